@@ -1,0 +1,36 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py -3
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: play test lint
+
+play: .venv/has-nlk
+	@$(BIN)/nlk play $(ARGS)
+
+test: .venv/has-test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/made:
+	@$(PYTHON) -c "import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		'NLK needs Python 3.11 or later. Name one, as in: make play PYTHON=python3.12')"
+	$(PYTHON) -m venv .venv
+	@echo > $@
+
+.venv/has-nlk: pyproject.toml .venv/made
+	$(INSTALL) .
+	@echo > $@
+
+.venv/has-%: pyproject.toml .venv/made
+	$(INSTALL) ".[$*]"
+	@echo > $@

@@ -1,0 +1,6 @@
+"""Strategies: a turn in, a move out."""
+
+from nlk_net.bots.levels import LEVELS, easy, normal
+from nlk_net.bots.turn import Strategy, Turn
+
+__all__ = ["LEVELS", "Strategy", "Turn", "easy", "normal"]

@@ -1,0 +1,40 @@
+"""Cards and packs. A card is its own notation: rank, then suit, as in "10H"."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Card: TypeAlias = str
+
+RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
+SUITS = ("C", "D", "H", "S")
+CARDS = tuple(rank + suit for rank in RANKS for suit in SUITS)
+ACE = len(RANKS) - 1
+
+MIN_PLAYERS = 4
+MAX_PLAYERS = 9
+
+ORDER = {card: place for place, card in enumerate(CARDS)}
+RANK = {card: place // len(SUITS) for card, place in ORDER.items()}
+SUIT = {card: card[-1] for card in CARDS}
+
+
+def lowest_rank(players: int) -> int:
+    """Nine players use every rank; each player fewer drops the lowest one."""
+    return MAX_PLAYERS - players
+
+
+def pack(players: int) -> list[Card]:
+    """The cards that this many players use, in card order."""
+    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+        raise ValueError(f"NLK is for {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
+    return [card for card in CARDS if RANK[card] >= lowest_rank(players)]
+
+
+def in_order(cards: Iterable[Card]) -> list[Card]:
+    return sorted(cards, key=ORDER.__getitem__)
+
+
+def beats(card: Card, attack: Card, trump: str) -> bool:
+    if SUIT[card] == SUIT[attack]:
+        return RANK[card] > RANK[attack]
+    return SUIT[card] == trump

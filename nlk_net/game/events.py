@@ -1,0 +1,99 @@
+"""What happens in a game. Events are all public, and together they are the whole game."""
+
+from typing import TypeAlias
+
+import msgspec
+
+from nlk_net.game.cards import Card
+
+__all__ = [
+    "Beat",
+    "Dealt",
+    "Discarded",
+    "Drew",
+    "Ended",
+    "Event",
+    "Gave",
+    "Kept",
+    "Led",
+    "Out",
+    "Threw",
+    "Took",
+    "Trump",
+]
+
+
+class _Event(msgspec.Struct, frozen=True, tag=str.lower, tag_field="type", omit_defaults=True):
+    pass
+
+
+class Dealt(_Event, frozen=True):
+    game: str
+    dealer: int
+    commitment: str
+    names: tuple[str, ...]
+    cards: tuple[Card, ...]
+    cuts: tuple[str, ...]
+
+
+class Drew(_Event, frozen=True):
+    seat: int
+    card: Card
+
+
+class Kept(_Event, frozen=True):
+    seat: int
+    card: Card
+
+
+class Gave(_Event, frozen=True):
+    seat: int
+    to: int
+    card: Card
+
+
+class Trump(_Event, frozen=True):
+    seat: int
+    card: Card
+
+
+class Led(_Event, frozen=True):
+    seat: int
+    to: int
+    card: Card
+
+
+class Beat(_Event, frozen=True):
+    seat: int
+    card: Card
+
+
+class Threw(_Event, frozen=True):
+    seat: int
+    card: Card
+
+
+class Took(_Event, frozen=True):
+    seat: int
+    cards: tuple[Card, ...]
+
+
+class Discarded(_Event, frozen=True):
+    cards: tuple[Card, ...]
+
+
+class Out(_Event, frozen=True):
+    seat: int
+
+
+class Ended(_Event, frozen=True):
+    reason: str
+    loser: int | None = None
+    # A game knows nothing of the shuffle; the host fills these in.
+    secret: str = ""
+    next_commitment: str = ""
+
+
+Event: TypeAlias = (
+    Dealt | Drew | Kept | Gave | Trump | Led | Beat | Threw | Took | Discarded | Out | Ended
+)

@@ -1,0 +1,76 @@
+"""One game, from the deal to the last card."""
+
+import copy
+from collections.abc import Sequence
+from typing import Self
+
+from nlk_net.game.cards import SUIT, Card, pack
+from nlk_net.game.events import Ended, Event, Trump
+from nlk_net.game.moves import Move
+from nlk_net.game.phase_one import PhaseOne
+from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.game.refusals import why_illegal
+from nlk_net.game.rules import STANDARD, Rules
+from nlk_net.game.seats import dealing_order
+from nlk_net.game.view import View
+
+
+class IllegalMove(ValueError):
+    """The move is not one of the legal ones. The message says why."""
+
+
+class Game:
+    """A game dealt from `deck`, top card first. The same moves always give the same events."""
+
+    def __init__(
+        self, deck: Sequence[Card], *, players: int, dealer: int, rules: Rules = STANDARD
+    ) -> None:
+        if sorted(deck) != sorted(pack(players)):
+            raise ValueError(f"the deck is not the pack for {players} players")
+        if not 0 <= dealer < players:
+            raise ValueError(f"the dealer must be a seat from 0 to {players - 1}")
+        self.players = players
+        self.dealer = dealer
+        self.rules = rules
+        self.outcome: Ended | None = None
+        order = dealing_order(dealer, players, rules)
+        self.first_cards = tuple(deck[order.index(seat)] for seat in range(players))
+        stacks = [[card] for card in self.first_cards]
+        talon = list(reversed(deck[players:]))
+        self._phase: PhaseOne | PhaseTwo = PhaseOne(rules, stacks, talon, order[0])
+        self._legal = tuple(self._phase.legal_moves())
+
+    def __repr__(self) -> str:
+        state = self.outcome or f"seat {self.to_move} to move"
+        return f"<Game of {self.players}: {state}>"
+
+    @property
+    def to_move(self) -> int:
+        """The seat whose move it is. It means nothing once there is an `outcome`."""
+        return self._phase.to_move
+
+    @property
+    def legal_moves(self) -> tuple[Move, ...]:
+        """Never empty until there is an `outcome`."""
+        return self._legal
+
+    def play(self, move: Move) -> list[Event]:
+        """Make a move, and return what it caused. Raises `IllegalMove` and changes nothing."""
+        if move not in self._legal:
+            raise IllegalMove(why_illegal(move, self._legal, self.view(self.to_move)))
+        events = self._phase.play(move)
+        match events[-1:], self._phase:
+            case [Trump(seat, card)], PhaseOne(stacks=stacks):
+                self._phase = PhaseTwo(self.rules, stacks, SUIT[card], seat)
+            case [Ended() as ended], _:
+                self.outcome = ended
+        self._legal = () if self.outcome else tuple(self._phase.legal_moves())
+        return events
+
+    def view(self, seat: int) -> View:
+        return self._phase.view(seat)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._phase = self._phase.copy()
+        return twin

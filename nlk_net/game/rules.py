@@ -1,0 +1,67 @@
+"""House rules."""
+
+from collections.abc import Mapping
+from typing import Literal, Self, get_args
+
+import msgspec
+
+
+class BadRule(ValueError):
+    """An unknown option or value. The message lists the known ones."""
+
+
+class Rules(msgspec.Struct, frozen=True, kw_only=True):
+    """The options of a game. The defaults are the standard game."""
+
+    giving: Literal["must", "may"] = "must"
+    stack_gifts: Literal["one", "many"] = "one"
+    ace_wraps: bool = False
+    direction: Literal["mixed", "clockwise", "anticlockwise"] = "mixed"
+    throw_limit: Literal["seated", "holding"] = "seated"
+    take: Literal["unbeaten", "all"] = "unbeaten"
+    next_dealer: Literal["clockwise", "loser"] = "clockwise"
+
+    def with_options(self, options: Mapping[str, object]) -> Self:
+        """These rules with some options changed. Raises `BadRule`."""
+        for name, value in options.items():
+            # 1 == True, so the type counts too.
+            if not any(type(value) is type(known) and value == known for known in _values(name)):
+                raise _bad_value(name)
+        return msgspec.structs.replace(self, **options)
+
+    def options(self) -> dict[str, str | bool]:
+        return msgspec.structs.asdict(self)
+
+
+STANDARD = Rules()
+
+# The values of each option, the default first.
+OPTIONS: dict[str, tuple[str | bool, ...]] = {
+    field.name: get_args(field.type) or (False, True) for field in msgspec.structs.fields(Rules)
+}
+
+
+def spell(value: object) -> str:
+    """An option's value as people type it."""
+    return str(value).lower()
+
+
+def parse_option(text: str) -> tuple[str, str | bool]:
+    """Read NAME=VALUE as people type it. Raises `BadRule`."""
+    name, _, typed = text.lower().partition("=")
+    name = name.strip().replace("-", "_")
+    for value in _values(name):
+        if spell(value) == typed.strip():
+            return name, value
+    raise _bad_value(name)
+
+
+def _values(name: str) -> tuple[str | bool, ...]:
+    if name not in OPTIONS:
+        raise BadRule(f"There is no rule {name[:40]!r}. The rules are {', '.join(OPTIONS)}.")
+    return OPTIONS[name]
+
+
+def _bad_value(name: str) -> BadRule:
+    choices = " or ".join(f"{name}={spell(value)}" for value in OPTIONS[name])
+    return BadRule(f"The rule {name} needs one of its values: {choices}.")
