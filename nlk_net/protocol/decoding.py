@@ -1,0 +1,128 @@
+"""From a frame's untrusted bytes to a typed message."""
+
+from typing import Any, get_args
+
+import msgpack
+import msgspec
+
+from nlk_net.game.events import Event
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.limits import MAX_NESTING, MAX_REPLY_ITEMS, MAX_REQUEST_ITEMS
+from nlk_net.protocol.message import wire_type
+from nlk_net.protocol.replies import Reply
+from nlk_net.protocol.requests import Request
+from nlk_net.text import harmless
+
+REQUEST_TYPES: dict[str, type[Request]] = {wire_type(cls): cls for cls in get_args(Request)}
+REPLY_TYPES: dict[str, type[Reply]] = {wire_type(cls): cls for cls in get_args(Reply)}
+EVENT_TYPES: dict[str, type[Event]] = {wire_type(cls): cls for cls in get_args(Event)}
+
+_REQUIRED = {
+    cls: {field.name for field in msgspec.structs.fields(cls) if field.required}
+    for cls in REQUEST_TYPES.values()
+}
+
+
+class BadMessage(Refusal):
+    """A map that is no valid message. `re` is its `type`, if it has one."""
+
+    def __init__(self, message: str, re: str | None = None) -> None:
+        super().__init__(Code.BAD_MESSAGE, message)
+        self.re = re
+
+
+def decode_request(body: bytes) -> Request:
+    """Raises `Refusal`."""
+    fields = _unpack(body, MAX_REQUEST_ITEMS)
+    kind = fields.get("type")
+    if not isinstance(kind, str):
+        raise BadMessage("Every message needs the text field `type`.")
+    cls = REQUEST_TYPES.get(kind)
+    if cls is None:
+        kind = harmless(kind[:40])
+        raise BadMessage(f"Unknown `type` {kind!r}. Use one of {', '.join(REQUEST_TYPES)}.", kind)
+    # Languages with no optional values send their zero values.
+    for name in [name for name, value in fields.items() if value == ""]:
+        if name not in _REQUIRED[cls]:
+            del fields[name]
+    if fields.get("players") == 0 and fields["players"] is not False:
+        del fields["players"]
+    if fields.get("rules") == []:
+        del fields["rules"]
+    elif isinstance(rules := fields.get("rules"), dict):
+        fields["rules"] = {name: value for name, value in rules.items() if value != ""}
+    try:
+        return msgspec.convert(fields, cls)
+    except msgspec.ValidationError as error:
+        raise BadMessage(f"Bad `{kind}`: {error}", kind) from None
+
+
+def decode_reply(body: bytes) -> Reply | None:
+    """None for a type that this version does not know. Raises `Refusal`."""
+    fields = _unpack(body, MAX_REPLY_ITEMS)
+    kind = fields.get("type")
+    if not isinstance(kind, str):
+        raise BadMessage("A message has no `type`.")
+    if kind not in REPLY_TYPES:
+        return None
+    if isinstance(events := fields.get("events"), list):
+        fields["events"] = [event for event in events if not _is_unknown_event(event)]
+    try:
+        return msgspec.convert(fields, REPLY_TYPES[kind])
+    except msgspec.ValidationError as error:
+        raise BadMessage(f"Bad `{kind}`: {error}", kind) from None
+
+
+def _is_unknown_event(event: object) -> bool:
+    kind = event.get("type") if isinstance(event, dict) else None
+    return isinstance(kind, str) and kind not in EVENT_TYPES
+
+
+def _unpack(body: bytes, max_items: int) -> dict[str, Any]:
+    try:
+        # Without these caps, a short frame can claim huge arrays and have them allocated.
+        unpacked = msgpack.unpackb(
+            body,
+            max_array_len=min(max_items, len(body)),
+            max_map_len=min(max_items, len(body)),
+            strict_map_key=False,
+            ext_hook=_read_ext,
+        )
+    except (ValueError, TypeError, RecursionError, msgpack.UnpackException):
+        unpacked = None
+    if not isinstance(unpacked, dict):
+        raise Refusal(
+            Code.BAD_FRAME,
+            f"A frame must hold one msgpack map, with text in UTF-8, at most {max_items} items "
+            f"in an array or map, and at most {MAX_NESTING} levels.",
+        )
+    fields: dict[str, Any] = _normalise(unpacked, 1)
+    return fields
+
+
+def _read_ext(code: int, _data: bytes) -> object:
+    """Ext 0 is JavaScript's `undefined`. No other has a meaning, so none fits any field."""
+    return None if code == 0 else ...
+
+
+def _normalise(value: Any, depth: int) -> Any:
+    """Undo the ways in which msgpack libraries differ."""
+    kind = type(value)
+    if kind is float and value.is_integer():
+        return int(value)
+    if kind is bytes:
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return ...
+    if kind is not dict and kind is not list:
+        return value
+    if depth > MAX_NESTING:
+        raise Refusal(Code.BAD_FRAME, f"A frame may nest at most {MAX_NESTING} levels deep.")
+    if kind is list:
+        return [_normalise(item, depth + 1) for item in value]
+    return {
+        name: _normalise(item, depth + 1)
+        for key, item in value.items()
+        if item is not None and type(name := _normalise(key, depth)) is str
+    }

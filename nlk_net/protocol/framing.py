@@ -1,0 +1,45 @@
+"""Frames: a 4-byte big-endian length, then that many bytes."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.message import Message
+
+_HEADER = 4
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def frame(message: Message) -> bytes:
+    body = _encode(message)
+    return len(body).to_bytes(_HEADER, "big") + body
+
+
+class FrameReader:
+    """Finds the frames in a stream, however it was split up."""
+
+    __slots__ = ("_buffer", "_limit")
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """Yield the body of each frame that is now whole. Raises `Refusal`."""
+        buffer = self._buffer
+        buffer += data
+        while len(buffer) >= _HEADER:
+            length = int.from_bytes(buffer[:_HEADER], "big")
+            if length > self._limit:
+                raise Refusal(
+                    Code.BAD_FRAME,
+                    f"A frame is a 4-byte big-endian length of at most {self._limit}, "
+                    f"then a msgpack map. This one's length reads {length}.",
+                )
+            end = _HEADER + length
+            if len(buffer) < end:
+                return
+            body = bytes(buffer[_HEADER:end])
+            del buffer[:end]
+            yield body

@@ -1,0 +1,15 @@
+"""The numbers that both ends rely on."""
+
+PROTOCOL = 1
+DEFAULT_PORT = 7000
+MAIN_TABLE = "main"
+
+MAX_REQUEST_BYTES = 16 * 1024
+MAX_REPLY_BYTES = 1024 * 1024
+MAX_REQUEST_ITEMS = 1024  # in one array or map
+MAX_REPLY_ITEMS = 65_536
+MAX_NESTING = 32
+MAX_INTEGER = 2**31 - 1
+
+MAX_CHAT = 500
+TABLES_PER_PAGE = 100

@@ -1,0 +1,106 @@
+"""Messages from the host to a client."""
+
+from typing import Any, TypeAlias
+
+import msgspec
+
+from nlk_net.game import Move, View
+from nlk_net.game.events import Event
+from nlk_net.protocol.message import Message
+
+__all__ = [
+    "Error",
+    "Events",
+    "Left",
+    "Pong",
+    "Prompt",
+    "Reply",
+    "Said",
+    "SeatInfo",
+    "TableInfo",
+    "TableSummary",
+    "Tables",
+    "Welcome",
+]
+
+
+class Welcome(Message):
+    protocol: int
+    name: str
+    token: str
+    table: str | None = None
+
+
+class SeatInfo(msgspec.Struct, omit_defaults=True):
+    name: str
+    bot: bool
+    connected: bool
+    ready: bool
+    losses: int
+    level: str | None = None
+
+
+class TableInfo(Message, tag="table"):
+    table: str
+    players: tuple[SeatInfo, ...]
+    rules: dict[str, Any]  # not `Rules`: a newer host may have more options
+    playing: bool
+    commitment: str
+    seat: int | None = None
+    starts_in: int | None = None
+    size: int | None = None
+    queue: tuple[str, ...] = ()
+    watchers: int = 0
+    seeded: bool = False
+
+
+class Left(Message):
+    table: str
+
+
+class Events(Message):
+    events: tuple[Event, ...]
+    waiting: int | None = None
+    seconds: int | None = None
+    replay: bool = False
+
+
+class Prompt(Message, tag="turn"):
+    turn: int
+    legal: tuple[Move, ...]
+    view: View
+    seconds: int | None = None
+
+
+class Said(Message, tag="chat"):
+    name: str
+    text: str
+    seat: int | None = None
+
+
+class TableSummary(msgspec.Struct, omit_defaults=True):
+    table: str
+    names: tuple[str, ...]
+    free: int
+    watchers: int
+    playing: bool
+    rules: dict[str, Any]
+    size: int | None = None
+
+
+class Tables(Message):
+    tables: tuple[TableSummary, ...]
+    total: int
+
+
+class Error(Message):
+    code: str  # not `Code`: a newer host may have more codes
+    message: str
+    re: str | None = None
+
+
+class Pong(Message):
+    pass
+
+
+Reply: TypeAlias = Welcome | TableInfo | Left | Events | Prompt | Said | Tables | Error | Pong

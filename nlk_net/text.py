@@ -1,0 +1,35 @@
+"""Text that comes from other people: names and chat."""
+
+import unicodedata
+
+MAX_NAME = 32
+
+_JOINERS = "\u200c\u200d"  # Persian words and emoji need them
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # printable by category, blank on a screen
+_UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+
+class BadName(ValueError):
+    """The message says what a name must be."""
+
+
+def harmless(text: str) -> str:
+    """One line that no terminal or log acts on: controls and direction marks become `?`."""
+    if text.isprintable():
+        return text
+    return "".join(
+        "?" if unicodedata.category(char) in _UNSAFE_CATEGORIES and char not in _JOINERS else char
+        for char in text.replace("\t", " ")
+    )
+
+
+def clean_name(text: str) -> str:
+    """The name of a player or a table, with tidy spaces. Raises `BadName`."""
+    if harmless(text) != text or any(char in _BLANK_LETTERS for char in text):
+        raise BadName("A name cannot hold control characters or invisible ones.")
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if len(name) > MAX_NAME:
+        raise BadName(f"A name has at most {MAX_NAME} characters.")
+    if not any(unicodedata.category(char)[0] in "LNPS" for char in name):
+        raise BadName("A name needs at least one visible character.")
+    return name
