@@ -1,0 +1,102 @@
+"""One game at a table: its shuffle, its moves, and the events that follow from them."""
+
+from functools import cached_property
+from random import Random
+
+import msgspec
+
+from nlk_net.bots import LEVELS, Turn
+from nlk_net.game import Game, Move, Rules, shuffled
+from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.game.shuffle import digest
+from nlk_net.protocol.limits import MAX_INTEGER
+from nlk_net.protocol.replies import Events, Prompt
+
+EVENTS_PER_REPLAY = 500  # keeps the longest game's frames far below the limit
+
+
+class Setup(msgspec.Struct, frozen=True, kw_only=True):
+    """With the moves, all that is needed to play a game again."""
+
+    game: str
+    secret: str
+    next_secret: str
+    dealer: int
+    names: tuple[str, ...]
+    cuts: tuple[str, ...]
+    rules: Rules
+    turns_used: int
+
+
+class Deal:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.game = Game(
+            shuffled(setup.secret, setup.cuts),
+            players=len(setup.names),
+            dealer=setup.dealer,
+            rules=setup.rules,
+        )
+        self.events: list[Event] = [
+            Dealt(
+                game=setup.game,
+                dealer=setup.dealer,
+                commitment=digest(setup.secret),
+                names=setup.names,
+                cards=self.game.first_cards,
+                cuts=setup.cuts,
+            )
+        ]
+        self.turns_used = setup.turns_used
+
+    @property
+    def offers_throw_in(self) -> bool:
+        return self.game.legal_moves[-1:] == ("pass",)
+
+    @property
+    def turn(self) -> int:
+        """The open prompt's number.
+
+        A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
+        between a player's numbers would tell how many others had passed.
+        """
+        offset = self.game.to_move if self.offers_throw_in else 0
+        return (self.turns_used + offset) % MAX_INTEGER + 1
+
+    def play(self, move: Move) -> list[Event]:
+        numbers = self.game.players if self.offers_throw_in else 1
+        events = self.game.play(move)
+        if events:
+            self.turns_used += numbers
+        if outcome := self.game.outcome:
+            secret, coming = self.setup.secret, digest(self.setup.next_secret)
+            events[-1] = Ended(outcome.reason, outcome.loser, secret, coming)
+        self.events += events
+        return events
+
+    def bot_move(self, level: str) -> Move:
+        game = self.game
+        if len(game.legal_moves) == 1:
+            return game.legal_moves[0]
+        view = game.view(game.to_move)
+        return LEVELS[level](Turn(legal=game.legal_moves, view=view, random=self._random))
+
+    def prompt(self) -> Prompt:
+        return Prompt(self.turn, self.game.legal_moves, self.game.view(self.game.to_move))
+
+    def report(self, events: list[Event]) -> Events:
+        """The message for the latest events."""
+        if self.game.outcome or self.offers_throw_in:
+            return Events(tuple(events))
+        return Events(tuple(events), waiting=self.game.to_move)
+
+    def replay(self) -> list[Events]:
+        """The game so far, for somebody who has just come."""
+        starts = range(0, len(self.events), EVENTS_PER_REPLAY)
+        *parts, last = (self.events[start : start + EVENTS_PER_REPLAY] for start in starts)
+        messages = [*(Events(tuple(part)) for part in parts), self.report(last)]
+        return [msgspec.structs.replace(message, replay=True) for message in messages]
+
+    @cached_property
+    def _random(self) -> Random:
+        return Random(f"{self.setup.secret}:bots")
