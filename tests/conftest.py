@@ -1,4 +1,15 @@
+import pytest
 from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.processes import Processes  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def nlk(tmp_path):
+    with Processes(tmp_path) as processes:
+        yield processes

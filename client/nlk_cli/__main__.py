@@ -1,0 +1,3 @@
+from nlk_cli.main import main
+
+main()

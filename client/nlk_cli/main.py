@@ -1,0 +1,41 @@
+"""The `nlk` command group."""
+
+import io
+import sys
+
+import click
+
+from nlk_cli.bot import bot
+from nlk_cli.host import host
+from nlk_cli.join import join
+from nlk_cli.play import play
+from nlk_cli.rules import rules
+from nlk_cli.tables import tables
+from nlk_net.text import harmless
+
+
+@click.group(
+    commands=[play, host, join, tables, bot, rules],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="nlk")
+def nlk() -> None:
+    """NLK, the Hungarian card game for 4 to 9 players. New here? Try `nlk play`."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        sys.exit(nlk.main(prog_name="nlk", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        message = " ".join(error.format_message().split())
+        if isinstance(error, click.UsageError) and error.ctx:
+            message += f" See `{error.ctx.command_path} --help`."
+        click.echo(f"Error: {harmless(message)}", err=True)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,111 @@
+"""Options and arguments that several commands share."""
+
+import getpass
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from nlk_net.bots import LEVELS
+from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_net.game.rules import OPTIONS, parse_option, spell
+from nlk_net.protocol.limits import MAIN_TABLE
+from nlk_net.text import clean_name
+
+if TYPE_CHECKING:
+    from nlk_client import Address
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Parsed(click.ParamType[Any]):
+    """A value read by a function whose `ValueError` says what is wrong."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _address(text: str) -> "Address":
+    from nlk_client import Address
+
+    return Address.parse(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text.replace(",", "."))
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise ValueError(f"{text!r} is not a number of seconds, such as 0 or 1.5.")
+    return seconds
+
+
+def _login_name() -> str:
+    try:
+        return clean_name(getpass.getuser().capitalize())
+    except (ValueError, KeyError, OSError):
+        return "Player"
+
+
+NAME = Parsed("name", clean_name)
+SECONDS = Parsed("seconds", _seconds)
+LEVEL = click.Choice(list(LEVELS), case_sensitive=False)
+RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
+    f"  {name}={'|'.join(map(spell, values))}" for name, values in OPTIONS.items()
+)
+
+address = click.argument("address", metavar="HOST[:PORT]", type=Parsed("address", _address))
+name = click.option(
+    "--name", type=NAME, default=_login_name, help="Your name. Default: your login name."
+)
+table = click.option(
+    "--table",
+    type=NAME,
+    default=MAIN_TABLE,
+    show_default=True,
+    help="The table to join. It is made if it does not exist.",
+)
+games = click.option(
+    "--games", type=click.IntRange(min=1), metavar="N", help="Leave after this many games."
+)
+pace = click.option(
+    "--pace",
+    type=SECONDS,
+    default=0.5,
+    show_default=True,
+    help="The pause between moves; 0 for none.",
+)
+plain = click.option(
+    "--plain",
+    is_flag=True,
+    expose_value=False,
+    help="Use the line client, which suits pipes and screen readers. It is the default.",
+)
+seed = click.option(
+    "--seed", metavar="TEXT", help="Deal repeatably. Whoever knows the seed knows the cards."
+)
+
+
+def players(help: str, default: int | None = None) -> Callable[[F], F]:
+    size = click.IntRange(MIN_PLAYERS, MAX_PLAYERS)
+    return click.option("--players", type=size, metavar="N", default=default, help=help)
+
+
+def rule(help: str) -> Callable[[F], F]:
+    return click.option(
+        "--rule",
+        "rules",
+        type=Parsed("NAME=VALUE", parse_option),
+        multiple=True,
+        callback=lambda _ctx, _param, pairs: dict(pairs),
+        help=f"{help} May be repeated.",
+    )

@@ -1,0 +1,1 @@
+"""The line client: plain sentences out, typed lines in."""

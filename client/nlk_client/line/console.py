@@ -1,0 +1,87 @@
+"""Where the line client prints, and where its lines come from."""
+
+import codecs
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import click
+import trio
+
+from nlk_client.style import Style
+
+
+class Line(NamedTuple):
+    text: str
+    question: object  # the one that was open when typing began
+
+
+class Console(ABC):
+    def __init__(self, style: Style, *, interactive: bool) -> None:
+        self.style = style
+        self.interactive = interactive  # a person is typing, not a script
+        self.question: object = None
+
+    @abstractmethod
+    def show(self, *lines: str) -> None: ...
+
+    @abstractmethod
+    async def read(self) -> Line | None:
+        """The next line, or None at the end of input."""
+
+    def ask(self, question: object, prompt: str = "") -> None:
+        """Open a question, or with None close it."""
+        self.question = question
+        if prompt:
+            self.show(prompt)
+
+
+class StreamConsole(Console):
+    """Whole lines in and out, with no cursor movement."""
+
+    def __init__(self, style: Style, *, interactive: bool) -> None:
+        super().__init__(style, interactive=interactive)
+        encoding = sys.stdin.encoding if sys.stdin else "ascii"
+        self._decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        self._lines: deque[Line] = deque()
+        self._partial = ""
+
+    def show(self, *lines: str) -> None:
+        for line in lines:
+            click.echo(self.style.text(line))
+
+    async def read(self) -> Line | None:
+        await trio.lowlevel.checkpoint()
+        while not self._lines:
+            data = await trio.to_thread.run_sync(_read_stdin, abandon_on_cancel=True)
+            if not (data or self._partial):
+                return None
+            text = self._partial + self._decoder.decode(data or b"\n")
+            *lines, self._partial = text.split("\n")
+            self._lines.extend(Line(line.strip("\r\ufeff"), self.question) for line in lines)
+        return self._lines.popleft()
+
+
+def _read_stdin() -> bytes:
+    # Not `sys.stdin.read`: a thread left waiting in it holds a lock that Python needs to exit.
+    try:
+        return os.read(sys.stdin.fileno(), 4096) if sys.stdin else b""
+    except OSError:
+        return b""
+
+
+@contextmanager
+def open_console() -> Iterator[Console]:
+    style = Style(sys.stdout.encoding)
+    interactive = bool(sys.stdin) and sys.stdin.isatty()
+    if interactive and sys.stdout.isatty():
+        from nlk_client.line.terminal import open_terminal  # slow to import
+
+        with open_terminal(style) as console:
+            yield console
+    else:
+        yield StreamConsole(style, interactive=interactive)

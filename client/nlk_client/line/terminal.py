@@ -1,0 +1,126 @@
+"""A console for a person at a terminal.
+
+It echoes keys itself, so that news can go above a half-typed line without spoiling it. The cursor
+moves only by carriage returns, which every terminal and screen reader copes with.
+"""
+
+import os
+import re
+import shutil
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import click
+import trio
+from prompt_toolkit.input import Input, create_input
+from prompt_toolkit.keys import Keys
+
+from nlk_client.line.console import Console, Line
+from nlk_client.style import Style, width
+
+_RED_CARD = re.compile(r"(?:10|[2-9JQKA])?[♦♥]")
+_MIN_TYPING_ROOM = 12
+
+
+class TerminalConsole(Console):
+    def __init__(self, style: Style, keyboard: Input) -> None:
+        super().__init__(style, interactive=True)
+        self._keyboard = keyboard
+        self._keys: deque[Keys | str] = deque()
+        self._last_key: Keys | str = ""
+        self._coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._prompt = "> "
+        self._typed = ""
+        self._begun_under: object = None
+        self._drawn = ""
+
+    def show(self, *lines: str) -> None:
+        self.draw("")
+        for line in lines:
+            self._write(self.style.text(line) + "\n")
+        self._redraw()
+
+    def ask(self, question: object, prompt: str = "") -> None:
+        self.question = question
+        self._prompt = f"{prompt} > " if prompt else "> "
+        self._redraw()
+
+    async def read(self) -> Line | None:
+        while True:
+            while not self._keys:
+                if self._keyboard.closed:
+                    return None
+                await _wait_for_keys(self._keyboard)
+                self._keys.extend(press.key for press in self._keyboard.read_keys())
+            key, previous = self._keys.popleft(), self._last_key
+            self._last_key = key
+            if not self._typed:
+                self._begun_under = self.question
+            if key == Keys.ControlC or (key == Keys.ControlD and not self._typed):
+                return Line("quit", None)
+            if key == Keys.ControlM or (key == Keys.ControlJ and previous != Keys.ControlM):
+                line, self._typed = Line(self._typed, self._begun_under), ""
+                if line.text or self.question is not None:
+                    self.show(self._prompt + line.text)
+                return line
+            self._edit(key)
+            self._redraw()
+
+    def draw(self, text: str) -> None:
+        """Make the bottom line read `text`."""
+        if text.startswith(self._drawn):
+            self._write(text[len(self._drawn) :])
+        else:
+            self._write("\r" + " " * min(width(self._drawn), _room()) + "\r" + text)
+        self._drawn = text
+
+    def _edit(self, key: Keys | str) -> None:
+        if key == Keys.Backspace:
+            self._typed = self._typed[:-1]
+        elif key == Keys.ControlU:
+            self._typed = ""
+        elif key == Keys.ControlW:
+            self._typed = re.sub(r"\S*\s*$", "", self._typed)
+        elif not isinstance(key, Keys):
+            self._typed += key
+
+    def _redraw(self) -> None:
+        # The line must not wrap, or a carriage return could not get back to its start.
+        room = _room()
+        prompt = self.style.text(self._prompt)
+        if width(prompt) + _MIN_TYPING_ROOM > room:
+            prompt = "> "
+        typed = self.style.text(self._typed[-room:])
+        while typed and width(prompt + typed) > room:
+            typed = typed[1:]
+        self.draw(prompt + typed)
+
+    def _write(self, text: str) -> None:
+        if self._coloured:
+            text = _RED_CARD.sub(lambda card: click.style(card[0], fg="red"), text)
+        click.echo(text, nl=False)
+
+
+def _room() -> int:
+    return max(1, shutil.get_terminal_size().columns - 1)
+
+
+async def _wait_for_keys(keyboard: Input) -> None:
+    if sys.platform == "win32":
+        await trio.sleep(0.02)  # trio can wait only for sockets there; reading does not block
+    else:
+        await trio.lowlevel.wait_readable(keyboard.fileno())
+
+
+@contextmanager
+def open_terminal(style: Style) -> Iterator[TerminalConsole]:
+    keyboard = create_input()
+    console = TerminalConsole(style, keyboard)
+    with keyboard.raw_mode():
+        try:
+            yield console
+        finally:
+            with suppress(OSError):  # the window may have been closed
+                console.draw("")

@@ -1,0 +1,68 @@
+"""Slows the host's messages to a pace that people can follow. The host itself never pauses."""
+
+import math
+from collections import deque
+
+import trio
+
+from nlk_client.errors import ClientError
+from nlk_net.game.events import Dealt
+from nlk_net.protocol.replies import Events, Prompt, Reply
+
+CLOCK_SHARE = 1 / 3  # of the player's time that watching may use up
+
+
+class Playback:
+    def __init__(self, pace: float) -> None:
+        self._pace = pace
+        self._backlog: deque[tuple[Reply, float]] = deque()  # with the time each one came
+        self._failure: ClientError | None = None
+        self._last_move_at = -math.inf
+        self._changed = trio.Event()
+        self.arrived_at = 0.0  # of the message that `next` gave last
+
+    def put(self, reply: Reply) -> None:
+        self._backlog.append((reply, trio.current_time()))
+        self._changed.set()
+
+    def fail(self, error: ClientError) -> None:
+        """Have `next` raise this, once it has hurried through the rest."""
+        self._failure = error
+        self.set_pace(0)
+
+    def set_pace(self, pace: float) -> None:
+        self._pace = pace
+        self._changed.set()
+
+    async def next(self) -> Reply:
+        await trio.lowlevel.checkpoint()
+        while (due := self._due()) > trio.current_time():
+            if self._failure:
+                raise self._failure
+            self._changed = trio.Event()
+            with trio.move_on_at(due):
+                await self._changed.wait()
+        reply, self.arrived_at = self._backlog.popleft()
+        if _is_move(reply):
+            self._last_move_at = trio.current_time()
+        return reply
+
+    def _due(self) -> float:
+        if not self._backlog:
+            return math.inf
+        if not (self._pace and _is_move(self._backlog[0][0])):
+            return -math.inf
+        pause, moves = self._pace, 0
+        for reply, arrived_at in self._backlog:
+            if isinstance(reply, Events) and _is_move(reply):
+                if moves and isinstance(reply.events[0], Dealt):
+                    return -math.inf  # the next game has begun, and we would never catch up
+                moves += 1
+            elif isinstance(reply, Prompt) and reply.seconds is not None:
+                ask_by = arrived_at + reply.seconds * CLOCK_SHARE
+                pause = min(pause, (ask_by - self._last_move_at) / moves)
+        return self._last_move_at + pause
+
+
+def _is_move(reply: Reply) -> bool:
+    return isinstance(reply, Events) and bool(reply.events) and not reply.replay

@@ -1,0 +1,73 @@
+"""Each mistake gives one helpful line and a non-zero exit."""
+
+import socket
+import sys
+
+import pytest
+
+from nlk_cli.main import main
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("join localhost:seven", "HOST:PORT"),
+        ("join", "Missing argument"),
+        ("join localhost --pace nan", "seconds"),
+        ("join localhost --games 0", "--games"),
+        ("join localhost --name " + "x" * 40, "at most 32"),
+        ("join localhost --wach", "--watch"),
+        ("play --rule take=some", "take=unbeaten or take=all"),
+        ("play --rule jokers=2", "The rules are giving"),
+        ("play --players 3", "4<=x<=9"),
+        ("bot localhost --bot wise", "easy"),
+        ("host --bind 127.0.0.1 --players 4 --bots 5", "more than the 4 seats"),
+        ("host --bind 127.0.0.1 --port 70000", "65535"),
+        ("host --bind 192.0.2.254 --port 0", "not an address of this machine"),
+    ],
+)
+def test_a_bad_option(arguments, advice, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["nlk", *arguments.split()])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    (line,) = capsys.readouterr().err.splitlines()
+    assert stopped.value.code
+    assert advice in line
+
+
+def test_a_port_in_use(nlk):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        line = nlk.fails("host", "--bind", "127.0.0.1", "--port", other.getsockname()[1])
+    assert all(words in line for words in ("already in use", "AirPlay", "--port"))
+
+
+@pytest.mark.parametrize("command", ["join", "bot", "tables"])
+def test_a_refused_connection(nlk, command):
+    with socket.create_server(("127.0.0.1", 0)) as closed_soon:
+        port = closed_soon.getsockname()[1]
+    assert "refused. Is `nlk host` running" in nlk.fails(command, f"127.0.0.1:{port}")
+
+
+def test_a_web_server_is_no_host(nlk):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        client = nlk.start("join", f"127.0.0.1:{server.getsockname()[1]}")
+        with server.accept()[0] as link:
+            link.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            client.finish(1)
+    assert "not an NLK host" in client.err
+
+
+def test_a_full_table(nlk):
+    host = nlk.host("--players", 4)
+    for client in [nlk.start("join", host.address) for _ in range(4)]:
+        client.read_until("Waiting for")
+    assert "--watch" in nlk.fails("join", host.address)
+
+
+def test_a_host_that_goes_away(nlk):
+    host = nlk.host()
+    client = nlk.start("bot", host.address)
+    client.read_until("Joined")
+    host.kill()
+    client.finish(1)
+    assert client.err == "Error: The host has gone away. Join again when it is back.\n"

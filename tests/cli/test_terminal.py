@@ -1,0 +1,83 @@
+"""The line client in a pseudo-terminal, as a terminal emulator shows it."""
+
+import sys
+
+import pyte
+import pytest
+
+from tests.support.processes import NLK, TIMEOUT
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal"),
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
+
+
+class Terminal:
+    def __init__(self, nlk, *arguments, size=(24, 80), **env):
+        import pexpect
+
+        command, *rest = [*NLK, *map(str, arguments)]
+        env = {**nlk.env, "TERM": "xterm", **env}
+        self.child = pexpect.spawn(command, rest, env=env, dimensions=size, encoding="utf-8")
+        self.child.delaybeforesend = None
+        nlk.callback(self.child.close, force=True)
+        self.screen = pyte.Screen(size[1], size[0])
+        self.stream = pyte.Stream(self.screen)
+        self.raw = ""
+
+    def wait_for(self, condition):
+        while not condition():
+            data = self.child.read_nonblocking(65536, TIMEOUT)
+            self.raw += data
+            self.stream.feed(data)
+
+    def see(self, text):
+        self.wait_for(lambda: any(text in line for line in self.screen.display))
+
+    def see_at_bottom(self, text):
+        self.wait_for(lambda: self.screen.display[self.screen.cursor.y].rstrip().endswith(text))
+
+
+def test_a_half_typed_line_survives_news_and_ctrl_c_restores_the_terminal(nlk):
+    import termios
+
+    host = nlk.host()
+    ann = Terminal(nlk, "join", host.address, "--name", "Ann", "--plain")
+    ann.see("Enter: ready")
+    ann.child.send("say приві")
+    ann.see_at_bottom("say приві")
+    nlk.start("join", host.address, "--name", "Bob", typing="say hello\n")
+    ann.see("<Bob> hello")
+    ann.see_at_bottom("say приві")
+    ann.child.send("x\x7f\x1b[Aт\r")
+    ann.see("<Ann> привіт")
+    ann.child.sendintr()
+    assert "Traceback" not in ann.child.read()
+    assert termios.tcgetattr(ann.child.child_fd)[3] & termios.ECHO
+    assert ann.child.wait() == 0
+
+
+def test_a_number_begun_out_of_turn_does_not_answer_the_prompt(nlk):
+    host = nlk.host("--players", 4, "--bots", 2, "--seed", "terminal")
+    ann = Terminal(nlk, "join", host.address, "--pace", 0, "--plain", NO_COLOR="1")
+    ann.see("Enter: ready")
+    ann.child.send("\r1")
+    ann.see_at_bottom("> 1")
+    nlk.start("bot", host.address)
+    ann.see("Your move")
+    ann.child.send("\r")
+    ann.see("so it was not used")
+    assert "\x1b" not in ann.raw
+
+
+def test_a_tiny_terminal_and_a_resize_do_no_harm(nlk):
+    ann = Terminal(nlk, "play", "--pace", 0, "--plain", "--name", "Ann", size=(12, 40))
+    ann.see("Enter: ready")
+    ann.child.send("say " + "李" * 60)
+    ann.child.setwinsize(154, 480)
+    ann.child.send("\x15say short\r")
+    ann.wait_for(lambda: "<Ann> short" in ann.raw)
+    ann.child.sendeof()
+    assert "Traceback" not in ann.child.read()
+    assert ann.child.wait() == 0

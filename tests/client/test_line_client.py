@@ -1,0 +1,143 @@
+import re
+
+import pytest
+import trio
+
+from nlk_client.line.console import Line
+from nlk_net.protocol.replies import Prompt
+from nlk_server.host import open_host
+from nlk_server.settings import Settings
+from tests.support.script import person
+
+
+def hosting(**settings):
+    return open_host(Settings(seed="lines", **settings))
+
+
+async def test_the_lobby_says_who_is_there_and_what_it_waits_for():
+    async with hosting(players=4, bots=1) as host, person(host) as ann:
+        assert "Waiting for 2 more players, and for you to get ready." in ann.text
+        async with person(host, "ann") as other:
+            assert "The name ann is taken, so you are ann 2." in other.text
+            await other.type("")
+            assert "ann 2 sits down." in ann.text
+            assert "ann 2 is ready." in ann.text
+            assert "Waiting for 1 more player, and for Ann to get ready." in other.text
+            await other.type("quit")
+        assert "ann 2 leaves." in ann.text
+
+
+async def test_start_fills_the_table_and_enter_plays_game_after_game():
+    async with hosting(players=5) as host, person(host, games=2) as ann:
+        assert "First cards: you" in await ann.type("start easy")
+        assert "The shuffle checks out." in await ann.enter_until("Game over.")
+        assert re.search(r"Heron +easy bot +ready", ann.text)
+        assert not ann.done
+        await ann.enter_until("Game over.")
+        assert ann.done
+
+
+async def test_only_real_choices_are_asked():
+    async with hosting(players=4, bots=3) as host, person(host) as ann:
+        await ann.enter_until("Game over.")
+    assert "You draw" in ann.text
+    assert ann.text.count("  1) ") == ann.text.count("  2) ") == ann.text.count("Your move") > 0
+
+
+async def test_a_refused_move_gets_its_reason_and_the_question_stays():
+    async with hosting(players=4, bots=3) as host, person(host) as ann:
+        await ann.enter_until(", or take:")
+        while len(ann.question.legal) > len(ann.question.view.hand):
+            await ann.enter_until(", or take:")
+        view, legal = ann.question.view, ann.question.legal
+        useless = next(card for card in view.hand if f"beat {card}" not in legal)
+        assert re.fullmatch(r"\S+ does not beat \S+\.", await ann.type(useless.lower()))
+        assert (await ann.type("99")).startswith("Type a number from 1 to")
+        assert "only between games" in await ann.type("start")
+        assert (await ann.type("1")).startswith("You beat it")
+
+
+async def test_at_a_terminal_a_stray_line_never_answers_a_later_prompt(autojump_clock):
+    async with hosting(players=4, bots=3) as host, person(host, pace=1) as ann:
+        await ann.type("")
+        assert "not your move" in await ann.type("1", "")
+        await trio.sleep(600)
+        question = ann.question
+        assert isinstance(question, Prompt)
+        assert "not used" in await ann.type(Line("1", None))
+        assert ann.question is question
+
+
+async def test_from_a_pipe_one_line_answers_one_question():
+    async with hosting(players=4) as host, person(host, interactive=False) as ann:
+        await ann.type("bot", "start", "nonsense", "1", "1")
+        assert ann.text.count("Your move") == 3
+        assert ann.text.count("Type a number") == 1
+        assert "seats are taken" not in ann.text
+        await ann.end_input()
+        assert ann.done
+
+
+async def test_end_of_input_leaves_a_lobby_but_lets_a_watcher_see_its_games():
+    async with hosting(players=4, bots=3) as host:
+        async with person(host, interactive=False, table="den") as lonely:
+            await lonely.type("")
+            await lonely.end_input()
+            assert lonely.done
+        async with person(host, "W", interactive=False, watch=True, games=1) as watcher:
+            await watcher.end_input()
+            async with person(host) as ann:
+                await ann.enter_until("Game over.")
+            assert watcher.done
+            assert "Ann draws" in watcher.text
+
+
+async def test_a_latecomer_sees_the_position_and_that_game_does_not_count():
+    async with hosting(players=4, bots=3) as host, person(host) as ann:
+        await ann.enter_until("Phase two")
+        async with person(host, "Bob", games=1) as bob:
+            assert "get a seat for the next one" in bob.text
+            assert "Trumps: " in bob.text
+            await ann.enter_until("Game over.")
+            assert not bob.done
+            assert bob.shown[-1] == "Enter: ready"
+
+
+async def test_chat_help_and_quit_work_while_moves_play_back(autojump_clock):
+    async with hosting(players=4, bots=3) as host, person(host, pace=5) as ann:
+        await ann.type("")
+        assert await ann.type("іфн Привіт, [red]усім\x1b") == "<Ann> Привіт, [red]усім?"
+        assert "say TEXT" in await ann.type("?")
+        assert "Phase two" in await ann.type("rules")
+        assert "Talon: " in await ann.type("table")
+        await ann.type("quit")
+        assert ann.done
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("size 6", "now for 6 players"),
+        ("size any", "now for 4 to 9 players"),
+        ("size 3", "Type size and 4 to 9"),
+        ("rule take=all", "picks up the whole table"),
+        ("rule take=some", "take=unbeaten or take=all"),
+        ("rule", "ace_wraps=true"),
+        ("bot easy", "Falcon (a bot) sits down"),
+        ("bot wise", "easy or normal"),
+        ("unbot badger", "Badger leaves"),
+        ("unbot ann", "No house bot"),
+        ("say", "your words"),
+        ("say " + "x" * 501, "at most 500"),
+        ("hello", "no command"),
+    ],
+    ids=lambda text: text[:15],
+)
+async def test_lobby_commands(typed, shown):
+    async with hosting(players=4, bots=2) as host, person(host) as ann:
+        assert shown in await ann.type(typed)
+
+
+async def test_options_that_an_existing_table_ignores_are_pointed_out():
+    async with hosting() as host, person(host, rules={"take": "all"}) as ann:
+        assert "--players and --rule did not apply" in ann.text

@@ -1,0 +1,78 @@
+"""The real `nlk` command, in processes of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+NLK = [sys.executable, "-m", "nlk_cli"]
+ENTERS = "\n" * 3000
+TIMEOUT = 60
+
+
+def code_block(document, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / document).read_text("utf-8"), re.S)[1]
+
+
+class Process(subprocess.Popen):
+    def read_until(self, pattern):
+        seen = ""
+        while not (match := re.search(pattern, seen)):
+            line = self.stdout.readline()
+            assert line, f"no {pattern!r} in: {seen}{self.stderr.read()}"
+            seen += line
+        return match
+
+    def type(self, text):
+        self.stdin.write(text)
+        self.stdin.flush()
+
+    def finish(self, expected=0):
+        self.out, self.err = self.communicate(timeout=TIMEOUT)
+        assert self.returncode == expected, self.out + self.err
+        assert "Traceback" not in self.out + self.err
+        return self.out
+
+
+class Processes(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.env = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+
+    def spawn(self, command, encoding="utf-8", **env):
+        pipe = subprocess.PIPE
+        process = Process(
+            command,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=self.folder,
+            encoding=encoding,
+            env={**self.env, "PYTHONIOENCODING": encoding, **env},
+        )
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+    def start(self, *arguments, typing="", **options):
+        process = self.spawn([*NLK, *map(str, arguments)], **options)
+        process.type(typing)
+        return process
+
+    def host(self, *arguments, port=0, bind="127.0.0.1", **options):
+        host = self.start("host", "--bind", bind, "--port", port, *arguments, **options)
+        host.address = host.read_until(r'another terminal:\n +nlk join "?([^"\n]+)')[1]
+        host.port = int(re.search(r":(\d+)(#|$)", host.address)[1])
+        return host
+
+    def fails(self, *arguments, **options):
+        """The one line that a failing command prints."""
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(timeout=TIMEOUT)
+        assert process.returncode > 0, out
+        (line,) = err.splitlines()
+        return line

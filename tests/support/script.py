@@ -1,0 +1,65 @@
+"""The line client against a real host in this process, with a console that a test drives."""
+
+from contextlib import asynccontextmanager
+
+import trio
+from trio.testing import wait_all_tasks_blocked
+
+from nlk_cli.own_host import OwnHost
+from nlk_client import connect
+from nlk_client.line.console import Console, Line
+from nlk_client.line.session import Session
+from nlk_client.style import Style
+from nlk_net.protocol.requests import Join
+
+
+class Script(Console):
+    def __init__(self, interactive):
+        super().__init__(Style("utf-8"), interactive=interactive)
+        self.keys, self._lines = trio.open_memory_channel(10_000)
+        self.shown = []
+        self.done = False
+
+    def show(self, *lines):
+        self.shown += map(self.style.text, lines)
+
+    async def read(self):
+        return await anext(self._lines, None)
+
+    async def type(self, *texts):
+        """Returns what was shown in answer."""
+        before = len(self.shown)
+        for text in texts:
+            self.keys.send_nowait(text if isinstance(text, Line) else Line(text, self.question))
+        await wait_all_tasks_blocked()
+        return "\n".join(self.shown[before:])
+
+    async def end_input(self):
+        self.keys.close()
+        await wait_all_tasks_blocked()
+
+    async def enter_until(self, text):
+        while text not in (shown := await self.type("")):
+            assert shown
+        return shown
+
+    @property
+    def text(self):
+        return "\n".join(self.shown)
+
+
+@asynccontextmanager
+async def person(host, name="Ann", *, interactive=True, games=None, pace=0, **join):
+    script, join = Script(interactive), Join(**join)
+    endpoint = host if hasattr(host, "open") else OwnHost(host)
+
+    async def run():
+        async with connect(endpoint, name=name, join=join) as client:
+            await Session(client, script, name=name, join=join, games=games, pace=pace).run()
+        script.done = True
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(run)
+        await wait_all_tasks_blocked()
+        yield script
+        nursery.cancel_scope.cancel()
