@@ -13,7 +13,7 @@ play: .venv/has-nlk
 	@$(BIN)/nlk play $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

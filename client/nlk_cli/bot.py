@@ -21,17 +21,30 @@ if TYPE_CHECKING:
 @click.option("--name", type=options.NAME, help="Its name. Default: its level.")
 @options.table
 @options.games
-def bot(address: "Address", level: str, name: str | None, table: str, games: int | None) -> None:
+@options.password
+@options.reconnect
+def bot(
+    address: "Address",
+    level: str,
+    name: str | None,
+    table: str,
+    games: int | None,
+    password: str | None,
+    reconnect: float,
+) -> None:
     """Seat a bot at a host's table, over the network."""
-    from nlk_cli.running import run_client
-    from nlk_client import connect
+    from nlk_cli.running import run_client, until_interrupted
+    from nlk_cli.visiting import visiting
     from nlk_client.bot import play_bot
     from nlk_client.line.bot_report import BotReport
     from nlk_client.style import Style
 
-    async def play() -> None:
+    async def play(password: str | None) -> None:
         called = name or f"{level.capitalize()} bot"
-        async with connect(address, name=called, bot=True, join=Join(table)) as client:
-            await play_bot(client, LEVELS[level], games, BotReport(Style(sys.stdout.encoding)))
+        report = BotReport(Style(sys.stdout.encoding))
+        async with visiting(
+            address, called, Join(table), bot=True, password=password, reconnect=reconnect
+        ) as client:
+            await until_interrupted(lambda: play_bot(client, LEVELS[level], games, report))
 
-    run_client(play)
+    run_client(play, password)

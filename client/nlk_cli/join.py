@@ -8,7 +8,7 @@ from nlk_cli import options
 from nlk_net.protocol.requests import Join
 
 if TYPE_CHECKING:
-    from nlk_client.address import Address, Endpoint
+    from nlk_client import Address, Client
 
 
 @click.command(epilog=options.RULES_HELP)
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 @options.games
 @options.pace
 @options.plain
+@options.password
+@options.reconnect
 def join(
     address: "Address",
     name: str,
@@ -30,21 +32,29 @@ def join(
     rules: dict[str, object],
     games: int | None,
     pace: float,
+    password: str | None,
+    reconnect: float,
 ) -> None:
     """Play at a host's table."""
     from nlk_cli.running import run_client
+    from nlk_cli.visiting import visiting
 
     request = Join(table, watch, players, rules or None)
-    run_client(lambda: sit_down(address, name, request, games, pace))
+
+    async def visit(password: str | None) -> None:
+        async with visiting(
+            address, name, request, bot=False, password=password, reconnect=reconnect
+        ) as client:
+            await sit_down(client, name, request, games, pace)
+
+    run_client(visit, password)
 
 
-async def sit_down(
-    endpoint: "Endpoint", name: str, join: Join, games: int | None, pace: float
-) -> None:
-    from nlk_client import connect
+async def sit_down(client: "Client", name: str, join: Join, games: int | None, pace: float) -> None:
+    from nlk_cli.running import until_interrupted
     from nlk_client.line.console import open_console
     from nlk_client.line.session import Session
 
-    async with connect(endpoint, name=name, join=join) as client:
-        with open_console() as console:
-            await Session(client, console, name=name, join=join, games=games, pace=pace).run()
+    with open_console() as console:
+        session = Session(client, console, name=name, join=join, games=games, pace=pace)
+        await until_interrupted(session.run)

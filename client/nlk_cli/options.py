@@ -11,10 +11,12 @@ from nlk_net.bots import LEVELS
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
 from nlk_net.protocol.limits import MAIN_TABLE
-from nlk_net.text import clean_name
+from nlk_net.text import clean_name, harmless
 
 if TYPE_CHECKING:
     from nlk_client import Address
+
+_LONGEST_SECONDS = 7 * 24 * 3600
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -44,9 +46,15 @@ def _seconds(text: str) -> float:
         seconds = float(text.replace(",", "."))
     except ValueError:
         seconds = math.nan
-    if not 0 <= seconds < math.inf:
-        raise ValueError(f"{text!r} is not a number of seconds, such as 0 or 1.5.")
+    if not 0 <= seconds <= _LONGEST_SECONDS:
+        raise ValueError(f"{text!r} is not a number of seconds, such as 0 or 1.5, up to a week.")
     return seconds
+
+
+def _password(text: str) -> str:
+    if not text or harmless(text) != text:
+        raise ValueError("A password cannot be empty, or hold control characters.")
+    return text
 
 
 def _login_name() -> str:
@@ -89,6 +97,22 @@ plain = click.option(
     is_flag=True,
     expose_value=False,
     help="Use the line client, which suits pipes and screen readers. It is the default.",
+)
+password = click.option(
+    "--password",
+    type=Parsed("text", _password),
+    envvar="NLK_PASSWORD",
+    prompt=True,
+    prompt_required=False,
+    hide_input=True,
+    help="The host's password. With no TEXT it is asked for. NLK_PASSWORD also sets it.",
+)
+reconnect = click.option(
+    "--reconnect",
+    type=SECONDS,
+    default=120,
+    show_default=True,
+    help="How long to keep trying when the link is lost.",
 )
 seed = click.option(
     "--seed", metavar="TEXT", help="Deal repeatably. Whoever knows the seed knows the cards."

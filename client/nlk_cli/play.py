@@ -32,6 +32,7 @@ def play(
     """Play alone against bots, with no set-up."""
     from nlk_cli.own_host import OwnHost
     from nlk_cli.running import run_client
+    from nlk_client import connect
     from nlk_server.host import open_host
     from nlk_server.settings import Settings
 
@@ -40,8 +41,12 @@ def play(
         players=players, bots=players - 1, level=level, rules=house_rules, seed=seed
     )
 
-    async def play_alone() -> None:
-        async with open_host(settings) as host:
-            await sit_down(OwnHost(host), name, Join(), games, pace)
+    async def play_alone(_password: str | None) -> None:
+        # The built-in host drops a client that was suspended, so this one reconnects too.
+        async with (
+            open_host(settings) as host,
+            connect(OwnHost(host), name=name, reconnect_seconds=10) as client,
+        ):
+            await sit_down(client, name, Join(), games, pace)
 
-    run_client(play_alone)
+    run_client(play_alone, None)

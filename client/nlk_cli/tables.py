@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.address
-def tables(address: "Address") -> None:
+@options.password
+def tables(address: "Address", password: str | None) -> None:
     """List a host's tables."""
     from nlk_cli.running import run_client
-    from nlk_client.client import list_tables
+    from nlk_client.greeting import list_tables
     from nlk_client.line.lobby import table_list
     from nlk_client.style import Style
 
-    async def show_tables() -> None:
-        click.echo("\n".join(table_list(await list_tables(address), Style(sys.stdout.encoding))))
+    async def show_tables(password: str | None) -> None:
+        found = await list_tables(address, password)
+        click.echo("\n".join(table_list(found, Style(sys.stdout.encoding))))
 
-    run_client(show_tables)
+    run_client(show_tables, password)

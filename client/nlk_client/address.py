@@ -3,15 +3,17 @@
 import ipaddress
 import re
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import trio
 
-from nlk_client.errors import ClientError
+from nlk_client.errors import Unreachable
+from nlk_client.tls import secure
 from nlk_net.protocol.limits import DEFAULT_PORT
 
 CONNECT_SECONDS = 10
+FINGERPRINT_DIGITS = 32  # of the certificate's SHA-256; the fewest that an address may hold
 
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[\w.-]+))(?::(?P<port>[0-9]{1,5}))?")
 
@@ -26,11 +28,24 @@ class Endpoint(Protocol):
 class Address:
     host: str
     port: int = DEFAULT_PORT
+    tls: bool = False
+    fingerprint: str = ""
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read HOST, HOST:PORT, a bare IPv6 address or [IPV6]:PORT. Raises `ValueError`."""
+        """Read HOST[:PORT] or tls://HOST[:PORT][/FINGERPRINT]. Raises `ValueError`.
+
+        An IPv6 address needs brackets if a port follows.
+        """
         text = text.strip()
+        if text.lower().startswith("tls://"):
+            where, _, fingerprint = text[len("tls://") :].partition("/")
+            if not re.fullmatch(f"([0-9a-f]{{{FINGERPRINT_DIGITS},64}})?", fingerprint.lower()):
+                raise ValueError(
+                    "The fingerprint after the last / is cut short or mistyped. "
+                    "Write the whole address, as the host printed it."
+                )
+            return replace(cls.parse(where), tls=True, fingerprint=fingerprint.lower())
         if _is_ipv6(text):
             return cls(text)
         match = _ADDRESS.fullmatch(text)
@@ -47,24 +62,26 @@ class Address:
         return cls(match["ipv6"] or match["host"], port)
 
     def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        where = f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return f"tls://{where}/{self.fingerprint}".rstrip("/") if self.tls else where
 
     async def open(self) -> trio.abc.Stream:
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                return await trio.open_tcp_stream(self.host, self.port)
+                stream = await trio.open_tcp_stream(self.host, self.port)
+                return await secure(stream, self.host, self.fingerprint) if self.tls else stream
         except (socket.gaierror, UnicodeError):
-            raise ClientError(
+            raise Unreachable(
                 f"Cannot find a machine named {self.host}. Check the spelling, "
                 "or use the address that `nlk host` printed."
             ) from None
         except (OSError, trio.TooSlowError) as error:
             if _was_refused(error):
-                raise ClientError(
+                raise Unreachable(
                     f"The connection to {self} was refused. Is `nlk host` running there, "
                     "on that port?"
                 ) from None
-            raise ClientError(
+            raise Unreachable(
                 f"Cannot reach {self}. Check the address, your network and the host's firewall."
             ) from None
 

@@ -3,10 +3,9 @@
 from random import Random
 from typing import Protocol
 
-from nlk_client.client import Client
+from nlk_client.client import Client, Reconnecting
 from nlk_client.state import ClientState
 from nlk_net.bots import Strategy, Turn
-from nlk_net.game.events import Ended
 from nlk_net.protocol.replies import Events, Prompt, TableInfo, Welcome
 from nlk_net.protocol.requests import Move
 
@@ -14,15 +13,19 @@ from nlk_net.protocol.requests import Move
 class Report(Protocol):
     def joined(self, state: ClientState) -> None: ...
 
+    def lost_link(self, reason: str) -> None: ...
+
     def ended(self, state: ClientState) -> None: ...
 
 
 async def play_bot(client: Client, strategy: Strategy, games: int | None, report: Report) -> None:
     """Play `games` games, or for ever."""
-    state, random, played = ClientState(), Random(), 0
+    state, random = ClientState(), Random()
     just_welcomed = False
-    while played != games:
+    while state.games_over != games:
         match await client.receive():
+            case Reconnecting(reason):
+                report.lost_link(reason)
             case Welcome() as welcome:
                 state.welcomed(welcome)
                 just_welcomed = True
@@ -34,11 +37,10 @@ async def play_bot(client: Client, strategy: Strategy, games: int | None, report
                 in_game = table.playing and table.seat is not None
                 if not (in_game or state.said_ready):
                     await client.send(state.ready())
-            case Events(events):
-                for event in events:
-                    game = state.see_event(event)
-                    if isinstance(event, Ended) and game.seat is not None:
-                        played += 1
+            case Events() as message:
+                before = state.games_over
+                for _ in state.see_events(message):
+                    if state.games_over > before:
                         report.ended(state)
             case Prompt(turn, legal, view):
                 move = strategy(Turn(legal=legal, view=view, random=random))

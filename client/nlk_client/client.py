@@ -1,79 +1,163 @@
-"""A place at a host's table."""
+"""A place at a host's table, kept across lost connections."""
 
+import random
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import trio
 
 from nlk_client.address import Endpoint
-from nlk_client.errors import ClientError
-from nlk_client.wire import Wire, expecting_nlk
-from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.limits import PROTOCOL
-from nlk_net.protocol.replies import Error, Reply, TableInfo, Tables, TableSummary
-from nlk_net.protocol.requests import Hello, Join, Leave, ListTables, Request
+from nlk_client.errors import ClientError, LinkLost, Unreachable
+from nlk_client.greeting import PASSING, Visit
+from nlk_client.ticket import Ticket
+from nlk_client.wire import Wire
+from nlk_net.protocol.errors import FATAL
+from nlk_net.protocol.replies import Error, Events, Left, Pong, Prompt, Reply
+from nlk_net.protocol.requests import Join, Leave, Move, Ping, Request
+
+PING_SECONDS = 3
+PINGS_TO_MISS = 4
+_FIRST_WAIT_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 4
+_GOODBYE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Reconnecting:
+    """The link is down. A `Welcome` follows when it is back."""
+
+    reason: str
 
 
 class Client:
-    """Made by `connect`. One task may receive while others send."""
+    """Made by `connect`. One task must keep receiving, as that also sends the heartbeat."""
 
-    def __init__(self, wire: Wire, greeting: list[Reply]) -> None:
-        self._wire = wire
-        self._greeting = deque(greeting)
+    def __init__(self, visit: Visit, reconnect_seconds: float) -> None:
+        self._visit = visit
+        self._reconnect_seconds = reconnect_seconds
+        self._wire: Wire | None = None
+        self._greeting: deque[Reply] = deque()
+        self._pings: deque[bool] = deque()  # unanswered; True for the caller's own
+        self._ping_at = 0.0
+        self._missed = 0
+        self._move: Move | None = None  # sent, perhaps into a dead link
 
     async def send(self, *requests: Request) -> None:
-        await self._wire.send(*requests)
+        """While the link is down, a move is kept for when it is back, and the rest is dropped."""
+        for request in requests:
+            if isinstance(request, Move):
+                self._move = request
+            elif isinstance(request, Ping):
+                self._pings.append(True)
+        if self._wire:
+            await self._wire.send(*requests)
 
-    async def receive(self) -> Reply:
+    async def receive(self) -> Reply | Reconnecting:
         """The host's next message, from `welcome` on. Raises `ClientError` when no more come."""
-        reply = self._greeting.popleft() if self._greeting else await self._wire.receive()
-        if isinstance(reply, Error) and reply.code in FATAL:
-            raise ClientError(reply.message)
+        wire = self._wire or await self._reconnect()
+        if self._greeting:
+            return self._greeting.popleft()
+        try:
+            while not await self._is_news(reply := await self._listen(wire), wire):
+                pass
+        except LinkLost as lost:
+            self._wire = None
+            await wire.close()
+            if not self._reconnect_seconds:
+                raise LinkLost(f"{lost} Join again when it is back.") from None
+            return Reconnecting(str(lost))
         return reply
+
+    async def _arrive(self) -> Wire:
+        token = self._visit.ticket.token
+        self._wire, greeting = await self._visit.arrive()
+        self._greeting = deque(greeting)
+        self._pings.clear()
+        self._missed, self._ping_at = 0, trio.current_time() + PING_SECONDS
+        if self._visit.ticket.token != token:
+            self._move = None
+        return self._wire
+
+    async def _reconnect(self) -> Wire:
+        wait = _FIRST_WAIT_SECONDS
+        with trio.move_on_after(self._reconnect_seconds):
+            while True:
+                # At random, so that a restarted host does not get everybody in one instant.
+                await trio.sleep(wait * random.uniform(0.5, 1))
+                with suppress(Unreachable):
+                    return await self._arrive()
+                wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
+        raise Unreachable(
+            f"The host has gone away: no answer for {self._reconnect_seconds:g} seconds. "
+            "Run the same command when it is back, to return to your seat."
+        )
+
+    async def _listen(self, wire: Wire) -> Reply:
+        # Counting pings, not seconds: after a pause of our own, the host gets its time to answer.
+        while True:
+            if trio.current_time() >= self._ping_at:
+                if self._missed >= PINGS_TO_MISS:
+                    raise LinkLost("The host has stopped answering.")
+                self._missed += 1
+                self._ping_at = trio.current_time() + PING_SECONDS
+                self._pings.append(False)
+                await wire.send(Ping())
+            with trio.move_on_at(self._ping_at):
+                reply = await wire.receive()
+                self._missed = 0
+                return reply
+
+    async def _is_news(self, reply: Reply, wire: Wire) -> bool:
+        match reply:
+            case Pong():
+                return bool(self._pings) and self._pings.popleft()
+            case Error(code, message) if code in FATAL:
+                raise LinkLost(message) if code in PASSING else ClientError(message)
+            case Events(replay=False):
+                self._move = None
+            case Prompt(turn, legal):
+                move, self._move = self._move, None
+                if move and move.turn == turn and move.move in legal:
+                    await self.send(move)
+                    return False
+        return True
+
+    async def _leave(self) -> None:
+        if wire := self._wire:
+            # Closing with input unread resets the link, which could destroy the request.
+            with trio.move_on_after(_GOODBYE_SECONDS), suppress(ClientError):
+                await wire.send(Leave())
+                while not isinstance(await wire.receive(), Left):
+                    pass
+
+    async def _close(self) -> None:
+        if self._wire:
+            await self._wire.close()
 
 
 @asynccontextmanager
 async def connect(
-    endpoint: Endpoint, *, name: str, bot: bool = False, join: Join | None = None
+    endpoint: Endpoint,
+    *,
+    name: str,
+    bot: bool = False,
+    join: Join | None = None,
+    password: str | None = None,
+    reconnect_seconds: float = 0,
+    ticket: Ticket | None = None,
 ) -> AsyncIterator[Client]:
-    """Say hello and join a table; leave it when the block ends. Raises `ClientError`."""
-    wire = Wire(await endpoint.open())
-    greeting: list[Reply] = []
+    """Say hello and join a table. Raises `ClientError`.
+
+    A block that ends normally leaves the table. After an exception the host keeps the seat, for a
+    client that comes back with the same ticket.
+    """
+    visit = Visit(endpoint, name, bot, join or Join(), ticket or Ticket(), password)
+    client = Client(visit, reconnect_seconds)
+    await client._arrive()
     try:
-        with expecting_nlk(endpoint):
-            await wire.send(Hello(PROTOCOL, name, bot), join or Join())
-            while not (greeting and isinstance(greeting[-1], TableInfo)):
-                greeting.append(await _granted(wire))
-    except BaseException:
-        await wire.close()
-        raise
-    try:
-        yield Client(wire, greeting)
+        yield client
+        await client._leave()
     finally:
-        await wire.close(Leave())
-
-
-async def list_tables(endpoint: Endpoint) -> list[TableSummary]:
-    wire = Wire(await endpoint.open())
-    tables: list[TableSummary] = []
-    try:
-        while True:
-            with expecting_nlk(endpoint):
-                await wire.send(ListTables(len(tables)))
-                while not isinstance(page := await _granted(wire), Tables):
-                    pass
-            tables += page.tables
-            if not page.tables or len(tables) >= page.total:
-                return tables
-    finally:
-        await wire.close()
-
-
-async def _granted(wire: Wire) -> Reply:
-    reply = await wire.receive()
-    if isinstance(reply, Error) and reply.code == Code.TABLE_FULL:
-        raise ClientError(
-            "That table is full. Open another with --table NAME, or watch with `nlk join --watch`."
-        )
-    if isinstance(reply, Error) and (reply.re or reply.code in FATAL):
-        raise ClientError(reply.message)
-    return reply
+        await client._close()

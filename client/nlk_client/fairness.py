@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from nlk_client.game_state import GameState
+from nlk_net.game.seats import ANTICLOCKWISE, CLOCKWISE, around
 from nlk_net.game.shuffle import digest, shuffled
 
 
@@ -33,5 +34,8 @@ def check_shuffle(game: GameState, cut: Cut | None) -> Verdict:
     if cut and game.seat is not None and dealt.cuts[game.seat] != cut.text:
         return Verdict.CUT_IGNORED
     deck = shuffled(secret, dealt.cuts)
-    first_cards = [dealt.cards[seat] for seat in game.dealing_order]
+    # Dealing goes the way of the seat that opened. The table's rules may have changed since.
+    players = len(dealt.names)
+    step = CLOCKWISE if game.opener == (dealt.dealer + CLOCKWISE) % players else ANTICLOCKWISE
+    first_cards = [dealt.cards[seat] for seat in around(dealt.dealer + step, step, players)]
     return Verdict.FAIR if deck == first_cards + game.draws else Verdict.WRONG_CARDS

@@ -1,6 +1,6 @@
 """A game as its public events show it."""
 
-from nlk_net.game import Card, Rules
+from nlk_net.game import Card
 from nlk_net.game.cards import ORDER, SUIT, pack
 from nlk_net.game.events import (
     Beat,
@@ -17,19 +17,19 @@ from nlk_net.game.events import (
     Took,
     Trump,
 )
-from nlk_net.game.seats import dealing_order
 
 
 class GameState:
     """Events that cannot be true raise `ValueError` or `LookupError`."""
 
-    def __init__(self, dealt: Dealt, seat: int | None, rules: Rules) -> None:
+    def __init__(self, dealt: Dealt, seat: int | None) -> None:
         self.dealt = dealt
-        self.rules = rules
+        self.events_seen = 0
         self.seat = seat  # ours; None for a watcher
         self.names = dealt.names
         self.hands = [[_known(card)] for card in dealt.cards]  # in phase one, top card last
         self.talon = len(pack(len(dealt.names))) - len(dealt.names)
+        self.opener: int | None = None  # who began phase one
         self.draws: list[Card] = []
         self.drawn: Card | None = None
         self.trump: str | None = None
@@ -42,12 +42,11 @@ class GameState:
             raise ValueError("the deal's lists differ in length")
         self._check_seats(dealt.dealer, seat)
 
-    @property
-    def dealing_order(self) -> list[int]:
-        return dealing_order(self.dealt.dealer, len(self.names), self.rules)
-
     def apply(self, event: Event) -> None:
         self._check_seats(*(getattr(event, name, None) for name in ("seat", "to", "loser")))
+        self.events_seen += 1
+        if self.opener is None and isinstance(event, Drew | Gave):
+            self.opener = event.seat
         match event:
             case Drew(_, card):
                 self.drawn = _known(card)

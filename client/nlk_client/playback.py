@@ -21,6 +21,10 @@ class Playback:
         self._changed = trio.Event()
         self.arrived_at = 0.0  # of the message that `next` gave last
 
+    @property
+    def idle(self) -> bool:
+        return not self._backlog
+
     def put(self, reply: Reply) -> None:
         self._backlog.append((reply, trio.current_time()))
         self._changed.set()

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 import trio
 
 from nlk_client.address import Endpoint
-from nlk_client.errors import ClientError, Garbled, LinkLost
+from nlk_client.errors import Garbled, LinkLost, Unreachable
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame
@@ -15,7 +15,6 @@ from nlk_net.protocol.replies import Reply
 from nlk_net.protocol.requests import Request
 
 ANSWER_SECONDS = 8
-_GOODBYE_SECONDS = 0.5
 
 
 class Wire:
@@ -40,20 +39,10 @@ class Wire:
             except Refusal as refusal:
                 raise Garbled(f"The host broke the protocol. {refusal.message}") from None
             if not (data := await self._read()):
-                raise LinkLost("The host has gone away. Join again when it is back.")
+                raise LinkLost("The host has gone away.")
             self._frames = self._reader.feed(data)
 
-    async def close(self, *last_words: Request) -> None:
-        with trio.move_on_after(_GOODBYE_SECONDS) as goodbye:
-            goodbye.shield = True
-            if last_words:
-                await self.send(*last_words)
-                # Closing with input unread resets the link, which can destroy those words.
-                if isinstance(self._stream, trio.abc.HalfCloseableStream):
-                    with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
-                        await self._stream.send_eof()
-                    while await self._read():
-                        pass
+    async def close(self) -> None:
         await trio.aclose_forcefully(self._stream)
 
     async def _read(self) -> bytes:
@@ -70,7 +59,7 @@ def expecting_nlk(endpoint: Endpoint) -> Iterator[None]:
         with trio.fail_after(ANSWER_SECONDS):
             yield
     except (LinkLost, Garbled, trio.TooSlowError):
-        raise ClientError(
+        raise Unreachable(
             f"Something answers at {endpoint}, but it is not an NLK host. Check the port "
             "(on macOS, AirPlay Receiver often holds 7000)."
         ) from None

@@ -6,27 +6,39 @@ from enum import StrEnum
 class Code(StrEnum):
     BAD_FRAME = "bad_frame"
     UNSUPPORTED_PROTOCOL = "unsupported_protocol"
+    WRONG_PASSWORD = "wrong_password"
     BAD_NAME = "bad_name"
     BAD_TOKEN = "bad_token"
-    BAD_MESSAGE = "bad_message"
-    TABLE_FULL = "table_full"
-    ILLEGAL_MOVE = "illegal_move"
-    STALE_TURN = "stale_turn"
+    REPLACED = "replaced"
+    TLS_REQUIRED = "tls_required"
+    TOO_MANY_CONNECTIONS = "too_many_connections"
+    TOO_MANY_GUESSES = "too_many_guesses"
+    TOO_MANY_MESSAGES = "too_many_messages"
+    SILENT = "silent"
     HOST_STOPPING = "host_stopping"
     HOST_ERROR = "host_error"
 
+    BAD_MESSAGE = "bad_message"
+    TABLE_FULL = "table_full"
+    TOO_MANY_TABLES = "too_many_tables"
+    TOO_MANY_WATCHERS = "too_many_watchers"
+    TOO_MUCH_CHAT = "too_much_chat"
+    ILLEGAL_MOVE = "illegal_move"
+    STALE_TURN = "stale_turn"
+    TIMEOUT = "timeout"
+
 
 # After these the host closes the connection.
-FATAL = frozenset(
-    {
-        Code.BAD_FRAME,
-        Code.UNSUPPORTED_PROTOCOL,
-        Code.BAD_NAME,
-        Code.BAD_TOKEN,
-        Code.HOST_STOPPING,
-        Code.HOST_ERROR,
-    }
-)
+FATAL = frozenset(Code) - {
+    Code.BAD_MESSAGE,
+    Code.TABLE_FULL,
+    Code.TOO_MANY_TABLES,
+    Code.TOO_MANY_WATCHERS,
+    Code.TOO_MUCH_CHAT,
+    Code.ILLEGAL_MOVE,
+    Code.STALE_TURN,
+    Code.TIMEOUT,
+}
 
 
 class Refusal(Exception):

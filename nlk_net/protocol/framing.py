@@ -7,6 +7,7 @@ import msgspec
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.message import Message
 
+TLS_OPENING = b"\x16\x03"  # no frame starts so: its length would be far over the limit
 _HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -32,6 +33,8 @@ class FrameReader:
         while len(buffer) >= _HEADER:
             length = int.from_bytes(buffer[:_HEADER], "big")
             if length > self._limit:
+                if buffer.startswith(TLS_OPENING):
+                    raise Refusal(Code.BAD_FRAME, "That is TLS, and this end speaks plain TCP.")
                 raise Refusal(
                     Code.BAD_FRAME,
                     f"A frame is a 4-byte big-endian length of at most {self._limit}, "

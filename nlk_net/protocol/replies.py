@@ -38,6 +38,7 @@ class SeatInfo(msgspec.Struct, omit_defaults=True):
     ready: bool
     losses: int
     level: str | None = None
+    dozing: bool = False
 
 
 class TableInfo(Message, tag="table"):

@@ -10,6 +10,7 @@ from nlk_net.protocol.message import Message
 
 __all__ = [
     "AddBot",
+    "Back",
     "Chat",
     "Configure",
     "Hello",
@@ -35,6 +36,7 @@ class Hello(Message):
     bot: bool = False
     token: str | None = None
     password: str | None = None
+    heartbeat: bool = False
 
 
 class Join(Message):
@@ -75,17 +77,22 @@ class Move(Message):
     move: str
 
 
+class Back(Message):
+    pass
+
+
 class Chat(Message):
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 
 
 class ListTables(Message):
     offset: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] = 0
+    password: str | None = None
 
 
 class Ping(Message):
     pass
 
 
-TableRequest: TypeAlias = Move | Chat | AddBot | RemoveBot | Configure | Leave
+TableRequest: TypeAlias = Move | Back | Chat | AddBot | RemoveBot | Configure | Leave
 Request: TypeAlias = Hello | Join | Ready | Unready | ListTables | Ping | TableRequest

@@ -1,42 +1,80 @@
 """One client's socket. Sending never waits, so a slow reader holds up nobody else."""
 
+import math
 import socket
+import ssl
 from contextlib import suppress
 
 import trio
 
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.framing import TLS_OPENING, frame
+from nlk_net.protocol.replies import Error
+from nlk_server.link import Link
 from nlk_server.outbox import Outbox
-from nlk_server.player import Link
+from nlk_server.tls import TlsLayer
 
 MAX_UNSENT_BYTES = 2 * 1024 * 1024
 LINGER_SECONDS = 2
 _READ_BYTES = 4096
+_NOT_READING = frame(Error(Code.SILENT, "You left too much unread, so you were dropped."))
+
+# The system probes a quiet link and gives a dead one up in about 25 seconds, which covers clients
+# that send no heartbeat. Each system has some of these.
+_TCP_OPTIONS = [
+    (getattr(socket, name), value)
+    for name, value in {
+        "TCP_NODELAY": 1,
+        "TCP_KEEPIDLE": 10,
+        "TCP_KEEPALIVE": 10,
+        "TCP_KEEPINTVL": 5,
+        "TCP_KEEPCNT": 3,
+        "TCP_USER_TIMEOUT": 25_000,
+    }.items()
+    if hasattr(socket, name)
+]
 
 
 class Connection(Link):
-    __slots__ = ("_nursery", "_outbox", "_queued", "_sent", "_socket", "_unsent", "reading")
+    __slots__ = (
+        "_nursery",
+        "_outbox",
+        "_queued",
+        "_sent",
+        "_socket",
+        "_tls",
+        "_unsent",
+        "reading",
+        "silent_at",
+    )
 
-    def __init__(self, sock: socket.socket, outbox: Outbox, nursery: trio.Nursery) -> None:
-        super().__init__()
+    def __init__(
+        self, sock: socket.socket, source: str, outbox: Outbox, nursery: trio.Nursery
+    ) -> None:
+        super().__init__(source)
         sock.setblocking(False)
-        with suppress(OSError):  # a socket pair has no such option
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError):  # a socket pair has no such options
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            for option, value in _TCP_OPTIONS:
+                sock.setsockopt(socket.IPPROTO_TCP, option, value)
         self._socket = sock
         self._outbox = outbox
         self._nursery = nursery
+        self._tls: TlsLayer | None = None
         self._queued = bytearray()  # waits for the outbox
         self._unsent = bytearray()  # waits for room in the kernel's buffer
         self._sent: trio.Event | None = None
         self.reading = trio.CancelScope()  # cancelled when the host hangs up
+        self.silent_at = math.inf  # when the peer will have been quiet for too long
 
     def send(self, data: bytes) -> None:
         if self.closed:
             return
-        if len(self._queued) + len(self._unsent) + len(data) > MAX_UNSENT_BYTES:
-            self.close()
-            return
         if not self._queued:
             self._outbox.add(self)
+        if len(self._queued) + len(self._unsent) + len(data) > MAX_UNSENT_BYTES:
+            data = _NOT_READING
+            self.close()
         self._queued += data
 
     def close(self) -> None:
@@ -44,24 +82,41 @@ class Connection(Link):
         self.reading.cancel()
 
     def flush(self) -> None:
-        draining = bool(self._unsent)
-        self._unsent += self._queued
+        data: bytes | bytearray = self._queued
+        if self._tls and data:
+            with suppress(ssl.SSLError):  # the handshake never finished
+                self._tls.encrypt(data)
+            data = self._tls.output()
+        self._write(data)
         self._queued.clear()
-        if not draining:
-            self._send_what_fits()
-            if self._unsent:
-                self._nursery.start_soon(self._drain)
+
+    def discard(self) -> None:
+        self._queued.clear()
+
+    async def start_tls(self, context: ssl.SSLContext) -> None:
+        """Raises `Refusal`, to be sent in the clear, if the peer does not speak TLS."""
+        if (opening := await self._receive_raw(1, socket.MSG_PEEK)) and opening != TLS_OPENING[:1]:
+            raise Refusal(
+                Code.TLS_REQUIRED,
+                "This host uses TLS. Join with the whole tls:// address that it printed.",
+            )
+        self._tls = TlsLayer(context)
 
     async def receive(self) -> bytes:
         """Some bytes, or none once the peer has gone."""
-        while True:
+        if self._tls is None:
+            return await self._receive_raw(_READ_BYTES)
+        while not self._tls.ended and (data := await self._receive_raw(_READ_BYTES)):
             try:
-                await trio.lowlevel.wait_readable(self._socket)
-                return self._socket.recv(_READ_BYTES)
-            except BlockingIOError:
-                continue
-            except OSError:
-                return b""
+                data = self._tls.decrypt(data)
+            except ssl.SSLError:
+                break
+            finally:
+                # The handshake announces nothing, so it need not wait for a commit.
+                self._write(self._tls.output())
+            if data:
+                return data
+        return b""
 
     async def hang_up(self) -> None:
         """Deliver what is queued, if the peer takes it soon, and close the socket."""
@@ -71,9 +126,12 @@ class Connection(Link):
                 while self._queued or self._unsent:
                     self._sent = trio.Event()
                     await self._sent.wait()
+                if self._tls:
+                    self._tls.say_goodbye()
+                    self._write(self._tls.output())
                 self._socket.shutdown(socket.SHUT_WR)
                 # Closing with input unread resets the connection, which can destroy our last words.
-                while await self.receive():
+                while await self._receive_raw(65536):
                     pass
         finally:
             self._queued.clear()
@@ -81,9 +139,28 @@ class Connection(Link):
             trio.lowlevel.notify_closing(self._socket)
             self._socket.close()
 
+    async def _receive_raw(self, size: int, flags: int = 0) -> bytes:
+        while True:
+            try:
+                await trio.lowlevel.wait_readable(self._socket)
+                return self._socket.recv(size, flags)
+            except BlockingIOError:
+                continue
+            except OSError:
+                return b""
+
+    def _write(self, data: bytes | bytearray) -> None:
+        draining = bool(self._unsent)
+        self._unsent += data
+        if not draining:
+            self._send_what_fits()
+            if self._unsent:
+                self._nursery.start_soon(self._drain)
+
     def _send_what_fits(self) -> None:
         try:
-            del self._unsent[: self._socket.send(self._unsent)]
+            if self._unsent:
+                del self._unsent[: self._socket.send(self._unsent)]
         except BlockingIOError:
             pass
         except OSError:

@@ -25,6 +25,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     names: tuple[str, ...]
     cuts: tuple[str, ...]
     rules: Rules
+    seeded: bool
     turns_used: int
 
 
@@ -48,6 +49,7 @@ class Deal:
             )
         ]
         self.turns_used = setup.turns_used
+        self.moves_made = 0
 
     @property
     def offers_throw_in(self) -> bool:
@@ -66,6 +68,7 @@ class Deal:
     def play(self, move: Move) -> list[Event]:
         numbers = self.game.players if self.offers_throw_in else 1
         events = self.game.play(move)
+        self.moves_made += 1
         if events:
             self.turns_used += numbers
         if outcome := self.game.outcome:
@@ -81,20 +84,20 @@ class Deal:
         view = game.view(game.to_move)
         return LEVELS[level](Turn(legal=game.legal_moves, view=view, random=self._random))
 
-    def prompt(self) -> Prompt:
-        return Prompt(self.turn, self.game.legal_moves, self.game.view(self.game.to_move))
+    def prompt(self, seconds: int | None) -> Prompt:
+        return Prompt(self.turn, self.game.legal_moves, self.game.view(self.game.to_move), seconds)
 
-    def report(self, events: list[Event]) -> Events:
+    def report(self, events: list[Event], seconds: int | None) -> Events:
         """The message for the latest events."""
         if self.game.outcome or self.offers_throw_in:
             return Events(tuple(events))
-        return Events(tuple(events), waiting=self.game.to_move)
+        return Events(tuple(events), self.game.to_move, seconds)
 
-    def replay(self) -> list[Events]:
+    def replay(self, seconds: int | None) -> list[Events]:
         """The game so far, for somebody who has just come."""
         starts = range(0, len(self.events), EVENTS_PER_REPLAY)
         *parts, last = (self.events[start : start + EVENTS_PER_REPLAY] for start in starts)
-        messages = [*(Events(tuple(part)) for part in parts), self.report(last)]
+        messages = [*(Events(tuple(part)) for part in parts), self.report(last, seconds)]
         return [msgspec.structs.replace(message, replay=True) for message in messages]
 
     @cached_property

@@ -1,80 +1,136 @@
-"""The host: a lobby, its connections and its alarm, as trio tasks."""
+"""The host: a lobby, its connections, its store and its alarm, as trio tasks."""
 
 import logging
+import math
 import socket
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+import ssl
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Protocol
 
 import trio
 
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.framing import FrameReader
+from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
+from nlk_net.protocol.replies import Error
 from nlk_server.connection import Connection
-from nlk_server.lobby import Lobby, refuse
+from nlk_server.door import LOOPBACK, MAX_BEING_REFUSED, Door, source_of
+from nlk_server.lobby import Lobby
 from nlk_server.outbox import Outbox
 from nlk_server.settings import Settings
 
 log = logging.getLogger(__name__)
 
+HELLO_SECONDS = 10
+HEARTBEAT_SECONDS = 20
+_ROUNDS_SECONDS = 1
 _ACCEPT_RETRY_SECONDS = 0.1
+_ACCEPTS_AT_ONCE = 64
+
+
+class Keeper(Protocol):
+    """Where the lobby's changes are kept."""
+
+    def load(self, lobby: Lobby, now: float) -> None: ...
+
+    def commit(self, lobby: Lobby) -> None: ...
 
 
 class Host:
-    def __init__(self, lobby: Lobby, services: trio.Nursery, clients: trio.Nursery) -> None:
+    """Made by `open_host`."""
+
+    def __init__(
+        self, lobby: Lobby, store: Keeper | None, services: trio.Nursery, clients: trio.Nursery
+    ) -> None:
         self.lobby = lobby
+        self.failure: Exception | None = None
+        self.running = trio.CancelScope()
+        self._store = store
         self._services = services
         self._clients = clients
-        self._outbox = Outbox()
+        self._outbox = Outbox(self._commit)
+        self._door = Door(lobby.settings.limits)
         self._connections: set[Connection] = set()
+        self._being_refused = 0
         self._alarm = trio.CancelScope()
         self._stopping = False
-        services.start_soon(self._outbox.run)
-        services.start_soon(self._keep_time)
+        for task in (self._deliver, self._keep_time, self._make_rounds):
+            services.start_soon(task)
 
-    def attach(self, sock: socket.socket) -> None:
-        """Serve a connected socket, and close it afterwards."""
-        connection = Connection(sock, self._outbox, self._services)
-        self._connections.add(connection)
-        self._clients.start_soon(self._serve, connection)
-
-    def connect(self) -> socket.socket:
+    def connect(self, source: str = LOOPBACK) -> socket.socket:
         """A connection from inside this process, which needs no open port."""
         ours, theirs = socket.socketpair()
-        self.attach(ours)
+        self._attach(ours, source, None)
         return theirs
 
-    async def accept(self, listener: socket.socket) -> None:
+    async def accept(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
         listener.setblocking(False)
         while True:
             await trio.lowlevel.wait_readable(listener)
             try:
-                self.attach(listener.accept()[0])
+                # One a turn would let a busy host's backlog overflow.
+                for _ in range(_ACCEPTS_AT_ONCE):
+                    sock, (address, *_) = listener.accept()
+                    self._attach(sock, source_of(address), tls)
             except (BlockingIOError, ConnectionError):
                 continue
             except OSError:
                 # Out of file descriptors or memory: those already here play on meanwhile.
                 await trio.sleep(_ACCEPT_RETRY_SECONDS)
 
-    def stop(self) -> None:
+    def stop(self, reason: str) -> None:
+        """The tables stay as they are, so that the store has them for the next start."""
         self._stopping = True
         for connection in self._connections:
-            refuse(connection, Refusal(Code.HOST_STOPPING, "The host was shut down."))
+            connection.refuse(Refusal(Code.HOST_STOPPING, reason))
 
-    async def _serve(self, connection: Connection) -> None:
+    def _attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
+        if self._stopping:
+            sock.close()
+            return
+        refusal = self._door.enter(source)
+        if refusal and self._being_refused >= MAX_BEING_REFUSED:
+            with sock, suppress(OSError):
+                sock.setblocking(False)
+                if not tls:
+                    sock.send(frame(Error(refusal.code, refusal.message)))
+            return
+        self._being_refused += bool(refusal)
+        connection = Connection(sock, source, self._outbox, self._services)
+        connection.silent_at = trio.current_time() + HELLO_SECONDS
+        self._connections.add(connection)
+        self._clients.start_soon(self._serve, connection, tls, refusal)
+
+    async def _serve(
+        self, connection: Connection, tls: ssl.SSLContext | None, turned_away: Refusal | None
+    ) -> None:
         try:
             with connection.reading:
+                if tls:
+                    await connection.start_tls(tls)
+                if turned_away:
+                    if tls:
+                        await connection.receive()  # the refusal needs a finished handshake
+                    raise turned_away
                 await self._read(connection)
         except Refusal as refusal:
-            refuse(connection, refusal)
+            connection.refuse(refusal)
         except Exception:
             # Our bug. It costs this client its connection, and nobody else anything.
             log.exception("A request failed.")
-            refuse(connection, Refusal(Code.HOST_ERROR, "The host failed on your request."))
+            connection.refuse(Refusal(Code.HOST_ERROR, "The host failed on your request."))
         finally:
             self._connections.remove(connection)
-            self._disconnect(connection)
+            if not self._stopping:
+                with self._own_work():
+                    self.lobby.disconnect(connection, trio.current_time())
             await connection.hang_up()
+            if turned_away:
+                self._being_refused -= 1
+            else:
+                self._door.leave(connection.source)
 
     async def _read(self, connection: Connection) -> None:
         frames = FrameReader(MAX_REQUEST_BYTES)
@@ -85,17 +141,27 @@ class Host:
                     await trio.lowlevel.checkpoint()
                 if connection.closed:
                     return
-                self.lobby.receive(connection, body, trio.current_time())
+                now = trio.current_time()
+                self.lobby.receive(connection, body, now)
+                if connection.player:
+                    patience = HEARTBEAT_SECONDS if connection.heartbeat else math.inf
+                    connection.silent_at = now + patience
                 self._reset_alarm()
 
-    def _disconnect(self, connection: Connection) -> None:
-        if self._stopping:
-            return
-        try:
-            self.lobby.disconnect(connection, trio.current_time())
-        except Exception:
-            log.exception("A table failed when a player left.")
-        self._reset_alarm()
+    def _commit(self) -> None:
+        if self._store and not self.failure:
+            self._store.commit(self.lobby)
+        self.lobby.journal.clear()
+
+    async def _deliver(self) -> None:
+        while True:
+            try:
+                self._outbox.flush()
+            except Exception as error:
+                self.failure = error
+                self.stop("The host cannot save the games (its disk may be full), so it stopped.")
+                self.running.cancel()
+            await self._outbox.wait()
 
     def _reset_alarm(self) -> None:
         if self.lobby.deadline < self._alarm.deadline:
@@ -103,26 +169,61 @@ class Host:
 
     async def _keep_time(self) -> None:
         while not self._stopping:
-            try:
+            with self._own_work():
                 self.lobby.tick(trio.current_time())
-            except Exception:
-                log.exception("A table failed at its deadline.")
             with trio.CancelScope(deadline=self.lobby.deadline) as self._alarm:
                 await trio.sleep_forever()
+
+    async def _make_rounds(self) -> None:
+        """One look at everybody each second is cheaper than a timer that each message resets."""
+        while not self._stopping:
+            now = trio.current_time()
+            for connection in [c for c in self._connections if c.silent_at <= now]:
+                reason = f"No `hello` came within {HELLO_SECONDS} seconds."
+                if connection.player:
+                    reason = f"No heartbeat came for {HEARTBEAT_SECONDS} seconds."
+                connection.refuse(Refusal(Code.SILENT, reason))
+            with self._own_work():
+                self.lobby.expire(now)
+            await trio.sleep(_ROUNDS_SECONDS)
+
+    @contextmanager
+    def _own_work(self) -> Iterator[None]:
+        """Around a change to the lobby that no request asked for."""
+        try:
+            yield
+        except Exception:
+            log.exception("A table failed.")
+        self._reset_alarm()
+        self._outbox.wake()
 
 
 @asynccontextmanager
 async def open_host(
-    settings: Settings, listeners: Sequence[socket.socket] = ()
+    settings: Settings,
+    listeners: Sequence[socket.socket] = (),
+    *,
+    store: Keeper | None = None,
+    tls: ssl.SSLContext | None = None,
 ) -> AsyncIterator[Host]:
-    """Serve while the block runs; then tell the clients, and wait briefly for them to hear it."""
+    """Serve while the block runs; then tell the clients, and wait briefly for them to hear it.
+
+    If the store fails, the block is cancelled and the store's error raised.
+    """
+    lobby = Lobby(settings, time.time)
+    if store:
+        store.load(lobby, trio.current_time())
+    lobby.open(trio.current_time())
     async with trio.open_nursery() as services:
         async with trio.open_nursery() as clients:
-            host = Host(Lobby(settings), services, clients)
-            async with trio.open_nursery() as doors:
-                for listener in listeners:
-                    doors.start_soon(host.accept, listener)
-                yield host
-                doors.cancel_scope.cancel()
-            host.stop()
+            host = Host(lobby, store, services, clients)
+            with host.running:
+                async with trio.open_nursery() as doors:
+                    for listener in listeners:
+                        doors.start_soon(host.accept, listener, tls)
+                    yield host
+                    host.running.cancel()
+            host.stop("The host was shut down.")
         services.cancel_scope.cancel()
+    if host.failure:
+        raise host.failure

@@ -1,69 +1,106 @@
 """The whole host without its sockets: frames and the time go in, frames and a deadline come out."""
 
-import secrets
+from collections.abc import Callable
 from typing import assert_never
 
 from nlk_net.game import BadRule, Rules
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_request
-from nlk_net.protocol.errors import FATAL, Code, Refusal
+from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import PROTOCOL
 from nlk_net.protocol.message import wire_type
-from nlk_net.protocol.replies import Error, Left, Pong, Welcome
+from nlk_net.protocol.replies import Left, Pong, Welcome
 from nlk_net.text import harmless
+from nlk_server.journal import Journal
+from nlk_server.link import Link
 from nlk_server.names import checked_name
-from nlk_server.player import Link, Player
+from nlk_server.password import Password
+from nlk_server.player import Player
 from nlk_server.roster import Roster
 from nlk_server.settings import Settings
 from nlk_server.table import Table, stale_turn
 from nlk_server.tables import Tables
 
+# What a request costs of its link's allowance, beyond 1: roughly the work that it can cause.
+_SURCHARGES: dict[type, int] = {
+    **dict.fromkeys([requests.Join, requests.Leave, requests.ListTables], 9),
+    **dict.fromkeys([requests.Ready, requests.Unready, requests.Configure], 4),
+    **dict.fromkeys([requests.AddBot, requests.RemoveBot], 4),
+}
+# A legal move earns more than it costs, so that no speed of play meets the limit.
+_MOVE_EARNS = 5
+
 
 class Lobby:
-    def __init__(self, settings: Settings) -> None:
-        self.roster = Roster()
-        self.tables = Tables(settings)
+    """`now` is the host's own clock. `calendar` gives the date, which goes on while it is down."""
+
+    def __init__(self, settings: Settings, calendar: Callable[[], float]) -> None:
+        self.settings = settings
+        self.calendar = calendar
+        self.journal = Journal()
+        self.roster = Roster(self.journal)
+        self.tables = Tables(settings, self.journal)
+        self._password = Password(settings.password)
 
     @property
     def deadline(self) -> float:
         """When to call `tick`."""
         return self.tables.deadline
 
+    def open(self, now: float) -> None:
+        """Call this once, after restoring what was stored."""
+        self.expire(now)
+        self.tables.shape_main(now)
+
     def tick(self, now: float) -> None:
         while table := self.tables.pop_due(now):
             table.advance(now)
-            self.tables.review(table)
+            self.tables.review(table, now)
+
+    def expire(self, now: float) -> None:
+        for player in self.roster.overdue(self.calendar()):
+            if table := player.table:
+                table.leave(player, now)
+                self.tables.review(table, now)
+            self.roster.forget(player)
 
     def receive(self, link: Link, body: bytes, now: float) -> None:
+        re = None
         try:
+            _charge(link, 1, now)
             request = decode_request(body)
-        except Refusal as refusal:
-            refuse(link, refusal, refusal.re if isinstance(refusal, BadMessage) else None)
-            return
-        try:
+            re = wire_type(type(request))
+            if surcharge := _SURCHARGES.get(type(request)):
+                _charge(link, surcharge, now)
             self._serve(link, request, now)
+        except BadMessage as refusal:
+            link.refuse(refusal, re or refusal.re)
         except Refusal as refusal:
-            refuse(link, refusal, wire_type(type(request)))
+            link.refuse(refusal, re)
         except BadRule as error:
-            refuse(link, BadMessage(f"Bad `rules`. {error}"), wire_type(type(request)))
+            link.refuse(BadMessage(f"Bad `rules`. {error}"), re)
 
     def disconnect(self, link: Link, now: float) -> None:
         if player := link.player:
             link.player = player.link = None
-            self.roster.forget(player)
+            player.away_since = now
+            player.unready()
+            self.roster.went(player, self.calendar())
             if table := player.table:
-                table.leave(player, now)
-                self.tables.review(table)
+                table.drop(player, now)
+                self.tables.review(table, now)
 
     def _serve(self, link: Link, request: requests.Request, now: float) -> None:
         player = link.player
         if isinstance(request, requests.Ping):
             link.send(frame(Pong()))
         elif isinstance(request, requests.ListTables):
+            if player is None:
+                self._password.check(request.password, link.source, now)
             link.send(frame(self.tables.page(request.offset)))
         elif isinstance(request, requests.Hello):
-            self._hello(link, request)
+            self._hello(link, request, now)
         elif player is None:
             raise BadMessage("Send `hello` first.")
         elif isinstance(request, requests.Join):
@@ -72,48 +109,68 @@ class Lobby:
             self._set_ready(player, request, now)
         elif table := player.table:
             self._serve_at_table(player, table, request, now)
-            self.tables.review(table)
+            self.tables.review(table, now)
+            if isinstance(request, requests.Move):
+                link.allowance.earn(_MOVE_EARNS)
         elif isinstance(request, requests.Move):
             raise stale_turn()
         else:
             raise BadMessage("You are at no table. Send `join` first.")
 
-    def _hello(self, link: Link, hello: requests.Hello) -> None:
+    def _hello(self, link: Link, hello: requests.Hello, now: float) -> None:
         if link.player:
             raise BadMessage("You have already said `hello`.")
         if hello.protocol < PROTOCOL:
             raise Refusal(Code.UNSUPPORTED_PROTOCOL, f"This host speaks protocol {PROTOCOL}.")
-        if hello.token:
-            raise Refusal(Code.BAD_TOKEN, "That token is not known. Say `hello` without it.")
-        player = link.player = self.roster.enrol(hello.name, hello.bot)
-        player.link = link
-        player.tell(Welcome(PROTOCOL, player.name, secrets.token_hex(16)))
+        player = self.roster.find(hello.token) if hello.token else None
+        # A guesser behind the same router must not lock out a player who comes back.
+        self._password.check(hello.password, player.key if player else link.source, now)
+        if not hello.token:
+            player, token = self.roster.enrol(hello.name, hello.bot)
+        elif player:
+            token = hello.token
+        else:
+            raise Refusal(Code.BAD_TOKEN, "That token is unknown or has expired. Leave it out.")
+        if old := player.link:
+            old.player = None
+            old.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
+            player.unready()
+        link.player, player.link, link.heartbeat = player, link, hello.heartbeat
+        self.roster.came(player)
+        if (table := player.table) and not table.seating.readmit(player):
+            table.leave(player, now)
+        table = player.table
+        player.tell(Welcome(PROTOCOL, player.name, token, table.name if table else None))
+        if table:
+            table.resume(player, now)
+            self.tables.review(table, now)
 
     def _join(self, player: Player, join: requests.Join, now: float) -> None:
         rules = Rules().with_options(join.rules or {})
         name = checked_name(join.table, Code.BAD_MESSAGE, "table")
+        table = self.tables.find(name)
         if player.table:
-            if self.tables.find(name) is not player.table:
+            if table is not player.table:
                 raise BadMessage(f"You are at table {player.table.name}. Send `leave` first.")
             return
-        table = self.tables.find(name) or self.tables.open(name, join.players, rules)
+        table = table or self.tables.open(name, join.players, rules, now)
         table.join(player, join.watch, now)
-        self.tables.review(table)
+        self.tables.review(table, now)
 
     def _set_ready(
         self, player: Player, request: requests.Ready | requests.Unready, now: float
     ) -> None:
-        table = player.table
         if isinstance(request, requests.Unready):
             player.unready()
-        elif table and player in table.seating.watchers:
+        elif player.watching:
             raise BadMessage("A watcher cannot be ready. To play, `leave` and `join` again.")
         else:
-            player.ready = True
+            player.ready, player.resting = True, False
             player.cut = request.cut or player.cut
-        if table:
+        if table := player.table:
+            table.wake(player, now)
             table.advance(now)
-            self.tables.review(table)
+            self.tables.review(table, now)
 
     def _serve_at_table(
         self, player: Player, table: Table, request: requests.TableRequest, now: float
@@ -121,7 +178,12 @@ class Lobby:
         match request:
             case requests.Move(turn, move):
                 table.move(player, turn, move, now)
+            case requests.Back():
+                table.wake(player, now)
             case requests.Chat(text):
+                if not player.chat.spend(1, now):
+                    raise Refusal(Code.TOO_MUCH_CHAT, "Not sent: wait a second between lines.")
+                table.wake(player, now)
                 table.chat(player, harmless(text))
             case requests.AddBot(level):
                 table.add_bot(player, level, now)
@@ -137,7 +199,6 @@ class Lobby:
                 assert_never(request)
 
 
-def refuse(link: Link, refusal: Refusal, re: str | None = None) -> None:
-    link.send(frame(Error(refusal.code, harmless(refusal.message), re)))
-    if refusal.code in FATAL:
-        link.close()
+def _charge(link: Link, cost: int, now: float) -> None:
+    if not link.allowance.spend(cost, now):
+        raise Refusal(Code.TOO_MANY_MESSAGES, "You sent too many messages that were not moves.")

@@ -1,34 +1,17 @@
-"""Who plays, and how they are reached."""
+"""Who plays."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.message import Message
+from nlk_server.allowance import Allowance
 
 if TYPE_CHECKING:
+    from nlk_server.link import Link
     from nlk_server.table import Table
-
-
-class Link(ABC):
-    """A connection as the lobby and the tables see it. Neither method waits or calls back."""
-
-    __slots__ = ("closed", "player")
-
-    def __init__(self) -> None:
-        self.player: Player | None = None
-        self.closed = False
-
-    @abstractmethod
-    def send(self, data: bytes) -> None:
-        """Queue bytes."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Set `closed`, and hang up once what is queued has gone."""
 
 
 @dataclass(slots=True, eq=False)
@@ -38,11 +21,20 @@ class Player:
     name: str
     bot: bool
     level: str | None = None  # a house bot's
+    key: str = ""  # a client's: the hash of its token
+    losses: int = 0
+
     link: Link | None = None
+    away_since: float = 0  # on the host's clock, for the grace period
+    last_seen: float = 0  # by the calendar, for expiry
+
     table: Table | None = None
+    watching: bool = False
+    came_after: str | None = None  # the game that was already over when they joined the table
     ready: bool = False
     cut: str = ""
-    losses: int = 0
+    resting: bool = False  # in the queue until they are ready
+    chat: Allowance = field(default_factory=lambda: Allowance(burst=20, per_second=1))
 
     def tell(self, message: Message) -> None:
         if self.link:

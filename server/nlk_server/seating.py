@@ -1,12 +1,14 @@
 """Who sits at a table, who waits for a seat, and who watches."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from nlk_net.bots import LEVELS
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.player import Player
+from nlk_server.seat import Seat, grace_ends
+from nlk_server.settings import Shape
 
 HOUSE_BOT_NAMES = (
     "Badger",
@@ -19,55 +21,47 @@ HOUSE_BOT_NAMES = (
     "Stork",
     "Weasel",
 )
-
-
-@dataclass(slots=True, eq=False)
-class Seat:
-    player: Player
-    left: bool = False  # a game keeps its seats to the end; a bot plays this one
-
-    @property
-    def attended(self) -> bool:
-        """Whether a client is there to play it."""
-        return self.player.link is not None and not self.left
-
-    @property
-    def ready(self) -> bool:
-        return self.player.level is not None or (self.player.ready and not self.left)
+MAX_QUEUE = 2 * MAX_PLAYERS
 
 
 class Seating:
     """Seat numbers change only in the methods that say "between games"."""
 
-    def __init__(self, size: int | None) -> None:
+    def __init__(self, size: int | None, max_watchers: int) -> None:
         self.size = size
         self.seats: list[Seat] = []
         self.queue: list[Player] = []
         self.watchers: list[Player] = []
+        self.absent: set[Player] = set()  # with no place now, but this is where they resume
         self.bench: list[Player] = []  # house bots that gave up their seats
+        self._max_watchers = max_watchers
 
     @property
     def capacity(self) -> int:
         return self.size or MAX_PLAYERS
 
     @property
+    def needed(self) -> int:
+        return self.size or MIN_PLAYERS
+
+    @property
     def free(self) -> int:
         """How many more clients could be seated for the next game."""
-        taken = sum(seat.attended for seat in self.seats) + len(self.queue)
+        taken = sum(seat.attended for seat in self.seats) + len(self._waiting())
         return max(0, self.capacity - taken)
 
     @property
-    def can_start(self) -> bool:
-        return (
-            len(self.seats) >= (self.size or MIN_PLAYERS)
-            and all(seat.ready for seat in self.seats)
-            # House bots alone would play game after game without a pause.
-            and any(seat.attended for seat in self.seats)
-        )
+    def paused(self) -> bool:
+        """Nobody is here, and somebody may come back."""
+        return not any(player.link for player in self.clients()) and any(self.clients())
+
+    @property
+    def next_grace_end(self) -> float:
+        return min((grace_ends(p) for p in self.clients() if not p.link), default=math.inf)
 
     def clients(self) -> Iterator[Player]:
-        """Everybody at the table but the house bots."""
-        yield from (seat.player for seat in self.seats if not (seat.left or seat.player.level))
+        """Everybody with a place at the table but the house bots."""
+        yield from (seat.player for seat in self.seats if seat.held)
         yield from self.queue
         yield from self.watchers
 
@@ -79,10 +73,18 @@ class Seating:
 
     def admit(self, player: Player, watch: bool) -> None:
         if watch:
+            if len(self.watchers) >= self._max_watchers:
+                raise Refusal(
+                    Code.TOO_MANY_WATCHERS,
+                    f"That table has its limit of {self._max_watchers} watchers. Try again later.",
+                )
             self.watchers.append(player)
         elif own := [seat for seat in self.seats if seat.player is player]:
             own[0].left = False
         elif self.free:
+            if len(self.queue) >= MAX_QUEUE:
+                for gone in [queued for queued in self.queue if not queued.link]:
+                    self.set_aside(gone)
             self.queue.append(player)
         else:
             raise Refusal(
@@ -90,17 +92,45 @@ class Seating:
                 f"All {self.capacity} seats are taken. Watch, or join another table.",
             )
 
+    def readmit(self, player: Player) -> bool:
+        """Give a player who resumes a place again, if they lost theirs and there is one."""
+        if player in self.absent:
+            place = self.watchers if player.watching else self.queue
+            if len(place) >= (self._max_watchers if player.watching else MAX_QUEUE):
+                return False
+            self.absent.remove(player)
+            place.append(player)
+        return True
+
     def remove(self, player: Player) -> None:
         if (number := self.seat_of(player)) is not None:
             self.seats[number].left = True
+        elif player in self.absent:
+            self.absent.remove(player)
         else:
-            (self.queue if player in self.queue else self.watchers).remove(player)
+            (self.watchers if player.watching else self.queue).remove(player)
 
-    def settle(self) -> None:
+    def set_aside(self, player: Player) -> None:
+        self.remove(player)
+        self.absent.add(player)
+
+    def settle(self, now: float) -> None:
         """Between games: close up, seat those who wait, and fit the house bots into the rest."""
-        self.seats = [seat for seat in self.seats if not seat.left]
-        while self.queue and len(self.seats) - len(self._house_bots()) < self.capacity:
-            self.seats.append(Seat(self.queue.pop(0)))
+        if not self.paused:
+            for player in [p for p in self.clients() if not p.link and grace_ends(p) <= now]:
+                self.set_aside(player)
+        self._close_up()
+        for player in self._waiting():
+            away = [seat.player for seat in self.seats if seat.held and not seat.attended]
+            if away and len(self.seats) >= self.capacity:
+                self.set_aside(min(away, key=grace_ends))
+                self._close_up()
+            if len(self.seats) - len(self._house_bots()) < self.capacity:
+                self.queue.remove(player)
+                self.seats.append(Seat(player))
+        for seat in self._house_bots()[::-1]:
+            if seat.filler and len(self.seats) > self.needed:
+                self.seats.remove(seat)
         while len(self.seats) > self.capacity:
             bot = self._house_bots()[-1]
             self.seats.remove(bot)
@@ -108,7 +138,16 @@ class Seating:
         while self.bench and len(self.seats) < self.capacity:
             self.seats.append(Seat(self.bench.pop()))
 
-    def add_bot(self, level: str) -> None:
+    def rest(self, seat: Seat, now: float) -> None:
+        """Between games: send a player to the queue, and let the others play without them."""
+        self.seats.remove(seat)
+        seat.player.resting = True
+        self.queue.append(seat.player)
+        self.settle(now)
+        if len(self.seats) < self.needed:
+            self.add_bot("normal").filler = True
+
+    def add_bot(self, level: str) -> Seat:
         """Between games."""
         if level not in LEVELS:
             raise Refusal(Code.BAD_MESSAGE, f"`level` must be one of {', '.join(LEVELS)}.")
@@ -117,6 +156,7 @@ class Seating:
         taken = {seat.player.name for seat in self.seats}
         name = next(name for name in HOUSE_BOT_NAMES if name not in taken)
         self.seats.append(Seat(Player(name, bot=True, level=level)))
+        return self.seats[-1]
 
     def remove_bot(self, number: int | None) -> None:
         """Between games. With no seat number, the last one goes."""
@@ -138,6 +178,24 @@ class Seating:
                 Code.BAD_MESSAGE, f"{seated} are seated, so `players` must be at least {seated}."
             )
         self.size = size
+
+    def reshape(self, shape: Shape) -> None:
+        """Between games. The last to come wait in the queue if the table is now too small."""
+        self.size = shape.players
+        scores = {bot.name: bot.losses for bot in self.bench + [s.player for s in self.seats]}
+        held = [seat for seat in self.seats if seat.held]
+        self.seats = held[: self.capacity]
+        self.queue[:0] = [seat.player for seat in held[self.capacity :]]
+        self.bench = [
+            Player(name, bot=True, level=shape.level, losses=scores.get(name, 0))
+            for name in reversed(HOUSE_BOT_NAMES[: shape.bots])
+        ]
+
+    def _close_up(self) -> None:
+        self.seats = [seat for seat in self.seats if not seat.left]
+
+    def _waiting(self) -> list[Player]:
+        return [player for player in self.queue if player.link and not player.resting]
 
     def _house_bots(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.player.level]

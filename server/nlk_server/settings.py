@@ -1,16 +1,41 @@
-"""What the host's owner chooses."""
+"""What the host's owner chooses, and the limits that protect the host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import msgspec
 
 from nlk_net.game.rules import STANDARD, Rules
 
 
+class Shape(msgspec.Struct, frozen=True):
+    """What the flags make of the table `main`."""
+
+    players: int | None
+    bots: int
+    level: str
+    rules: Rules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    connections: int = 20_000
+    per_address: int = 256
+    tables: int = 5_000
+    watchers: int = 200  # at one table
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    # The shape of the table `main`
     players: int | None = None
     bots: int = 0
     level: str = "normal"
     rules: Rules = STANDARD
 
-    seed: str | None = None
+    seed: str | None = field(default=None, repr=False)
+    password: str | None = field(default=None, repr=False)
+    turn_seconds: float = 0  # 0 for no clock
+    limits: Limits = Limits()
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.players, self.bots, self.level, self.rules)

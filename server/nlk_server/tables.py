@@ -5,24 +5,32 @@ import math
 from itertools import count, islice
 
 from nlk_net.game import Rules
+from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Tables as TableList
-from nlk_server.dealing import Dealing
+from nlk_server.journal import Journal
 from nlk_server.names import NameBook
 from nlk_server.settings import Settings
 from nlk_server.table import Table
 
+# How long a paused game is safe from a newcomer who needs its room on a full host.
+PAUSED_GAME_SECONDS = 600
+
 
 class Tables:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, journal: Journal) -> None:
         self._settings = settings
+        self._journal = journal
         self._by_name: NameBook[Table] = NameBook()
         self._alarms: dict[Table, float] = {}  # every table, and its entry in the heap
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
+        self._paused_since: dict[Table, float] = {}
         # A table made again under its old name must not repeat turn numbers.
-        self._turns_used = 0
-        self._open_main()
+        self.turns_used = 0
+
+    def __len__(self) -> int:
+        return len(self._alarms)
 
     @property
     def deadline(self) -> float:
@@ -31,24 +39,44 @@ class Tables:
     def find(self, name: str) -> Table | None:
         return self._by_name.get(name)
 
-    def open(self, name: str, size: int | None, rules: Rules) -> Table:
-        table = Table(name, size, rules, Dealing(name, self._settings.seed, self._turns_used))
+    def open(self, name: str, size: int | None, rules: Rules, now: float) -> Table:
+        if len(self) >= self._settings.limits.tables:
+            self._close(self._abandoned(now), now)
+        return self.add(name, size, rules)
+
+    def add(self, name: str, size: int | None, rules: Rules) -> Table:
+        table = Table(name, size, rules, self._settings, self._journal)
+        table.dealing.turns_before = self.turns_used
         self._by_name.add(name, table)
         self._alarms[table] = math.inf
         return table
 
+    def shape_main(self, now: float) -> None:
+        """Make `main` what the flags say, unless the same flags made it before."""
+        table = self.find(MAIN_TABLE) or self.add(MAIN_TABLE, None, Rules())
+        if table.shape != self._settings.shape:
+            table.next_shape = self._settings.shape
+            table.advance(now)
+
     def page(self, offset: int) -> TableList:
         tables = islice(self._alarms, offset, offset + TABLES_PER_PAGE)
-        return TableList(tuple(table.summary() for table in tables), len(self._alarms))
+        return TableList(tuple(table.summary() for table in tables), len(self))
 
-    def review(self, table: Table) -> None:
+    def review(self, table: Table, now: float) -> None:
         """Call this after anything has happened at the table."""
-        if not any(table.seating.clients()):
-            self._close(table)
+        if any(player.link for player in table.seating.clients()):
+            self._paused_since.pop(table, None)
+        elif any(table.seating.clients()):
+            self._paused_since.setdefault(table, now)
+        else:
+            self._close(table, now)
+            return
         # A deadline that moved later keeps its early alarm, so that a move costs no heap work.
-        elif table.deadline < self._alarms[table]:
+        if table.deadline < self._alarms[table]:
             self._alarms[table] = table.deadline
             heapq.heappush(self._heap, (table.deadline, next(self._tie_breaker), table))
+            if len(self._heap) > 2 * len(self) + 100:
+                self._drop_stale_alarms()
 
     def pop_due(self, now: float) -> Table | None:
         while self.deadline <= now:
@@ -58,14 +86,37 @@ class Tables:
                 return table
         return None
 
-    def _open_main(self) -> None:
-        table = self.open(MAIN_TABLE, self._settings.players, self._settings.rules)
-        for _ in range(self._settings.bots):
-            table.seating.add_bot(self._settings.level)
+    def _drop_stale_alarms(self) -> None:
+        """They would keep closed tables in memory until they fell due."""
+        self._heap = [alarm for alarm in self._heap if self._alarms.get(alarm[2]) == alarm[0]]
+        heapq.heapify(self._heap)
 
-    def _close(self, table: Table) -> None:
+    def _abandoned(self, now: float) -> Table:
+        """The paused table whose loss costs least."""
+        with_game = None
+        for table, since in self._paused_since.items():
+            if table.name == MAIN_TABLE:
+                continue
+            if table.deal is None:
+                return table
+            if with_game is None and now - since >= PAUSED_GAME_SECONDS:
+                with_game = table
+        if with_game is None:
+            raise Refusal(
+                Code.TOO_MANY_TABLES,
+                f"This host has its limit of {len(self)} tables. Join one of them, or try later.",
+            )
+        return with_game
+
+    def _close(self, table: Table, now: float) -> None:
+        for player in [*table.seating.clients(), *table.seating.absent]:
+            table.release(player)
         self._by_name.remove(table.name)
         del self._alarms[table]
-        self._turns_used = max(self._turns_used, table.dealing.turns_used)
+        self._paused_since.pop(table, None)
+        self.turns_used = max(self.turns_used, table.dealing.turns_used)
+        self._journal.tables[table.name] = None
+        if table.dealing.last:
+            self._journal.old_games.append(table.dealing.last.setup.game)
         if table.name == MAIN_TABLE:
-            self._open_main()
+            self.shape_main(now)

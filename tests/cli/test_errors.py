@@ -66,8 +66,10 @@ def test_a_full_table(nlk):
 
 def test_a_host_that_goes_away(nlk):
     host = nlk.host()
-    client = nlk.start("bot", host.address)
+    client = nlk.start("bot", host.address, "--reconnect", 0.3)
     client.read_until("Joined")
     host.kill()
     client.finish(1)
-    assert client.err == "Error: The host has gone away. Join again when it is back.\n"
+    assert "Reconnecting" in client.out
+    (line,) = client.err.splitlines()
+    assert "The host has gone away" in line

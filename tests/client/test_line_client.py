@@ -80,7 +80,7 @@ async def test_from_a_pipe_one_line_answers_one_question():
 
 async def test_end_of_input_leaves_a_lobby_but_lets_a_watcher_see_its_games():
     async with hosting(players=4, bots=3) as host:
-        async with person(host, interactive=False, table="den") as lonely:
+        async with person(host, "L", interactive=False, table="den") as lonely:
             await lonely.type("")
             await lonely.end_input()
             assert lonely.done

@@ -25,9 +25,9 @@ def follow(state, messages):
         match decode_reply(msgpack.packb(message)):
             case TableInfo() as table:
                 state.see_table(table)
-            case Events(events):
-                for event in events:
-                    assert narrate(event, state.see_event(event), Style("utf-8"))
+            case Events() as events:
+                for event, game in state.see_events(events):
+                    assert narrate(event, game, Style("utf-8"))
             case Prompt() as prompt:
                 yield prompt
 

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +31,11 @@ class Process(subprocess.Popen):
         self.stdin.flush()
 
     def finish(self, expected=0):
-        self.out, self.err = self.communicate(timeout=TIMEOUT)
+        # Not `communicate`, which would miss what `read_until` has buffered.
+        with suppress(BrokenPipeError):
+            self.stdin.close()
+        self.out, self.err = self.stdout.read(), self.stderr.read()
+        self.wait(TIMEOUT)
         assert self.returncode == expected, self.out + self.err
         assert "Traceback" not in self.out + self.err
         return self.out
@@ -41,7 +45,8 @@ class Processes(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
-        self.env = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+        self.env = {**os.environ, "PYTHONIOENCODING": "utf-8", "NLK_HOME": str(folder / "home")}
+        self.env.pop("NLK_PASSWORD", None)
 
     def spawn(self, command, encoding="utf-8", **env):
         pipe = subprocess.PIPE
@@ -66,7 +71,7 @@ class Processes(ExitStack):
     def host(self, *arguments, port=0, bind="127.0.0.1", **options):
         host = self.start("host", "--bind", bind, "--port", port, *arguments, **options)
         host.address = host.read_until(r'another terminal:\n +nlk join "?([^"\n]+)')[1]
-        host.port = int(re.search(r":(\d+)(#|$)", host.address)[1])
+        host.port = int(re.search(r":(\d+)(/|$)", host.address)[1])
         return host
 
     def fails(self, *arguments, **options):

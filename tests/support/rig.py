@@ -1,9 +1,11 @@
 """The host without sockets or a clock. Guests speak plain dicts, as a stranger's client would."""
 
+from collections import defaultdict
+
 import msgpack
 
+from nlk_server.link import Link
 from nlk_server.lobby import Lobby
-from nlk_server.player import Link
 from nlk_server.settings import Settings
 
 
@@ -13,8 +15,8 @@ def frame(message):
 
 
 class Guest(Link):
-    def __init__(self, rig):
-        super().__init__()
+    def __init__(self, rig, source):
+        super().__init__(source)
         self.rig = rig
         self.heard = []
         self.answered = None
@@ -34,6 +36,7 @@ class Guest(Link):
     def say_bytes(self, body):
         before = len(self.heard)
         self.rig.lobby.receive(self, body, self.rig.now)
+        self.rig.commit()
         return self.heard[before:]
 
     def refused(self, kind, /, **fields):
@@ -45,6 +48,7 @@ class Guest(Link):
     def drop(self):
         self.close()
         self.rig.lobby.disconnect(self, self.rig.now)
+        self.rig.commit()
 
     def all(self, kind):
         return [message for message in self.heard if message["type"] == kind]
@@ -55,6 +59,10 @@ class Guest(Link):
     def events(self, kind=None):
         events = [event for message in self.all("events") for event in message["events"]]
         return [event for event in events if kind in (None, event["type"])]
+
+    @property
+    def token(self):
+        return self.last("welcome")["token"]
 
     @property
     def table(self):
@@ -68,7 +76,7 @@ class Guest(Link):
     def prompt(self):
         """The open one, if any."""
         for message in reversed(self.heard):
-            if message["type"] == "events" or self.closed:
+            if message["type"] in ("events", "left") or self.closed:
                 return None
             if message["type"] == "turn":
                 return None if message is self.answered else message
@@ -80,15 +88,27 @@ class Guest(Link):
 
 
 class Rig:
-    def __init__(self, **settings):
+    def __init__(self, store=None, date=1e9, **settings):
         self.now = 0.0
-        self.settings = Settings(**{"seed": "tests", **settings})
-        self.lobby = Lobby(self.settings)
+        self.store = store
+        self.lobby = Lobby(Settings(**{"seed": "tests", **settings}), lambda: date + self.now)
         self.guests = []
+        self.moves = defaultdict(list)
+        if store:
+            store.load(self.lobby, self.now)
+        self.lobby.open(self.now)
 
-    def connect(self):
-        self.guests.append(Guest(self))
+    def commit(self):
+        for game, _, move in self.lobby.journal.moves:
+            self.moves[game].append(move)
+        self.store.commit(self.lobby) if self.store else self.lobby.journal.clear()
+
+    def connect(self, source="loopback"):
+        self.guests.append(Guest(self, source))
         return self.guests[-1]
+
+    def resume(self, guest):
+        return self.hello("ignored", token=guest.token)
 
     def hello(self, name, **fields):
         guest = self.connect()
@@ -111,6 +131,8 @@ class Rig:
             self.now = max(self.now, self.lobby.deadline)
             self.lobby.tick(self.now)
         self.now = end
+        self.lobby.expire(self.now)
+        self.commit()
 
     @property
     def mover(self):

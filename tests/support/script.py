@@ -54,7 +54,7 @@ async def person(host, name="Ann", *, interactive=True, games=None, pace=0, **jo
     endpoint = host if hasattr(host, "open") else OwnHost(host)
 
     async def run():
-        async with connect(endpoint, name=name, join=join) as client:
+        async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
             await Session(client, script, name=name, join=join, games=games, pace=pace).run()
         script.done = True
 

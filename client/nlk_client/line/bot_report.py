@@ -21,6 +21,9 @@ class BotReport:
         if missing := empty_seats(state.table):
             self._show(f"Waiting for {count(missing, 'more player')}.")
 
+    def lost_link(self, reason: str) -> None:
+        self._show(f"{reason} Reconnecting...")
+
     def ended(self, state: ClientState) -> None:
         game, verdict = state.game, state.verdict
         assert game is not None

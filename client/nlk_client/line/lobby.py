@@ -36,7 +36,7 @@ def waiting_for(table: TableInfo) -> str:
         return f"Everybody is ready. Dealing in {count(table.starts_in, 'second')}."
     needs = [count(empty_seats(table), "more player")] if empty_seats(table) else []
     if unready := [
-        "you" if seat == table.seat else player.name
+        "you" if seat == table.seat else player.name + ("" if player.connected else " (away)")
         for seat, player in enumerate(table.players)
         if not player.ready
     ]:
@@ -60,14 +60,18 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
         if was is None:
             lines.append(f"{player.name}{' (a bot)' if player.bot else ''} sits down.")
         elif was.connected and not player.connected:
-            stand_in = "; a bot plays that seat" if new.playing else ""
-            lines.append(f"{player.name} has gone{stand_in}.")
-        elif player.connected and not was.connected:
+            stand_in = " A bot plays that seat if they stay away." if new.playing else ""
+            lines.append(f"{player.name} has gone.{stand_in}")
+        elif player.dozing and not was.dozing:
+            lines.append(f"{player.name} is not answering, so a bot plays that seat.")
+        elif player.connected > was.connected or (new.playing and player.dozing < was.dozing):
             lines.append(f"{player.name} is back.")
         elif player.ready != was.ready and not (old.playing or new.playing):
             lines.append(f"{player.name} is {'ready' if player.ready else 'not ready'}.")
     gone = [name for name, was in before.items() if name not in after and was.connected]
-    lines += [f"{name} leaves." for name in gone if name != own_name]
+    lines += [f"{name} leaves." for name in gone if name != own_name and name not in new.queue]
+    if old.seat is not None and new.seat is None:
+        lines.append("The others go on without you for now. Press Enter to get a seat again.")
     queued = [name for name in new.queue if name not in old.queue and name != own_name]
     lines += [f"{name} waits for the next game." for name in queued]
     if new.watchers > old.watchers:

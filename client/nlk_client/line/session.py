@@ -2,7 +2,7 @@
 
 import trio
 
-from nlk_client.client import Client
+from nlk_client.client import Client, Reconnecting
 from nlk_client.errors import ClientError
 from nlk_client.line import commands
 from nlk_client.line.commands import BadCommand, Command
@@ -15,7 +15,9 @@ from nlk_net.bots.levels import yardstick
 from nlk_net.game.refusals import why_illegal
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Pong, Prompt, Reply, Said, TableInfo, Welcome
-from nlk_net.protocol.requests import Join, Move, Ping, Request
+from nlk_net.protocol.requests import Back, Join, Move, Ping, Request
+
+_QUIET_SECONDS = 3  # before the client says whose move it is waiting for
 
 
 class Session:
@@ -37,6 +39,8 @@ class Session:
         self._watching = join.watch
         self._games = games
         self._unanswered = 0  # pings, each sent behind requests to learn when they are done
+        self._offline: Reconnecting | None = None
+        self._timed_out = False
         self._progress = trio.Event()
         self._done = trio.CancelScope()
 
@@ -48,8 +52,8 @@ class Session:
                 nursery.start_soon(self._receive)
                 nursery.start_soon(self._read_lines)
                 try:
-                    while self._presenter.games_over != self._games:
-                        await self._follow(await self._playback.next())
+                    while self._state.games_over != self._games:
+                        await self._follow(await self._next())
                         self._progress.set()
                 except ClientError as error:
                     failure = error
@@ -63,17 +67,33 @@ class Session:
                 reply = await self._client.receive()
                 if isinstance(reply, Said):  # talk does not wait behind the moves
                     self._console.show(f"<{reply.name}> {reply.text}")
+                elif isinstance(reply, Reconnecting):
+                    self._offline = reply
+                    self._console.show(f"{reply.reason} Reconnecting...")
+                    self._progress.set()
                 else:
+                    if isinstance(reply, Welcome):
+                        self._offline = None
                     self._playback.put(reply)
         except ClientError as error:
             self._playback.fail(error)
 
+    async def _next(self) -> Reply:
+        with trio.move_on_after(_QUIET_SECONDS):
+            return await self._playback.next()
+        if self._playback.idle and not self._offline:
+            self._presenter.say_who_is_awaited()
+        return await self._playback.next()
+
     async def _follow(self, reply: Reply) -> None:
         match reply:
             case Welcome():
+                self._unanswered = 0
                 self._presenter.welcome(reply)
             case TableInfo():
                 self._state.see_table(reply)
+                if ready := self._state.ready_again():
+                    await self._request(ready)
                 # One command may change the table many times; only the outcome is news.
                 if reply.playing or not self._unanswered:
                     self._presenter.table_news()
@@ -86,8 +106,13 @@ class Session:
                 if legal[0] == "take":
                     self._console.show("You have no card that beats it.")
                 await self._client.send(Move(turn, legal[0]))
-            case Prompt():
-                self._presenter.ask_move(reply)
+            case Prompt(seconds=seconds):
+                used = round(trio.current_time() - self._playback.arrived_at)
+                self._presenter.ask_move(reply, seconds and max(0, seconds - used))
+            case Error(Code.TIMEOUT, message):
+                self._timed_out = True
+                self._presenter.close_prompt()
+                self._console.show(f"{message} Press Enter to show that you are here.")
             case Error(code, message) if code != Code.STALE_TURN:
                 self._console.show(message)
 
@@ -95,6 +120,11 @@ class Session:
         await self._wait_until_settled()
         while line := await self._console.read():
             command = commands.read_command(line.text)
+            if self._timed_out:
+                self._timed_out = False
+                await self._client.send(Back())
+                if self._console.interactive and self._console.question is None:
+                    self._console.show("Welcome back.")
             if not self._console.interactive:
                 await self._wait_for_turn_of(command)
                 line = Line(line.text, self._console.question)
@@ -108,7 +138,11 @@ class Session:
         elif not self._console.interactive:
             self._playback.set_pace(0)
             await self._request()
-            await self._wait_until_settled()
+            while self._unanswered and not self._offline:
+                await self._wait_for_progress()
+            if self._offline:
+                self._playback.fail(ClientError(f"{self._offline.reason} Join again later."))
+                return
         self._console.show("End of input: leaving the table.")
         self._done.cancel()
 
@@ -121,13 +155,15 @@ class Session:
     def _is_due(self, command: Command | None) -> bool:
         question = self._console.question
         if command and (command.name in commands.ANY_TIME or self._watching):
-            return True
+            return not (self._offline and command.name == "say")
+        if self._offline:
+            return False
         if isinstance(question, Lobby):
             return command is not None or not self._state.said_ready
         return question is not None
 
     async def _wait_until_settled(self) -> None:
-        while self._unanswered or self._state.table is None:
+        while (self._unanswered and not self._offline) or self._state.table is None:
             await self._wait_for_progress()
 
     async def _wait_for_progress(self) -> None:
@@ -151,6 +187,8 @@ class Session:
                 show(*self._console.style.columns(all_house_rules()))
             case Command("table"):
                 self._presenter.show_again()
+            case _ if self._offline:
+                show("Not sent: there is no connection yet.")
             case Command("say", text):
                 await self._client.send(commands.chat(text))
             case _ if self._watching:

@@ -1,0 +1,84 @@
+"""Memory, store size and start-up time over many games, with players who come and go.
+
+    python benchmarks/endurance.py GAMES
+
+The real lobby and store, without sockets. For each game a new player makes a new table, plays three
+house bots, and then leaves or just vanishes. Memory is read from /proc, so this needs Linux.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import msgpack
+
+from nlk_server.link import Link
+from nlk_server.lobby import Lobby
+from nlk_server.settings import Settings
+from nlk_server.store.store import Store, locked_store
+
+GAMES_PER_SECOND = 10  # of the host's clock, which decides what expires
+
+
+class Unheard(Link):
+    def send(self, data: bytes) -> None:
+        pass
+
+    def close(self) -> None:
+        self.closed = True
+
+
+def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
+    link = Unheard("loopback")
+
+    def say(kind: str, **fields: object) -> None:
+        lobby.receive(link, msgpack.packb({"type": kind, **fields}), now)
+
+    say("hello", protocol=1, name=f"player {number}")
+    say("join", table=f"table {number}", players=4)
+    for kind in ("add_bot", "add_bot", "add_bot", "ready"):
+        say(kind)
+    store.commit(lobby)
+    assert link.player
+    assert link.player.table
+    while deal := link.player.table.deal:
+        say("move", turn=deal.turn, move=deal.game.legal_moves[0])
+    store.commit(lobby)
+    if number % 2:
+        say("leave")
+    lobby.disconnect(link, now)
+
+
+def resident_mib() -> float:
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["VmRSS"].split()[0]) / 1024
+
+
+def main(games: int, folder: Path) -> None:
+    now, settings = 0.0, Settings(turn_seconds=60)
+    with locked_store(folder) as store:
+        lobby = Lobby(settings, lambda: now)
+        store.load(lobby, now)
+        lobby.open(now)
+        for number in range(1, games + 1):
+            now = number / GAMES_PER_SECOND
+            play(lobby, store, number, now)
+            lobby.tick(now)
+            lobby.expire(now)
+            if number % (games // 10) == 0:
+                disk = sum(file.stat().st_size for file in folder.iterdir()) / 2**20
+                print(
+                    f"{number} games: {resident_mib():.0f} MiB of memory, {disk:.1f} MiB on disk, "
+                    f"{len(lobby.tables)} tables, {len(lobby.roster)} players",
+                    flush=True,
+                )
+    started = time.perf_counter()
+    with locked_store(folder) as store:
+        store.load(Lobby(settings, lambda: now), now)
+    print(f"Start-up from that store: {time.perf_counter() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(int(sys.argv[1]), Path(scratch))

@@ -1,0 +1,12 @@
+"""Where nlk keeps its files."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    if chosen := os.environ.get("NLK_HOME"):
+        return Path(chosen)
+    return platformdirs.user_data_path("nlk", appauthor=False)

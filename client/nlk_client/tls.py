@@ -1,0 +1,49 @@
+"""Securing a connection, by the host's fingerprint or by a certificate authority."""
+
+import hashlib
+import ssl
+
+import trio
+
+from nlk_client.errors import ClientError, Unreachable
+
+
+async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if fingerprint:
+        # The fingerprint is checked instead, before anything is sent.
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    else:
+        context.load_default_certs()
+    # Frames carry their length, so a cut-off stream needs no TLS goodbye to be noticed.
+    secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
+    try:
+        try:
+            await secured.do_handshake()
+        except trio.BrokenResourceError as error:
+            raise _explain(error.__cause__, host) from None
+        certificate = secured.getpeercert(binary_form=True) or b""
+        if not hashlib.sha256(certificate).hexdigest().startswith(fingerprint):
+            raise ClientError(
+                f"The certificate at {host} does not match the fingerprint in the address, so it "
+                "may be an impostor. Ask the host's owner for the address again."
+            )
+    except BaseException:
+        await trio.aclose_forcefully(stream)
+        raise
+    return secured
+
+
+def _explain(cause: BaseException | None, host: str) -> ClientError:
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return ClientError(
+            f"The certificate at {host} is not trusted ({cause.verify_message}). Use the whole "
+            "address that the host printed, with its fingerprint."
+        )
+    if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+        return ClientError(
+            f"The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
+            "address, or start the host with --tls."
+        )
+    return Unreachable(f"{host} hung up during the TLS handshake. Check the address, or try later.")

@@ -1,0 +1,1 @@
+"""Keeping the evening on disk, so that a host that is killed can go on."""

@@ -1,0 +1,137 @@
+"""From the live players and tables to their records, and back."""
+
+import msgspec
+
+from nlk_net.bots import LEVELS
+from nlk_net.game import Move
+from nlk_net.game.shuffle import digest
+from nlk_server.deal import Deal
+from nlk_server.lobby import Lobby
+from nlk_server.player import Player
+from nlk_server.seat import Seat
+from nlk_server.store.records import Evening, PlayerRecord, SeatRecord, TableRecord
+from nlk_server.table import Table
+
+
+def player_record(player: Player) -> PlayerRecord:
+    return PlayerRecord(
+        name=player.name,
+        bot=player.bot,
+        losses=player.losses,
+        last_seen=None if player.link else player.last_seen,
+        table=player.table.name if player.table else None,
+        watching=player.watching,
+        came_after=player.came_after,
+    )
+
+
+def table_record(table: Table) -> TableRecord:
+    seating, dealing = table.seating, table.dealing
+    return TableRecord(
+        size=seating.size,
+        rules=table.rules,
+        shape=table.shape,
+        seats=[_seat_record(seat) for seat in seating.seats],
+        bench=[_seat_record(Seat(bot)) for bot in seating.bench],
+        queue=[player.key for player in seating.queue],
+        resting=[player.key for player in seating.queue if player.resting],
+        secret=dealing.secret,
+        seed_hash=_seed_hash(dealing.seed),
+        game=dealing.last.setup if dealing.last else None,
+        lineup=[seating.seats.index(s) if s in seating.seats else None for s in dealing.lineup],
+    )
+
+
+def restore(lobby: Lobby, evening: Evening, now: float) -> None:
+    """Everybody is away and every table paused. Raises `ValueError` or `LookupError` on damage."""
+    lobby.tables.turns_used = evening.host.turns_used
+    players = {key: _player(key, record, lobby, now) for key, record in evening.players.items()}
+    seen = {
+        key: evening.host.alive_at if record.last_seen is None else record.last_seen
+        for key, record in evening.players.items()
+    }
+    for key in sorted(players, key=seen.__getitem__):
+        lobby.roster.add(players[key])
+        lobby.roster.went(players[key], seen[key])
+    tables = {
+        name: _table(name, record, players, evening.moves, lobby)
+        for name, record in evening.tables.items()
+    }
+    for key, record in evening.players.items():
+        if record.table is not None and players[key].table is None:
+            players[key].table = tables[record.table]
+            tables[record.table].seating.absent.add(players[key])
+    for table in tables.values():
+        table.advance(now)
+        lobby.tables.review(table, now)
+
+
+def _seat_record(seat: Seat) -> SeatRecord:
+    player = seat.player
+    return SeatRecord(
+        player.name, player.bot, player.losses, player.key, player.level, seat.left, seat.filler
+    )
+
+
+def _seed_hash(seed: str | None) -> str | None:
+    return None if seed is None else digest(ascii(seed))
+
+
+def _player(key: str, record: PlayerRecord, lobby: Lobby, now: float) -> Player:
+    # Whoever was cut off by the host's own end has all of the grace period still to come.
+    away_for = 0 if record.last_seen is None else max(0, lobby.calendar() - record.last_seen)
+    return Player(
+        record.name,
+        record.bot,
+        key=key,
+        losses=record.losses,
+        away_since=now - away_for,
+        watching=record.watching,
+        came_after=record.came_after,
+    )
+
+
+def _seat(record: SeatRecord, players: dict[str, Player]) -> Seat:
+    if record.level not in (None, *LEVELS):
+        raise ValueError("a house bot has an unknown level")
+    if record.level or (record.left and record.key not in players):
+        player = Player(record.name, record.bot, record.level, losses=record.losses)
+    else:
+        player = players[record.key]
+    return Seat(player, record.left, record.filler)
+
+
+def _table(
+    name: str,
+    record: TableRecord,
+    players: dict[str, Player],
+    moves: dict[str, list[Move]],
+    lobby: Lobby,
+) -> Table:
+    table = lobby.tables.add(name, record.size, record.rules)
+    table.shape = record.shape
+    seating, dealing = table.seating, table.dealing
+    seating.seats = [_seat(seat, players) for seat in record.seats]
+    seating.bench = [_seat(seat, players).player for seat in record.bench]
+    seating.queue = [players[key] for key in record.queue]
+    for player in seating.clients():
+        player.table = table
+        player.resting = player.key in record.resting
+
+    # With another --seed, or none, the secrets that the old one gave must not be used again.
+    same_seed = record.seed_hash == _seed_hash(dealing.seed)
+    if record.game:
+        deal = dealing.last = Deal(record.game)
+        for move in moves.get(record.game.game, []):
+            deal.play(move)
+        stranger = Seat(Player("", bot=True), left=True)
+        dealing.lineup = [stranger if n is None else seating.seats[n] for n in record.lineup]
+        if not deal.game.outcome:
+            if dealing.lineup != seating.seats or record.secret != record.game.secret:
+                raise ValueError("a game's moves stop short")
+            table.deal = deal
+            if not same_seed:
+                deal.setup = msgspec.structs.replace(deal.setup, next_secret=dealing.secret)
+    if same_seed or table.deal:
+        dealing.secret = record.secret
+    return table

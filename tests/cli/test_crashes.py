@@ -1,0 +1,95 @@
+"""Real processes, really killed."""
+
+import re
+import signal
+import socket
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.processes import ENTERS, NLK
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+MOVE = re.compile(r"^\w+ (?:draws?|keeps?|gives?|attacks?|beats?|throws?|takes?) .*", re.M)
+
+
+def test_games_at_full_speed_survive_kill_9(nlk):
+    host = nlk.host("--players", 4, "--bots", 1)
+    bots = [nlk.start("bot", host.address, "--games", 8) for _ in range(3)]
+    for game in (1, 4):
+        bots[0].read_until(f"Game {game}:")
+        host.kill()
+        host.wait()
+        host = nlk.host("--players", 4, "--bots", 1, port=host.port)
+        host.read_until("The evening goes on: 3")
+    for bot in bots:
+        output = bot.finish()
+        assert "of 8." in output
+        assert "WARNING" not in output
+
+
+@pytest.mark.parametrize("how", ["kill", pytest.param("terminate", marks=posix_only)])
+def test_a_restart_changes_nothing_in_the_game_that_a_player_sees(nlk, how):
+    flags = ["--players", 4, "--bots", 3, "--seed", "restart"]
+    join = ["--games", 1, "--pace", 0, "--name", "Ann"]
+    undisturbed = nlk.start("join", nlk.host(*flags).address, *join, typing=ENTERS)
+
+    host = nlk.host(*flags)
+    ann = nlk.start("join", host.address, *join, typing="\n" * 4)
+    before = "".join(ann.read_until("Your move").string for _ in range(4))
+    getattr(host, how)()
+    if how == "terminate":
+        assert "stopped" in host.finish()
+        ann.read_until("The host was shut down. Reconnecting")
+    host.wait()
+    nlk.host(*flags, port=host.port)
+    ann.read_until("Reconnected")
+    ann.type(ENTERS)
+    assert MOVE.findall(before + ann.finish()) == MOVE.findall(undisturbed.finish())
+
+
+@pytest.mark.parametrize("how", ["kill", pytest.param("terminate", marks=posix_only)])
+def test_joining_again_after_a_crash_returns_to_the_same_seat(nlk, how):
+    host = nlk.host("--players", 4, "--bots", 3)
+    join = ["join", host.address, "--name", "Ann", "--pace", 0]
+    first = nlk.start(*join, typing="\n")
+    moves = first.read_until(r"(  1\) .*)\n(?:.*\n)*Your move")[1]
+    assert nlk.start(*join).finish().startswith("The name Ann is taken, so you are Ann 2")
+    getattr(first, how)()
+    first.wait()
+    output = nlk.start(*join, "--games", 1, typing=ENTERS).finish()
+    assert "You are back where you were." in output
+    assert re.search(r"  1\) .*", output)[0] == moves
+    assert "Game over" in output
+
+
+def test_a_store_in_use_is_refused_and_fresh_starts_anew(nlk, tmp_path):
+    host = nlk.host("--data", "evening")
+    nlk.start("bot", host.address).read_until("Joined")
+    line = nlk.fails("host", "--bind", "127.0.0.1", "--port", 0, "--data", "evening", "--fresh")
+    assert "in use by another host" in line
+    host.kill()
+    host.wait()
+    fresh = nlk.host("--data", "evening", "--fresh", port=host.port)
+    fresh.read_until("The old store is now in")
+    fresh.read_until("Normal bot joins table main")
+    assert len(list(tmp_path.glob("evening/old-*/store.sqlite3"))) == 1
+
+
+@posix_only
+def test_a_host_with_few_file_descriptors_refuses_the_rest_and_plays_on(nlk):
+    command = [*NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--players", "4", "--bots", "3"]
+    host = nlk.spawn(["sh", "-c", 'ulimit -n 128 && exec "$@"', "sh", *command])
+    port = int(host.read_until(r"port (\d+)")[1])
+    host.read_until("allows 64 connections")
+    ann = nlk.start("join", f"127.0.0.1:{port}", "--pace", 0, "--games", 1)
+    ann.read_until("Waiting for")
+    with ExitStack() as stack:
+        for _ in range(200):
+            last = stack.enter_context(socket.create_connection(("127.0.0.1", port), timeout=30))
+        assert b"too_many_connections" in last.recv(1000)
+        ann.type(ENTERS)
+        assert "Game over" in ann.finish()
+    host.send_signal(signal.SIGINT)
+    host.finish()

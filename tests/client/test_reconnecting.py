@@ -1,0 +1,228 @@
+"""The line client and the bot over a link that fails, on a mock clock."""
+
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+import trio
+from trio.testing import memory_stream_pair
+
+from nlk_cli.own_host import OwnHost
+from nlk_client import ClientError, Reconnecting, connect
+from nlk_client.bot import play_bot
+from nlk_client.errors import Unreachable
+from nlk_client.line.bot_report import BotReport
+from nlk_client.line.console import Line
+from nlk_client.style import Style
+from nlk_client.ticket import Ticket
+from nlk_net.bots import normal
+from nlk_net.protocol.replies import Prompt
+from nlk_net.protocol.requests import Join
+from nlk_server.host import open_host
+from nlk_server.settings import Settings
+from tests.support.script import person
+
+SOLO = {"players": 4, "bots": 3}
+
+
+class Network:
+    """An endpoint whose links can die silently, and whose host can be swapped."""
+
+    def __init__(self, nursery, host):
+        self.nursery, self.host = nursery, host
+        self.down = False
+        self.era = 0
+        self.attempts = []
+
+    def cut(self):
+        self.down = True
+        self.era += 1
+
+    async def open(self):
+        self.attempts.append(trio.current_time())
+        if self.down:
+            raise Unreachable("down")
+        near, far = memory_stream_pair()
+        self.nursery.start_soon(self.relay, far, await OwnHost(self.host).open(), self.era)
+        return near
+
+    async def relay(self, far, host, era):
+        async def pump(source, sink):
+            with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+                async for data in source:
+                    if era == self.era:
+                        await sink.send_all(data)
+                if era == self.era:
+                    await sink.send_eof()
+
+        async with host, trio.open_nursery() as nursery:
+            nursery.start_soon(pump, far, host)
+            nursery.start_soon(pump, host, far)
+
+
+@asynccontextmanager
+async def network(**settings):
+    async with open_host(Settings(**settings)) as host, trio.open_nursery() as nursery:
+        yield Network(nursery, host)
+        nursery.cancel_scope.cancel()
+
+
+async def test_a_dead_link_is_noticed_and_retried_with_back_off_until_giving_up(autojump_clock):
+    async with network() as net:
+        async with connect(net, name="Ann", reconnect_seconds=60) as client:
+            net.cut()
+            while not isinstance(await client.receive(), Reconnecting):
+                pass
+            assert trio.current_time() == pytest.approx(15)
+            with pytest.raises(ClientError, match="no answer for 60 seconds"):
+                await client.receive()
+        retries = net.attempts[1:]
+        assert retries[0] - 15 <= 0.25
+        assert 2 <= retries[-1] - retries[-2] <= 4
+
+
+async def test_a_quiet_but_sound_link_stays_up(autojump_clock):
+    async with network() as net, person(net) as ann:
+        await trio.sleep(300)
+        assert "Reconnecting" not in ann.text
+
+
+async def test_a_move_made_into_a_dead_link_is_played_once_and_nothing_is_told_twice(
+    autojump_clock,
+):
+    async with network(**SOLO) as net, person(net, games=1) as ann:
+        await ann.enter_until("Your move")
+        net.cut()
+        await ann.type("")
+        asked = ann.text.count("Your move")
+        await trio.sleep(100)
+        assert ann.shown[-1] == "The host has stopped answering. Reconnecting..."
+        assert "Not sent" in await ann.type("say hello?")
+        net.down = False
+        await trio.sleep(5)
+        after = ann.text.split("Reconnected.\n")[1]
+        assert "Your move" not in after.split("\n\n")[0]
+        assert ann.text.count("Your move") <= asked + 1
+        while not ann.done:
+            await ann.type("")
+    assert ann.text.count(" draws ") + ann.text.count("You draw ") == 28
+    assert "The shuffle checks out." in ann.text
+
+
+async def test_a_half_typed_answer_still_counts_after_a_reconnection(autojump_clock):
+    async with network(**SOLO, turn_seconds=60, seed="s") as net, person(net) as ann:
+        await ann.enter_until("Your move")
+        question = ann.question
+        net.cut()
+        net.down = False
+        await trio.sleep(16)
+        assert "Reconnected." in ann.text
+        assert (await ann.type(Line("1", question))).startswith("You ")
+        assert "not used" not in ann.text
+
+
+async def test_ready_is_renewed_and_the_cut_still_checked(autojump_clock):
+    async with network(players=4, bots=2) as net, person(net, games=1) as ann:
+        await ann.type("")
+        net.cut()
+        net.down = False
+        await trio.sleep(16)
+        async with person(net.host, "Bob") as bob:
+            assert "First cards" in await bob.type("")
+            await bob.type("quit")
+        while not ann.done:
+            await ann.type("")
+        assert "The shuffle checks out." in ann.text
+
+
+async def test_what_was_missed_is_told_and_a_game_that_ended_meanwhile_counts(autojump_clock):
+    async with network(players=4, bots=2) as net, person(net, games=1) as ann:
+        async with person(net.host, "Bob") as bob:
+            await ann.type("")
+            net.cut()
+            await bob.type("")
+            while "Game over" not in bob.text:
+                await bob.type("") if isinstance(bob.question, Prompt) else await trio.sleep(5)
+            assert "Waiting for Ann." in bob.text
+            net.down = False
+            await trio.sleep(5)
+        assert "The shuffle checks out." in ann.text
+        assert ann.done
+
+
+async def test_a_refused_token_joins_afresh_without_fuss(autojump_clock):
+    async with network(**SOLO) as net, open_host(Settings(**SOLO)) as other, person(net) as ann:
+        await ann.enter_until("Your move")
+        net.cut()
+        net.host, net.down = other, False
+        await trio.sleep(16)
+        assert "joining the table afresh" in ann.text
+        assert "First cards" in await ann.type("")
+
+
+async def test_a_replaced_client_does_not_fight_for_the_seat(autojump_clock):
+    ticket = Ticket()
+    async with network() as net, connect(net, name="A", ticket=ticket, reconnect_seconds=9) as old:
+        async with connect(net, name="A", ticket=ticket):
+            pass
+        with pytest.raises(ClientError, match="somewhere else"):
+            [await old.receive() for _ in range(3)]
+
+
+async def test_a_ticket_from_another_table_leaves_it_first(autojump_clock):
+    ticket = Ticket()
+    async with network() as net:
+        with suppress(ZeroDivisionError):
+            async with connect(net, name="Ann", ticket=ticket):
+                raise ZeroDivisionError
+        async with connect(net, name="Ann", ticket=ticket, join=Join("den")) as client:
+            assert (await client.receive()).name == "Ann"
+            assert (await client.receive()).table == "den"
+
+
+async def test_a_bot_plays_its_games_through_many_cuts(autojump_clock, capsys):
+    def flaky(turn):
+        if turn.view.talon == 7 or turn.view.counts[turn.view.seat] == 2:
+            seen = (turn.view, tuple(turn.legal))
+            if seen not in cuts:
+                cuts.append(seen)
+                net.era += 1
+        return normal(turn)
+
+    cuts = []
+    async with network(**SOLO) as net, connect(net, name="Bot", reconnect_seconds=60) as client:
+        await play_bot(client, flaky, 3, BotReport(Style("utf-8")))
+    output = capsys.readouterr().out
+    assert output.count("Reconnecting") == len(cuts) > 0
+    assert [line[:7] for line in output.splitlines() if line.startswith("Game")] == [
+        "Game 1:",
+        "Game 2:",
+        "Game 3:",
+    ]
+    assert "WARNING" not in output
+
+
+async def test_a_player_who_dozed_off_takes_over_with_enter(autojump_clock):
+    async with network(players=4, bots=2, turn_seconds=60, seed="doze") as net:
+        async with person(net) as ann, person(net, "Bob") as bob:
+            await ann.type("")
+            await bob.type("")
+            while "Ann is not answering" not in bob.text:
+                await bob.type("") if bob.question else await trio.sleep(5)
+            assert "Your move, within 15 s" in ann.text
+            assert "A bot plays your seat" in ann.text
+            assert "Welcome back" in await ann.type("")
+            assert "Ann is back." in bob.text
+
+
+async def test_a_player_sent_to_the_queue_gets_back_in_during_a_game(autojump_clock):
+    async with network(players=4, bots=2, turn_seconds=60) as net:
+        async with person(net) as ann, person(net, "Bob") as bob:
+            await bob.type("")
+            await trio.sleep(121)
+            assert "go on without you" in ann.text
+            await ann.type("")
+            while "Game over" not in bob.text:
+                await bob.type("")
+            assert "you" in (await bob.type("")).split("First cards")[1]
+            assert ann.text.count("Game over") == 1
+            assert ", you " in ann.text.split("First cards")[2]

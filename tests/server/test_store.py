@@ -1,0 +1,250 @@
+import shutil
+import sqlite3
+import stat
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+import trio
+
+from nlk_cli.own_host import OwnHost
+from nlk_net.game import Rules
+from nlk_server.host import open_host
+from nlk_server.settings import Settings
+from nlk_server.store import database
+from nlk_server.store.store import STORE_FILE, StoreError, locked_store
+from tests.support.peer import peer
+from tests.support.rig import Rig
+
+DATE = 1e9
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Each call ends the previous host without warning, and starts one on the same store."""
+    with ExitStack() as stack:
+
+        def start(**settings):
+            stack.close()
+            return Rig(stack.enter_context(locked_store(tmp_path)), **{"players": 4, **settings})
+
+        start.stop = stack.close
+        yield start
+
+
+def play_some(rig, moves):
+    for _ in range(moves):
+        rig.mover.move()
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "lock"}
+
+
+def test_a_game_goes_on_from_any_move_with_the_same_tokens_and_a_fresh_clock(start):
+    rig = start(bots=2, level="easy", turn_seconds=60)
+    guests = rig.seat("AB")
+    while rig.mover:
+        rig.mover.move()
+        prompts, events, table = [g.prompt for g in guests], guests[0].events(), guests[0].table
+        rig.wait(5)
+        rig = start(bots=2, level="easy", turn_seconds=60)
+        guests = [rig.resume(guest) for guest in guests]
+        assert [guest.prompt for guest in guests] == prompts
+        assert (guests[0].events(), guests[0].table) == (events, table)
+    assert guests[0].events("ended")
+
+
+def test_scores_dealer_bench_queue_and_watchers_are_kept(start):
+    rig = start(bots=3)
+    guests = rig.seat("AB", ready=False)
+    for _ in range(4):
+        rig.play()
+        for guest in guests:
+            guest.say("ready")
+    guests += [rig.join("C"), rig.join("W", watch=True)]
+    table, dealer = guests[0].table, guests[0].events("dealt")[-1]["dealer"]
+    assert sum(player["losses"] for player in table["players"])
+
+    rig = start(bots=3)
+    ann, bob, cid, _ = (rig.resume(guest) for guest in guests)
+    assert ann.table == table
+    cid.say("leave")
+    rig.play()
+    ann.say("ready")
+    bob.say("ready")
+    assert ann.events("dealt")[-1]["dealer"] == (dealer + 1) % 4
+    rig.play()
+    bob.say("leave")
+    assert ann.names == ["Badger", "Crane", "A", "Falcon"]
+
+
+def test_other_flags_spare_the_running_game_and_reshape_main_after_it(start):
+    rig = start(players=5)
+    guests = rig.seat("ABCDE")
+    new = {"players": 4, "bots": 1, "rules": Rules(take="all")}
+    start(**new)
+    rig = start(**new)
+    ann, *_, eve = (rig.resume(guest) for guest in guests)
+    assert (ann.table["size"], ann.table["rules"]["take"]) == (5, "unbeaten")
+    rig.play()
+    assert (ann.table["size"], ann.table["rules"]["take"]) == (4, "all")
+    assert (ann.names, eve.table["queue"]) == (list("ABCD"), ["E"])
+
+
+def test_the_same_flags_keep_what_players_made_of_main(start):
+    ann = start(bots=1).join("Ann")
+    ann.say("configure", players=7)
+    assert start(bots=1).resume(ann).table["size"] == 7
+
+
+def test_dropping_the_seed_makes_the_next_deal_unpredictable(start):
+    def ending(seed):
+        first = start(bots=3).join("Ann", ready=True)
+        rig = start(bots=3, seed=seed)
+        ann = rig.resume(first)
+        assert ann.table["seeded"]
+        rig.play()
+        (ended,) = ann.events("ended")
+        assert ann.table["commitment"] == ended["next_commitment"]
+        assert ("seeded" in ann.table) == (seed is not None)
+        ann.say("leave")
+        return ended
+
+    seeded, unseeded = ending("tests"), ending(None)
+    assert seeded["secret"] == unseeded["secret"]
+    assert seeded["next_commitment"] != unseeded["next_commitment"]
+
+
+@pytest.mark.parametrize(("hours_down", "known"), [(5.9, True), (6.1, False), (7 * 24, False)])
+def test_downtime_counts_towards_expiry(start, hours_down, known):
+    rig = start(bots=3)
+    ann = rig.join("Ann", ready=True)
+    rig.wait(10 * 3600)  # connected all along
+    rig = start(bots=3, date=DATE + (10 + hours_down) * 3600)
+    assert rig.resume(ann).closed != known
+    assert rig.join("Bob").table["playing"] == known
+
+
+def test_the_store_holds_only_the_last_game_and_no_token(start, tmp_path):
+    rig = start(bots=3)
+    ann = rig.join("Ann")
+    for number in range(5):
+        ann.say("ready")
+        rig.play()
+        passer = rig.join(f"p{number}", table=f"t{number}", players=4)
+        for kind in ("add_bot", "add_bot", "add_bot", "ready", "leave"):
+            passer.say(kind)
+    evening = database.read(tmp_path / STORE_FILE)
+    assert list(evening.moves) == [ann.events("dealt")[-1]["game"]]
+    assert list(evening.tables) == ["main"]
+    assert not any(ann.token.encode() in data for data in contents(tmp_path).values())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+def test_only_its_owner_can_read_the_store(start, tmp_path):
+    start().join("Ann")
+    assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()} == {0o600}
+
+
+def sql(statement):
+    def spoil(path):
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute(statement)
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (sql("PRAGMA user_version = 2"), "newer nlk"),
+        (sql("PRAGMA application_id = 7"), "no NLK store"),
+        (sql("DELETE FROM moves WHERE number = 2"), "damaged"),
+        (sql("UPDATE moves SET move = 'take'"), "damaged"),
+        (sql("DELETE FROM players"), "damaged"),
+        (sql("DELETE FROM tables"), "damaged"),
+        (sql("UPDATE tables SET record = '{'"), "damaged"),
+        (sql("DROP TABLE host"), "damaged"),
+        (lambda path: path.write_bytes(b""), "damaged"),
+        (lambda path: path.write_bytes(b"hello" * 500), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:3000]), "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_store_is_refused_and_untouched(start, tmp_path, spoil, words):
+    rig = start()
+    rig.seat("ABCD")
+    play_some(rig, 5)
+    start.stop()
+    spoil(tmp_path / STORE_FILE)
+    before = contents(tmp_path)
+    with pytest.raises(StoreError, match=f"{words}.*--fresh"):
+        start()
+    assert contents(tmp_path) == before
+
+
+def test_a_refused_store_keeps_its_write_ahead_log_too(start, tmp_path_factory, tmp_path):
+    rig = start()
+    rig.seat("ABCD")
+    rig.store._db.execute("PRAGMA user_version = 2")
+    crashed = tmp_path_factory.mktemp("crashed")
+    for file in database.files_of(tmp_path / STORE_FILE):
+        shutil.copy(file, crashed)
+    before = contents(crashed)
+    assert len(before) == 2
+    with locked_store(crashed) as store, pytest.raises(StoreError, match="newer"):
+        Rig(store)
+    assert contents(crashed) == before
+
+
+def test_fresh_sets_the_old_store_aside_whole(start, tmp_path):
+    ann = start(bots=3).join("Ann", ready=True)
+    start.stop()
+    with locked_store(tmp_path) as store:
+        aside = store.set_aside()
+        assert Rig(store).resume(ann).last("error")["code"] == "bad_token"
+    with locked_store(aside) as store:
+        assert Rig(store, players=4, bots=3).resume(ann).prompt == ann.prompt
+
+
+def test_a_store_of_format_one_opens_whole(start, tmp_path):
+    with closing(sqlite3.connect(tmp_path / STORE_FILE)) as db:
+        db.executescript((Path(__file__).parents[1] / "data/store-1.sql").read_text("utf-8"))
+    rig = start(bots=3)
+    ann = rig.hello("", token="a" * 32)
+    assert ann.names == ["Badger", "Crane", "Ann", "Маша"]
+    assert [player["losses"] for player in ann.table["players"]] == [1, 1, 0, 0]
+    assert (ann.table["queue"], len(ann.events())) == (["Late"], 66)
+    rig.wait(30)
+    rig.play()
+    assert ann.events("ended")
+
+
+async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_clock):
+    heard, settings = [], Settings(players=4, bots=3, seed="full")
+
+    async def play(host):
+        async with peer(OwnHost(host)) as ann:
+            await ann.say("hello", protocol=1, name="Ann")
+            await ann.say("join")
+            await ann.say("ready")
+            while message := await ann.hear():
+                heard.append(message)
+                if message["type"] == "turn":
+                    # SQLite's own "database or disk is full", once the file must grow.
+                    store._db.execute("PRAGMA max_page_count = 1")
+                    await ann.say("move", turn=message["turn"], move=message["legal"][0])
+
+    async with trio.open_nursery() as nursery:
+        with locked_store(tmp_path) as store, pytest.raises(StoreError, match="disk is full"):  # noqa: PT012
+            async with open_host(settings, store=store) as host:
+                nursery.start_soon(play, host)
+                await trio.sleep_forever()
+
+    assert heard[-1]["code"] == "host_stopping"
+    assert "cannot save" in heard[-1]["message"]
+    with locked_store(tmp_path) as store:
+        ann = Rig(store, date=0, players=4, bots=3).hello("", token=heard[0]["token"])
+    assert ann.events() == [event for message in heard for event in message.get("events", [])]
+    assert ann.prompt

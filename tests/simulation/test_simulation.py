@@ -1,0 +1,31 @@
+import pytest
+
+from nlk_server.deal import Deal
+from nlk_server.store.store import Store
+from tests.simulation.world import simulate
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_announced_move_is_lost_or_doubled_and_every_game_ends(seed, tmp_path):
+    counts = simulate(seed, 20_000, tmp_path)
+    faults = ["restarts", "drops", "repeated or late moves", "split reads", "timeout", "stale_turn"]
+    assert all(counts[fault] for fault in faults), counts
+    assert counts["games"] > 10
+
+
+def test_the_simulation_notices_a_store_that_lags(tmp_path, monkeypatch):
+    real = Store.commit
+
+    def lazily(store, lobby):
+        if lobby.journal.players or lobby.journal.tables:
+            real(store, lobby)
+
+    monkeypatch.setattr(Store, "commit", lazily)
+    with pytest.raises(AssertionError, match="was lost"):
+        simulate(0, 20_000, tmp_path)
+
+
+def test_the_simulation_notices_turn_numbers_that_repeat(tmp_path, monkeypatch):
+    monkeypatch.setattr(Deal, "turn", property(lambda deal: deal.moves_made // 2 + 1))
+    with pytest.raises(AssertionError, match=r"played twice|illegal_move"):
+        simulate(0, 20_000, tmp_path)
