@@ -59,6 +59,7 @@ class Lobby:
             self.tables.review(table, now)
 
     def expire(self, now: float) -> None:
+        self.tables.close_deserted(now)
         for player in self.roster.overdue(self.calendar()):
             if table := player.table:
                 table.leave(player, now)

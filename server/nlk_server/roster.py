@@ -13,8 +13,8 @@ from nlk_server.player import Player
 from nlk_server.seating import HOUSE_BOT_NAMES
 
 EXPIRY_SECONDS = 6 * 3600
-SEATLESS_KEPT = 5000
-_PURGE_EVERY = 1000
+SEATLESS_KEPT = 2000
+_PURGE_EVERY = 200
 
 
 class Roster:

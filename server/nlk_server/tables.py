@@ -15,6 +15,10 @@ from nlk_server.table import Table
 
 # How long a paused game is safe from a newcomer who needs its room on a full host.
 PAUSED_GAME_SECONDS = 600
+# Of the tables left between games, how many are kept. Each has a minute anyway, so that a restart,
+# which pauses every table, costs none.
+DESERTED_KEPT = 200
+DESERTED_SECONDS = 60
 
 
 class Tables:
@@ -77,6 +81,16 @@ class Tables:
             heapq.heappush(self._heap, (table.deadline, next(self._tie_breaker), table))
             if len(self._heap) > 2 * len(self) + 100:
                 self._drop_stale_alarms()
+
+    def close_deserted(self, now: float) -> None:
+        if len(self._paused_since) > DESERTED_KEPT:
+            deserted = [
+                table
+                for table, since in self._paused_since.items()
+                if not table.deal and now - since >= DESERTED_SECONDS and table.name != MAIN_TABLE
+            ]
+            for table in deserted[:-DESERTED_KEPT]:
+                self._close(table, now)
 
     def pop_due(self, now: float) -> Table | None:
         while self.deadline <= now:

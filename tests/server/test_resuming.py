@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from nlk_server import roster
+from nlk_server import roster, tables
 from nlk_server.settings import Limits
 from tests.support.rig import Rig
 
@@ -155,3 +155,16 @@ def test_abandoned_tables_make_room_but_a_freshly_paused_game_is_safe():
     assert later.refused("join", table="fourth") == "too_many_tables"
     rig.wait(600)
     assert later.say("join", table="fourth")[0]["table"] == "fourth"
+
+
+def test_only_the_latest_deserted_tables_are_kept_but_every_paused_game(monkeypatch):
+    monkeypatch.setattr(tables, "DESERTED_KEPT", 3)
+    rig = Rig()
+    guests = rig.seat("ABCD", table="game", players=4)
+    for guest in guests + [rig.join(f"p{n}", table=f"t{n}") for n in range(10)]:
+        guest.drop()
+    rig.wait(59)
+    assert len(rig.lobby.tables) == 12
+    rig.wait(1)
+    kept = [table["table"] for table in rig.connect().say("list_tables")[0]["tables"]]
+    assert kept == ["main", "game", "t7", "t8", "t9"]
