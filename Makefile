@@ -7,7 +7,7 @@ BIN := .venv/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: play test lint
+.PHONY: play test lint screenshot
 
 play: .venv/has-nlk
 	@$(BIN)/nlk play $(ARGS)
@@ -20,6 +20,9 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshot: .venv/has-test
+	$(BIN)/python -m tests.support.screenshot docs/screenshot.svg
 
 .venv/made:
 	@$(PYTHON) -c "import sys; sys.exit(0 if sys.version_info >= (3, 11) else \

@@ -1,8 +1,13 @@
 """Text that comes from other people: names and chat."""
 
 import unicodedata
+from collections.abc import Callable
+from typing import TypeAlias
 
 MAX_NAME = 32
+
+# Turns an English template and its values into a sentence. Clients pass their translator.
+Say: TypeAlias = Callable[..., str]
 
 _JOINERS = "\u200c\u200d"  # Persian words and emoji need them
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # printable by category, blank on a screen
@@ -23,13 +28,13 @@ def harmless(text: str) -> str:
     )
 
 
-def clean_name(text: str) -> str:
+def clean_name(text: str, say: Say = str.format) -> str:
     """The name of a player or a table, with tidy spaces. Raises `BadName`."""
     if harmless(text) != text or any(char in _BLANK_LETTERS for char in text):
-        raise BadName("A name cannot hold control characters or invisible ones.")
+        raise BadName(say("A name cannot hold control characters or invisible ones."))
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if len(name) > MAX_NAME:
-        raise BadName(f"A name has at most {MAX_NAME} characters.")
+        raise BadName(say("A name has at most {n} characters.", n=MAX_NAME))
     if not any(unicodedata.category(char)[0] in "LNPS" for char in name):
-        raise BadName("A name needs at least one visible character.")
+        raise BadName(say("A name needs at least one visible character."))
     return name

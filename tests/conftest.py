@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from nlk_client import i18n
+
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.processes import Processes  # noqa: E402
@@ -13,3 +15,10 @@ settings.load_profile("seeded")
 def nlk(tmp_path):
     with Processes(tmp_path) as processes:
         yield processes
+
+
+@pytest.fixture(autouse=True)
+def _english(monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "en")
+    yield
+    i18n.use("en")

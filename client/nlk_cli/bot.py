@@ -37,7 +37,7 @@ def bot(
     from nlk_cli.visiting import visiting
     from nlk_client.bot import play_bot
     from nlk_client.line.bot_report import BotReport
-    from nlk_client.style import Style
+    from nlk_client.words.style import Style
 
     async def play(password: str | None) -> None:
         called = name or f"{level.capitalize()} bot"

@@ -10,3 +10,7 @@ def data_folder() -> Path:
     if chosen := os.environ.get("NLK_HOME"):
         return Path(chosen)
     return platformdirs.user_data_path("nlk", appauthor=False)
+
+
+def games_folder() -> Path:
+    return data_folder() / "games"

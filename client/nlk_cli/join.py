@@ -8,7 +8,7 @@ from nlk_cli import options
 from nlk_net.protocol.requests import Join
 
 if TYPE_CHECKING:
-    from nlk_client import Address, Client
+    from nlk_client.address import Address
 
 
 @click.command(epilog=options.RULES_HELP)
@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 @options.players("Seats, if this makes the table. Default: any number from 4 to 9.")
 @options.rule("A house rule, if this makes the table.")
 @options.games
-@options.pace
+@options.pace()
 @options.plain
+@options.bell
+@options.lang
 @options.password
 @options.reconnect
 def join(
@@ -32,29 +34,27 @@ def join(
     rules: dict[str, object],
     games: int | None,
     pace: float,
+    plain: bool,
+    bell: bool,
     password: str | None,
     reconnect: float,
 ) -> None:
     """Play at a host's table."""
-    from nlk_cli.running import run_client
+    from nlk_cli.folders import games_folder
+    from nlk_cli.showing import Showing
     from nlk_cli.visiting import visiting
+    from nlk_client.preferences import Preferences
 
     request = Join(table, watch, players, rules or None)
+    preferences = Preferences(
+        name=name, join=request, games=games, pace=pace, bell=bell, records=games_folder()
+    )
+    showing = Showing(preferences, plain=plain)
 
     async def visit(password: str | None) -> None:
         async with visiting(
             address, name, request, bot=False, password=password, reconnect=reconnect
         ) as client:
-            await sit_down(client, name, request, games, pace)
+            await showing.play(client)
 
-    run_client(visit, password)
-
-
-async def sit_down(client: "Client", name: str, join: Join, games: int | None, pace: float) -> None:
-    from nlk_cli.running import until_interrupted
-    from nlk_client.line.console import open_console
-    from nlk_client.line.session import Session
-
-    with open_console() as console:
-        session = Session(client, console, name=name, join=join, games=games, pace=pace)
-        await until_interrupted(session.run)
+    showing.run(visit, password)

@@ -6,21 +6,25 @@ import sys
 import click
 
 from nlk_cli.bot import bot
+from nlk_cli.history import history
 from nlk_cli.host import host
 from nlk_cli.join import join
+from nlk_cli.learn import learn
 from nlk_cli.play import play
+from nlk_cli.replay import replay
 from nlk_cli.rules import rules
 from nlk_cli.tables import tables
+from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
 
 @click.group(
-    commands=[play, host, join, tables, bot, rules],
+    commands=[play, learn, rules, host, join, tables, history, replay, bot],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nlk")
 def nlk() -> None:
-    """NLK, the Hungarian card game for 4 to 9 players. New here? Try `nlk play`."""
+    """NLK, the Hungarian card game for 4 to 9 players. New here? Try `nlk learn`."""
 
 
 def main() -> None:
@@ -35,7 +39,10 @@ def main() -> None:
         message = " ".join(error.format_message().split())
         if isinstance(error, click.UsageError) and error.ctx:
             message += f" See `{error.ctx.command_path} --help`."
-        click.echo(f"Error: {harmless(message)}", err=True)
+        click.echo(tr("Error: {message}", message=harmless(message)), err=True)
         sys.exit(error.exit_code)
     except click.Abort:
         sys.exit(130)
+    except OSError as error:  # such as output to a full disk
+        click.echo(tr("Error: {message}", message=error), err=True)
+        sys.exit(1)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from nlk_client import i18n
 from nlk_net.bots import LEVELS
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
@@ -14,7 +15,7 @@ from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.text import clean_name, harmless
 
 if TYPE_CHECKING:
-    from nlk_client import Address
+    from nlk_client.address import Address
 
 _LONGEST_SECONDS = 7 * 24 * 3600
 
@@ -36,7 +37,7 @@ class Parsed(click.ParamType[Any]):
 
 
 def _address(text: str) -> "Address":
-    from nlk_client import Address
+    from nlk_client.address import Address
 
     return Address.parse(text)
 
@@ -64,7 +65,7 @@ def _login_name() -> str:
         return "Player"
 
 
-NAME = Parsed("name", clean_name)
+NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
 LEVEL = click.Choice(list(LEVELS), case_sensitive=False)
 RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
@@ -85,18 +86,17 @@ table = click.option(
 games = click.option(
     "--games", type=click.IntRange(min=1), metavar="N", help="Leave after this many games."
 )
-pace = click.option(
-    "--pace",
-    type=SECONDS,
-    default=0.5,
-    show_default=True,
-    help="The pause between moves; 0 for none.",
-)
 plain = click.option(
-    "--plain",
-    is_flag=True,
+    "--plain", is_flag=True, help="Use the line client, which suits pipes and screen readers."
+)
+bell = click.option("--bell", is_flag=True, help="Ring the terminal's bell at your move.")
+lang = click.option(
+    "--lang",
+    type=click.Choice(i18n.languages(), case_sensitive=False),
+    is_eager=True,
     expose_value=False,
-    help="Use the line client, which suits pipes and screen readers. It is the default.",
+    callback=lambda _ctx, _param, language: i18n.use(language or i18n.locale_language()),
+    help="The language. Default: your locale's.",
 )
 password = click.option(
     "--password",
@@ -119,6 +119,11 @@ seed = click.option(
 )
 
 
+def pace(default: float = 0.5) -> Callable[[F], F]:
+    help = "The pause between moves; 0 for no pauses or animation."
+    return click.option("--pace", type=SECONDS, default=default, show_default=True, help=help)
+
+
 def players(help: str, default: int | None = None) -> Callable[[F], F]:
     size = click.IntRange(MIN_PLAYERS, MAX_PLAYERS)
     return click.option("--players", type=size, metavar="N", default=default, help=help)
@@ -128,7 +133,7 @@ def rule(help: str) -> Callable[[F], F]:
     return click.option(
         "--rule",
         "rules",
-        type=Parsed("NAME=VALUE", parse_option),
+        type=Parsed("NAME=VALUE", lambda text: parse_option(text, i18n.tr)),
         multiple=True,
         callback=lambda _ctx, _param, pairs: dict(pairs),
         help=f"{help} May be repeated.",

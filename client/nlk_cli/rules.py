@@ -1,11 +1,17 @@
 """`nlk rules`"""
 
+import sys
+
 import click
+
+from nlk_cli import options
 
 
 @click.command()
+@options.lang
 def rules() -> None:
-    """Learn the game in one screen."""
-    from nlk_client.teaching import ONE_SCREEN
+    """Read the rules in one screen."""
+    from nlk_client.words.style import Style
+    from nlk_client.words.teaching import one_screen
 
-    click.echo(ONE_SCREEN)
+    click.echo("\n".join(map(Style(sys.stdout.encoding).text, one_screen())))

@@ -3,11 +3,19 @@
 import signal
 import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeAlias
 
 import click
 import trio
 
 from nlk_client.errors import ClientError, PasswordNeeded
+from nlk_client.i18n import tr
+from nlk_net.text import harmless
+
+Runner: TypeAlias = Callable[[Callable[[], Awaitable[None]]], object]
+
+_PASSWORD_TRIES = 3
 
 
 async def until_interrupted(work: Callable[[], Awaitable[None]]) -> None:
@@ -25,24 +33,28 @@ async def until_interrupted(work: Callable[[], Awaitable[None]]) -> None:
             nursery.cancel_scope.cancel()
 
 
-def run_client(main: Callable[[str | None], Awaitable[None]], password: str | None) -> None:
-    """Run `main(password)`. At a terminal, ask for the password if the host wants one."""
-    try:
+def run_client(
+    main: Callable[[str | None], Awaitable[None]], password: str | None, runner: Runner = trio.run
+) -> None:
+    """Run `main(password)`. At a terminal, ask for the password if the host wants another."""
+    for tries_left in reversed(range(_PASSWORD_TRIES + 1)):
         try:
-            run(lambda: main(password))
-        except PasswordNeeded:
-            if not (sys.stdin and sys.stdin.isatty()):
-                raise
-            typed = click.prompt("Password", hide_input=True)
-            run(lambda: main(typed))
-    except ClientError as error:
-        raise click.ClickException(str(error)) from None
+            run(partial(main, password), runner)
+        except ClientError as error:
+            can_ask = tries_left and sys.stdin and sys.stdin.isatty()
+            if not (isinstance(error, PasswordNeeded) and can_ask):
+                raise click.ClickException(str(error)) from None
+            if password is not None:
+                click.echo(error, err=True)
+            password = harmless(click.prompt(tr("Password"), hide_input=True))
+        else:
+            return
 
 
-def run(main: Callable[[], Awaitable[None]]) -> None:
-    """`trio.run`, but the first of a group of exceptions is raised alone."""
+def run(main: Callable[[], Awaitable[None]], runner: Runner = trio.run) -> None:
+    """The first of a group of exceptions is raised alone."""
     try:
-        trio.run(main)
+        runner(main)
     except BaseExceptionGroup as group:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):

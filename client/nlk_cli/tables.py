@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 @click.command()
 @options.address
 @options.password
+@options.lang
 def tables(address: "Address", password: str | None) -> None:
     """List a host's tables."""
     from nlk_cli.running import run_client
     from nlk_client.greeting import list_tables
-    from nlk_client.line.lobby import table_list
-    from nlk_client.style import Style
+    from nlk_client.words.lobby import table_list
+    from nlk_client.words.style import Style
 
     async def show_tables(password: str | None) -> None:
         found = await list_tables(address, password)

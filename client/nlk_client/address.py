@@ -9,6 +9,7 @@ from typing import Protocol, Self
 import trio
 
 from nlk_client.errors import Unreachable
+from nlk_client.i18n import tr
 from nlk_client.tls import secure
 from nlk_net.protocol.limits import DEFAULT_PORT
 
@@ -42,8 +43,10 @@ class Address:
             where, _, fingerprint = text[len("tls://") :].partition("/")
             if not re.fullmatch(f"([0-9a-f]{{{FINGERPRINT_DIGITS},64}})?", fingerprint.lower()):
                 raise ValueError(
-                    "The fingerprint after the last / is cut short or mistyped. "
-                    "Write the whole address, as the host printed it."
+                    tr(
+                        "The fingerprint after the last / is cut short or mistyped. "
+                        "Write the whole address, as the host printed it."
+                    )
                 )
             return replace(cls.parse(where), tls=True, fingerprint=fingerprint.lower())
         if _is_ipv6(text):
@@ -51,14 +54,19 @@ class Address:
         match = _ADDRESS.fullmatch(text)
         if not match or (match["ipv6"] and not _is_ipv6(match["ipv6"])):
             raise ValueError(
-                f"{text!r} is not an address. Write HOST or HOST:PORT, "
-                "as in 192.168.1.20:7000 or [::1]:7000."
+                tr(
+                    "{text} is not an address. Write HOST or HOST:PORT, "
+                    "as in 192.168.1.20:7000 or [::1]:7000.",
+                    text=repr(text),
+                )
             )
         if (match["host"] or "").isdigit():
-            raise ValueError(f"{text!r} names no host. For this machine, write localhost:PORT.")
+            raise ValueError(
+                tr("{text} names no host. For this machine, write localhost:PORT.", text=repr(text))
+            )
         port = int(match["port"] or DEFAULT_PORT)
         if not 1 <= port <= 65535:
-            raise ValueError(f"{port} is not a port. Ports go from 1 to 65535.")
+            raise ValueError(tr("{port} is not a port. Ports go from 1 to 65535.", port=port))
         return cls(match["ipv6"] or match["host"], port)
 
     def __str__(self) -> str:
@@ -72,17 +80,27 @@ class Address:
                 return await secure(stream, self.host, self.fingerprint) if self.tls else stream
         except (socket.gaierror, UnicodeError):
             raise Unreachable(
-                f"Cannot find a machine named {self.host}. Check the spelling, "
-                "or use the address that `nlk host` printed."
+                tr(
+                    "Cannot find a machine named {host}. Check the spelling, "
+                    "or use the address that `nlk host` printed.",
+                    host=self.host,
+                )
             ) from None
         except (OSError, trio.TooSlowError) as error:
             if _was_refused(error):
                 raise Unreachable(
-                    f"The connection to {self} was refused. Is `nlk host` running there, "
-                    "on that port?"
+                    tr(
+                        "The connection to {address} was refused. Is `nlk host` running there, "
+                        "on that port?",
+                        address=self,
+                    )
                 ) from None
             raise Unreachable(
-                f"Cannot reach {self}. Check the address, your network and the host's firewall."
+                tr(
+                    "Cannot reach {address}. Check the address, your network and the "
+                    "host's firewall.",
+                    address=self,
+                )
             ) from None
 
 

@@ -1,19 +1,22 @@
 """A place at a host's table, kept across lost connections."""
 
+import math
 import random
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import trio
 
 from nlk_client.address import Endpoint
 from nlk_client.errors import ClientError, LinkLost, Unreachable
-from nlk_client.greeting import PASSING, Visit
+from nlk_client.greeting import PASSING, Visit, place_of
+from nlk_client.i18n import tr
 from nlk_client.ticket import Ticket
 from nlk_client.wire import Wire
-from nlk_net.protocol.errors import FATAL
+from nlk_client.words.host_errors import error_text
+from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.replies import Error, Events, Left, Pong, Prompt, Reply
 from nlk_net.protocol.requests import Join, Leave, Move, Ping, Request
 
@@ -22,6 +25,7 @@ PINGS_TO_MISS = 4
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 4
 _GOODBYE_SECONDS = 0.5
+_ECHO_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,21 @@ class Client:
         self._pings: deque[bool] = deque()  # unanswered; True for the caller's own
         self._ping_at = 0.0
         self._missed = 0
+        self._own_echo_until = -math.inf
         self._move: Move | None = None  # sent, perhaps into a dead link
+
+    @property
+    def join(self) -> Join:
+        """The latest request for a table, which a reconnection repeats if it must."""
+        return self._visit.join
 
     async def send(self, *requests: Request) -> None:
         """While the link is down, a move is kept for when it is back, and the rest is dropped."""
         for request in requests:
             if isinstance(request, Move):
                 self._move = request
+            elif isinstance(request, Join):
+                self._visit = replace(self._visit, join=request)
             elif isinstance(request, Ping):
                 self._pings.append(True)
         if self._wire:
@@ -66,7 +78,7 @@ class Client:
             self._wire = None
             await wire.close()
             if not self._reconnect_seconds:
-                raise LinkLost(f"{lost} Join again when it is back.") from None
+                raise LinkLost(tr("{reason} Join again later.", reason=lost)) from None
             return Reconnecting(str(lost))
         return reply
 
@@ -87,11 +99,17 @@ class Client:
                 # At random, so that a restarted host does not get everybody in one instant.
                 await trio.sleep(wait * random.uniform(0.5, 1))
                 with suppress(Unreachable):
-                    return await self._arrive()
+                    wire = await self._arrive()
+                    if wait > _FIRST_WAIT_SECONDS:
+                        self._own_echo_until = trio.current_time() + _ECHO_SECONDS
+                    return wire
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
         raise Unreachable(
-            f"The host has gone away: no answer for {self._reconnect_seconds:g} seconds. "
-            "Run the same command when it is back, to return to your seat."
+            tr(
+                "The host has gone away: no answer for {n} s. "
+                "Run the same command when it is back, to return to your seat.",
+                n=f"{self._reconnect_seconds:g}",
+            )
         )
 
     async def _listen(self, wire: Wire) -> Reply:
@@ -99,7 +117,7 @@ class Client:
         while True:
             if trio.current_time() >= self._ping_at:
                 if self._missed >= PINGS_TO_MISS:
-                    raise LinkLost("The host has stopped answering.")
+                    raise LinkLost(tr("The host has stopped answering."))
                 self._missed += 1
                 self._ping_at = trio.current_time() + PING_SECONDS
                 self._pings.append(False)
@@ -113,8 +131,11 @@ class Client:
         match reply:
             case Pong():
                 return bool(self._pings) and self._pings.popleft()
-            case Error(code, message) if code in FATAL:
-                raise LinkLost(message) if code in PASSING else ClientError(message)
+            # A host that stalled may yet serve the hello of an attempt that we gave up.
+            case Error(Code.REPLACED) if trio.current_time() < self._own_echo_until:
+                raise LinkLost(tr("The host has stopped answering."))
+            case Error(code) if code in FATAL:
+                raise (LinkLost if code in PASSING else ClientError)(error_text(reply))
             case Events(replay=False):
                 self._move = None
             case Prompt(turn, legal):
@@ -126,6 +147,8 @@ class Client:
 
     async def _leave(self) -> None:
         if wire := self._wire:
+            ticket = self._visit.ticket
+            ticket.save(ticket.token, ticket.place, left=True)
             # Closing with input unread resets the link, which could destroy the request.
             with trio.move_on_after(_GOODBYE_SECONDS), suppress(ClientError):
                 await wire.send(Leave())
@@ -153,7 +176,8 @@ async def connect(
     A block that ends normally leaves the table. After an exception the host keeps the seat, for a
     client that comes back with the same ticket.
     """
-    visit = Visit(endpoint, name, bot, join or Join(), ticket or Ticket(), password)
+    join = join or Join()
+    visit = Visit(endpoint, name, bot, join, place_of(join), ticket or Ticket(), password)
     client = Client(visit, reconnect_seconds)
     await client._arrive()
     try:

@@ -1,5 +1,7 @@
 """What goes wrong between a client and its host."""
 
+from nlk_client.i18n import tr
+
 
 class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
@@ -18,4 +20,9 @@ class Garbled(ClientError):
 
 
 class PasswordNeeded(ClientError):
-    """The host has a password, and none was given."""
+    """The host has a password, and it was not given."""
+
+
+def garbled(detail: str) -> Garbled:
+    """`detail` is for whoever wrote that host, and stays in English."""
+    return Garbled(tr("The host broke the protocol: {detail}", detail=detail))

@@ -1,7 +1,10 @@
 """A game as its public events show it."""
 
-from nlk_net.game import Card
-from nlk_net.game.cards import ORDER, SUIT, pack
+from collections.abc import Mapping
+from contextlib import suppress
+
+from nlk_net.game import BadRule, Card, Rules
+from nlk_net.game.cards import ORDER, SUIT, SUITS, pack
 from nlk_net.game.events import (
     Beat,
     Dealt,
@@ -17,14 +20,19 @@ from nlk_net.game.events import (
     Took,
     Trump,
 )
+from nlk_net.game.moves import BARE_VERBS, CARD_VERBS
+from nlk_net.game.seats import around, phase_one_step, phase_two_step
+from nlk_net.protocol.replies import Prompt
 
 
 class GameState:
     """Events that cannot be true raise `ValueError` or `LookupError`."""
 
-    def __init__(self, dealt: Dealt, seat: int | None) -> None:
+    def __init__(self, dealt: Dealt, seat: int | None, options: Mapping[str, object]) -> None:
         self.dealt = dealt
-        self.events_seen = 0
+        self.options = dict(options)
+        self.rules = known_rules(options)
+        self.events: list[Event] = []
         self.seat = seat  # ours; None for a watcher
         self.names = dealt.names
         self.hands = [[_known(card)] for card in dealt.cards]  # in phase one, top card last
@@ -32,6 +40,7 @@ class GameState:
         self.opener: int | None = None  # who began phase one
         self.draws: list[Card] = []
         self.drawn: Card | None = None
+        self.gave_own = False  # whether the last card placed came off a stack
         self.trump: str | None = None
         self.attacker: int | None = None
         self.defender: int | None = None
@@ -42,9 +51,36 @@ class GameState:
             raise ValueError("the deal's lists differ in length")
         self._check_seats(dealt.dealer, seat)
 
+    @property
+    def step(self) -> int:
+        """Which way play goes now."""
+        return (phase_one_step if self.trump is None else phase_two_step)(self.rules)
+
+    def sorted_hand(self, seat: int) -> list[Card]:
+        """As a person holds it: by suit, trumps last."""
+        return sorted(
+            self.hands[seat],
+            key=lambda card: (SUIT[card] == self.trump, SUITS.index(SUIT[card]), ORDER[card]),
+        )
+
+    def allows(self, prompt: Prompt) -> bool:
+        """Whether the prompt could be about this position, and so can be shown."""
+        if self.seat is None or self.seat != prompt.view.seat or not prompt.legal:
+            return False
+        hand = self.hands[self.seat]
+        if self.trump is None:
+            moves = [f"give {seat}" for seat, stack in enumerate(self.hands) if stack]
+            sound = prompt.view.phase == 1 and (self.drawn or hand or prompt.legal == ("draw",))
+        else:
+            moves = [f"{verb} {card}" for verb in CARD_VERBS for card in hand]
+            sound = prompt.view.phase == 2 and (self.table or "take" not in prompt.legal)
+        return bool(sound) and set(prompt.legal) <= {*moves, *BARE_VERBS}
+
     def apply(self, event: Event) -> None:
         self._check_seats(*(getattr(event, name, None) for name in ("seat", "to", "loser")))
-        self.events_seen += 1
+        if self.ended or (self.events and isinstance(event, Dealt)):
+            raise ValueError("not of this game")
+        self.events.append(event)
         if self.opener is None and isinstance(event, Drew | Gave):
             self.opener = event.seat
         match event:
@@ -58,6 +94,7 @@ class GameState:
                 self._place(card, seat, to)
             case Trump(seat, card):
                 self.trump = SUIT[card]
+                self._next_bout(seat)
             case Led(seat, to, card):
                 self.attacker, self.defender = seat, to
                 self._lay(card, seat)
@@ -65,16 +102,18 @@ class GameState:
                 self._lay(card, seat)
             case Took(seat, cards):
                 self.hands[seat] += cards
-                self._clear(cards)
+                self._clear(cards, next_attacker=seat + self.step)
             case Discarded(cards):
-                self._clear(cards)
+                after_take = isinstance(self.events[-2], Took)
+                self._clear(cards, self.attacker if after_take else self.defender)
             case Out(seat):
                 self.out.append(seat)
             case Ended():
                 self.ended = event
 
     def _place(self, card: Card, seat: int, to: int) -> None:
-        if card != self.drawn:
+        self.gave_own = card != self.drawn
+        if self.gave_own:
             self.hands[seat].remove(card)
         self.drawn = None
         self.hands[to].append(card)
@@ -83,10 +122,14 @@ class GameState:
         self.hands[seat].remove(card)
         self.table.append(card)
 
-    def _clear(self, cards: tuple[Card, ...]) -> None:
+    def _clear(self, cards: tuple[Card, ...], next_attacker: int | None) -> None:
         for card in cards:
             self.table.remove(card)
-        self.attacker = self.defender = None
+        self._next_bout(next_attacker or 0)
+
+    def _next_bout(self, first: int) -> None:
+        holding = [seat for seat in around(first, self.step, len(self.names)) if self.hands[seat]]
+        self.attacker, self.defender = holding[:2] if len(holding) > 1 else (None, None)
 
     def _check_seats(self, *seats: int | None) -> None:
         if any(seat is not None and not 0 <= seat < len(self.names) for seat in seats):
@@ -97,3 +140,12 @@ def _known(card: Card) -> Card:
     if card not in ORDER:
         raise ValueError("no such card")
     return card
+
+
+def known_rules(options: Mapping[str, object]) -> Rules:
+    """Without any option that only a newer version knows."""
+    rules = Rules()
+    for name, value in options.items():
+        with suppress(BadRule):
+            rules = rules.with_options({name: value})
+    return rules

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 from nlk_client.address import Endpoint
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
+from nlk_client.i18n import tr
 from nlk_client.ticket import Ticket
 from nlk_client.wire import Wire, expecting_nlk
+from nlk_client.words.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.limits import PROTOCOL
 from nlk_net.protocol.replies import Error, Left, Reply, TableInfo, Tables, TableSummary, Welcome
@@ -33,6 +35,7 @@ class Visit:
     name: str
     bot: bool
     join: Join
+    place: str  # that the command asked for; the player may have moved on since
     ticket: Ticket
     password: str | None = field(repr=False)
 
@@ -58,12 +61,12 @@ class Visit:
         )
         while not isinstance(welcome := await _granted(wire, self.password), Welcome):
             pass
-        if welcome.table and self.ticket.place != place_of(self.join):
+        if welcome.table and self.ticket.place != self.place:
             await wire.send(Leave())
             while not isinstance(await _granted(wire, self.password), Left):
                 pass
             welcome.table = None
-        self.ticket.save(welcome.token, place_of(self.join))
+        self.ticket.save(welcome.token, self.place)
         if not welcome.table:
             await wire.send(self.join)
         replies: list[Reply] = [welcome]
@@ -94,14 +97,20 @@ async def _granted(wire: Wire, password: str | None) -> Reply:
         case Error(Code.BAD_TOKEN):
             raise _TokenRefused(reply.message)
         case Error(Code.WRONG_PASSWORD) if password is None:
-            raise PasswordNeeded("This host needs a password. Give --password or set NLK_PASSWORD.")
+            raise PasswordNeeded(
+                tr("This host needs a password. Give --password or set NLK_PASSWORD.")
+            )
+        case Error(Code.WRONG_PASSWORD):
+            raise PasswordNeeded(error_text(reply))
         case Error(Code.TABLE_FULL):
             raise ClientError(
-                "That table is full. Open another with --table NAME, or watch with "
-                "`nlk join --watch`."
+                tr(
+                    "That table is full. Open another with --table NAME, or watch with "
+                    "`nlk join --watch`."
+                )
             )
-        case Error(code, message) if code in PASSING:
-            raise Unreachable(message)
-        case Error(code, message, re) if re or code in FATAL:
-            raise ClientError(message)
+        case Error(code) if code in PASSING:
+            raise Unreachable(error_text(reply))
+        case Error(code, _, re) if re or code in FATAL:
+            raise ClientError(error_text(reply))
     return reply

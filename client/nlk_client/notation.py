@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from nlk_client.i18n import tr
+from nlk_client.words.decisions import VERBS
+from nlk_client.words.style import court_letters
 from nlk_net.game import Card, Move, View
 from nlk_net.game.cards import RANKS
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
@@ -47,7 +50,12 @@ def as_latin_keys(text: str) -> str:
 
 def read_card(text: str) -> Card | None:
     # U+FE0F makes a suit sign an emoji.
-    return _CARDS.get(re.sub(r"\bof\b|[\s\ufe0f-]", "", text.lower()))
+    text = re.sub(r"\bof\b|[\s\ufe0f-]", "", text.lower())
+    # The letters that the player sees come first, whatever they mean in another language.
+    for rank, letter in court_letters().items():
+        if text.startswith(letter.lower()) and (suit := _SUITS.get(text[len(letter) :])):
+            return rank + suit
+    return _CARDS.get(text)
 
 
 def read_move(text: str, legal: Sequence[Move], view: View, names: Sequence[str]) -> Move | None:
@@ -59,9 +67,10 @@ def read_move(text: str, legal: Sequence[Move], view: View, names: Sequence[str]
 def _read(text: str, legal: Sequence[Move], view: View, names: Sequence[str]) -> Move | None:
     if number := re.fullmatch(r"([0-9]{1,3})[.)]?", text):
         return legal[int(number[1]) - 1] if 1 <= int(number[1]) <= len(legal) else None
-    if text in _BARE_MOVES:
-        return _BARE_MOVES[text]
     verb, rest = split(text)
+    verb = {tr(known): known for known in VERBS}.get(verb, verb)
+    if verb in _BARE_MOVES and not rest:
+        return _BARE_MOVES[verb]
     if verb in BARE_VERBS and read_card(rest):
         return verb
     if verb in CARD_VERBS and (card := read_card(re.sub(r"^(in|with) ", "", rest))):

@@ -2,31 +2,41 @@
 
 import math
 from collections import deque
+from typing import Generic, TypeVar
 
 import trio
 
 from nlk_client.errors import ClientError
 from nlk_net.game.events import Dealt
-from nlk_net.protocol.replies import Events, Prompt, Reply
+from nlk_net.protocol.replies import Events, Left, Prompt, Reply
 
 CLOCK_SHARE = 1 / 3  # of the player's time that watching may use up
 
+Urgent = TypeVar("Urgent")
 
-class Playback:
+
+class Playback(Generic[Urgent]):
     def __init__(self, pace: float) -> None:
-        self._pace = pace
+        self.pace = pace
         self._backlog: deque[tuple[Reply, float]] = deque()  # with the time each one came
+        self._urgent: deque[Urgent] = deque()
+        self.skipping = False
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
         self._changed = trio.Event()
         self.arrived_at = 0.0  # of the message that `next` gave last
 
-    @property
-    def idle(self) -> bool:
-        return not self._backlog
-
     def put(self, reply: Reply) -> None:
         self._backlog.append((reply, trio.current_time()))
+        self._changed.set()
+
+    def put_first(self, item: Urgent) -> None:
+        self._urgent.append(item)
+        self._changed.set()
+
+    def skip(self) -> None:
+        """Drop the pauses until `skipping` is cleared."""
+        self.skipping = True
         self._changed.set()
 
     def fail(self, error: ClientError) -> None:
@@ -35,10 +45,16 @@ class Playback:
         self.set_pace(0)
 
     def set_pace(self, pace: float) -> None:
-        self._pace = pace
+        self.pace = pace
         self._changed.set()
 
-    async def next(self) -> Reply:
+    async def wait(self) -> None:
+        """Until something has come, whether it is due or not."""
+        while not (self._backlog or self._urgent or self._failure):
+            self._changed = trio.Event()
+            await self._changed.wait()
+
+    async def next(self) -> Reply | Urgent:
         await trio.lowlevel.checkpoint()
         while (due := self._due()) > trio.current_time():
             if self._failure:
@@ -46,22 +62,28 @@ class Playback:
             self._changed = trio.Event()
             with trio.move_on_at(due):
                 await self._changed.wait()
+        if self._urgent:
+            return self._urgent.popleft()
         reply, self.arrived_at = self._backlog.popleft()
         if _is_move(reply):
             self._last_move_at = trio.current_time()
         return reply
 
     def _due(self) -> float:
+        if self._urgent:
+            return -math.inf
         if not self._backlog:
             return math.inf
-        if not (self._pace and _is_move(self._backlog[0][0])):
+        if self.skipping or not (self.pace and _is_move(self._backlog[0][0])):
             return -math.inf
-        pause, moves = self._pace, 0
+        pause, moves = self.pace, 0
         for reply, arrived_at in self._backlog:
             if isinstance(reply, Events) and _is_move(reply):
                 if moves and isinstance(reply.events[0], Dealt):
                     return -math.inf  # the next game has begun, and we would never catch up
                 moves += 1
+            elif isinstance(reply, Left):
+                return -math.inf
             elif isinstance(reply, Prompt) and reply.seconds is not None:
                 ask_by = arrived_at + reply.seconds * CLOCK_SHARE
                 pause = min(pause, (ask_by - self._last_move_at) / moves)

@@ -1,12 +1,11 @@
 """All that a client knows, folded from the host's messages."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from nlk_client.errors import Garbled
+from nlk_client.errors import garbled
 from nlk_client.fairness import Cut, Verdict, check_shuffle
-from nlk_client.game_state import GameState
-from nlk_net.game import BadRule, Rules
+from nlk_client.game_state import GameState, known_rules
+from nlk_net.game import Rules
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.protocol.replies import Events, TableInfo, Welcome
 from nlk_net.protocol.requests import Ready, Unready
@@ -20,7 +19,7 @@ class ClientState:
         self.verdict: Verdict | None = None  # on the last game's shuffle
         self.games_over = 0  # that we played in, or came to watch
         self.followed = False  # whether we saw this game before its latest replay
-        self._watching = watching
+        self.watching = watching
         self._welcomes = 0
         self._known = 0  # how many of the game's events we had before its replay
         self._counts = False
@@ -37,11 +36,7 @@ class ClientState:
     @property
     def rules(self) -> Rules:
         """The table's rules, without any that only a newer version knows."""
-        rules = Rules()
-        for name, value in (self.table.rules if self.table else {}).items():
-            with suppress(BadRule):
-                rules = rules.with_options({name: value})
-        return rules
+        return known_rules(self.table.rules if self.table else {})
 
     def ready(self) -> Ready:
         """The request that gets us ready, with a random cut."""
@@ -69,9 +64,14 @@ class ClientState:
         self._welcomes += 1
         self._was_ready, self._next_cut = self.said_ready, None
 
+    def forget_table(self, *, watching: bool) -> None:
+        self.watching = watching
+        self.game = self.verdict = self._next_cut = None
+        self._was_ready = False
+
     def see_table(self, table: TableInfo) -> None:
         if table.seat is not None and not 0 <= table.seat < len(table.players):
-            raise Garbled("The host broke the protocol: it named a seat that does not exist.")
+            raise garbled("it named a seat that does not exist")
         self.table = table
 
     def see_events(self, message: Events) -> Iterator[tuple[Event, GameState]]:
@@ -86,8 +86,8 @@ class ClientState:
                     raise ValueError("no deal")
                 self.game.apply(event)
             except (ValueError, LookupError):
-                raise Garbled("The host broke the protocol: its moves do not add up.") from None
-            if self.game.events_seen > self._known:
+                raise garbled("its moves do not add up") from None
+            if len(self.game.events) > self._known:
                 if isinstance(event, Ended):
                     self.verdict = check_shuffle(self.game, self._game_cut)
                     self.games_over += self._counts
@@ -99,14 +99,16 @@ class ClientState:
             raise ValueError("no table")
         self.followed = old is not None and old.dealt.game == dealt.game
         if old and self.followed:
-            self._known = max(self._known, old.events_seen)
-            self.game = GameState(dealt, old.seat if table.seat is None else self._seat(dealt))
+            self._known = max(self._known, len(old.events))
+            self.game = GameState(
+                dealt, old.seat if table.seat is None else self._seat(dealt), old.options
+            )
             return
         self._known = 0
-        self.game = GameState(dealt, self._seat(dealt))
+        self.game = GameState(dealt, self._seat(dealt), table.rules)
         seated = self.game.seat is not None
         over_before_we_came = not table.playing and self._welcomes == 1
-        self._counts = (seated or self._watching) and not over_before_we_came
+        self._counts = (seated or self.watching) and not over_before_we_came
         self._game_cut = None
         if seated and table.playing:
             if not table.seeded:
@@ -122,5 +124,5 @@ class ClientState:
         if self.table.playing:
             return self.table.seat
         # The replay of a game that is over: seats may have closed up since.
-        in_it = self.name in dealt.names and not self._watching
+        in_it = self.name in dealt.names and not self.watching
         return dealt.names.index(self.name) if in_it else None

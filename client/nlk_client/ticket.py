@@ -26,6 +26,7 @@ class _Version(msgspec.Struct):
 class _Record(_Version):
     token: str = ""
     place: str = ""
+    left: bool = False  # on purpose, so no seat waits for it
 
 
 class Ticket:
@@ -36,14 +37,14 @@ class Ticket:
         self.place = ""
         self._path = path
 
-    def save(self, token: str, place: str) -> None:
+    def save(self, token: str, place: str, *, left: bool = False) -> None:
         self.token, self.place = token, place
         if self._path:
             draft = self._path.with_suffix(".new")
             # A full or read-only disk costs only the return after a crash.
             with suppress(OSError):
                 with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as f:
-                    f.write(msgspec.json.encode(_Record(FORMAT, token, place)))
+                    f.write(msgspec.json.encode(_Record(FORMAT, token, place, left)))
                 draft.replace(self._path)
 
 
@@ -57,7 +58,7 @@ def claim_ticket(folder: Path, identity: str, place: str) -> Iterator[Ticket]:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _remove_stale(folder)
             saved = sorted(folder.glob(f"{stem}-*.json"), key=lambda path: (len(path.name), path))
-            saved.sort(key=lambda path: _read(path).place != place)
+            saved.sort(key=lambda path: (_read(path).place != place, _read(path).left))
             for path in _then_new(saved, folder, stem):
                 if _read(path).version <= FORMAT and _lock(path, held):
                     ticket, record = Ticket(path), _read(path)

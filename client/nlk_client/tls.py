@@ -6,6 +6,7 @@ import ssl
 import trio
 
 from nlk_client.errors import ClientError, Unreachable
+from nlk_client.i18n import tr
 
 
 async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
@@ -26,8 +27,11 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
         certificate = secured.getpeercert(binary_form=True) or b""
         if not hashlib.sha256(certificate).hexdigest().startswith(fingerprint):
             raise ClientError(
-                f"The certificate at {host} does not match the fingerprint in the address, so it "
-                "may be an impostor. Ask the host's owner for the address again."
+                tr(
+                    "The certificate at {host} does not match the fingerprint in the address, so "
+                    "it may be an impostor. Ask the host's owner for the address again.",
+                    host=host,
+                )
             )
     except BaseException:
         await trio.aclose_forcefully(stream)
@@ -38,12 +42,21 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
 def _explain(cause: BaseException | None, host: str) -> ClientError:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return ClientError(
-            f"The certificate at {host} is not trusted ({cause.verify_message}). Use the whole "
-            "address that the host printed, with its fingerprint."
+            tr(
+                "The certificate at {host} is not trusted ({detail}). Use the whole "
+                "address that the host printed, with its fingerprint.",
+                host=host,
+                detail=cause.verify_message,
+            )
         )
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
         return ClientError(
-            f"The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
-            "address, or start the host with --tls."
+            tr(
+                "The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
+                "address, or start the host with --tls.",
+                host=host,
+            )
         )
-    return Unreachable(f"{host} hung up during the TLS handshake. Check the address, or try later.")
+    return Unreachable(
+        tr("{host} hung up during the TLS handshake. Check the address, or try later.", host=host)
+    )

@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 import trio
 
 from nlk_client.address import Endpoint
-from nlk_client.errors import Garbled, LinkLost, Unreachable
+from nlk_client.errors import Garbled, LinkLost, Unreachable, garbled
+from nlk_client.i18n import tr
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame
@@ -37,9 +38,9 @@ class Wire:
                     if reply := decode_reply(body):
                         return reply
             except Refusal as refusal:
-                raise Garbled(f"The host broke the protocol. {refusal.message}") from None
+                raise garbled(refusal.message) from None
             if not (data := await self._read()):
-                raise LinkLost("The host has gone away.")
+                raise LinkLost(tr("The host has gone away."))
             self._frames = self._reader.feed(data)
 
     async def close(self) -> None:
@@ -58,8 +59,19 @@ def expecting_nlk(endpoint: Endpoint) -> Iterator[None]:
     try:
         with trio.fail_after(ANSWER_SECONDS):
             yield
-    except (LinkLost, Garbled, trio.TooSlowError):
+    except trio.TooSlowError:
         raise Unreachable(
-            f"Something answers at {endpoint}, but it is not an NLK host. Check the port "
-            "(on macOS, AirPlay Receiver often holds 7000)."
+            tr(
+                "{address} takes the connection but says nothing: it is stuck, or it is not an "
+                "NLK host. Check the port.",
+                address=endpoint,
+            )
+        ) from None
+    except (LinkLost, Garbled):
+        raise Unreachable(
+            tr(
+                "Something answers at {address}, but it is not an NLK host. Check the port "
+                "(on macOS, AirPlay Receiver often holds 7000).",
+                address=endpoint,
+            )
         ) from None

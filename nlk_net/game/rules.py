@@ -5,6 +5,8 @@ from typing import Literal, Self, get_args
 
 import msgspec
 
+from nlk_net.text import Say
+
 
 class BadRule(ValueError):
     """An unknown option or value. The message lists the known ones."""
@@ -46,22 +48,27 @@ def spell(value: object) -> str:
     return str(value).lower()
 
 
-def parse_option(text: str) -> tuple[str, str | bool]:
+def parse_option(text: str, say: Say = str.format) -> tuple[str, str | bool]:
     """Read NAME=VALUE as people type it. Raises `BadRule`."""
     name, _, typed = text.lower().partition("=")
     name = name.strip().replace("-", "_")
-    for value in _values(name):
+    for value in _values(name, say):
         if spell(value) == typed.strip():
             return name, value
-    raise _bad_value(name)
+    raise _bad_value(name, say)
 
 
-def _values(name: str) -> tuple[str | bool, ...]:
+def _values(name: str, say: Say = str.format) -> tuple[str | bool, ...]:
     if name not in OPTIONS:
-        raise BadRule(f"There is no rule {name[:40]!r}. The rules are {', '.join(OPTIONS)}.")
+        known = ", ".join(OPTIONS)
+        raise BadRule(
+            say(
+                "There is no rule {name}. The rules are {known}.", name=repr(name[:40]), known=known
+            )
+        )
     return OPTIONS[name]
 
 
-def _bad_value(name: str) -> BadRule:
-    choices = " or ".join(f"{name}={spell(value)}" for value in OPTIONS[name])
-    return BadRule(f"The rule {name} needs one of its values: {choices}.")
+def _bad_value(name: str, say: Say = str.format) -> BadRule:
+    choices = ", ".join(f"{name}={spell(value)}" for value in OPTIONS[name])
+    return BadRule(say("That rule needs one of its values: {choices}.", choices=choices))

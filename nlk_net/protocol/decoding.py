@@ -54,7 +54,9 @@ def decode_request(body: bytes) -> Request:
     try:
         return msgspec.convert(fields, cls)
     except msgspec.ValidationError as error:
-        raise BadMessage(f"Bad `{kind}`: {error}", kind) from None
+        # msgspec would quote the cut's regular expression.
+        fault = "`cut` is up to 64 ASCII letters and digits." if "$.cut" in str(error) else error
+        raise BadMessage(f"Bad `{kind}`: {fault}", kind) from None
 
 
 def decode_reply(body: bytes) -> Reply | None:

@@ -52,8 +52,9 @@ class Seating:
 
     @property
     def paused(self) -> bool:
-        """Nobody is here, and somebody may come back."""
-        return not any(player.link for player in self.clients()) and any(self.clients())
+        """No player is here, and one may come back. A watcher must not cost them their game."""
+        players = [player for player in self.clients() if not player.watching]
+        return bool(players) and not any(player.link for player in players)
 
     @property
     def next_grace_end(self) -> float:

@@ -77,7 +77,7 @@ class Table:
             self._replay(last, player, now)
 
     def resume(self, player: Player, now: float) -> None:
-        if self._paused:
+        if self._paused and not player.watching:
             # What cut everybody off has passed, so the others get their time to come back too.
             for other in self.seating.clients():
                 other.away_since = now

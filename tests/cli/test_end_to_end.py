@@ -61,8 +61,8 @@ def test_tables_lists_the_hosts_tables(nlk):
     nlk.start("join", host.address, "--name", "Ann", "--table", "den", "--players", 5)
     host.read_until("Ann joins table den")
     _, main, den = nlk.start("tables", host.address).finish().splitlines()
-    assert re.fullmatch(r"main +4 to 9 +9 +waiting +Badger, Crane +ace_wraps=true", main)
-    assert re.fullmatch(r"den +5 +4 +waiting +Ann +-", den)
+    assert re.fullmatch(r"main +4 to 9 +9 +waiting +ace_wraps=true +Badger, Crane", main)
+    assert re.fullmatch(r"den +5 +4 +waiting +- +Ann", den)
 
 
 def test_the_rules_fit_one_screen(nlk):

@@ -17,7 +17,7 @@ from nlk_cli.main import main
         ("join localhost --games 0", "--games"),
         ("join localhost --name " + "x" * 40, "at most 32"),
         ("join localhost --wach", "--watch"),
-        ("play --rule take=some", "take=unbeaten or take=all"),
+        ("play --rule take=some", "take=unbeaten, take=all"),
         ("play --rule jokers=2", "The rules are giving"),
         ("play --players 3", "4<=x<=9"),
         ("bot localhost --bot wise", "easy"),

@@ -1,5 +1,6 @@
-"""The line client in a pseudo-terminal, as a terminal emulator shows it."""
+"""Both clients in a pseudo-terminal, as a terminal emulator shows it."""
 
+import signal
 import sys
 
 import pyte
@@ -81,3 +82,48 @@ def test_a_tiny_terminal_and_a_resize_do_no_harm(nlk):
     ann.child.sendeof()
     assert "Traceback" not in ann.child.read()
     assert ann.child.wait() == 0
+
+
+@pytest.mark.parametrize("ending", ["ctrl-c", "ctrl-c in a dialog", "sigterm"])
+def test_the_full_screen_client_restores_the_terminal(nlk, ending):
+    import termios
+
+    ann = Terminal(nlk, "play", "--pace", 0, NO_COLOR="1")
+    ann.see("Enter: Ready")
+    ann.child.send("\r")
+    ann.see("YOUR MOVE")
+    if "dialog" in ending:
+        ann.child.send("?")
+        ann.see("Keys and rules")
+    ann.child.kill(signal.SIGTERM) if ending == "sigterm" else ann.child.sendintr()
+    rest = ann.child.read()
+    assert "\x1b[?1049l" in rest  # back from the alternate screen
+    assert "Traceback" not in rest
+    assert termios.tcgetattr(ann.child.child_fd)[3] & termios.ECHO
+    assert ann.child.wait() == 0
+
+
+def test_enter_alone_plays_a_full_screen_game_which_can_then_be_replayed(nlk):
+    import pexpect
+
+    host = nlk.host("--players", 4, "--bots", 3, "--password", "titok")
+    ann = Terminal(nlk, "join", host.address, "--pace", 0, "--games", 1)
+    ann.see("Password:")
+    ann.child.send("titok\r")
+    ann.see("Enter: Ready")
+    while ann.child.expect(["The shuffle checks out.\r\n", pexpect.TIMEOUT], timeout=0.05):
+        ann.child.send("\r")
+    assert ann.child.wait() == 0
+
+    replay = Terminal(nlk, "replay")
+    replay.see("Replay: step 1 of")
+    replay.child.send("q")
+    assert "Traceback" not in replay.child.read()
+
+
+def test_a_terminal_without_unicode_gets_the_line_client(nlk):
+    ann = Terminal(nlk, "play", "--pace", 0, PYTHONIOENCODING="ascii")
+    ann.see("Enter: ready")
+    ann.child.send("\r")
+    ann.see("Your move")
+    assert ann.raw.isascii()

@@ -80,11 +80,11 @@ async def test_from_a_pipe_one_line_answers_one_question():
 
 async def test_end_of_input_leaves_a_lobby_but_lets_a_watcher_see_its_games():
     async with hosting(players=4, bots=3) as host:
-        async with person(host, "L", interactive=False, table="den") as lonely:
+        async with person(host, "L", interactive=False, join={"table": "den"}) as lonely:
             await lonely.type("")
             await lonely.end_input()
             assert lonely.done
-        async with person(host, "W", interactive=False, watch=True, games=1) as watcher:
+        async with person(host, "W", interactive=False, join={"watch": True}, games=1) as watcher:
             await watcher.end_input()
             async with person(host) as ann:
                 await ann.enter_until("Game over.")
@@ -121,10 +121,10 @@ async def test_chat_help_and_quit_work_while_moves_play_back(autojump_clock):
         ("size any", "now for 4 to 9 players"),
         ("size 3", "Type size and 4 to 9"),
         ("rule take=all", "picks up the whole table"),
-        ("rule take=some", "take=unbeaten or take=all"),
+        ("rule take=some", "take=unbeaten, take=all"),
         ("rule", "ace_wraps=true"),
         ("bot easy", "Falcon (a bot) sits down"),
-        ("bot wise", "easy or normal"),
+        ("bot wise", "easy and normal"),
         ("unbot badger", "Badger leaves"),
         ("unbot ann", "No house bot"),
         ("say", "your words"),
@@ -139,5 +139,5 @@ async def test_lobby_commands(typed, shown):
 
 
 async def test_options_that_an_existing_table_ignores_are_pointed_out():
-    async with hosting() as host, person(host, rules={"take": "all"}) as ann:
+    async with hosting() as host, person(host, join={"rules": {"take": "all"}}) as ann:
         assert "--players and --rule did not apply" in ann.text

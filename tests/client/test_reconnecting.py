@@ -4,59 +4,24 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 import trio
-from trio.testing import memory_stream_pair
 
 from nlk_cli.own_host import OwnHost
 from nlk_client import ClientError, Reconnecting, connect
 from nlk_client.bot import play_bot
-from nlk_client.errors import Unreachable
 from nlk_client.line.bot_report import BotReport
 from nlk_client.line.console import Line
-from nlk_client.style import Style
 from nlk_client.ticket import Ticket
+from nlk_client.words.style import Style
 from nlk_net.bots import normal
-from nlk_net.protocol.replies import Prompt
+from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
+from tests.support.network import Network
+from tests.support.peer import peer
 from tests.support.script import person
 
 SOLO = {"players": 4, "bots": 3}
-
-
-class Network:
-    """An endpoint whose links can die silently, and whose host can be swapped."""
-
-    def __init__(self, nursery, host):
-        self.nursery, self.host = nursery, host
-        self.down = False
-        self.era = 0
-        self.attempts = []
-
-    def cut(self):
-        self.down = True
-        self.era += 1
-
-    async def open(self):
-        self.attempts.append(trio.current_time())
-        if self.down:
-            raise Unreachable("down")
-        near, far = memory_stream_pair()
-        self.nursery.start_soon(self.relay, far, await OwnHost(self.host).open(), self.era)
-        return near
-
-    async def relay(self, far, host, era):
-        async def pump(source, sink):
-            with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
-                async for data in source:
-                    if era == self.era:
-                        await sink.send_all(data)
-                if era == self.era:
-                    await sink.send_eof()
-
-        async with host, trio.open_nursery() as nursery:
-            nursery.start_soon(pump, far, host)
-            nursery.start_soon(pump, host, far)
 
 
 @asynccontextmanager
@@ -73,7 +38,7 @@ async def test_a_dead_link_is_noticed_and_retried_with_back_off_until_giving_up(
             while not isinstance(await client.receive(), Reconnecting):
                 pass
             assert trio.current_time() == pytest.approx(15)
-            with pytest.raises(ClientError, match="no answer for 60 seconds"):
+            with pytest.raises(ClientError, match="no answer for 60 s"):
                 await client.receive()
         retries = net.attempts[1:]
         assert retries[0] - 15 <= 0.25
@@ -226,3 +191,27 @@ async def test_a_player_sent_to_the_queue_gets_back_in_during_a_game(autojump_cl
             assert "you" in (await bob.type("")).split("First cards")[1]
             assert ann.text.count("Game over") == 1
             assert ", you " in ann.text.split("First cards")[2]
+
+
+async def test_an_abandoned_hello_that_is_served_late_does_not_end_the_client(autojump_clock):
+    ticket = Ticket()
+    async with network() as net, connect(net, name="A", ticket=ticket, reconnect_seconds=60) as ann:
+
+        async def until(kind):
+            while not isinstance(await ann.receive(), kind):
+                pass
+
+        net.cut()
+        await until(Reconnecting)
+        net.nursery.start_soon(come_back_up, net)
+        await until(Welcome)
+        async with peer(OwnHost(net.host)) as late:
+            await late.say("hello", protocol=1, name="A", token=ticket.token)
+            await late.until("welcome")
+        await until(Reconnecting)
+        assert (await ann.receive()).table == "main"
+
+
+async def come_back_up(net):
+    await trio.sleep(2)
+    net.down = False

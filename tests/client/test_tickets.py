@@ -60,3 +60,11 @@ def test_tickets_unused_for_a_month_are_removed(tmp_path):
     os.utime(next(tmp_path.glob("*.json")), (0, 0))
     with claim_ticket(tmp_path, "bob", "a"):
         assert not list(tmp_path.glob("*.json"))
+
+
+def test_the_ticket_of_a_crash_comes_before_that_of_a_player_who_quit(tmp_path):
+    with claim_ticket(tmp_path, "sam", "a") as first, claim_ticket(tmp_path, "sam", "a") as second:
+        first.save("quit", "a", left=True)
+        second.save("crashed", "a")
+    with claim_ticket(tmp_path, "sam", "a") as ticket:
+        assert ticket.token == "crashed"

@@ -159,3 +159,14 @@ def test_otherwise_an_unready_player_keeps_the_seat(clock, ready, idlers, bots):
     idler, *_ = rig.seat(idlers, ready=False)
     rig.wait(1000)
     assert "seat" in idler.table
+
+
+def test_a_watcher_does_not_end_a_paused_game():
+    rig, guests = started()
+    mover, prompt = rig.mover, rig.mover.prompt
+    for guest in guests:
+        guest.drop()
+    rig.wait(100)
+    rig.join("W", watch=True)
+    rig.wait(1000)
+    assert rig.resume(mover).prompt == prompt

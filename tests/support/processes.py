@@ -46,6 +46,7 @@ class Processes(ExitStack):
         super().__init__()
         self.folder = folder
         self.env = {**os.environ, "PYTHONIOENCODING": "utf-8", "NLK_HOME": str(folder / "home")}
+        self.env["LANGUAGE"] = "en"
         self.env.pop("NLK_PASSWORD", None)
 
     def spawn(self, command, encoding="utf-8", **env):

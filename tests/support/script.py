@@ -9,7 +9,9 @@ from nlk_cli.own_host import OwnHost
 from nlk_client import connect
 from nlk_client.line.console import Console, Line
 from nlk_client.line.session import Session
-from nlk_client.style import Style
+from nlk_client.preferences import Preferences
+from nlk_client.sitting import sit
+from nlk_client.words.style import Style
 from nlk_net.protocol.requests import Join
 
 
@@ -49,13 +51,15 @@ class Script(Console):
 
 
 @asynccontextmanager
-async def person(host, name="Ann", *, interactive=True, games=None, pace=0, **join):
-    script, join = Script(interactive), Join(**join)
+async def person(host, name="Ann", *, interactive=True, join=None, **preferences):
+    script, join = Script(interactive), Join(**join or {})
+    preferences = Preferences(name=name, join=join, **preferences)
     endpoint = host if hasattr(host, "open") else OwnHost(host)
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
-            await Session(client, script, name=name, join=join, games=games, pace=pace).run()
+            async with sit(client, preferences) as sitting:
+                await Session(sitting, script).run()
         script.done = True
 
     async with trio.open_nursery() as nursery:

@@ -3,10 +3,10 @@
 import click
 
 from nlk_client.fairness import Verdict
-from nlk_client.line.lobby import empty_seats
-from nlk_client.line.narration import result, shuffle_report
 from nlk_client.state import ClientState
-from nlk_client.style import Style, count
+from nlk_client.words.lobby import empty_seats
+from nlk_client.words.narration import result, shuffle_report
+from nlk_client.words.style import Style
 
 
 class BotReport:
@@ -19,7 +19,7 @@ class BotReport:
         assert state.table
         self._show(f"Joined table {state.table.table} as {state.name}.")
         if missing := empty_seats(state.table):
-            self._show(f"Waiting for {count(missing, 'more player')}.")
+            self._show(f"Waiting for {missing} more.")
 
     def lost_link(self, reason: str) -> None:
         self._show(f"{reason} Reconnecting...")

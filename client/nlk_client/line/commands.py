@@ -1,10 +1,13 @@
 """What can be typed besides a move."""
 
+import math
 from typing import NamedTuple
 
-from nlk_client.line.lobby import empty_seats
+from nlk_client.i18n import mark, tr
 from nlk_client.notation import as_latin_keys
 from nlk_client.state import ClientState
+from nlk_client.words.lobby import empty_seats
+from nlk_client.words.style import Style, listed
 from nlk_net.bots import LEVELS
 from nlk_net.game import BadRule
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
@@ -13,25 +16,27 @@ from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.requests import AddBot, Chat, Configure, RemoveBot, Request
 from nlk_net.text import harmless
 
-HELP = f"""\
-On your move
-  2, beat 10h, 10h   a move's number, the move, or just the card (10h, H10, qs)
-  Enter              the suggested move
-Between games
-  Enter, unready     get ready, or take that back
-  start [LEVEL]      fill the table with bots, and get ready
-  bot [LEVEL]        add one bot: {" or ".join(LEVELS)}
-  unbot [NAME]       remove a bot
-  size N             make the table for {MIN_PLAYERS} to {MAX_PLAYERS} players, or any
-  rule NAME=VALUE    change a house rule; rule alone lists them
-At any time
-  say TEXT           chat
-  table              show the table again
-  rules, help, quit"""
-
-ANY_TIME = ("say", "table", "rules", "help", "quit")
-BETWEEN_GAMES = ("ready", "unready", "start", "bot", "unbot", "size", "rule")
-_ALIASES = {"?": "help", "chat": "say", "exit": "quit", "leave": "quit", "players": "size"}
+# Each works in English and in the player's language.
+ANY_TIME = (
+    mark("say"),
+    mark("hint"),
+    mark("pace"),
+    mark("skip"),
+    mark("table"),
+    mark("rules"),
+    mark("help"),
+    mark("quit"),
+)
+BETWEEN_GAMES = (
+    mark("ready"),
+    mark("unready"),
+    mark("start"),
+    mark("bot"),
+    mark("unbot"),
+    mark("size"),
+    mark("rule"),
+)
+_ALIASES = {"?": "help", ",": "help", "chat": "say", "exit": "quit", "leave": "quit"}
 
 
 class BadCommand(Exception):
@@ -43,19 +48,53 @@ class Command(NamedTuple):
     argument: str
 
 
+def help_lines(style: Style) -> list[str]:
+    levels = ", ".join(LEVELS)
+    rows = [
+        (tr("2, beat 10h, 10h"), tr("play by number, by move, or just by card")),
+        ("Enter", tr("the suggested move; between games, get ready")),
+        (tr("hint"), tr("the suggested move, and why")),
+        (tr("start [LEVEL]"), tr("fill the table with bots, and get ready")),
+        (tr("bot [LEVEL]"), tr("add one bot: {levels}", levels=levels)),
+        (tr("unbot [NAME]"), tr("remove a bot")),
+        (tr("unready"), tr("take back your readiness")),
+        (tr("size N"), tr("make the table for 4 to 9 players, or any")),
+        (tr("rule NAME=VALUE"), tr("change a house rule; with no NAME, list them")),
+        (tr("say TEXT"), tr("chat")),
+        (tr("pace SECONDS"), tr("change the pause between moves")),
+        (tr("skip"), tr("skip ahead to your next decision")),
+        (tr("table"), tr("show the table again")),
+        (tr("rules"), tr("the rules in force")),
+        (tr("quit"), tr("leave")),
+    ]
+    return style.columns(rows)
+
+
 def read_command(text: str) -> Command | None:
     word, _, argument = text.strip().partition(" ")
-    word = as_latin_keys(word.removeprefix("/").lower())
-    name = _ALIASES.get(word, word)
-    return Command(name, argument.strip()) if name in ANY_TIME + BETWEEN_GAMES else None
+    word = word.removeprefix("/").lower()
+    names = ANY_TIME + BETWEEN_GAMES
+    known = {tr(name): name for name in names} | {name: name for name in names} | _ALIASES
+    name = known.get(word) or known.get(as_latin_keys(word))
+    return Command(name, argument.strip()) if name else None
 
 
 def chat(text: str) -> Chat:
     if not text:
-        raise BadCommand("Type say and then your words, as in: say good luck")
+        raise BadCommand(tr("Type say and then your words, as in: say good luck"))
     if len(text) > MAX_CHAT:
-        raise BadCommand(f"Not sent: a chat line has at most {MAX_CHAT} characters.")
+        raise BadCommand(tr("Not sent: a chat line has at most {n} characters.", n=MAX_CHAT))
     return Chat(harmless(text))
+
+
+def pace(text: str) -> float:
+    try:
+        seconds = float(text.replace(",", "."))
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds <= 60:
+        raise BadCommand(tr("Type pace and a number of seconds, as in: pace 0.2"))
+    return seconds
 
 
 def lobby_requests(command: Command, state: ClientState) -> list[Request]:
@@ -75,22 +114,22 @@ def lobby_requests(command: Command, state: ClientState) -> list[Request]:
         case "unbot":
             names = [player.name.lower() if player.level else "" for player in state.table.players]
             if argument and argument not in names:
-                raise BadCommand("No house bot here has that name. Type unbot to remove the last.")
+                raise BadCommand(tr("No house bot here has that name."))
             return [RemoveBot(names.index(argument) if argument else None)]
         case "size":
             if argument == "any":
                 return [Configure(any_size=True)]
             if argument not in map(str, range(MIN_PLAYERS, MAX_PLAYERS + 1)):
-                raise BadCommand(f"Type size and {MIN_PLAYERS} to {MAX_PLAYERS}, or size any.")
+                raise BadCommand(tr("Type size and 4 to 9, or size any."))
             return [Configure(players=int(argument))]
         case _:
             try:
-                return [Configure(rules=dict([parse_option(argument)]))]
+                return [Configure(rules=dict([parse_option(argument, tr)]))]
             except BadRule as error:
                 raise BadCommand(str(error)) from None
 
 
 def _add_bot(level: str) -> AddBot:
     if level and level not in LEVELS:
-        raise BadCommand(f"A bot's level is {' or '.join(LEVELS)}.")
+        raise BadCommand(tr("The levels are {levels}.", levels=listed(list(LEVELS))))
     return AddBot(level) if level else AddBot()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import click
 import trio
 
-from nlk_client.style import Style
+from nlk_client.words.style import Style
 
 
 class Line(NamedTuple):
@@ -32,6 +32,9 @@ class Console(ABC):
     @abstractmethod
     async def read(self) -> Line | None:
         """The next line, or None at the end of input."""
+
+    def ring(self) -> None:
+        click.echo("\a", nl=False)
 
     def ask(self, question: object, prompt: str = "") -> None:
         """Open a question, or with None close it."""

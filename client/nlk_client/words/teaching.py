@@ -1,9 +1,10 @@
 """The rules, told to a player."""
 
+from nlk_client.i18n import mark, tr
 from nlk_net.game import Rules
 from nlk_net.game.rules import STANDARD, spell
 
-ONE_SCREEN = """\
+_ONE_SCREEN = mark("""\
 NLK: be rid of your cards. Whoever is left holding some loses.
 Ranks go 2 3 4 5 6 7 8 9 10 J Q K A; four players use 7 to A, more add ranks.
 
@@ -23,28 +24,33 @@ Phase two: shed your stack, now your hand (clockwise). In each bout:
   3. Once it is beaten, the others may THROW IN a card of a rank on the table,
      which is beaten or taken in turn; at most as many cards as players.
   4. Beaten pairs are discarded. A defender who beat them all attacks next.
-Whoever drew the last card attacks first. With no cards left, you are safe.
-
-House rules change these: see `nlk host --help`."""
+Whoever drew the last card attacks first. With no cards left, you are safe.""")
 
 _MEANINGS = {
-    "giving=may": "you may draw or keep instead of giving",
-    "stack_gifts=many": "you give from your stack for as long as its top card fits",
-    "ace_wraps=true": "the lowest rank fits an ace",
-    "direction=clockwise": "both phases go clockwise",
-    "direction=anticlockwise": "both phases go anticlockwise",
-    "throw_limit=holding": "the limit on attacking cards counts only players who are not out",
-    "take=all": "a defender who takes picks up the whole table",
-    "next_dealer=loser": "the loser deals next",
+    "giving=may": mark("you may draw or keep instead of giving"),
+    "stack_gifts=many": mark("you give from your stack for as long as its top card fits"),
+    "ace_wraps=true": mark("the lowest rank fits an ace"),
+    "direction=clockwise": mark("both phases go clockwise"),
+    "direction=anticlockwise": mark("both phases go anticlockwise"),
+    "throw_limit=holding": mark("the limit on attacking cards counts only players who are not out"),
+    "take=all": mark("a defender who takes picks up the whole table"),
+    "next_dealer=loser": mark("the loser deals next"),
 }
+
+
+def one_screen() -> list[str]:
+    return tr(_ONE_SCREEN).splitlines()
 
 
 def house_rules(rules: Rules) -> list[str]:
     """A line for each option that differs from the standard game."""
     standard = STANDARD.options()
     changed = [f"{k}={spell(v)}" for k, v in rules.options().items() if v != standard[k]]
-    return [f"House rule {option}: {_MEANINGS[option]}." for option in changed]
+    return [
+        tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
+        for option in changed
+    ]
 
 
 def all_house_rules() -> list[tuple[str, str]]:
-    return list(_MEANINGS.items())
+    return [(option, tr(meaning)) for option, meaning in _MEANINGS.items()]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from wcwidth import wcswidth
+import wcwidth
 
+from nlk_client.i18n import mark, tr, trn
 from nlk_net.game import Card
+from nlk_net.game.cards import RANKS
 from nlk_net.text import harmless
 
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
-SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+_SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
 
 
@@ -17,15 +19,23 @@ class Style:
         self._encoding = encoding
         has_signs = self._can_show("".join(SUIT_SIGNS.values()))
         self._signs = SUIT_SIGNS if has_signs else {}
+        letters = court_letters()
+        self._letters = letters if self._can_show("".join(letters.values())) else {}
 
     def card(self, card: Card) -> str:
-        return card[:-1] + self._signs.get(card[-1:], card[-1:])
+        return self.rank(card) + self.sign(card)
+
+    def rank(self, card: Card) -> str:
+        return self._letters.get(card[:-1], card[:-1])
+
+    def sign(self, card: Card) -> str:
+        return self._signs.get(card[-1:], card[-1:])
 
     def cards(self, cards: Iterable[Card]) -> str:
         return " ".join(map(self.card, cards))
 
     def suit(self, suit: str) -> str:
-        return f"{SUIT_NAMES[suit]} ({self.card(suit)})"
+        return f"{tr(_SUIT_NAMES[suit])} ({self.sign(suit)})"
 
     def text(self, text: str) -> str:
         """Safe to print, with what the encoding lacks spelled in ASCII."""
@@ -55,19 +65,23 @@ class Style:
         return True
 
 
+def court_letters() -> dict[str, str]:
+    return dict(zip(RANKS[-4:], tr("J Q K A").split(), strict=True))
+
+
 def width(text: str) -> int:
-    return max(0, wcswidth(text))
+    return max(0, wcwidth.wcswidth(text))
 
 
 def pad(text: str, to: int) -> str:
     return text + " " * (to - width(text))
 
 
-def flow(label: str, items: Iterable[str], gap: str) -> list[str]:
+def flow(label: str, items: Iterable[str], gap: str, room: int = WIDTH) -> list[str]:
     """The items after a label, on as many lines as they need. No item is broken."""
     lines, fresh = [label], True
     for item in items:
-        if not fresh and width(lines[-1] + gap + item.rstrip()) > WIDTH:
+        if not fresh and width(lines[-1] + gap + item.rstrip()) > room:
             lines.append(" " * width(label))
             fresh = True
         lines[-1] += item if fresh else gap + item
@@ -75,9 +89,16 @@ def flow(label: str, items: Iterable[str], gap: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number} {thing}" if number == 1 else f"{number} {thing}s"
+def wrap(text: str, room: int) -> list[str]:
+    """By width on a screen; a word that is too long is broken."""
+    return wcwidth.wrap(text, max(2, room))
+
+
+def card_count(number: int) -> str:
+    return trn("{n} card", "{n} cards", number)
 
 
 def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    if len(names) < 2:
+        return "".join(names)
+    return tr("{first} and {last}", first=", ".join(names[:-1]), last=names[-1])

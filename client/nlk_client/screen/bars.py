@@ -1,0 +1,137 @@
+"""Drawing the lines of text around the table: status, log, chat, the call to act, and keys."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from nlk_client.game_state import GameState
+from nlk_client.i18n import tr
+from nlk_client.screen import inks
+from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
+from nlk_client.screen.hand import caption
+from nlk_client.screen.layout import Layout
+from nlk_client.screen.scene import Entry, Scene
+from nlk_client.words.decisions import task
+from nlk_client.words.style import wrap
+from nlk_net.game.seats import CLOCKWISE
+
+_CHAT_PINNED_SECONDS = 20
+_RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")
+
+
+def turn_ink(scene: Scene) -> Ink:
+    return inks.THROW_IN if scene.prompt and scene.prompt.legal[-1] == "pass" else inks.YOUR_MOVE
+
+
+def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
+    if scene.banner:
+        canvas.fill(box, inks.WARNING)
+        canvas.put_centred(box, box.y, scene.banner, inks.WARNING)
+        return
+    canvas.fill(box, inks.BAR)
+    game = scene.running
+    if game is None or game.ended:
+        where = f"NLK · {scene.table.table}" if scene.table else "NLK"
+        canvas.put(box.x + 1, box.y, clip(where, box.width - 2), inks.STRONG)
+        return
+    trumps = scene.style.sign(game.trump) if game.trump else "?"
+    facts = [
+        tr("Trumps {suit}", suit=trumps),
+        tr("Talon {n}", n=game.talon),
+        "↻ " + tr("clockwise") if game.step == CLOCKWISE else "↺ " + tr("anticlockwise"),
+    ]
+    whose = f" {_whose_move(scene, game)} "
+    start = box.right - len(cells(whose))
+    canvas.put(box.x + 1, box.y, clip(" · ".join(facts), start - box.x - 1), inks.STRONG)
+    canvas.put(start, box.y, whose, turn_ink(scene) if scene.prompt else inks.GOLD)
+
+
+def _whose_move(scene: Scene, game: GameState) -> str:
+    clock = ""
+    if scene.deadline is not None:
+        clock = " · " + tr("{n} s", n=max(0, math.ceil(scene.deadline - scene.now)))
+    if scene.prompt:
+        return tr("YOUR MOVE") + clock
+    if scene.waiting is None:
+        return tr("Throw-ins...")
+    return tr("To move: {name}", name=clip(game.names[scene.waiting], 16)) + clock
+
+
+def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
+    log = layout.log
+    if layout.chat:
+        _draw_panel(canvas, log, tr("Moves"), scene.log)
+        _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
+    elif scene.chatting:
+        draw_entries(canvas, log, scene.chat)
+    else:
+        # Moves would push a line of chat off so few rows before it could be read.
+        if scene.chat and scene.now - scene.chat_at < _CHAT_PINNED_SECONDS:
+            rows = min(log.height - 1, len(wrap(scene.chat[-1].text, log.width)))
+            draw_entries(canvas, log._replace(height=rows), [scene.chat[-1]])
+            log = Box(log.x, log.y + rows, log.width, log.height - rows)
+        draw_entries(canvas, log, scene.log)
+
+
+def draw_lesson(canvas: Canvas, layout: Layout, lesson: str) -> None:
+    """Over the log, wherever that is."""
+    log = layout.log
+    lines = wrap(lesson, log.width)
+    if layout.chat:
+        lines = ["", *lines, ""]
+    rows = len(lines) if layout.chat else max(len(lines), log.height)
+    box = Box(log.x - 1, log.bottom - rows, log.width + 2, rows)
+    canvas.fill(box, inks.LESSON)
+    for y, line in enumerate(lines, box.y):
+        canvas.put(log.x, y, line, inks.LESSON)
+
+
+def _draw_panel(canvas: Canvas, box: Box, title: str, entries: Iterable[Entry]) -> None:
+    canvas.put(box.x, box.y, clip(f"── {title} ", box.width).ljust(box.width, "─"), inks.FAINT)
+    draw_entries(canvas, Box(box.x, box.y + 1, box.width, box.height - 1), entries)
+
+
+def draw_entries(canvas: Canvas, box: Box, entries: Iterable[Entry]) -> None:
+    """The latest that fit, with the newest one brightest."""
+    y = box.bottom
+    for age, (text, ink) in enumerate(reversed(list(entries))):
+        faded = inks.FAINT if age and ink == inks.PLAIN else ink
+        for line in reversed(wrap(text, box.width)[: box.height]):
+            y -= 1
+            if y < box.y:
+                return
+            x = box.x
+            for number, part in enumerate(_RED_CARD.split(line)):
+                x = canvas.put(x, y, part, inks.RED_TEXT if number % 2 else faded)
+
+
+def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
+    """What the player is to do. Taking or passing has its button here."""
+    if not (scene.prompt and scene.game):
+        if scene.call:
+            canvas.fill(box, inks.BAR)
+            canvas.put_centred(box, box.y, scene.call, inks.GOLD)
+            canvas.on_click(box, "go on")
+        return
+    ink, end = turn_ink(scene), box.right
+    canvas.fill(box, ink)
+    last = scene.choices[-1]
+    if last.action in ("take", "pass"):
+        chosen = scene.selected == len(scene.choices) - 1
+        text = caption(last, chosen)
+        end -= len(cells(text)) + 1
+        canvas.put(end, box.y, text, inks.BUTTON._replace(bold=chosen))
+        canvas.on_click(Box(end, box.y, len(cells(text)), 1), last.action)
+    what = task(scene.prompt.legal, scene.game, scene.style)
+    canvas.put(box.x + 1, box.y, clip(what, end - box.x - 2), ink)
+
+
+def draw_keys(canvas: Canvas, box: Box, scene: Scene) -> None:
+    canvas.fill(box, inks.BAR)
+    x = box.x + 1
+    for action, label, key in scene.keys:
+        if x + len(cells(f"{key} {label}")) > box.right:
+            break
+        end = canvas.put(canvas.put(x, box.y, key, inks.GOLD) + 1, box.y, label, inks.FAINT)
+        canvas.on_click(Box(x, box.y, end - x, 1), action)
+        x = end + 2

@@ -1,0 +1,180 @@
+"""Turns keys, clicks and dialogs' results into moves and requests. It runs under trio."""
+
+import math
+from typing import TypeAlias
+
+import trio
+
+from nlk_client.i18n import tr
+from nlk_client.screen.director import Director
+from nlk_client.words.decisions import hint, refusal, suggestion
+from nlk_client.words.lobby import empty_seats
+from nlk_net.game.moves import split
+from nlk_net.protocol.replies import Prompt
+from nlk_net.protocol.requests import AddBot, Join, Leave, RemoveBot, Request
+
+# "key X" for a key, the name of what was clicked, or a request that a dialog has made
+Act: TypeAlias = str | Request
+
+PACES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+_KEYS = {
+    "enter": "press",
+    **dict.fromkeys(["left", "up", "shift+tab"], "previous"),
+    **dict.fromkeys(["right", "down", "tab"], "next"),
+    **dict.fromkeys([" ", "t", "p"], "decline"),
+    # On a Ukrainian layout, the key marked ? types a comma.
+    **dict.fromkeys(["?", ",", "f1"], "help"),
+    **dict.fromkeys(["+", "="], "faster"),
+    "-": "slower",
+    "h": "hint",
+    "s": "skip",
+    "b": "bell",
+    "c": "chat",
+    "q": "quit",
+}
+
+
+class Controls:
+    def __init__(self, director: Director) -> None:
+        self._director = director
+        self._scene = director.scene
+        self._sitting = director.sitting
+        self._inbox, self._acts = trio.open_memory_channel[Act](math.inf)
+        self._digits: tuple[Prompt | None, str] = (None, "")
+        self._quitting = False
+
+    def act(self, act: Act) -> None:
+        """Called from the screen library's side."""
+        self._inbox.send_nowait(act)
+
+    async def run(self) -> None:
+        """Until the player leaves."""
+        async for act in self._acts:
+            action = self._meaning(act) if isinstance(act, str) else None
+            if action == "quit" and self._confirm_quit():
+                return
+            self._quitting &= action == "quit"
+            if await self._sitting.show_presence() and not self._scene.prompt:
+                self._director.say(tr("Welcome back."))
+            if action:
+                await self._do(action)
+            elif not isinstance(act, str):
+                await self._request(act)
+            self._director.refresh()
+
+    def _meaning(self, act: str) -> str | None:
+        kind, key = split(act)
+        if kind != "key":
+            return act
+        if self._scene.prompt:
+            if key.isascii() and key.isdigit():
+                return f"digit {key}"
+            return _KEYS.get(key)
+        return next((c.action for c in self._scene.choices if c.key == key), _KEYS.get(key))
+
+    def _confirm_quit(self) -> bool:
+        game = self._scene.running
+        in_game = game is not None and game.seat is not None and game.seat not in game.out
+        if self._quitting or not in_game:
+            return True
+        self._quitting = True
+        self._director.say(tr("Press q again to leave the game."))
+        return False
+
+    async def _do(self, action: str) -> None:
+        scene, director, playback = self._scene, self._director, self._sitting.playback
+        kind, detail = split(action)
+        if action in ("next", "previous") and scene.choices:
+            scene.selected = (scene.selected + (1 if action == "next" else -1)) % len(scene.choices)
+        elif action == "help" or (action == "chat" and not self._sitting.preferences.alone):
+            director.stage.open_dialog(action)
+        elif action == "dialog closed":
+            director.guard()
+        elif action in ("faster", "slower"):
+            self._change_pace(faster=action == "faster")
+        elif action == "skip" and scene.running and not scene.prompt:
+            scene.flight = None
+            playback.skip()
+        elif action == "bell":
+            director.bell = not director.bell
+            director.say(tr("The bell is on.") if director.bell else tr("The bell is off."))
+        elif action == "hint" and scene.prompt and scene.game:
+            scene.lesson = ""
+            director.say(hint(scene.prompt, scene.game, scene.style))
+            scene.selected = (scene.number_of(suggestion(scene.prompt)) or 1) - 1
+        elif director.guarded:
+            pass
+        elif scene.call:
+            if action in ("press", "go on", "decline"):
+                director.lesson_read.set()
+        elif scene.prompt:
+            await self._decide(scene.prompt, action, kind, detail)
+        elif scene.choices:
+            await self._press(scene.choices[scene.selected].action if action == "press" else action)
+
+    def _change_pace(self, *, faster: bool) -> None:
+        playback = self._sitting.playback
+        if faster:
+            pace = max((pace for pace in PACES if pace < playback.pace), default=0.0)
+        else:
+            pace = min((pace for pace in PACES if pace > playback.pace), default=playback.pace)
+        playback.set_pace(pace)
+        self._director.say(tr("Pace: {n} s a move.", n=f"{pace:g}"))
+
+    async def _decide(self, prompt: Prompt, action: str, kind: str, detail: str) -> None:
+        scene, last = self._scene, prompt.legal[-1]
+        if action == "press":
+            action = scene.choices[scene.selected].action
+        elif action == "decline" and last in ("take", "pass"):
+            action = last
+        elif kind == "digit":
+            action = self._by_digit(prompt, detail)
+        elif kind == "card" and prompt.view.phase == 2:
+            action = f"{ {'take': 'beat', 'pass': 'throw'}.get(last, 'lead') } {detail}"
+            if action not in prompt.legal:
+                self._director.say(refusal(action, prompt, scene.style))
+        if action in prompt.legal:
+            self._director.close_prompt()
+            await self._sitting.answer(prompt, action)
+
+    def _by_digit(self, prompt: Prompt, digit: str) -> str:
+        """The move, once the digits so far can mean only one. Until then they select."""
+        choices = self._scene.choices
+        earlier = self._digits[1] if self._digits[0] is prompt else ""
+        digits = earlier + digit if int(earlier + digit) <= len(choices) else digit
+        self._digits = (prompt, digits)
+        if not 1 <= int(digits) <= len(choices):
+            return ""
+        self._scene.selected = int(digits) - 1
+        return choices[int(digits) - 1].action if int(digits) * 10 > len(choices) else ""
+
+    async def _press(self, action: str) -> None:
+        state = self._director.state
+        if not (state.table and self._scene.number_of(action)) or self._sitting.offline:
+            return
+        match action:
+            case "ready":
+                await self._request(state.ready())
+            case "unready":
+                await self._request(state.unready())
+            case "fill":
+                ready = [] if state.said_ready else [state.ready()]
+                await self._sitting.client.send(*[AddBot()] * empty_seats(state.table), *ready)
+            case "add bot" | "add easy bot":
+                await self._request(AddBot("easy" if "easy" in action else "normal"))
+            case "remove bot":
+                await self._request(RemoveBot())
+            case "sit":
+                await self._request(Join(state.table.table))
+            case "configure" | "tables":
+                self._director.stage.open_dialog(action)
+
+    async def _request(self, request: Request) -> None:
+        client = self._sitting.client
+        if self._sitting.offline:
+            self._director.say(tr("Not sent: there is no connection yet."))
+        elif isinstance(request, Join):
+            self._director.came_from = client.join
+            await client.send(Leave(), request)
+        else:
+            await client.send(request)

@@ -1,0 +1,173 @@
+"""Turns the news from the host into a scene. It runs under trio."""
+
+import math
+from collections.abc import Callable
+from typing import Protocol
+
+import trio
+
+from nlk_client.i18n import tr
+from nlk_client.screen import choices, inks
+from nlk_client.screen.scene import Entry, Flight, Scene
+from nlk_client.sitting import Decision, Happened, News, Notice, Sitting
+from nlk_client.words.decisions import suggestion
+from nlk_client.words.narration import narrate
+from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.replies import Said, TableInfo, Tables, Welcome
+from nlk_net.protocol.requests import Join
+
+GUARD_SECONDS = 0.4  # about a person's reaction time: an earlier key was meant for something else
+_FLIGHT_SHARE = 0.8  # of the pace
+_LONGEST_FLIGHT_SECONDS = 1.0
+
+
+class Stage(Protocol):
+    """The screen library's side. No method waits."""
+
+    def redraw(self) -> None: ...
+
+    def ring(self) -> None: ...
+
+    def open_dialog(self, name: str) -> None: ...
+
+    def show_tables(self, page: Tables) -> None: ...
+
+
+class Director:
+    def __init__(self, sitting: Sitting, stage: Stage, clock: Callable[[], float]) -> None:
+        self.sitting = sitting
+        self.state = sitting.state
+        self.stage = stage
+        self.scene = Scene(open_hands=sitting.preferences.open_hands)
+        self.bell = sitting.preferences.bell
+        self.lesson_read = trio.Event()
+        self.came_from: Join | None = None  # to go back to, if a move to another table fails
+        self._clock = clock
+        self._guard_until = -math.inf
+
+    @property
+    def guarded(self) -> bool:
+        return self._clock() < self._guard_until
+
+    def guard(self) -> None:
+        if self.sitting.playback.pace:
+            self._guard_until = self._clock() + GUARD_SECONDS
+
+    async def run(self) -> None:
+        """Until the games are over. Raises `ClientError`."""
+        while not self.sitting.finished:
+            await self._follow(await self.sitting.next())
+            self.refresh()
+
+    def refresh(self) -> None:
+        scene, state, preferences = self.scene, self.state, self.sitting.preferences
+        scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
+        offline = self.sitting.offline
+        scene.banner = tr("{reason} Reconnecting...", reason=offline.reason) if offline else ""
+        if scene.prompt is None:
+            offered = choices.buttons(state, preferences)
+            # The selection follows its button; if that has gone, it is back on the safe first one.
+            chosen = scene.choices[scene.selected].action if scene.choices else None
+            if offered and not scene.choices:
+                self.guard()
+            scene.choices = offered
+            scene.selected = (scene.number_of(chosen or "") or 1) - 1
+        playing = scene.running is not None
+        scene.keys = choices.keys(preferences, deciding=scene.prompt is not None, playing=playing)
+        self.stage.redraw()
+
+    def say(self, text: str) -> None:
+        self.scene.log.append(Entry(text, inks.GOLD))
+
+    def close_prompt(self) -> None:
+        scene = self.scene
+        if scene.prompt:
+            scene.prompt, scene.choices, scene.selected = None, [], 0
+            scene.lesson, scene.deadline = "", None
+
+    async def _follow(self, news: News) -> None:
+        scene = self.scene
+        match news:
+            case Welcome(table=None):
+                self.close_prompt()
+            case TableInfo():
+                self._table(news)
+            case Happened():
+                self._happened(news)
+                for lesson in news.lessons:
+                    await self._teach(lesson)
+            case Decision():
+                self._decision(news)
+            case Said(name, text):
+                scene.chat.append(Entry(f"<{name}> {text}", inks.CHAT))
+                scene.chat_at = self._clock()
+            case Tables():
+                self.stage.show_tables(news)
+            case Notice(text, error):
+                self.say(text)
+                if error and error.code == Code.TIMEOUT:
+                    self.close_prompt()
+                if error and error.re == "join" and self.came_from:
+                    back, self.came_from = self.came_from, None
+                    await self.sitting.client.send(back)
+
+    def _table(self, table: TableInfo) -> None:
+        before, lines = self.sitting.table_news()
+        self.scene.log.extend(Entry(line, inks.CHAT) for line in lines)
+        if before is None:
+            self.came_from = None
+        if not table.playing:
+            self.scene.deadline = self._in(table.starts_in)
+
+    def _happened(self, news: Happened) -> None:
+        scene, game = self.scene, self.state.game
+        self.close_prompt()
+        if game is None:
+            return
+        scene.waiting = news.waiting if news.waiting in range(len(game.names)) else None
+        scene.deadline, scene.flight = self._when(news.deadline), None
+        for event in news.events:
+            ink = inks.GOLD if isinstance(event, Trump | Ended) else inks.PLAIN
+            scene.log.append(Entry(narrate(event, game, scene.style), ink))
+        if news.events and not news.replay:
+            scene.flight = self._flight(news.events[0], game.gave_own)
+
+    def _flight(self, event: Event, gave_own: bool) -> Flight | None:
+        playback = self.sitting.playback
+        seconds = min(playback.pace * _FLIGHT_SHARE, _LONGEST_FLIGHT_SECONDS)
+        if not seconds or playback.skipping:
+            return None
+        match event:
+            case Drew(card=card):
+                return Flight(card, "talon", "drawn", self._clock(), seconds / 2)
+            case Kept(seat, card):
+                return Flight(card, "drawn", seat, self._clock(), seconds)
+            case Gave(seat, to, card):
+                return Flight(card, seat if gave_own else "drawn", to, self._clock(), seconds)
+        return None
+
+    def _decision(self, decision: Decision) -> None:
+        scene, prompt = self.scene, decision.prompt
+        assert self.state.game
+        scene.prompt, scene.lesson = prompt, decision.lesson or ""
+        scene.deadline = self._when(decision.deadline)
+        scene.choices = choices.moves(prompt, self.state.game, scene.style)
+        scene.selected = (scene.number_of(suggestion(prompt)) or 1) - 1
+        self.guard()
+        if self.bell:
+            self.stage.ring()
+
+    async def _teach(self, lesson: str) -> None:
+        self.scene.lesson, self.scene.call = lesson, tr("Enter: go on")
+        self.lesson_read = trio.Event()
+        self.guard()
+        self.refresh()
+        await self.lesson_read.wait()
+        self.scene.lesson = self.scene.call = ""
+
+    def _when(self, deadline: float | None) -> float | None:
+        return None if deadline is None else self._in(deadline - trio.current_time())
+
+    def _in(self, seconds: float | None) -> float | None:
+        return None if seconds is None else self._clock() + seconds

@@ -1,0 +1,78 @@
+"""Everything that is on the screen, as plain data."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nlk_client.fairness import Verdict
+from nlk_client.game_state import GameState
+from nlk_client.screen import inks
+from nlk_client.screen.canvas import Ink
+from nlk_client.words.style import Style
+from nlk_net.game import Card
+from nlk_net.protocol.replies import Prompt, TableInfo
+
+STYLE_ENCODING = "utf-8"
+
+
+class Choice(NamedTuple):
+    """A move, or a button. `action` is what a key or a click on it does."""
+
+    action: str
+    label: str
+    key: str = ""
+
+
+class Flight(NamedTuple):
+    """A card on its way. The game already has it where it lands."""
+
+    card: Card
+    source: int | str  # a seat, "talon" or "drawn"
+    target: int | str
+    start: float
+    seconds: float
+
+
+class Entry(NamedTuple):
+    text: str
+    ink: Ink = inks.PLAIN
+
+
+@dataclass
+class Scene:
+    style: Style = field(default_factory=lambda: Style(STYLE_ENCODING))
+    now: float = 0
+    table: TableInfo | None = None
+    game: GameState | None = None
+    verdict: Verdict | None = None
+    open_hands: bool = False
+
+    waiting: int | None = None
+    deadline: float | None = None  # of the move, or of the countdown
+    flight: Flight | None = None
+
+    prompt: Prompt | None = None
+    choices: list[Choice] = field(default_factory=list)
+    selected: int = 0
+    call: str = ""  # what the player is to do, when that is no move
+    lesson: str = ""
+    banner: str = ""
+    keys: list[Choice] = field(default_factory=list)
+
+    log: deque[Entry] = field(default_factory=lambda: deque(maxlen=60))
+    chat: deque[Entry] = field(default_factory=lambda: deque(maxlen=60))
+    chat_at: float = float("-inf")
+    chatting: bool = False
+
+    @property
+    def running(self) -> GameState | None:
+        """The game, unless the table has moved on to the time between games."""
+        return self.game if self.table is None or self.table.playing else None
+
+    @property
+    def flying(self) -> Flight | None:
+        flight = self.flight
+        return flight if flight and self.now < flight.start + flight.seconds else None
+
+    def number_of(self, action: str) -> int | None:
+        return next((n for n, c in enumerate(self.choices, 1) if c.action == action), None)

@@ -1,0 +1,1 @@
+"""What a player reads, shared by both clients."""

@@ -1,0 +1,39 @@
+"""The host's errors in the player's language. The host itself speaks only English."""
+
+from nlk_client.i18n import in_english, mark, tr
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.replies import Error
+
+_BY_CODE = {
+    Code.WRONG_PASSWORD: mark("That is not this host's password."),
+    Code.BAD_NAME: mark("The host does not accept that name."),
+    Code.REPLACED: mark("You have joined again from somewhere else."),
+    Code.TLS_REQUIRED: mark("This host uses TLS. Join with the whole address that it printed."),
+    Code.TOO_MANY_CONNECTIONS: mark("The host has too many connections. Try again later."),
+    Code.TOO_MANY_GUESSES: mark("Too many wrong passwords. Wait a minute."),
+    Code.TOO_MANY_MESSAGES: mark("You sent too many messages."),
+    Code.SILENT: mark("The host heard nothing from you for too long."),
+    Code.HOST_STOPPING: mark("The host was shut down."),
+    Code.HOST_ERROR: mark("The host failed on your request."),
+    Code.TABLE_FULL: mark("All the seats are taken."),
+    Code.TOO_MANY_TABLES: mark("The host can make no more tables. Join one, or try later."),
+    Code.TOO_MANY_WATCHERS: mark("That table takes no more watchers."),
+    Code.TOO_MUCH_CHAT: mark("Not sent: wait a second between lines."),
+    Code.TIMEOUT: mark("Your time ran out, so the host has moved for you."),
+}
+_BAD_MESSAGE_BY_REQUEST = {
+    "add_bot": mark("Only a seated player can add a bot, between games."),
+    "remove_bot": mark("Only a seated player can remove a bot, between games, if there is one."),
+    "configure": mark(
+        "Only a seated player can change the table, between games, and all who sit must still fit."
+    ),
+}
+
+
+def error_text(error: Error) -> str:
+    """The host's own words are the most exact, so English keeps them."""
+    if in_english():
+        return error.message
+    texts = {str(code): text for code, text in _BY_CODE.items()}
+    text = texts.get(error.code) or _BAD_MESSAGE_BY_REQUEST.get(error.re or "")
+    return tr(text) if text else error.message

@@ -1,0 +1,105 @@
+import re
+from string import Formatter
+
+import polib
+import pytest
+import trio
+
+from nlk_client import i18n
+from nlk_client.line import commands
+from nlk_client.notation import read_card
+from nlk_client.words.decisions import VERBS
+from nlk_client.words.lessons import LESSONS, SEED
+from nlk_client.words.style import Style, card_count, width
+from nlk_client.words.teaching import one_screen
+from nlk_server.host import open_host
+from nlk_server.settings import Settings
+from tests.support.catalogue import source_texts
+from tests.support.script import person
+
+TRANSLATED = i18n.languages()[1:]
+
+
+def fields(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_no_translation_is_missing_stale_or_broken(language):
+    catalogue = polib.pofile(str(i18n.LOCALES / f"{language}.po"))
+    forms = int(re.search(r"nplurals=(\d)", catalogue.metadata["Plural-Forms"])[1])
+    assert {entry.msgid: entry.msgid_plural for entry in catalogue} == source_texts()
+    for entry in catalogue:
+        texts = list(entry.msgstr_plural.values()) or [entry.msgstr]
+        assert entry.translated(), entry.msgid
+        assert len(texts) == (forms if entry.msgid_plural else 1), entry.msgid
+        assert all(fields(text) == fields(entry.msgid) for text in texts), entry.msgid
+
+
+@pytest.mark.parametrize("language", i18n.languages())
+def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
+    i18n.use(language)
+    words = [i18n.tr(word) for word in (*commands.ANY_TIME, *commands.BETWEEN_GAMES, *VERBS)]
+    assert len(set(words)) == len(words)
+    assert all(word.isalpha() and word.islower() for word in words)
+    assert len(one_screen()) < 24
+    assert max(map(width, one_screen() + commands.help_lines(Style("utf-8")))) < 80
+
+
+def test_ukrainian_has_its_plurals_and_court_cards():
+    i18n.use("uk")
+    assert [card_count(n) for n in (1, 2, 5, 11, 21, 22)] == [
+        *["1 карта", "2 карти", "5 карт", "11 карт", "21 карта", "22 карти"]
+    ]
+    assert Style("utf-8").cards(["JC", "QD", "KH", "AS"]) == "В♣ Д♦ К♥ Т♠"
+    assert read_card(Style("cp1251").card("AS")) == "AS"
+    assert Style("ascii").card("QS") == "QS"
+
+
+@pytest.mark.parametrize(
+    ("variables", "language"),
+    [
+        ({"LANG": "uk_UA.UTF-8"}, "uk"),
+        ({"LANG": "uk_UA.UTF-8", "LC_ALL": "C"}, "en"),
+        ({"LANG": "hu_HU.UTF-8"}, "en"),
+        ({"LANGUAGE": "hu:uk:en", "LANG": "en_GB"}, "uk"),
+    ],
+)
+def test_the_language_comes_from_the_locale(variables, language, monkeypatch):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    assert i18n.locale_language() == language
+
+
+def test_a_third_language_is_one_more_file(tmp_path, monkeypatch):
+    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
+    (tmp_path / "hu.po").write_text(header + 'msgid "J Q K A"\nmsgstr "B D K Á"\n', "utf-8")
+    monkeypatch.setattr(i18n, "LOCALES", tmp_path)
+    assert i18n.languages() == ["en", "hu"]
+    i18n.use("hu")
+    assert (Style("utf-8").card("QS"), read_card("d♠")) == ("D♠", "QS")
+
+
+async def test_a_whole_game_in_ukrainian_has_no_english_in_it():
+    i18n.use("uk")
+    async with open_host(Settings(players=4, seed="мова")) as host, person(host, "Маша") as masha:
+        await masha.type("прибрати", "довідка", "правила", "правило", "старт", "підказка", "що?")
+        await masha.enter_until("або візьміть")
+        assert "Ви берете" in await masha.type("взяти")
+        await masha.enter_until("Гру закінчено")
+    text = re.sub(r"\w+=\w+", "", masha.text)
+    names = {"NLK", "Enter", "main", "Badger", "Crane", "Falcon", "easy", "normal", "any", "seed"}
+    assert set(re.findall("[A-Za-z]{2,}", text)) <= names
+
+
+async def test_the_guided_game_teaches_every_rule_in_about_three_minutes(autojump_clock):
+    settings = Settings(players=4, bots=3, seed=SEED)
+    async with open_host(settings) as host, person(host, learning=True, games=1, pace=0.7) as ann:
+        while not ann.done:
+            await ann.type("") if ann.question else await trio.sleep(0.1)
+        watching = trio.current_time()
+    text = ann.text.replace("\n| ", " ")
+    assert all(lesson in text for lesson in LESSONS.values())
+    assert "You are out, and safe!" in text
+    reading = len(" ".join(LESSONS.values()).split()) / 220 * 60  # at 220 words a minute
+    assert 150 < watching + reading + 3 * text.count("Your move") < 210

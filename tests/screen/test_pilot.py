@@ -1,0 +1,294 @@
+"""The full-screen client, driven by keys and mouse against a real host."""
+
+import asyncio
+import functools
+import itertools
+
+import pytest
+
+from nlk_cli.own_host import OwnHost
+from nlk_client import i18n
+from nlk_client.records.library import newest_first
+from nlk_client.records.record import decode
+from nlk_client.screen import director
+from nlk_client.screen.replay import ReplayApp
+from nlk_client.words.lessons import LESSONS, SEED
+from nlk_net.game import Rules
+from nlk_net.protocol.requests import Join
+from tests.support.network import Network
+from tests.support.peer import peer
+from tests.support.records import played
+from tests.support.screen import on_screen
+
+SOLO = {"players": 4, "bots": 3}
+
+
+def under_asyncio(test):
+    @functools.wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(test(*args, **kwargs))
+
+    return run
+
+
+async def deal(anna):
+    await anna.press("enter")
+    await anna.until(lambda: anna.scene.game)
+
+
+def visitor(anna, name, *messages, **join):
+    """Another client, which stays. Returns the list of what it hears."""
+    heard = []
+
+    async def visit():
+        async with peer(OwnHost(anna.host)) as guest:
+            await guest.sit(name, **join)
+            for message in messages:
+                await guest.say(message["type"], **message)
+            while message := await guest.hear():
+                heard.append(message)
+
+    anna.nursery.start_soon(visit)
+    return heard
+
+
+@pytest.mark.parametrize("players", [4, 9])
+@under_asyncio
+async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players, tmp_path):
+    async with on_screen({"players": players, "bots": players - 1}, records=tmp_path) as anna:
+        await deal(anna)
+        while prompt := await anna.next_decision():
+            await anna.press("enter")
+            await anna.until(lambda: anna.scene.prompt is not prompt)
+        await anna.see("Enter: Rematch")
+        assert all(words in anna.text for words in ("Game over.", "checks out", "Games lost:"))
+        assert len(decode(newest_first(tmp_path)[0].read_bytes()).end.names) == players
+        await anna.press("enter")
+        await anna.until(lambda: anna.scene.running)
+
+
+@under_asyncio
+async def test_a_whole_game_by_mouse():
+    async with on_screen({**SOLO, "rules": Rules(giving="may")}, size=(140, 40)) as anna:
+        await anna.click("ready")
+        await anna.until(lambda: anna.scene.game)
+        verbs = set()
+        while prompt := await anna.next_decision():
+            move = prompt.legal[-1 if prompt.turn % 4 == 0 else 0]
+            verb, _, card = move.partition(" ")
+            await anna.click(f"card {card}" if verb in ("lead", "beat", "throw") else move)
+            await anna.until(lambda: anna.scene.prompt is not prompt)
+            verbs.add(verb)
+        assert {"give", "lead", "beat"} <= verbs
+        assert verbs & {"take", "pass"}
+
+
+@under_asyncio
+async def test_arrows_digits_one_key_and_the_hint():
+    async with on_screen({**SOLO, "seed": "keys"}) as anna:
+        await deal(anna)
+        scene = anna.scene
+
+        async def plays(*keys):
+            prompt, told = scene.prompt, len(scene.game.events)
+            await anna.press(*keys)
+            await anna.until(lambda: scene.prompt is not prompt and scene.game.events[told:])
+            return scene.game.events[told]
+
+        await anna.play_until(lambda p: p.legal[0].startswith("lead") and len(p.legal) > 2)
+        suggested = scene.selected
+        await anna.press("right", "h")
+        await anna.see("Hint: lead")
+        assert scene.selected == suggested
+        beside = scene.choices[suggested - 1].action
+        assert f"lead {(await plays('left', 'enter')).card}" == beside
+
+        assert await anna.play_until(lambda p: p.legal[-1] == "take")
+        assert type(await plays("space")).__name__ == "Took"
+
+        await anna.play_until(lambda p: p.view.phase == 2)
+        first = scene.choices[0].action
+        assert (await plays(*["1", "enter"][: 1 + (len(scene.choices) > 9)])).card in first
+
+
+@under_asyncio
+async def test_a_click_on_a_card_that_cannot_be_played_says_why():
+    async with on_screen(SOLO) as anna:
+        await deal(anna)
+        prompt = await anna.play_until(
+            lambda p: p.legal[-1] == "take" and len(p.legal) <= len(p.view.hand)
+        )
+        useless = next(card for card in prompt.view.hand if f"beat {card}" not in prompt.legal)
+        await anna.click(f"card {useless}")
+        await anna.see("does not beat")
+        assert anna.scene.prompt is prompt
+
+
+@under_asyncio
+async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
+    monkeypatch.setattr(director, "GUARD_SECONDS", 0)
+    async with on_screen(SOLO, pace=0.75, bell=True) as anna:
+        rings = []
+        monkeypatch.setattr(anna.app, "bell", lambda: rings.append(1))
+        await deal(anna)
+        await anna.until(lambda: anna.scene.flight)
+        await anna.press("minus")
+        await anna.see("Pace: 1 s a move.")
+        monkeypatch.setattr(director, "GUARD_SECONDS", 1000)
+        await anna.press("s")
+        prompt = await anna.next_decision()
+        assert not anna.director.sitting.playback.skipping
+        await anna.press("enter", "1", "space", "h")
+        await anna.see("Hint:")
+        assert anna.scene.prompt is prompt
+        assert rings == [1]
+
+
+@under_asyncio
+async def test_the_lobby_adds_and_removes_bots_changes_rules_and_starts():
+    async with on_screen() as anna:
+        await anna.press("a", "e")
+        await anna.see("Crane")
+        await anna.press("x")
+        await anna.see("Crane leaves")
+        await anna.press("r")
+        await anna.see("Size and rules─")
+        await anna.press("right", "right", "up", "up", "right", "enter")
+        await anna.see("picks up the whole table")
+        assert anna.scene.table.size == 5
+        await anna.press("f")
+        await anna.until(lambda: anna.scene.game)
+        await anna.press("question_mark")
+        await anna.see("House rule take=all")
+
+
+@under_asyncio
+async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_loses_nothing():
+    async with on_screen() as anna:
+        for name in "ABCD":
+            visitor(anna, name, {"type": "ready"}, table="[red]full", players=4)
+        await anna.press("l")
+        await anna.see("[red]full")
+        await anna.press("down", "enter")
+        await anna.see("seats are taken")
+        await anna.see("l: Tables")
+        assert anna.scene.table.table == "main"
+
+        await anna.press("l")
+        await anna.see("[red]full")
+        await anna.press("home", "w")
+        await anna.see("You are watching")
+        await anna.see("To move:")
+
+        await anna.press("l")
+        await anna.see("New table")
+        await anna.press("n", "enter")
+        await anna.see("at least one visible")
+        await anna.press(*"den", "down", "right", "enter")
+        await anna.see("Table den, for 4 players")
+        assert anna.scene.table.seat == 0
+
+
+@under_asyncio
+async def test_a_ukrainian_layout_works_chat_stays_as_typed_and_markup_stays_text():
+    i18n.use("uk")
+    async with on_screen(name="[b]Маша") as anna:
+        heard = visitor(anna, "李明[/]")
+        await anna.press("ф")  # the key of a
+        await anna.see("Badger")
+        await anna.press("с")  # the key of c
+        await anna.see("Напишіть щось")
+        await anna.press(*"йди [red]")
+        visitor(anna, "Győző", {"type": "chat", "text": "[link=x]hi\x1b[2J"})
+        await anna.see("<Győző> [link=x]hi?[2J")
+        await anna.press("enter")
+        await anna.see("<[b]Маша> йди [red]")
+        assert "李明[/]" in anna.text
+        await anna.until(lambda: any(message.get("text") == "йди [red]" for message in heard))
+        await anna.press("comma")  # the key of ?
+        await anna.see("Клавіші та правила")
+        await anna.press("й", "й")  # the key of q: closes the help, then leaves
+        await anna.until(anna.finished.done)
+
+
+@under_asyncio
+async def test_any_size_and_a_resize_in_mid_game_keep_it_playable():
+    async with on_screen(SOLO, size=(40, 12)) as anna:
+        await deal(anna)
+        sizes = itertools.cycle([(40, 12), (480, 154), (80, 24), (5, 3)])
+        for size in itertools.islice(sizes, 5):
+            prompt = await anna.next_decision()
+            await anna.pilot.resize_terminal(*size)
+            if size[0] > 5:
+                await anna.see("YOUR MOVE")
+            await anna.press("enter")
+            await anna.until(lambda: anna.scene.prompt is not prompt)  # noqa: B023
+
+
+@under_asyncio
+async def test_a_banner_shows_while_reconnecting_and_the_game_goes_on():
+    networks = []
+
+    def flaky(nursery, host):
+        networks.append(Network(nursery, host))
+        return networks[0]
+
+    async with on_screen(SOLO, endpoint=flaky) as anna:
+        await deal(anna)
+        await anna.next_decision()
+        networks[0].down = True
+        for connection in anna.host._connections:
+            connection.close()
+        await anna.see("Reconnecting...")
+        networks[0].down = False
+        await anna.see("Reconnected.")
+        assert "Reconnecting" not in anna.text.splitlines()[0]
+        await anna.play_until(lambda _: False)
+        await anna.see("checks out")
+
+
+@under_asyncio
+async def test_a_watcher_sees_whose_move_it_is_but_no_hand():
+    async with on_screen({**SOLO, "turn_seconds": 60}, join=Join(watch=True)) as anna:
+        visitor(anna, "Bob", {"type": "ready"})
+        await anna.see("To move: Bob · 60 s")
+        assert not any(
+            action.startswith("card") for _, action in anna.app.table_view.canvas.targets
+        )
+
+
+@under_asyncio
+async def test_the_guided_game_gives_every_lesson_and_ends():
+    lessons = []
+    async with on_screen({**SOLO, "seed": SEED}, learning=True, games=1, alone=True) as anna:
+        scene = anna.scene
+        while not anna.finished.done():
+            await anna.until(lambda: scene.call or scene.prompt or anna.finished.done())
+            before = scene.lesson, scene.prompt
+            lessons.append(scene.lesson)
+            anna.app.controls.act("key enter")
+            await anna.until(
+                lambda: (scene.lesson, scene.prompt) != before or anna.finished.done()  # noqa: B023
+            )
+    assert set(lessons) - {""} == set(LESSONS.values())
+
+
+@under_asyncio
+async def test_a_replay_steps_both_ways_with_all_hands_open():
+    app = ReplayApp(played())
+    async with app.run_test() as pilot:
+
+        async def after(*keys):
+            await pilot.press(*keys)
+            await pilot.pause()
+            return str(app.table_view.canvas)
+
+        start = await after("left")
+        assert "step 1 of" in start
+        assert await after("right", "down", "up", "left") == start
+        assert "Phase two" in await after("2")
+        scene = app.table_view.scene
+        for hand in scene.game.hands:
+            assert all(scene.style.rank(card) in str(app.table_view.canvas) for card in hand)
+        assert "Game over" in await after("end", "right")
+        assert await after("home") == start

@@ -1,0 +1,52 @@
+"""The texts that the source asks to have translated.
+
+`python -m tests.support.catalogue LANGUAGE` makes or updates that language's catalogue: new texts
+are added untranslated, and those that the source no longer has are removed.
+"""
+
+import ast
+import sys
+
+import polib
+from babel.messages.plurals import get_plural
+
+from nlk_client.i18n import LOCALES
+from tests.support.processes import ROOT
+
+TRANSLATORS = ("tr", "trn", "mark", "say")
+
+
+def source_texts():
+    """Each text, with its plural form or "", in the order of the source."""
+    texts = {}
+    for path in sorted([*ROOT.glob("client/**/*.py"), *ROOT.glob("nlk_net/**/*.py")]):
+        calls = [
+            node
+            for node in ast.walk(ast.parse(path.read_bytes()))
+            if isinstance(node, ast.Call) and getattr(node.func, "id", None) in TRANSLATORS
+        ]
+        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+            if isinstance(call.args[0], ast.Constant):
+                texts[call.args[0].value] = call.args[1].value if call.func.id == "trn" else ""
+    return texts
+
+
+def update(language):
+    path, plural = LOCALES / f"{language}.po", get_plural(language)
+    catalogue = polib.pofile(str(path), wrapwidth=100) if path.exists() else polib.POFile()
+    catalogue.metadata = {
+        "Language": language,
+        "Content-Type": "text/plain; charset=UTF-8",
+        "Plural-Forms": plural.plural_forms,
+    }
+    old = {(entry.msgid, entry.msgid_plural): entry for entry in catalogue}
+    catalogue.clear()
+    for one, many in source_texts().items():
+        forms = dict.fromkeys(range(plural.num_plurals if many else 0), "")
+        new = polib.POEntry(msgid=one, msgid_plural=many, msgstr_plural=forms)
+        catalogue.append(old.get((one, many), new))
+    catalogue.save(str(path))
+
+
+if __name__ == "__main__":
+    update(sys.argv[1])

@@ -1,0 +1,85 @@
+"""The full-screen client under Textual's pilot, against a real host."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import trio
+
+from nlk_cli.own_host import OwnHost
+from nlk_client.client import connect
+from nlk_client.preferences import Preferences
+from nlk_client.screen.app import GameApp
+from nlk_client.screen.beside import trio_beside
+from nlk_client.sitting import sit
+from nlk_server.host import open_host
+from nlk_server.settings import Settings
+
+
+class Player:
+    def __init__(self, app, pilot, host, nursery):
+        self.app, self.pilot, self.host, self.nursery = app, pilot, host, nursery
+        self.director, self.scene = app.director, app.director.scene
+
+    @property
+    def text(self):
+        """What is on the screen, dialogs and all."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await asyncio.sleep(0.002)
+
+    async def see(self, text):
+        await self.until(lambda: text in self.text)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def click(self, action):
+        """On a cell where the canvas says that the thing is on top."""
+        view = self.app.table_view
+        view.redraw()
+        box = next(box for box, named in view.canvas.targets if named == action)
+        assert view.canvas.action_at(box.x + 1, box.y) == action
+        await self.pilot.click(view, offset=(box.x + 1, box.y))
+
+    async def next_decision(self):
+        """The next prompt, or None at the end of the game."""
+        scene = self.scene
+        await self.until(lambda: scene.prompt or (scene.game and not scene.running))
+        return scene.prompt
+
+    async def play_until(self, condition):
+        while (prompt := await self.next_decision()) and not condition(prompt):
+            await self.until(lambda: not self.director.guarded)
+            self.app.controls.act("key enter")
+            await self.until(lambda: self.scene.prompt is not prompt)
+        return prompt
+
+
+@asynccontextmanager
+async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
+    preferences = Preferences(**{"name": "Anna", **preferences})
+    settings = Settings(**{"seed": "screen", **(settings or {})})
+    made, shown = asyncio.get_running_loop().create_future(), trio.Event()
+
+    async def under_trio():
+        async with open_host(settings) as host, trio.open_nursery() as nursery:
+            way = endpoint(nursery, host) if endpoint else OwnHost(host)
+            options = {"name": preferences.name, "join": preferences.join, "reconnect_seconds": 30}
+            async with connect(way, **options) as client, sit(client, preferences) as sitting:
+                made.set_result((sitting, host, nursery))
+                await shown.wait()
+                await app.play()
+            nursery.cancel_scope.cancel()
+
+    async with trio_beside(under_trio) as finished:
+        sitting, host, nursery = await made
+        app = GameApp(sitting)
+        async with app.run_test(size=size) as pilot:
+            shown.set()
+            player = Player(app, pilot, host, nursery)
+            player.finished = finished
+            await player.until(lambda: player.scene.table)
+            yield player
