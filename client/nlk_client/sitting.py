@@ -24,7 +24,7 @@ from nlk_client.words.host_errors import error_text
 from nlk_client.words.lessons import Coach
 from nlk_client.words.teaching import house_rules
 from nlk_net.game import Move
-from nlk_net.game.events import Ended, Event
+from nlk_net.game.events import Beat, Ended, Event
 from nlk_net.protocol import requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
@@ -128,7 +128,8 @@ class Sitting:
                 else:
                     if isinstance(reply, Welcome):
                         self.offline = None
-                    self.playback.put(reply)
+                    for step in _steps(reply):
+                        self.playback.put(step)
         except ClientError as error:
             self.playback.fail(error)
 
@@ -228,6 +229,14 @@ class Sitting:
             except OSError as error:
                 text = tr("This game could not be saved: {reason}", reason=error.strerror)
                 self.playback.put_first(Notice(text))
+
+
+def _steps(reply: Reply) -> list[Reply]:
+    """A card that wins a bout gets a moment on the table before it is discarded."""
+    match reply:
+        case Events([Beat() as beat, _, *_], replay=False):
+            return [Events((beat,)), Events(reply.events[1:], reply.waiting, reply.seconds)]
+    return [reply]
 
 
 @asynccontextmanager

@@ -141,3 +141,14 @@ async def test_lobby_commands(typed, shown):
 async def test_options_that_an_existing_table_ignores_are_pointed_out():
     async with hosting() as host, person(host, join={"rules": {"take": "all"}}) as ann:
         assert "--players and --rule did not apply" in ann.text
+
+
+async def test_the_card_that_wins_a_bout_is_shown_before_the_discard(autojump_clock):
+    async with hosting(players=4, bots=3) as host, person(host, pace=1, games=1) as ann:
+        await trio.sleep(0.25)
+        while not ann.done:
+            before = len(ann.shown)
+            await ann.type("") if ann.question else await trio.sleep(0.5)
+            at_once = " ".join(ann.shown[before:])
+            assert not ("beats it" in at_once and "Discarded" in at_once)
+        assert re.search("beats it.*\nDiscarded", ann.text)

@@ -16,8 +16,10 @@ async def screenshot():
         found = await anna.play_until(lambda p: p.legal[-1] == "take" and len(p.view.table) > 2)
         assert found, "this deal has no such moment any more; choose another seed"
         await anna.see("or take")
-        # With no web fonts, so that the picture loads nothing from anywhere.
-        return re.sub(r"@font-face \{.*?\}\s*", "", anna.app.export_screenshot(), flags=re.S)
+        svg = anna.app.export_screenshot()
+    # With no web fonts, so that it loads nothing; and with spaces that every viewer keeps.
+    svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.S)
+    return svg.replace("&#160;", " ").replace("<text ", '<text xml:space="preserve" ')
 
 
 if __name__ == "__main__":
