@@ -26,6 +26,11 @@ class Playback(Generic[Urgent]):
         self._changed = trio.Event()
         self.arrived_at = 0.0  # of the message that `next` gave last
 
+    @property
+    def behind(self) -> bool:
+        """Whether the game has already moved on from the message that `next` gave last."""
+        return any(isinstance(reply, Events) and reply.events for reply, _ in self._backlog)
+
     def put(self, reply: Reply) -> None:
         self._backlog.append((reply, trio.current_time()))
         self._changed.set()

@@ -100,6 +100,8 @@ class Sitting:
         """The player has touched a key. Returns whether a bot might have been playing for them."""
         was_away, self.timed_out = self.timed_out, False
         if was_away:
+            if self.playback.behind:
+                self.playback.skip()
             await self.client.send(requests.Back())
         return was_away
 
@@ -204,12 +206,14 @@ class Sitting:
             if isinstance(event, Ended):
                 self.playback.skipping = False
                 self._save()
-        deadline = self._deadline(message.seconds)
+        deadline = None if self.playback.behind else self._deadline(message.seconds)
         return Happened(events, message.replay, message.waiting, deadline, lessons)
 
     async def _decision(self, prompt: Prompt) -> News | None:
         if not (self.state.game and self.state.game.allows(prompt)):
             raise garbled("it offered impossible moves")
+        if self.playback.behind:  # its time ran out, or it comes again after a replay
+            return None
         if len(prompt.legal) == 1:
             await self.answer(prompt, prompt.legal[0])
             return (

@@ -65,3 +65,10 @@ async def test_what_came_before_a_failure_is_still_shown(autojump_clock):
     assert await playback.next() == MOVE
     with pytest.raises(ClientError):
         await playback.next()
+
+
+async def test_it_knows_when_the_game_has_moved_on_from_a_prompt(autojump_clock):
+    playback = Playback(0)
+    for message in (prompt(), MOVE, prompt()):
+        playback.put(message)
+    assert [await playback.next() and playback.behind for _ in range(3)] == [True, False, False]

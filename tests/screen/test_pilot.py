@@ -292,3 +292,48 @@ async def test_a_replay_steps_both_ways_with_all_hands_open():
             assert all(scene.style.rank(card) in str(app.table_view.canvas) for card in hand)
         assert "Game over" in await after("end", "right")
         assert await after("home") == start
+
+
+@under_asyncio
+async def test_keys_in_a_burst_after_c_are_chat_and_the_table_stays_in_view():
+    async with on_screen(SOLO) as anna:
+        await deal(anna)
+        prompt = await anna.next_decision()
+        anna.burst(*"c1qlx")
+        await anna.see("1qlx")
+        assert "lost 0" in anna.text
+        await anna.press("enter")
+        await anna.see("<Anna> 1qlx")
+        assert anna.scene.prompt is prompt
+
+
+@under_asyncio
+async def test_keys_in_a_burst_around_a_dialog_do_not_reach_the_table():
+    async with on_screen(SOLO) as anna:
+        anna.burst("?", "enter", "x")
+        await anna.pilot.pause(0.1)
+        if "Keys and rules" not in anna.text:
+            await anna.press("question_mark")
+        await anna.see("Keys and rules")
+        anna.burst("q", "q")
+        await anna.until(lambda: len(anna.app.screen_stack) == 1)
+        await anna.press("l")
+        await anna.see("New table")
+        assert (len(anna.scene.table.players), anna.scene.game) == (4, None)
+
+
+@under_asyncio
+async def test_choosing_your_own_table_keeps_it_and_another_starts_with_a_clean_log():
+    async with on_screen(join=Join("den", players=5)) as anna:
+        await anna.press("a", "c", *"psst", "enter")
+        await anna.see("<Anna> psst")
+        await anna.press("l")
+        await anna.see("Anna, Badger")
+        await anna.press("end", "enter", "a")
+        await anna.see("Crane")
+        assert (anna.scene.table.size, len(anna.scene.table.players)) == (5, 3)
+        await anna.press("l")
+        await anna.see("Anna, Badger")
+        await anna.press("home", "enter")
+        await anna.see("Table main")
+        assert not any(words in anna.text for words in ("psst", "Crane"))

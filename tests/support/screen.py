@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import trio
+from textual.events import Key
 
 from nlk_cli.own_host import OwnHost
 from nlk_client.client import connect
@@ -35,6 +36,11 @@ class Player:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+
+    def burst(self, *keys):
+        """All at once, as over a slow link."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
 
     async def click(self, action):
         """On a cell where the canvas says that the thing is on top."""

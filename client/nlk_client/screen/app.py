@@ -11,7 +11,7 @@ from nlk_client.i18n import tr
 from nlk_client.screen.controls import Controls
 from nlk_client.screen.dialogs import Help, TableForm, TableList
 from nlk_client.screen.director import Director
-from nlk_client.screen.view import SceneApp, TableView
+from nlk_client.screen.view import SceneApp, TableView, key_name
 from nlk_client.sitting import Sitting
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.replies import Tables
@@ -24,7 +24,11 @@ _MOST_TABLES_LISTED = 500
 class GameApp(SceneApp):
     """Trio calls the methods of `Stage`. They only pass the work on to Textual's own tasks."""
 
-    CSS = "#chat { dock: bottom; display: none; background: #2a2f36; }"
+    # On a layer of its own, so that the table keeps all its rows.
+    CSS = """
+    Screen { layers: table chat; }
+    #chat { layer: chat; dock: bottom; display: none; background: #2a2f36; }
+    """
 
     def __init__(self, sitting: Sitting) -> None:
         self.director = Director(sitting, self, time.monotonic)
@@ -66,38 +70,54 @@ class GameApp(SceneApp):
         yield from super().compose()
         yield self._chat
 
+    async def on_event(self, event: events.Event) -> None:
+        # Here, before any queue: the very next key must go to the chat line and not to the table.
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self.focused is self.table_view and key_name(event) == "c" and self._may_chat:
+                self._set_chatting(True)
+                return
+        elif isinstance(event, events.Paste):
+            event.text = " ".join(event.text.splitlines())
+        await super().on_event(event)
+
     def on_table_view_acted(self, message: TableView.Acted) -> None:
-        self.controls.act(message.action)
+        if message.action == "chat":
+            self._set_chatting(True)
+        else:
+            self.controls.act(message.action)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self._chat:
             if text := event.value.strip():
                 self.controls.act(Chat(harmless(text)))
-            self._chat.clear()
+            if not self.director.sitting.offline:
+                self._chat.clear()
             self._set_chatting(False)
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "escape" and self._chat.has_focus:
             self._set_chatting(False)
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget is self.table_view and self._chat.display:  # a click on the table
+    def on_descendant_focus(self) -> None:
+        if self.table_view.screen.focused is self.table_view and self._chat.display:  # a click
             self._chat.display = self.director.scene.chatting = False
             self.table_view.redraw()
+
+    @property
+    def _may_chat(self) -> bool:
+        return not self.director.sitting.preferences.alone
 
     def _set_chatting(self, chatting: bool) -> None:
         """A half-typed line stays for the next time."""
         self._chat.display = self.director.scene.chatting = chatting
-        self.screen.set_focus(self._chat if chatting else self.table_view)
+        self.table_view.screen.set_focus(self._chat if chatting else self.table_view)
         self.controls.act("dialog closed")
 
     async def _open(self, name: str) -> None:
         state, style = self.director.state, self.director.scene.style
         if len(self.screen_stack) > 1:
             return
-        if name == "chat":
-            self._set_chatting(True)
-        elif name == "help":
+        if name == "help":
             await self.push_screen(Help(state.rules), self._dialog_closed)
         elif name == "tables":
             await self.push_screen(TableList(style), self._dialog_closed)

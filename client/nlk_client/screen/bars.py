@@ -74,16 +74,17 @@ def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
 
 
 def draw_lesson(canvas: Canvas, layout: Layout, lesson: str) -> None:
-    """Over the log, wherever that is."""
-    log = layout.log
-    lines = wrap(lesson, log.width)
+    """Over the chat panel, which a learner has no use for, or else over the log."""
+    area = layout.chat or layout.log
+    lines = wrap(lesson, area.width)
     if layout.chat:
         lines = ["", *lines, ""]
-    rows = len(lines) if layout.chat else max(len(lines), log.height)
-    box = Box(log.x - 1, log.bottom - rows, log.width + 2, rows)
+    box = Box(
+        area.x - 1, area.y, area.width + 2, max(len(lines), 0 if layout.chat else area.height)
+    )
     canvas.fill(box, inks.LESSON)
     for y, line in enumerate(lines, box.y):
-        canvas.put(log.x, y, line, inks.LESSON)
+        canvas.put(area.x, y, line, inks.LESSON)
 
 
 def _draw_panel(canvas: Canvas, box: Box, title: str, entries: Iterable[Entry]) -> None:

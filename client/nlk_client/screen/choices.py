@@ -35,7 +35,7 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
     elif state.said_ready:
         first = [Choice("wait", tr("You are ready")), Choice("unready", tr("Not ready"), "u")]
     else:
-        rematch = state.games_over and not table.playing
+        rematch = state.game and state.game.seat is not None and not table.playing
         first = [Choice("ready", tr("Rematch") if rematch else tr("Ready"), "Enter")]
     seated = table.seat is not None
     has_room = len(table.players) < (table.size or MAX_PLAYERS)

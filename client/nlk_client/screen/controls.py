@@ -29,7 +29,6 @@ _KEYS = {
     "h": "hint",
     "s": "skip",
     "b": "bell",
-    "c": "chat",
     "q": "quit",
 }
 
@@ -42,6 +41,7 @@ class Controls:
         self._inbox, self._acts = trio.open_memory_channel[Act](math.inf)
         self._digits: tuple[Prompt | None, str] = (None, "")
         self._quitting = False
+        self._in_dialog = False
 
     def act(self, act: Act) -> None:
         """Called from the screen library's side."""
@@ -66,6 +66,8 @@ class Controls:
         kind, key = split(act)
         if kind != "key":
             return act
+        if self._in_dialog:  # pressed before it had opened
+            return None
         if self._scene.prompt:
             if key.isascii() and key.isdigit():
                 return f"digit {key}"
@@ -86,9 +88,10 @@ class Controls:
         kind, detail = split(action)
         if action in ("next", "previous") and scene.choices:
             scene.selected = (scene.selected + (1 if action == "next" else -1)) % len(scene.choices)
-        elif action == "help" or (action == "chat" and not self._sitting.preferences.alone):
-            director.stage.open_dialog(action)
+        elif action == "help":
+            self._open(action)
         elif action == "dialog closed":
+            self._in_dialog = False
             director.guard()
         elif action in ("faster", "slower"):
             self._change_pace(faster=action == "faster")
@@ -150,7 +153,10 @@ class Controls:
 
     async def _press(self, action: str) -> None:
         state = self._director.state
-        if not (state.table and self._scene.number_of(action)) or self._sitting.offline:
+        if not (state.table and self._scene.number_of(action)):
+            return
+        if self._sitting.offline:
+            self._director.say(tr("Not sent: there is no connection yet."))
             return
         match action:
             case "ready":
@@ -167,14 +173,24 @@ class Controls:
             case "sit":
                 await self._request(Join(state.table.table))
             case "configure" | "tables":
-                self._director.stage.open_dialog(action)
+                self._open(action)
+
+    def _open(self, dialog: str) -> None:
+        self._in_dialog = True
+        self._director.stage.open_dialog(dialog)
 
     async def _request(self, request: Request) -> None:
         client = self._sitting.client
         if self._sitting.offline:
             self._director.say(tr("Not sent: there is no connection yet."))
-        elif isinstance(request, Join):
-            self._director.came_from = client.join
+        elif isinstance(request, Join) and (table := self._scene.table):
+            # A table closes behind its last client, so coming back must be able to remake it.
+            here = Join(table.table, self._director.state.watching, table.size, table.rules)
+            if request.table == here.table:
+                if request.watch == here.watch:
+                    return
+                request = Join(here.table, request.watch, here.players, here.rules)
+            self._director.came_from = here
             await client.send(Leave(), request)
         else:
             await client.send(request)

@@ -47,7 +47,15 @@ class Dialog(ModalScreen[Result | None]):
     Dialog Horizontal { height: 1; margin-top: 1; align-horizontal: center; }
     Dialog Button { margin: 0 1; min-width: 8; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+
+    def close(self, result: Result | None = None) -> None:
+        """A second closing key may already be on its way."""
+        if self.is_active:
+            self.dismiss(result)
+
+    def action_close(self) -> None:
+        self.close()
 
     def frame(self, title: str, keys: str) -> Vertical:
         box = Vertical()
@@ -82,10 +90,10 @@ class Help(Dialog[None]):
 
     def on_key(self, event: events.Key) -> None:
         if key_name(event) in ("?", ",", "q", "enter", " "):
-            self.dismiss()
+            self.close()
 
     def on_click(self) -> None:
-        self.dismiss()
+        self.close()
 
 
 class TableList(Dialog[Join | str]):
@@ -129,9 +137,9 @@ class TableList(Dialog[Join | str]):
     def _choose(self, what: str | None) -> None:
         place = self.query_one(OptionList).highlighted
         if what in ("new", "cancel"):
-            self.dismiss("new" if what == "new" else None)
+            self.close("new" if what == "new" else None)
         elif place is not None:
-            self.dismiss(Join(self.tables[place].table, watch=what == "watch"))
+            self.close(Join(self.tables[place].table, watch=what == "watch"))
 
 
 class TableForm(Dialog[Join | Configure]):
@@ -193,7 +201,7 @@ class TableForm(Dialog[Join | Configure]):
         if event.button.id == "ok":
             self._confirm()
         else:
-            self.dismiss()
+            self.close()
 
     def _change(self, row: int, step: int) -> None:
         if row == 0:
@@ -215,11 +223,11 @@ class TableForm(Dialog[Join | Configure]):
 
     def _confirm(self) -> None:
         if not self._is_new:
-            self.dismiss(Configure(self._seats, self._seats is None, dict(self._options)))
+            self.close(Configure(self._seats, self._seats is None, dict(self._options)))
             return
         field = self.query_one(Input)
         try:
-            self.dismiss(Join(clean_name(field.value, tr), False, self._seats, dict(self._options)))
+            self.close(Join(clean_name(field.value, tr), False, self._seats, dict(self._options)))
         except BadName as error:
             self.query_one("#meaning", Label).update(Text(str(error)))
             field.focus()

@@ -11,6 +11,7 @@ from nlk_client.screen import choices, inks
 from nlk_client.screen.scene import Entry, Flight, Scene
 from nlk_client.sitting import Decision, Happened, News, Notice, Sitting
 from nlk_client.words.decisions import suggestion
+from nlk_client.words.lobby import dozes
 from nlk_client.words.narration import narrate
 from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
 from nlk_net.protocol.errors import Code
@@ -65,6 +66,8 @@ class Director:
         scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
         offline = self.sitting.offline
         scene.banner = tr("{reason} Reconnecting...", reason=offline.reason) if offline else ""
+        if not offline and state.table and dozes(state.table):
+            scene.banner = tr("A bot plays for you. Press Enter to take over.")
         if scene.prompt is None:
             offered = choices.buttons(state, preferences)
             # The selection follows its button; if that has gone, it is back on the safe first one.
@@ -73,7 +76,7 @@ class Director:
                 self.guard()
             scene.choices = offered
             scene.selected = (scene.number_of(chosen or "") or 1) - 1
-        playing = scene.running is not None
+        playing = scene.running is not None and not scene.call
         scene.keys = choices.keys(preferences, deciding=scene.prompt is not None, playing=playing)
         self.stage.redraw()
 
@@ -114,6 +117,9 @@ class Director:
 
     def _table(self, table: TableInfo) -> None:
         before, lines = self.sitting.table_news()
+        if self.scene.table and self.scene.table.table != table.table:
+            self.scene.log.clear()
+            self.scene.chat.clear()
         self.scene.log.extend(Entry(line, inks.CHAT) for line in lines)
         if before is None:
             self.came_from = None

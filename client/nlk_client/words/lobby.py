@@ -124,7 +124,7 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
     lines += [tr("{name} leaves.", name=name) for name in gone]
     if old.seat is not None and new.seat is None:
         lines.append(tr("The others go on without you for now. Press Enter to get a seat again."))
-    if _dozes(new) and not _dozes(old):
+    if dozes(new) and not dozes(old):
         lines.append(tr("A bot plays for you. Press Enter to take over."))
     if old.playing and not new.playing and own_name in old.queue and own_name in new.queue:
         lines.append(tr("You have no seat yet. You get one when you are ready and one is free."))
@@ -137,7 +137,7 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
     return lines
 
 
-def _dozes(table: TableInfo) -> bool:
+def dozes(table: TableInfo) -> bool:
     return table.seat is not None and table.players[table.seat].dozing
 
 
