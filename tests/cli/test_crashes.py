@@ -51,7 +51,7 @@ def test_a_restart_changes_nothing_in_the_game_that_a_player_sees(nlk, how):
 
 @pytest.mark.parametrize("how", ["kill", pytest.param("terminate", marks=posix_only)])
 def test_joining_again_after_a_crash_returns_to_the_same_seat(nlk, how):
-    host = nlk.host("--players", 4, "--bots", 3)
+    host = nlk.host("--players", 4, "--bots", 3, "--seed", "s")
     join = ["join", host.address, "--name", "Ann", "--pace", 0]
     first = nlk.start(*join, typing="\n")
     moves = first.read_until(r"(  1\) .*)\n(?:.*\n)*Your move")[1]

@@ -5,7 +5,9 @@ from tests.support.processes import ENTERS
 
 def test_games_are_saved_listed_printed_and_verified(nlk, tmp_path):
     assert "No games yet" in nlk.fails("replay")
-    game = nlk.start("play", "--pace", 0, "--games", 2, "--open-hands", typing=ENTERS).finish()
+    game = nlk.start(
+        "play", "--pace", 0, "--games", 2, "--open-hands", "--seed", "s", typing=ENTERS
+    ).finish()
     assert re.search(r"Badger .*\n {6}\S+[♣♦♥♠]", game)
     latest, earlier = sorted(tmp_path.glob("home/games/*.jsonl"), reverse=True)
     printed, verified = nlk.start("replay", "--plain"), nlk.start("replay", 2, "--verify")

@@ -88,7 +88,7 @@ def test_a_tiny_terminal_and_a_resize_do_no_harm(nlk):
 def test_the_full_screen_client_restores_the_terminal(nlk, ending):
     import termios
 
-    ann = Terminal(nlk, "play", "--pace", 0, NO_COLOR="1")
+    ann = Terminal(nlk, "play", "--pace", 0, "--seed", "s", NO_COLOR="1")
     ann.see("Enter: Ready")
     ann.child.send("\r")
     ann.see("YOUR MOVE")
@@ -122,7 +122,7 @@ def test_enter_alone_plays_a_full_screen_game_which_can_then_be_replayed(nlk):
 
 
 def test_a_terminal_without_unicode_gets_the_line_client(nlk):
-    ann = Terminal(nlk, "play", "--pace", 0, PYTHONIOENCODING="ascii")
+    ann = Terminal(nlk, "play", "--pace", 0, "--seed", "s", PYTHONIOENCODING="ascii")
     ann.see("Enter: ready")
     ann.child.send("\r")
     ann.see("Your move")

@@ -21,7 +21,7 @@ from tests.support.network import Network
 from tests.support.peer import peer
 from tests.support.script import person
 
-SOLO = {"players": 4, "bots": 3}
+SOLO = {"players": 4, "bots": 3, "seed": "s"}
 
 
 @asynccontextmanager
@@ -74,7 +74,7 @@ async def test_a_move_made_into_a_dead_link_is_played_once_and_nothing_is_told_t
 
 
 async def test_a_half_typed_answer_still_counts_after_a_reconnection(autojump_clock):
-    async with network(**SOLO, turn_seconds=60, seed="s") as net, person(net) as ann:
+    async with network(**SOLO, turn_seconds=60) as net, person(net) as ann:
         await ann.enter_until("Your move")
         question = ann.question
         net.cut()
@@ -100,7 +100,7 @@ async def test_ready_is_renewed_and_the_cut_still_checked(autojump_clock):
 
 
 async def test_what_was_missed_is_told_and_a_game_that_ended_meanwhile_counts(autojump_clock):
-    async with network(players=4, bots=2) as net, person(net, games=1) as ann:
+    async with network(players=4, bots=2, seed="s") as net, person(net, games=1) as ann:
         async with person(net.host, "Bob") as bob:
             await ann.type("")
             net.cut()
@@ -180,7 +180,7 @@ async def test_a_player_who_dozed_off_takes_over_with_enter(autojump_clock):
 
 
 async def test_a_player_sent_to_the_queue_gets_back_in_during_a_game(autojump_clock):
-    async with network(players=4, bots=2, turn_seconds=60) as net:
+    async with network(players=4, bots=2, turn_seconds=60, seed="s") as net:
         async with person(net) as ann, person(net, "Bob") as bob:
             await bob.type("")
             await trio.sleep(121)
