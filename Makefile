@@ -19,6 +19,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_win32_cache
 	$(BIN)/lint-imports
 
 screenshot: .venv/has-test

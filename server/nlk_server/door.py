@@ -1,5 +1,6 @@
 """The limits on connections, in all and from one address."""
 
+import sys
 from collections import Counter
 from ipaddress import IPv6Network, ip_address
 
@@ -47,10 +48,10 @@ def source_of(address: str) -> str:
 
 def make_room_for(connections: int) -> int:
     """Raise this process's limit on open files. Returns how many connections it allows."""
-    try:
-        import resource
-    except ImportError:  # Windows has no such limit
+    if sys.platform == "win32":  # it has no such limit
         return connections
+    import resource
+
     spare = MAX_BEING_REFUSED + _OTHER_FILES
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY:
