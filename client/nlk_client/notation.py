@@ -9,7 +9,7 @@ from nlk_client.words.decisions import VERBS
 from nlk_client.words.style import court_letters
 from nlk_net.game import Card, Move, View
 from nlk_net.game.cards import RANKS
-from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
+from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, card_verb, split
 
 
 def _spellings(by_meaning: dict[str, str]) -> dict[str, str]:
@@ -78,8 +78,7 @@ def _read(text: str, legal: Sequence[Move], view: View, names: Sequence[str]) ->
     if view.phase == 1:
         return _read_gift(rest if verb == "give" else text, legal, view, names)
     if card := read_card(rest if verb == "play" else text):
-        verb = {"take": "beat", "pass": "throw"}.get(legal[-1], "lead")
-        return f"{verb} {card}"
+        return f"{card_verb(legal)} {card}"
     return None
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from nlk_client.errors import garbled
 from nlk_client.fairness import Cut, Verdict, check_shuffle
 from nlk_client.game_state import GameState, known_rules
+from nlk_client.words.lobby import empty_seats
 from nlk_net.game import Rules
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.protocol.replies import Events, TableInfo, Welcome
-from nlk_net.protocol.requests import Ready, Unready
+from nlk_net.protocol.requests import AddBot, Ready, Request, Unready
 
 
 class ClientState:
@@ -47,6 +48,12 @@ class ClientState:
             self._last_cut = Cut(commitment)
         self._next_cut = self._last_cut
         return Ready(self._next_cut.text)
+
+    def fill_and_ready(self, bot: AddBot) -> list[Request]:
+        """The requests that give each empty seat such a bot, and get us ready."""
+        assert self.table
+        bots: list[Request] = [bot] * empty_seats(self.table)
+        return bots if self.said_ready else [*bots, self.ready()]
 
     def unready(self) -> Unready:
         self._next_cut = None

@@ -1,5 +1,6 @@
 """Moves. A move is its own notation: a verb, then a card or a seat where it needs one."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 Move: TypeAlias = str
@@ -12,3 +13,8 @@ def split(move: Move) -> tuple[str, str]:
     """The verb, and the card or seat ("" for none)."""
     verb, _, target = move.partition(" ")
     return verb, target
+
+
+def card_verb(legal: Sequence[Move]) -> str:
+    """What playing a card is called at a phase-two turn with these legal moves."""
+    return {"take": "beat", "pass": "throw"}.get(legal[-1], "lead")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from nlk_client.i18n import mark, tr
 from nlk_client.notation import as_latin_keys
 from nlk_client.state import ClientState
-from nlk_client.words.lobby import empty_seats
 from nlk_client.words.style import Style, listed
 from nlk_net.bots import LEVELS
 from nlk_net.game import BadRule
@@ -107,8 +106,7 @@ def lobby_requests(command: Command, state: ClientState) -> list[Request]:
         case "unready":
             return [state.unready()]
         case "start":
-            bots: list[Request] = [_add_bot(argument)] * empty_seats(state.table)
-            return bots if state.said_ready else [*bots, state.ready()]
+            return state.fill_and_ready(_add_bot(argument))
         case "bot":
             return [_add_bot(argument)]
         case "unbot":

@@ -20,9 +20,8 @@ from prompt_toolkit.keys import Keys
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
-from nlk_client.words.style import Style, width
+from nlk_client.words.style import RED_CARD, Style, width
 
-_RED_CARD = re.compile(r"(?:10|\w)?[♦♥]")
 _MIN_TYPING_ROOM = 12
 
 
@@ -101,7 +100,7 @@ class TerminalConsole(Console):
 
     def _write(self, text: str) -> None:
         if self._coloured:
-            text = _RED_CARD.sub(lambda card: click.style(card[0], fg="red"), text)
+            text = RED_CARD.sub(lambda card: click.style(card[0], fg="red"), text)
         click.echo(text, nl=False)
 
 

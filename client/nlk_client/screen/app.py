@@ -1,7 +1,5 @@
 """The full-screen game: the table, its dialogs and its chat line."""
 
-import time
-
 import trio
 from textual import events
 from textual.app import ComposeResult
@@ -31,7 +29,7 @@ class GameApp(SceneApp):
     """
 
     def __init__(self, sitting: Sitting) -> None:
-        self.director = Director(sitting, self, time.monotonic)
+        self.director = Director(sitting, self)
         self.controls = Controls(self.director)
         super().__init__(self.director.scene)
         self._chat = Input(

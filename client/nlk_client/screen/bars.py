@@ -1,7 +1,6 @@
 """Drawing the lines of text around the table: status, log, chat, the call to act, and keys."""
 
 import math
-import re
 from collections.abc import Iterable
 
 from nlk_client.game_state import GameState
@@ -12,11 +11,10 @@ from nlk_client.screen.hand import caption
 from nlk_client.screen.layout import Layout
 from nlk_client.screen.scene import Entry, Scene
 from nlk_client.words.decisions import task
-from nlk_client.words.style import wrap
+from nlk_client.words.style import RED_CARD, wrap
 from nlk_net.game.seats import CLOCKWISE
 
 _CHAT_PINNED_SECONDS = 20
-_RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")
 
 
 def turn_ink(scene: Scene) -> Ink:
@@ -102,7 +100,7 @@ def draw_entries(canvas: Canvas, box: Box, entries: Iterable[Entry]) -> None:
             if y < box.y:
                 return
             x = box.x
-            for number, part in enumerate(_RED_CARD.split(line)):
+            for number, part in enumerate(RED_CARD.split(line)):
                 x = canvas.put(x, y, part, inks.RED_TEXT if number % 2 else faded)
 
 

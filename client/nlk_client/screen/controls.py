@@ -8,8 +8,7 @@ import trio
 from nlk_client.i18n import tr
 from nlk_client.screen.director import Director
 from nlk_client.words.decisions import hint, refusal, suggestion
-from nlk_client.words.lobby import empty_seats
-from nlk_net.game.moves import split
+from nlk_net.game.moves import card_verb, split
 from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import AddBot, Join, Leave, RemoveBot, Request
 
@@ -104,7 +103,7 @@ class Controls:
         elif action == "hint" and scene.prompt and scene.game:
             scene.lesson = ""
             director.say(hint(scene.prompt, scene.game, scene.style))
-            scene.selected = (scene.number_of(suggestion(scene.prompt)) or 1) - 1
+            scene.select(suggestion(scene.prompt))
         elif director.guarded:
             pass
         elif scene.call:
@@ -133,7 +132,7 @@ class Controls:
         elif kind == "digit":
             action = self._by_digit(prompt, detail)
         elif kind == "card" and prompt.view.phase == 2:
-            action = f"{ {'take': 'beat', 'pass': 'throw'}.get(last, 'lead') } {detail}"
+            action = f"{card_verb(prompt.legal)} {detail}"
             if action not in prompt.legal:
                 self._director.say(refusal(action, prompt, scene.style))
         if action in prompt.legal:
@@ -164,8 +163,7 @@ class Controls:
             case "unready":
                 await self._request(state.unready())
             case "fill":
-                ready = [] if state.said_ready else [state.ready()]
-                await self._sitting.client.send(*[AddBot()] * empty_seats(state.table), *ready)
+                await self._sitting.client.send(*state.fill_and_ready(AddBot()))
             case "add bot" | "add easy bot":
                 await self._request(AddBot("easy" if "easy" in action else "normal"))
             case "remove bot":

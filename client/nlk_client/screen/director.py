@@ -1,7 +1,7 @@
 """Turns the news from the host into a scene. It runs under trio."""
 
 import math
-from collections.abc import Callable
+import time
 from typing import Protocol
 
 import trio
@@ -36,7 +36,7 @@ class Stage(Protocol):
 
 
 class Director:
-    def __init__(self, sitting: Sitting, stage: Stage, clock: Callable[[], float]) -> None:
+    def __init__(self, sitting: Sitting, stage: Stage) -> None:
         self.sitting = sitting
         self.state = sitting.state
         self.stage = stage
@@ -44,16 +44,15 @@ class Director:
         self.bell = sitting.preferences.bell
         self.lesson_read = trio.Event()
         self.came_from: Join | None = None  # to go back to, if a move to another table fails
-        self._clock = clock
         self._guard_until = -math.inf
 
     @property
     def guarded(self) -> bool:
-        return self._clock() < self._guard_until
+        return time.monotonic() < self._guard_until
 
     def guard(self) -> None:
         if self.sitting.playback.pace:
-            self._guard_until = self._clock() + GUARD_SECONDS
+            self._guard_until = time.monotonic() + GUARD_SECONDS
 
     async def run(self) -> None:
         """Until the games are over. Raises `ClientError`."""
@@ -71,11 +70,11 @@ class Director:
         if scene.prompt is None:
             offered = choices.buttons(state, preferences)
             # The selection follows its button; if that has gone, it is back on the safe first one.
-            chosen = scene.choices[scene.selected].action if scene.choices else None
+            chosen = scene.choices[scene.selected].action if scene.choices else ""
             if offered and not scene.choices:
                 self.guard()
             scene.choices = offered
-            scene.selected = (scene.number_of(chosen or "") or 1) - 1
+            scene.select(chosen)
         playing = scene.running is not None and not scene.call
         scene.keys = choices.keys(preferences, deciding=scene.prompt is not None, playing=playing)
         self.stage.redraw()
@@ -104,7 +103,7 @@ class Director:
                 self._decision(news)
             case Said(name, text):
                 scene.chat.append(Entry(f"<{name}> {text}", inks.CHAT))
-                scene.chat_at = self._clock()
+                scene.chat_at = time.monotonic()
             case Tables():
                 self.stage.show_tables(news)
             case Notice(text, error):
@@ -146,11 +145,11 @@ class Director:
             return None
         match event:
             case Drew(card=card):
-                return Flight(card, "talon", "drawn", self._clock(), seconds / 2)
+                return Flight(card, "talon", "drawn", time.monotonic(), seconds / 2)
             case Kept(seat, card):
-                return Flight(card, "drawn", seat, self._clock(), seconds)
+                return Flight(card, "drawn", seat, time.monotonic(), seconds)
             case Gave(seat, to, card):
-                return Flight(card, seat if gave_own else "drawn", to, self._clock(), seconds)
+                return Flight(card, seat if gave_own else "drawn", to, time.monotonic(), seconds)
         return None
 
     def _decision(self, decision: Decision) -> None:
@@ -159,7 +158,7 @@ class Director:
         scene.prompt, scene.lesson = prompt, decision.lesson or ""
         scene.deadline = self._when(decision.deadline)
         scene.choices = choices.moves(prompt, self.state.game, scene.style)
-        scene.selected = (scene.number_of(suggestion(prompt)) or 1) - 1
+        scene.select(suggestion(prompt))
         self.guard()
         if self.bell:
             self.stage.ring()
@@ -176,4 +175,4 @@ class Director:
         return None if deadline is None else self._in(deadline - trio.current_time())
 
     def _in(self, seconds: float | None) -> float | None:
-        return None if seconds is None else self._clock() + seconds
+        return None if seconds is None else time.monotonic() + seconds

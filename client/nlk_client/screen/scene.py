@@ -76,3 +76,7 @@ class Scene:
 
     def number_of(self, action: str) -> int | None:
         return next((n for n, c in enumerate(self.choices, 1) if c.action == action), None)
+
+    def select(self, action: str) -> None:
+        """Or the first choice, if this is none of them."""
+        self.selected = (self.number_of(action) or 1) - 1

@@ -1,5 +1,6 @@
 """How cards and names are written, in whatever the output's encoding can show."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import wcwidth
@@ -12,6 +13,7 @@ from nlk_net.text import harmless
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
+RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")  # in a text that `Style` has written
 
 
 class Style:
