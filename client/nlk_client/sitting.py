@@ -143,6 +143,8 @@ class Sitting:
                 self._forget_table()
                 return None
             case TableInfo():
+                if self._told is None:  # only now is it certain which `join` was granted
+                    self.state.watching = self.client.join.watch
                 self.state.see_table(reply)
                 if self._coach and not reply.playing:  # a lesson needs no lobby
                     if not (self.state.said_ready or self.state.game):
@@ -176,7 +178,7 @@ class Sitting:
 
     def _forget_table(self) -> None:
         self._told, self._resumed = None, False
-        self.state.forget_table(watching=self.client.join.watch)
+        self.state.forget_table()
 
     def _introduction(self, table: TableInfo) -> list[str]:
         if self._coach:

@@ -71,8 +71,7 @@ class ClientState:
         self._welcomes += 1
         self._was_ready, self._next_cut = self.said_ready, None
 
-    def forget_table(self, *, watching: bool) -> None:
-        self.watching = watching
+    def forget_table(self) -> None:
         self.game = self.verdict = self._next_cut = None
         self._was_ready = False
 

@@ -337,3 +337,16 @@ async def test_choosing_your_own_table_keeps_it_and_another_starts_with_a_clean_
         await anna.press("home", "enter")
         await anna.see("Table main")
         assert not any(words in anna.text for words in ("psst", "Crane"))
+
+
+@under_asyncio
+async def test_a_watcher_who_finds_no_seat_is_still_a_watcher():
+    async with on_screen({"players": 4}, join=Join(watch=True)) as anna:
+        for name in "ABCD":
+            visitor(anna, name)
+        await anna.until(lambda: len(anna.scene.table.players) == 4)
+        table = anna.scene.table
+        await anna.press("w")
+        await anna.until(lambda: anna.scene.table is not table)
+        assert "seats are taken" in anna.text
+        assert anna.scene.choices[0].label == "You are watching"
