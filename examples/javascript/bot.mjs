@@ -1,0 +1,73 @@
+// An NLK bot; see ../../protocol.md. Run `npm install`, then `node bot.mjs [HOST:PORT] [GAMES]`.
+import net from "node:net";
+import { decode, encode } from "@msgpack/msgpack";
+
+// Replace this: return one of `legal`. Its cards come lowest first, and a suit ends each one.
+function choose({ legal, view }) {
+  if (view.phase === 1) return legal[0];
+  const plain = legal.find((move) => move.includes(" ") && !move.endsWith(view.trump));
+  return plain ?? (legal.includes("pass") ? "pass" : legal[0]); // Never throw in a trump.
+}
+
+function fail(text) {
+  console.error(text);
+  process.exit(1);
+}
+
+const { NLK_ADDRESS, NLK_TABLE, NLK_PASSWORD } = process.env;
+const args = process.argv.slice(2);
+const games = /^[1-9]\d*$/.test(args.at(-1)) ? Number(args.pop()) : Infinity;
+const address = args.shift() || NLK_ADDRESS || "localhost:7000";
+const [, ipv6, host, port] = address.match(/^(?:\[(.+)\]|([^:]+)):(\d+)$/) ?? [];
+if (args.length || !port || port > 65535) fail("Usage: node bot.mjs [HOST:PORT] [GAMES]");
+
+const socket = net.connect({ host: ipv6 ?? host, port: Number(port), noDelay: true });
+let unread = Buffer.alloc(0);
+let table, previous; // The latest `table` message, and the latest of any type.
+let played = 0;
+
+function send(message) {
+  const body = encode(message);
+  const header = Buffer.alloc(4);
+  header.writeUInt32BE(body.length);
+  socket.write(Buffer.concat([header, body]));
+}
+
+function handle(message) {
+  previous = message;
+  if (message.type === "turn") send({ type: "move", turn: message.turn, move: choose(message) });
+  if (message.type === "table") table = message;
+  if (message.type === "error") {
+    if (message.re === "join") fail(message.message); // The host would leave us connected, idle.
+    console.error(message.message);
+  }
+  const ended = message.type === "events" && message.events.find(({ type }) => type === "ended");
+  // We have no seat while we wait for the next game, and seat 0 is a seat.
+  if (ended && table.seat != null) {
+    console.log(`Game ${++played}: ${ended.loser === table.seat ? "lost" : "survived"}.`);
+    send({ type: played < games ? "ready" : "leave" }); // Leaving frees the seat at once.
+  }
+  if (message.type === "left") socket.end();
+}
+
+socket.on("data", (chunk) => {
+  // TCP is a stream: a chunk may hold part of a frame, or several frames.
+  unread = Buffer.concat([unread, chunk]);
+  while (unread.length >= 4) {
+    const end = 4 + unread.readUInt32BE(0);
+    if (end > 4 + 2 ** 20) fail(`${address} is not an NLK host.`);
+    if (unread.length < end) break;
+    handle(decode(unread.subarray(4, end)));
+    unread = unread.subarray(end);
+  }
+});
+socket.on("error", (error) => fail(`No connection to ${address}: ${error.code}`));
+socket.on("end", () => {
+  if (played === games || (table && games === Infinity)) return;
+  if (previous?.type === "error") process.exit(1); // The host has said why.
+  fail("The host closed the connection.");
+});
+
+send({ type: "hello", protocol: 1, name: "JavaScript", bot: true, password: NLK_PASSWORD });
+send({ type: "join", table: NLK_TABLE || "main" });
+send({ type: "ready" });
