@@ -27,7 +27,7 @@ def pack(players: int) -> list[Card]:
     """The cards that this many players use, in card order."""
     if not MIN_PLAYERS <= players <= MAX_PLAYERS:
         raise ValueError(f"NLK is for {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
-    return [card for card in CARDS if RANK[card] >= lowest_rank(players)]
+    return list(CARDS[lowest_rank(players) * len(SUITS) :])
 
 
 def in_order(cards: Iterable[Card]) -> list[Card]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from nlk_net.game.cards import SUIT, Card, pack
-from nlk_net.game.events import Ended, Event, Trump
+from nlk_net.game.events import Ended, Event
 from nlk_net.game.moves import Move
 from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
@@ -22,10 +22,14 @@ class IllegalMove(ValueError):
 class Game:
     """A game dealt from `deck`, top card first. The same moves always give the same events."""
 
+    to_move: int  # the seat whose move it is; it means nothing once there is an `outcome`
+    legal_moves: tuple[Move, ...]  # never empty until there is an `outcome`
+
     def __init__(
         self, deck: Sequence[Card], *, players: int, dealer: int, rules: Rules = STANDARD
     ) -> None:
-        if sorted(deck) != sorted(pack(players)):
+        cards = pack(players)
+        if len(deck) != len(cards) or not set(deck).issuperset(cards):
             raise ValueError(f"the deck is not the pack for {players} players")
         if not 0 <= dealer < players:
             raise ValueError(f"the dealer must be a seat from 0 to {players - 1}")
@@ -34,37 +38,30 @@ class Game:
         self.rules = rules
         self.outcome: Ended | None = None
         order = dealing_order(dealer, players, rules)
-        self.first_cards = tuple(deck[order.index(seat)] for seat in range(players))
+        self.first_cards = tuple([deck[order.index(seat)] for seat in range(players)])
         stacks = [[card] for card in self.first_cards]
         talon = list(reversed(deck[players:]))
         self._phase: PhaseOne | PhaseTwo = PhaseOne(rules, stacks, talon, order[0])
-        self._legal = tuple(self._phase.legal_moves())
+        self.to_move, self.legal_moves = self._phase.to_move, self._phase.legal
 
     def __repr__(self) -> str:
         state = self.outcome or f"seat {self.to_move} to move"
         return f"<Game of {self.players}: {state}>"
 
-    @property
-    def to_move(self) -> int:
-        """The seat whose move it is. It means nothing once there is an `outcome`."""
-        return self._phase.to_move
-
-    @property
-    def legal_moves(self) -> tuple[Move, ...]:
-        """Never empty until there is an `outcome`."""
-        return self._legal
-
     def play(self, move: Move) -> list[Event]:
         """Make a move, and return what it caused. Raises `IllegalMove` and changes nothing."""
-        if move not in self._legal:
-            raise IllegalMove(why_illegal(move, self._legal, self.view(self.to_move)))
-        events = self._phase.play(move)
-        match events[-1:], self._phase:
-            case [Trump(seat, card)], PhaseOne(stacks=stacks):
-                self._phase = PhaseTwo(self.rules, stacks, SUIT[card], seat)
-            case [Ended() as ended], _:
-                self.outcome = ended
-        self._legal = () if self.outcome else tuple(self._phase.legal_moves())
+        if move not in self.legal_moves:
+            raise IllegalMove(why_illegal(move, self.legal_moves, self.view(self.to_move)))
+        phase = self._phase
+        events = phase.play(move)
+        if not phase.legal:
+            if isinstance(phase, PhaseTwo):
+                self.outcome = phase.outcome
+            else:
+                trump = SUIT[phase.stacks[phase.to_move][-1]]
+                phase = self._phase = PhaseTwo(self.rules, phase.stacks, trump, phase.to_move)
+        self.to_move = phase.to_move
+        self.legal_moves = phase.legal
         return events
 
     def view(self, seat: int) -> View:

@@ -1,38 +1,43 @@
 """Phase one: build stacks from the talon, and push cards onto the others."""
 
 import copy
-from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
-from nlk_net.game.cards import ACE, RANK, Card, in_order, lowest_rank
+from nlk_net.game.cards import ACE, CARDS, MAX_PLAYERS, RANK, Card, in_order, lowest_rank
 from nlk_net.game.events import Drew, Event, Gave, Kept, Trump
-from nlk_net.game.moves import Move, split
+from nlk_net.game.moves import Move
 from nlk_net.game.rules import Rules
 from nlk_net.game.seats import phase_one_step
 from nlk_net.game.view import View
 
+_GIFTS = [f"give {seat}" for seat in range(MAX_PLAYERS)]
+_RECEIVERS = {gift: seat for seat, gift in enumerate(_GIFTS)}
 
-@dataclass(slots=True)
+
 class PhaseOne:
-    rules: Rules
-    stacks: list[list[Card]]  # by seat; the top card is last
-    talon: list[Card]  # the top card is last
-    to_move: int
-    drawn: Card | None = None
-    may_give_top: bool = True
+    legal: tuple[Move, ...]  # empty once the talon's last card is kept
 
-    def legal_moves(self) -> list[Move]:
-        card = self._card_to_give()
-        gifts = [] if card is None else [f"give {seat}" for seat in self._stacks_that_fit(card)]
-        if gifts and self.rules.giving == "must":
-            return gifts
-        return [*gifts, "draw" if self.drawn is None else "keep"]
+    def __init__(
+        self, rules: Rules, stacks: list[list[Card]], talon: list[Card], to_move: int
+    ) -> None:
+        self.rules = rules
+        self.stacks = stacks  # by seat; the top card is last
+        self.talon = talon  # the top card is last
+        self.to_move = to_move
+        self.drawn: Card | None = None
+        self._step = phase_one_step(rules)
+        self._rank_below = _rank_below(len(stacks), rules.ace_wraps)
+        self._top_ranks = [RANK[stack[-1]] if stack else None for stack in stacks]
+        self._offer_top()
 
     def play(self, move: Move) -> list[Event]:
-        verb, target = split(move)
-        if verb == "give":
-            return self._give(int(target))
-        return self._draw() if self.drawn is None else self._keep(self.drawn)
+        if move == "draw":
+            card = self.drawn = self.talon.pop()
+            # The talon's last card is always kept, so nobody starts phase two empty-handed.
+            self.legal = self._choices(card, ("keep",)) if self.talon else ("keep",)
+            return [Drew(self.to_move, card)]
+        return self._keep() if move == "keep" else self._give(_RECEIVERS[move])
 
     def view(self, seat: int) -> View:
         return View(
@@ -41,7 +46,7 @@ class PhaseOne:
             hand=tuple(in_order(self.stacks[seat])),
             counts=tuple(map(len, self.stacks)),
             talon=len(self.talon),
-            tops=tuple(stack[-1] if stack else "" for stack in self.stacks),
+            tops=tuple([stack[-1] if stack else "" for stack in self.stacks]),
             drawn=self.drawn,
         )
 
@@ -49,44 +54,51 @@ class PhaseOne:
         twin = copy.copy(self)
         twin.stacks = [stack.copy() for stack in self.stacks]
         twin.talon = self.talon.copy()
+        twin._top_ranks = self._top_ranks.copy()
         return twin
 
-    def _card_to_give(self) -> Card | None:
-        if self.drawn is not None:
-            # The talon's last card is always kept, so nobody starts phase two empty-handed.
-            return self.drawn if self.talon else None
+    def _offer_top(self) -> None:
         stack = self.stacks[self.to_move]
-        return stack[-1] if stack and self.may_give_top else None
+        self.legal = self._choices(stack[-1], ("draw",)) if stack else ("draw",)
 
-    def _stacks_that_fit(self, card: Card) -> list[int]:
-        wraps = self.rules.ace_wraps and RANK[card] == lowest_rank(len(self.stacks))
-        below = ACE if wraps else RANK[card] - 1
-        return [
-            seat
-            for seat, stack in enumerate(self.stacks)
-            if stack and RANK[stack[-1]] == below and seat != self.to_move
-        ]
+    def _choices(self, card: Card, otherwise: tuple[Move]) -> tuple[Move, ...]:
+        below = self._rank_below[card]
+        if below not in self._top_ranks:
+            return otherwise
+        gifts: tuple[Move, ...] = ()
+        for seat, rank in enumerate(self._top_ranks):
+            if rank == below and seat != self.to_move:
+                gifts += (_GIFTS[seat],)
+        return gifts if gifts and self.rules.giving == "must" else gifts + otherwise
 
     def _give(self, to: int) -> list[Event]:
-        if self.drawn is None:
-            card = self.stacks[self.to_move].pop()
-            self.may_give_top = self.rules.stack_gifts == "many"
-        else:
-            card, self.drawn = self.drawn, None
+        seat, from_stack = self.to_move, self.drawn is None
+        stack = self.stacks[seat]
+        card, self.drawn = self.drawn or stack.pop(), None
         self.stacks[to].append(card)
-        return [Gave(self.to_move, to, card)]
+        self._top_ranks[to] = RANK[card]
+        self.legal = ("draw",)
+        if from_stack:
+            self._top_ranks[seat] = RANK[stack[-1]] if stack else None
+            if self.rules.stack_gifts == "many":
+                self._offer_top()
+        return [Gave(seat, to, card)]
 
-    def _draw(self) -> list[Event]:
-        self.drawn = self.talon.pop()
-        self.may_give_top = False
-        return [Drew(self.to_move, self.drawn)]
-
-    def _keep(self, card: Card) -> list[Event]:
-        seat = self.to_move
+    def _keep(self) -> list[Event]:
+        seat, card, self.drawn = self.to_move, self.drawn, None
+        assert card
         self.stacks[seat].append(card)
-        self.drawn = None
+        self._top_ranks[seat] = RANK[card]
         if not self.talon:
+            self.legal = ()
             return [Kept(seat, card), Trump(seat, card)]
-        self.to_move = (seat + phase_one_step(self.rules)) % len(self.stacks)
-        self.may_give_top = True
+        self.to_move = (seat + self._step) % len(self.stacks)
+        self._offer_top()
         return [Kept(seat, card)]
+
+
+@cache
+def _rank_below(players: int, ace_wraps: bool) -> dict[Card, int]:
+    """For each card, the rank that it fits."""
+    lowest = lowest_rank(players)
+    return {card: ACE if ace_wraps and RANK[card] == lowest else RANK[card] - 1 for card in CARDS}

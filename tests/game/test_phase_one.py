@@ -17,7 +17,7 @@ def position(*stacks, talon, **rules):
 def play(phase, *moves):
     events = []
     for move in moves:
-        assert move in phase.legal_moves()
+        assert move in phase.legal
         events += phase.play(move)
     return events
 
@@ -60,14 +60,14 @@ def test_the_deal_and_the_turns_go_round_from_beside_the_dealer(direction, first
 
 
 def test_giving_is_compulsory_and_you_choose_among_the_stacks_whatever_their_suits():
-    assert position("9C", "8D", "KS", "8H", talon="7C 7D").legal_moves() == ["give 1", "give 3"]
+    assert list(position("9C", "8D", "KS", "8H", talon="7C 7D").legal) == ["give 1", "give 3"]
 
 
 def test_with_giving_may_you_can_draw_or_keep_instead():
     phase = position("9C", "8D", "KS", "JH", talon="QC 7D", giving="may")
-    assert phase.legal_moves() == ["give 1", "draw"]
+    assert list(phase.legal) == ["give 1", "draw"]
     play(phase, "draw")
-    assert phase.legal_moves() == ["give 3", "keep"]
+    assert list(phase.legal) == ["give 3", "keep"]
 
 
 def test_a_drawn_card_that_fits_is_given_and_you_draw_again():
@@ -84,36 +84,36 @@ def test_a_drawn_card_that_fits_is_given_and_you_draw_again():
 def test_a_card_that_fits_only_your_own_stack_is_kept():
     phase = position("7C", "KD", "KS", "KH", talon="8C 7D")
     play(phase, "draw")
-    assert phase.legal_moves() == ["keep"]
+    assert list(phase.legal) == ["keep"]
 
 
 def test_nothing_fits_an_ace():
-    assert position("7C", "AD", "KS", "KH", talon="8C 7D").legal_moves() == ["draw"]
+    assert list(position("7C", "AD", "KS", "KH", talon="8C 7D").legal) == ["draw"]
 
 
 def test_with_ace_wraps_only_the_packs_lowest_rank_fits_an_ace():
     stacks = ["7C", "AD", "KS", "KH"]
-    assert position(*stacks, talon="8C 7D", ace_wraps=True).legal_moves() == ["give 1"]
-    assert position(*stacks, "KC", talon="8C 7D", ace_wraps=True).legal_moves() == ["draw"]
+    assert list(position(*stacks, talon="8C 7D", ace_wraps=True).legal) == ["give 1"]
+    assert list(position(*stacks, "KC", talon="8C 7D", ace_wraps=True).legal) == ["draw"]
 
 
 def test_you_give_from_your_stack_once_and_then_draw():
     phase = position("10C 9C", "8D", "KS", "KH", talon="7C 7D")
     play(phase, "give 1")
-    assert phase.legal_moves() == ["draw"]
+    assert list(phase.legal) == ["draw"]
 
 
 def test_with_stack_gifts_many_you_go_on_while_your_top_card_fits():
     phase = position("10C 9C", "8D", "KS", "KH", talon="7C 7D", stack_gifts="many")
     play(phase, "give 1", "give 1")
-    assert phase.legal_moves() == ["draw"]
+    assert list(phase.legal) == ["draw"]
     assert phase.view(0).tops == ("", "10C", "KS", "KH")
 
 
 def test_after_drawing_you_no_longer_give_from_your_stack():
     phase = position("10C", "8D", "KS", "KH", talon="9C 7C 7D", stack_gifts="many")
     play(phase, "draw", "give 1")
-    assert phase.legal_moves() == ["draw"]
+    assert list(phase.legal) == ["draw"]
 
 
 def test_a_drawn_card_is_face_up_and_not_yet_in_the_stack():
@@ -125,7 +125,7 @@ def test_a_drawn_card_is_face_up_and_not_yet_in_the_stack():
 def test_the_talons_last_card_is_kept_though_it_fits_and_names_trumps():
     phase = position("9C", "8D", "KS", "KH", talon="10H")
     play(phase, "give 1", "draw")
-    assert phase.legal_moves() == ["keep"]
+    assert list(phase.legal) == ["keep"]
     assert play(phase, "keep") == [Kept(0, "10H"), Trump(0, "10H")]
 
 

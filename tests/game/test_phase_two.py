@@ -12,7 +12,7 @@ def position(*hands, **rules):
 def play(phase, *moves):
     """Returns the last move's events."""
     for move in moves:
-        assert move in phase.legal_moves()
+        assert move in phase.legal
         events = phase.play(move)
     return events
 
@@ -20,33 +20,33 @@ def play(phase, *moves):
 def test_a_card_is_beaten_by_a_higher_one_of_its_suit_or_any_trump():
     phase = position("10C", "8C JC AH 7S", "KD", "QD")
     play(phase, "lead 10C")
-    assert phase.legal_moves() == ["beat 7S", "beat JC", "take"]
+    assert list(phase.legal) == ["beat 7S", "beat JC", "take"]
 
 
 def test_a_trump_is_beaten_only_by_a_higher_trump():
     phase = position("10S", "7S JS AH", "KD", "QD")
     play(phase, "lead 10S")
-    assert phase.legal_moves() == ["beat JS", "take"]
+    assert list(phase.legal) == ["beat JS", "take"]
 
 
 def test_after_a_take_nothing_is_thrown_in_and_the_player_after_the_defender_attacks():
     phase = position("7C 7D", "8C", "7H", "QD")
     assert play(phase, "lead 7C", "take") == [Took(1, ("7C",))]
-    assert phase.legal_moves() == ["lead 7H"]
+    assert list(phase.legal) == ["lead 7H"]
 
 
 def test_those_with_a_matching_rank_are_asked_in_turn_the_attacker_first():
     phase = position("7C 7D", "8C 8H", "KD", "8D AD")
     play(phase, "lead 7C", "beat 8C")
-    assert (phase.to_move, phase.legal_moves()) == (0, ["throw 7D", "pass"])
+    assert (phase.to_move, list(phase.legal)) == (0, ["throw 7D", "pass"])
     assert play(phase, "pass") == []
-    assert (phase.to_move, phase.legal_moves()) == (3, ["throw 8D", "pass"])
+    assert (phase.to_move, list(phase.legal)) == (3, ["throw 8D", "pass"])
 
 
 def test_whoever_passed_is_asked_again_after_the_next_beaten_card():
     phase = position("7C 7D", "8C 9D AH", "KD", "8D AD")
     play(phase, "lead 7C", "beat 8C", "pass", "throw 8D", "beat 9D")
-    assert (phase.to_move, phase.legal_moves()) == (0, ["throw 7D", "pass"])
+    assert (phase.to_move, list(phase.legal)) == (0, ["throw 7D", "pass"])
 
 
 def test_the_defender_is_never_asked_and_attacks_after_winning_the_bout():
@@ -62,7 +62,7 @@ FOUR_PAIRS += ["throw 7S", "beat 9S"]
 def test_the_limit_counts_everybody_who_was_dealt_in():
     phase = position("7C 7D 7H 7S 9C", "8C 8D 8H 9S AS", "", "")
     assert len(play(phase, *FOUR_PAIRS)[-1].cards) == 8
-    assert phase.legal_moves() == ["lead AS"]
+    assert list(phase.legal) == ["lead AS"]
 
 
 def test_with_throw_limit_holding_it_counts_those_who_are_not_out():
@@ -73,7 +73,7 @@ def test_with_throw_limit_holding_it_counts_those_who_are_not_out():
 def test_a_defender_who_runs_out_wins_the_bout_and_the_next_player_attacks():
     phase = position("7C 7D", "8C", "KD", "QD")
     assert play(phase, "lead 7C", "beat 8C")[-1] == Out(1)
-    assert phase.legal_moves() == ["lead KD"]
+    assert list(phase.legal) == ["lead KD"]
 
 
 def test_a_taker_gets_only_the_unbeaten_card():
@@ -107,7 +107,7 @@ def test_it_is_a_draw_when_nobody_is_left():
 
 
 def take_in_turn(phase, bouts):
-    return [play(phase, phase.legal_moves()[0], "take")[-1] for _ in range(bouts)]
+    return [play(phase, list(phase.legal)[0], "take")[-1] for _ in range(bouts)]
 
 
 def test_fifty_bouts_without_progress_are_a_stalemate():
@@ -119,8 +119,8 @@ def test_fifty_bouts_without_progress_are_a_stalemate():
 def test_a_discard_restarts_the_count_towards_a_stalemate():
     phase = position("7C QS KS", "8C JS 10S", "9C 9S AS", "")
     take_in_turn(phase, 30)
-    play(phase, phase.legal_moves()[0])
-    play(phase, phase.legal_moves()[0])
-    while "pass" in phase.legal_moves():
+    play(phase, list(phase.legal)[0])
+    play(phase, list(phase.legal)[0])
+    while "pass" in phase.legal:
         play(phase, "pass")
     assert take_in_turn(phase, 50).index(Ended("stalemate")) == 49
