@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from nlk_client import i18n
+from nlk_net.bots.search import gifts, tree
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -22,3 +23,10 @@ def _english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     yield
     i18n.use("en")
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """The hard bot with a short search, in this process."""
+    monkeypatch.setattr(tree, "WORK", 300)
+    monkeypatch.setattr(gifts, "WORK", 200)

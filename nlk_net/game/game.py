@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Self
 
-from nlk_net.game.cards import SUIT, Card, pack
+from nlk_net.game.cards import Card, pack
 from nlk_net.game.events import Ended, Event
 from nlk_net.game.moves import Move
 from nlk_net.game.phase_one import PhaseOne
@@ -58,8 +58,7 @@ class Game:
             if isinstance(phase, PhaseTwo):
                 self.outcome = phase.outcome
             else:
-                trump = SUIT[phase.stacks[phase.to_move][-1]]
-                phase = self._phase = PhaseTwo(self.rules, phase.stacks, trump, phase.to_move)
+                phase = self._phase = PhaseTwo.after(phase)
         self.to_move = phase.to_move
         self.legal_moves = phase.legal
         return events
@@ -71,3 +70,8 @@ class Game:
         twin = copy.copy(self)
         twin._phase = self._phase.copy()
         return twin
+
+
+def phase_of(game: Game) -> PhaseOne | PhaseTwo:
+    """For our own searches. The phases are no part of the promised interface."""
+    return game._phase

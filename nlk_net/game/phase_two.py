@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Self
 
 from nlk_net.game.bits import LAID, Bits, answers, beaters, bits_of, cards_in, leads, throws
-from nlk_net.game.cards import Card
+from nlk_net.game.cards import SUIT, Card
 from nlk_net.game.events import Beat, Discarded, Ended, Event, Led, Out, Threw, Took
 from nlk_net.game.moves import Move
+from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.rules import Rules
 from nlk_net.game.seats import around, phase_two_step
 from nlk_net.game.view import View
@@ -39,6 +40,12 @@ class PhaseTwo:
         # Who is not out, in playing order from the attacker.
         self.in_play = [seat for seat in order if self.hands[seat]]
         self._start_bout()
+
+    @classmethod
+    def after(cls, first: PhaseOne) -> Self:
+        """Whoever kept the talon's last card attacks, and its suit is trumps."""
+        seat = first.to_move
+        return cls(first.rules, first.stacks, SUIT[first.stacks[seat][-1]], seat)
 
     def play(self, move: Move) -> list[Event]:
         if move == "take":
@@ -120,8 +127,10 @@ class PhaseTwo:
                 events.append(Out(seat))
                 self.in_play.remove(seat)
                 self.idle_bouts = 0
-        if len(self.in_play) < 2:
-            self.outcome = Ended("last_holder", *self.in_play) if self.in_play else Ended("draw")
+        if not self.in_play:
+            self.outcome = Ended("draw")
+        elif len(self.in_play) == 1:
+            self.outcome = Ended("last_holder", self.in_play[0])
         else:
             self._start_bout()
             if self.idle_bouts == STALEMATE_BOUTS:

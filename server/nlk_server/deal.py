@@ -5,7 +5,8 @@ from random import Random
 
 import msgspec
 
-from nlk_net.bots import LEVELS, Turn
+from nlk_net.bots.position import Position
+from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game, Move, Rules, shuffled
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.shuffle import digest
@@ -77,12 +78,20 @@ class Deal:
         self.events += events
         return events
 
-    def bot_move(self, level: str) -> Move:
-        game = self.game
-        if len(game.legal_moves) == 1:
-            return game.legal_moves[0]
-        view = game.view(game.to_move)
-        return LEVELS[level](Turn(legal=game.legal_moves, view=view, random=self._random))
+    def quick_move(self, level: str | None) -> Move:
+        """An easy bot's move, or else the yardstick's."""
+        legal = self.game.legal_moves
+        if len(legal) == 1:
+            return legal[0]
+        if level == "easy":
+            return self._random.choice(legal)
+        return yardstick(legal, self.game.view(self.game.to_move).trump)
+
+    def position(self) -> Position:
+        # A hash: the secret itself would give the talon away.
+        seed = digest(f"{self.setup.secret}:bots:{self.moves_made}")
+        events = tuple(self.events)
+        return Position(seat=self.game.to_move, seed=seed, rules=self.game.rules, events=events)
 
     def prompt(self, seconds: int | None) -> Prompt:
         return Prompt(self.turn, self.game.legal_moves, self.game.view(self.game.to_move), seconds)

@@ -10,7 +10,7 @@ from nlk_server.settings import Limits
 LOOPBACK = "loopback"
 # Telling a refused client why takes a file descriptor for a moment.
 MAX_BEING_REFUSED = 32
-_OTHER_FILES = 32
+_OTHER_FILES = 48  # the store, the listeners, and the pipes to hard bots
 
 
 class Door:

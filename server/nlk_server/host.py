@@ -11,6 +11,7 @@ from typing import Protocol
 
 import trio
 
+from nlk_net.game import Move
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
@@ -19,7 +20,9 @@ from nlk_server.connection import Connection
 from nlk_server.door import LOOPBACK, MAX_BEING_REFUSED, Door, source_of
 from nlk_server.lobby import Lobby
 from nlk_server.outbox import Outbox
+from nlk_server.puzzles import Puzzle
 from nlk_server.settings import Settings
+from nlk_server.thinkers import Thinkers
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,7 @@ class Host:
         self._services = services
         self._clients = clients
         self._outbox = Outbox(self._commit)
+        self._thinkers = Thinkers(lobby, services, self._solved)
         self._door = Door(lobby.settings.limits)
         self._connections: set[Connection] = set()
         self._being_refused = 0
@@ -161,7 +165,14 @@ class Host:
                 self.failure = error
                 self.stop("The host cannot save the games (its disk may be full), so it stopped.")
                 self.running.cancel()
+            if self.lobby.puzzles:
+                self._thinkers.wake()
             await self._outbox.wait()
+
+    def _solved(self, puzzle: Puzzle, move: Move | None) -> None:
+        if not self._stopping:
+            with self._own_work():
+                self.lobby.solved(puzzle, move, trio.current_time())
 
     def _reset_alarm(self) -> None:
         if self.lobby.deadline < self._alarm.deadline:

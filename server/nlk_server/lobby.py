@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from nlk_net.game import BadRule, Rules
+from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_request
 from nlk_net.protocol.errors import Code, Refusal
@@ -17,6 +17,7 @@ from nlk_server.link import Link
 from nlk_server.names import checked_name
 from nlk_server.password import Password
 from nlk_server.player import Player
+from nlk_server.puzzles import Puzzle
 from nlk_server.roster import Roster
 from nlk_server.settings import Settings
 from nlk_server.table import Table, stale_turn
@@ -41,6 +42,7 @@ class Lobby:
         self.journal = Journal()
         self.roster = Roster(self.journal)
         self.tables = Tables(settings, self.journal)
+        self.puzzles = self.tables.puzzles
         self._password = Password(settings.password)
 
     @property
@@ -57,6 +59,18 @@ class Lobby:
         while table := self.tables.pop_due(now):
             table.advance(now)
             self.tables.review(table, now)
+
+    def next_puzzle(self) -> Puzzle | None:
+        """Somebody must take these, and bring each one's move to `solved`."""
+        while self.puzzles:
+            if (puzzle := self.puzzles.pop(next(iter(self.puzzles)))).is_open:
+                return puzzle
+        return None
+
+    def solved(self, puzzle: Puzzle, move: Move | None, now: float) -> None:
+        if self.tables.find(puzzle.table.name) is puzzle.table:
+            puzzle.table.solved(puzzle, move, now)
+            self.tables.review(puzzle.table, now)
 
     def expire(self, now: float) -> None:
         self.tables.close_deserted(now)

@@ -19,6 +19,7 @@ from nlk_server.deal import Deal
 from nlk_server.dealing import Dealing
 from nlk_server.journal import Journal
 from nlk_server.player import Player
+from nlk_server.puzzles import HARD, Puzzle, Puzzles
 from nlk_server.seat import Seat
 from nlk_server.seating import Seating
 from nlk_server.settings import Settings, Shape
@@ -26,12 +27,16 @@ from nlk_server.starting import Starter
 
 log = logging.getLogger(__name__)
 
-STAND_IN = "normal"
-
 
 class Table:
     def __init__(
-        self, name: str, size: int | None, rules: Rules, settings: Settings, journal: Journal
+        self,
+        name: str,
+        size: int | None,
+        rules: Rules,
+        settings: Settings,
+        journal: Journal,
+        puzzles: Puzzles,
     ) -> None:
         self.name = name
         self.rules = rules
@@ -42,6 +47,8 @@ class Table:
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
         self._journal = journal
+        self._puzzles = puzzles
+        self._puzzle: Puzzle | None = None  # the latest that was set
         self._audience = Audience(self.seating)
         self._starter = Starter(self.seating, has_clock=bool(settings.turn_seconds))
         self._clock = Clock(settings.turn_seconds)
@@ -154,6 +161,13 @@ class Table:
         if not self.deal:
             self.advance(now)
 
+    def solved(self, puzzle: Puzzle, move: Move | None, now: float) -> None:
+        """A hard bot has thought, or failed to."""
+        if puzzle.is_open:
+            deal, self._puzzle = puzzle.deal, None
+            self._play(deal, move if move in deal.game.legal_moves else deal.quick_move(HARD), now)
+            self.advance(now)
+
     def advance(self, now: float) -> None:
         self._paused = self.seating.paused
         self.deadline = math.inf
@@ -213,7 +227,17 @@ class Table:
                 return
             if seat.attended:
                 self._miss_turn(deal, seat, now)
-            self._play(deal, deal.bot_move(seat.player.level or STAND_IN), now)
+            elif seat.player.level == HARD and self._may_think(deal, now):
+                self.deadline = self._clock.runs_out_at
+                return
+            self._play(deal, deal.quick_move(seat.player.level), now)
+
+    def _may_think(self, deal: Deal, now: float) -> bool:
+        if len(deal.game.legal_moves) == 1 or now >= self._clock.runs_out_at:
+            return False
+        if not (self._puzzle and self._puzzle.is_open):
+            self._puzzle = self._puzzles[self] = Puzzle(self, deal, deal.moves_made)
+        return True
 
     def _miss_turn(self, deal: Deal, seat: Seat, now: float) -> None:
         if not seat.dozing:

@@ -10,6 +10,7 @@ from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Tables as TableList
 from nlk_server.journal import Journal
 from nlk_server.names import NameBook
+from nlk_server.puzzles import Puzzles
 from nlk_server.settings import Settings
 from nlk_server.table import Table
 
@@ -25,11 +26,12 @@ class Tables:
     def __init__(self, settings: Settings, journal: Journal) -> None:
         self._settings = settings
         self._journal = journal
+        self.puzzles: Puzzles = {}
         self._by_name: NameBook[Table] = NameBook()
         self._alarms: dict[Table, float] = {}  # every table, and its entry in the heap
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
-        self._paused_since: dict[Table, float] = {}
+        self._empty_since: dict[Table, float] = {}  # with nobody connected, not even a watcher
         # A table made again under its old name must not repeat turn numbers.
         self.turns_used = 0
 
@@ -49,7 +51,7 @@ class Tables:
         return self.add(name, size, rules)
 
     def add(self, name: str, size: int | None, rules: Rules) -> Table:
-        table = Table(name, size, rules, self._settings, self._journal)
+        table = Table(name, size, rules, self._settings, self._journal, self.puzzles)
         table.dealing.turns_before = self.turns_used
         self._by_name.add(name, table)
         self._alarms[table] = math.inf
@@ -69,9 +71,9 @@ class Tables:
     def review(self, table: Table, now: float) -> None:
         """Call this after anything has happened at the table."""
         if any(player.link for player in table.seating.clients()):
-            self._paused_since.pop(table, None)
+            self._empty_since.pop(table, None)
         elif any(table.seating.clients()):
-            self._paused_since.setdefault(table, now)
+            self._empty_since.setdefault(table, now)
         else:
             self._close(table, now)
             return
@@ -83,10 +85,10 @@ class Tables:
                 self._drop_stale_alarms()
 
     def close_deserted(self, now: float) -> None:
-        if len(self._paused_since) > DESERTED_KEPT:
+        if len(self._empty_since) > DESERTED_KEPT:
             deserted = [
                 table
-                for table, since in self._paused_since.items()
+                for table, since in self._empty_since.items()
                 if not table.deal and now - since >= DESERTED_SECONDS and table.name != MAIN_TABLE
             ]
             for table in deserted[:-DESERTED_KEPT]:
@@ -108,7 +110,7 @@ class Tables:
     def _abandoned(self, now: float) -> Table:
         """The paused table whose loss costs least."""
         with_game = None
-        for table, since in self._paused_since.items():
+        for table, since in self._empty_since.items():
             if table.name == MAIN_TABLE:
                 continue
             if table.deal is None:
@@ -127,7 +129,8 @@ class Tables:
             table.release(player)
         self._by_name.remove(table.name)
         del self._alarms[table]
-        self._paused_since.pop(table, None)
+        self.puzzles.pop(table, None)
+        self._empty_since.pop(table, None)
         self.turns_used = max(self.turns_used, table.dealing.turns_used)
         self._journal.tables[table.name] = None
         if table.dealing.last:

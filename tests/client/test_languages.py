@@ -12,6 +12,7 @@ from nlk_client.words.decisions import VERBS
 from nlk_client.words.lessons import LESSONS, SEED
 from nlk_client.words.style import Style, card_count, width
 from nlk_client.words.teaching import one_screen
+from nlk_net.bots import LEVELS
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from tests.support.catalogue import source_texts
@@ -88,7 +89,7 @@ async def test_a_whole_game_in_ukrainian_has_no_english_in_it():
         assert "Ви берете" in await masha.type("взяти")
         await masha.enter_until("Гру закінчено")
     text = re.sub(r"\w+=\w+", "", masha.text)
-    names = {"NLK", "Enter", "main", "Badger", "Crane", "Falcon", "easy", "normal", "any", "seed"}
+    names = {"NLK", "Enter", "main", "Badger", "Crane", "Falcon", "any", "seed", *LEVELS}
     assert set(re.findall("[A-Za-z]{2,}", text)) <= names
 
 

@@ -124,7 +124,7 @@ async def test_chat_help_and_quit_work_while_moves_play_back(autojump_clock):
         ("rule take=some", "take=unbeaten, take=all"),
         ("rule", "ace_wraps=true"),
         ("bot easy", "Falcon (a bot) sits down"),
-        ("bot wise", "easy and normal"),
+        ("bot wise", "easy, normal and hard"),
         ("unbot badger", "Badger leaves"),
         ("unbot ann", "No house bot"),
         ("say", "your words"),

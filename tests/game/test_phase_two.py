@@ -107,7 +107,7 @@ def test_it_is_a_draw_when_nobody_is_left():
 
 
 def take_in_turn(phase, bouts):
-    return [play(phase, list(phase.legal)[0], "take")[-1] for _ in range(bouts)]
+    return [play(phase, phase.legal[0], "take")[-1] for _ in range(bouts)]
 
 
 def test_fifty_bouts_without_progress_are_a_stalemate():
@@ -119,8 +119,8 @@ def test_fifty_bouts_without_progress_are_a_stalemate():
 def test_a_discard_restarts_the_count_towards_a_stalemate():
     phase = position("7C QS KS", "8C JS 10S", "9C 9S AS", "")
     take_in_turn(phase, 30)
-    play(phase, list(phase.legal)[0])
-    play(phase, list(phase.legal)[0])
+    play(phase, phase.legal[0])
+    play(phase, phase.legal[0])
     while "pass" in phase.legal:
         play(phase, "pass")
     assert take_in_turn(phase, 50).index(Ended("stalemate")) == 49

@@ -1,7 +1,6 @@
 import pytest
 
-from nlk_net.bots.levels import yardstick
-from nlk_net.game import View
+from nlk_net.bots.yardstick import yardstick
 from tests.support.rig import Rig
 
 
@@ -47,7 +46,7 @@ def test_when_time_runs_out_the_host_plays_the_yardsticks_move():
     error, events = slow.heard[-2:]
     assert error["code"] == "timeout"
     assert f"lead {events['events'][0]['card']}" == yardstick(
-        prompt["legal"], View(**prompt["view"])
+        prompt["legal"], prompt["view"]["trump"]
     )
     assert slow.refused("move", turn=prompt["turn"], move=prompt["legal"][0]) == "stale_turn"
 

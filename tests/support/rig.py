@@ -134,6 +134,13 @@ class Rig:
         self.lobby.expire(self.now)
         self.commit()
 
+    def think(self, strategy):
+        """Make the next move that a hard bot owes, if there is one."""
+        if puzzle := self.lobby.next_puzzle():
+            self.lobby.solved(puzzle, strategy(puzzle.deal.position().turn()), self.now)
+            self.commit()
+        return puzzle
+
     @property
     def mover(self):
         return next((guest for guest in self.guests if guest.prompt), None)

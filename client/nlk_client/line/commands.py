@@ -52,7 +52,7 @@ def help_lines(style: Style) -> list[str]:
     rows = [
         (tr("2, beat 10h, 10h"), tr("play by number, by move, or just by card")),
         ("Enter", tr("the suggested move; between games, get ready")),
-        (tr("hint"), tr("the suggested move, and why")),
+        (tr("hint"), tr("the hard bot's move, and why")),
         (tr("start [LEVEL]"), tr("fill the table with bots, and get ready")),
         (tr("bot [LEVEL]"), tr("add one bot: {levels}", levels=levels)),
         (tr("unbot [NAME]"), tr("remove a bot")),

@@ -13,6 +13,7 @@ from nlk_client.words import lobby
 from nlk_client.words.decisions import describe, suggestion
 from nlk_client.words.narration import shuffle_report
 from nlk_client.words.style import WIDTH, wrap
+from nlk_net.game import Move
 from nlk_net.game.events import Ended
 from nlk_net.protocol.replies import Prompt, TableInfo
 
@@ -40,6 +41,7 @@ class Presenter:
         self._lobby_prompt = ""
         self._awaited: int | None = None  # the seat to move, until that has been said
         self._decision: Decision | None = None
+        self.suggested: Move = ""
         self._last_prompt: Prompt | None = None
 
     def table_news(self) -> None:
@@ -99,8 +101,15 @@ class Presenter:
         # Asked again after a reconnection, it is the same question to a half-typed answer.
         last = self._last_prompt
         if not (last and (last.turn, last.view) == (prompt.turn, prompt.view)):
-            self._last_prompt = prompt
-        move = describe(suggestion(prompt), game, self._style)
+            self._last_prompt, self.suggested = prompt, suggestion(prompt)
+        self.suggest(self.suggested)
+
+    def suggest(self, suggested: Move) -> None:
+        """Ask for the move, with this one on Enter."""
+        self.suggested, decision, game = suggested, self._decision, self._state.game
+        assert decision
+        assert game
+        move = describe(suggested, game, self._style)
         if decision.deadline is None:
             text = tr("Your move (Enter: {move})", move=move)
         else:

@@ -10,7 +10,7 @@ from nlk_client.line.console import Console, Line
 from nlk_client.line.presenter import Lesson, Lobby, Presenter
 from nlk_client.notation import read_move
 from nlk_client.sitting import Decision, Happened, News, Notice, Sitting
-from nlk_client.words.decisions import hint, refusal, suggestion
+from nlk_client.words.decisions import hint, refusal
 from nlk_client.words.teaching import all_house_rules, house_rules, one_screen
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Pong, Prompt, Said, TableInfo, Welcome
@@ -151,7 +151,9 @@ class Session:
             case Command("skip"):
                 self._sitting.playback.skip()
             case Command("hint") if isinstance(question, Prompt) and self._state.game:
-                show(hint(question, self._state.game, style))
+                move, words = hint(question, self._state.game, style)
+                show(words)
+                self._presenter.suggest(move)
             case Command("hint"):
                 show(tr("Ask for a hint when it is your move."))
             case _ if self._sitting.offline:
@@ -185,7 +187,8 @@ class Session:
     async def _move(self, prompt: Prompt, text: str) -> None:
         assert self._state.game
         legal, view = prompt.legal, prompt.view
-        move = read_move(text, legal, view, self._state.game.names) if text else suggestion(prompt)
+        names = self._state.game.names
+        move = read_move(text, legal, view, names) if text else self._presenter.suggested
         if move is None and view.phase == 1:
             raise BadCommand(tr("Type a number from 1 to {n}, a name, or help.", n=len(legal)))
         if move is None:

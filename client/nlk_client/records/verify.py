@@ -2,8 +2,9 @@
 
 from nlk_client.i18n import tr
 from nlk_client.records.record import BadRecord, Record
-from nlk_net.game import BadRule, Game, Move, Rules, shuffled
-from nlk_net.game.events import Beat, Dealt, Drew, Ended, Event, Gave, Kept, Led, Threw, Took
+from nlk_net.game import BadRule, Game, Rules, shuffled
+from nlk_net.game.events import Dealt, Drew, Ended, Event
+from nlk_net.game.retracing import move_behind
 from nlk_net.game.shuffle import digest
 
 
@@ -26,7 +27,7 @@ def verify(record: Record) -> int:
     expected = [*record.events[:-1], Ended(ended.reason, ended.loser)]
     place, moves = 1, 0
     while place < len(expected):
-        move = _move_behind(expected[place], game)
+        move = move_behind(expected[place], game)
         if move not in game.legal_moves:
             raise BadRecord(record.lines[place], tr("the rules do not allow this here."))
         for event in game.play(move):
@@ -35,23 +36,6 @@ def verify(record: Record) -> int:
             place += 1
         moves += 1
     return moves
-
-
-def _move_behind(event: Event, game: Game) -> Move:
-    """A pass causes no event of its own, so it is whatever is not this player's throw."""
-    if "pass" in game.legal_moves and not (isinstance(event, Threw) and event.seat == game.to_move):
-        return "pass"
-    match event:
-        case Gave(to=to):
-            return f"give {to}"
-        case Led(card=card):
-            return f"lead {card}"
-        case Beat(card=card):
-            return f"beat {card}"
-        case Threw(card=card):
-            return f"throw {card}"
-    bare: dict[type, Move] = {Drew: "draw", Kept: "keep", Took: "take"}
-    return bare.get(type(event), "")
 
 
 def _fault(real: Event, recorded: Event) -> str:

@@ -43,6 +43,7 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
         (seated and empty_seats(table), Choice("fill", tr("Fill with bots and start"), "f")),
         (seated and has_room, Choice("add bot", tr("Add a bot"), "a")),
         (seated and has_room, Choice("add easy bot", tr("Add an easy bot"), "e")),
+        (seated and has_room, Choice("add hard bot", tr("Add a hard bot"), "d")),
         (
             seated and any(player.level for player in table.players),
             Choice("remove bot", tr("Remove a bot"), "x"),
@@ -74,7 +75,7 @@ def key_help() -> list[tuple[str, str]]:
         ("1 2 3", tr("play the move with that number")),
         (tr("Mouse"), tr("click a card, a player or a button")),
         (tr("Space"), tr("take, or pass")),
-        ("h", tr("the suggested move, and why")),
+        ("h", tr("the hard bot's move, and why")),
         ("s", tr("skip ahead to your next decision")),
         ("+ -", tr("faster, slower")),
         ("b", tr("ring the bell at your move, or stop that")),

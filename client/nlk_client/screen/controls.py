@@ -7,7 +7,7 @@ import trio
 
 from nlk_client.i18n import tr
 from nlk_client.screen.director import Director
-from nlk_client.words.decisions import hint, refusal, suggestion
+from nlk_client.words.decisions import hint, refusal
 from nlk_net.game.moves import card_verb, split
 from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import AddBot, Join, Leave, RemoveBot, Request
@@ -102,8 +102,9 @@ class Controls:
             director.say(tr("The bell is on.") if director.bell else tr("The bell is off."))
         elif action == "hint" and scene.prompt and scene.game:
             scene.lesson = ""
-            director.say(hint(scene.prompt, scene.game, scene.style))
-            scene.select(suggestion(scene.prompt))
+            move, words = hint(scene.prompt, scene.game, scene.style)
+            director.say(words)
+            scene.select(move)
         elif director.guarded:
             pass
         elif scene.call:
@@ -164,8 +165,10 @@ class Controls:
                 await self._request(state.unready())
             case "fill":
                 await self._sitting.client.send(*state.fill_and_ready(AddBot()))
-            case "add bot" | "add easy bot":
-                await self._request(AddBot("easy" if "easy" in action else "normal"))
+            case "add bot":
+                await self._request(AddBot())
+            case "add easy bot" | "add hard bot":
+                await self._request(AddBot(action.split()[1]))
             case "remove bot":
                 await self._request(RemoveBot())
             case "sit":

@@ -1,11 +1,13 @@
 """A player's own move: what is asked, what each move is called, and a hint."""
 
 from collections.abc import Sequence
+from random import Random
 
 from nlk_client.game_state import GameState
 from nlk_client.i18n import mark, tr
 from nlk_client.words.style import Style
-from nlk_net.bots.levels import yardstick
+from nlk_net.bots import Turn, hard
+from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move
 from nlk_net.game.cards import SUIT
 from nlk_net.game.moves import split
@@ -57,14 +59,29 @@ def describe(move: Move, game: GameState, style: Style) -> str:
 
 
 def suggestion(prompt: Prompt) -> Move:
-    return yardstick(prompt.legal, prompt.view)
+    """What Enter plays. It is sound and no more, so that thinking still pays."""
+    return yardstick(prompt.legal, prompt.view.trump)
 
 
-def hint(prompt: Prompt, game: GameState, style: Style) -> str:
-    move = suggestion(prompt)
+def hint(prompt: Prompt, game: GameState, style: Style) -> tuple[Move, str]:
+    """The hard bot's move, and the words for it."""
+    # Seeded by the position, so that asking again gives the same hint.
+    random = Random(repr(prompt.view))
+    turn = Turn(
+        legal=prompt.legal, view=prompt.view, random=random, rules=game.rules, events=game.events
+    )
+    try:
+        move = hard(turn)
+    except ValueError:  # the table has a house rule that only a newer version knows
+        move = suggestion(prompt)
+    if move not in prompt.legal:
+        move = suggestion(prompt)
     verb, card = split(move)
-    reason = tr(_REASONS[verb, card in SUIT and SUIT[card] == game.trump])
-    return tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
+    if move == suggestion(prompt):
+        reason = tr(_REASONS[verb, card in SUIT and SUIT[card] == game.trump])
+    else:
+        reason = tr("With every card remembered, it looks best further ahead.")
+    return move, tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
 
 
 def refusal(move: Move, prompt: Prompt, style: Style) -> str:

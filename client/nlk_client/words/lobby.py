@@ -8,7 +8,7 @@ from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import STANDARD, spell
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 
-_LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot")}
+_LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot"), "hard": mark("hard bot")}
 
 
 def empty_seats(table: TableInfo) -> int:

@@ -1,0 +1,1 @@
+"""How the hard bot looks ahead."""

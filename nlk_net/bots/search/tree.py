@@ -1,0 +1,74 @@
+"""Monte Carlo tree search of phase two, in which each player avoids their own loss."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from random import Random
+
+from nlk_net.bots.search.playout import play_out, score
+from nlk_net.bots.yardstick import yardstick
+from nlk_net.game import Move
+from nlk_net.game.phase_two import PhaseTwo
+
+# Work is counted and not timed, so that a seed gives the same move on any machine.
+WORK = 16_000  # in bouts
+_WORK_PER_VISIT = 8
+_CURIOSITY = 0.5
+
+
+class _Node:
+    """A position where somebody has a choice, or the end."""
+
+    __slots__ = ("children", "gone", "moves", "phase", "total", "visits")
+
+    def __init__(self, phase: PhaseTwo, gone: list[int]) -> None:
+        self.phase = phase
+        self.gone = gone  # who went out since the root, in order
+        self.moves: list[Move] = []  # the yardstick's first
+        self.children: list[_Node] = []  # one for each move that has been tried
+        self.visits = 0
+        self.total = 0.0  # of the scores of whoever chose to come here
+
+    def grow(self) -> "_Node":
+        if not self.moves:
+            usual = yardstick(self.phase.legal, self.phase.trump)
+            self.moves = [usual, *(move for move in self.phase.legal if move != usual)]
+        phase = self.phase.copy()
+        phase.play(self.moves[len(self.children)])
+        while len(phase.legal) == 1:
+            phase.play(phase.legal[0])
+        gone = self.gone
+        if len(phase.in_play) < len(self.phase.in_play):
+            gone = gone + [seat for seat in self.phase.in_play if seat not in phase.in_play]
+        self.children.append(_Node(phase, gone))
+        return self.children[-1]
+
+    def most_promising(self) -> "_Node":
+        if len(self.children) < len(self.phase.legal):
+            return self.grow()
+        doubt, highest = _CURIOSITY * sqrt(log(self.visits)), -1.0
+        for child in self.children:
+            hope = child.total / child.visits + doubt / sqrt(child.visits)
+            if hope > highest:
+                best, highest = child, hope
+        return best
+
+
+def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
+    """`habits` is, by seat, the chance that they make the yardstick's move without a thought."""
+    root, work, players = _Node(phase, []), 0, len(habits)
+    while work < WORK:
+        node, path = root, []
+        root.visits += 1
+        while node.visits and node.phase.legal:
+            seat = node.phase.to_move
+            by_habit = node.children and random.random() < habits[seat]
+            node = node.children[0] if by_habit else node.most_promising()
+            path.append((seat, node))
+        gone, loser, bouts = play_out(node.phase, random)
+        gone = node.gone + gone
+        for seat, node in path:
+            node.visits += 1
+            node.total += score(seat, gone, loser, players)
+        work += bouts + len(path) + _WORK_PER_VISIT
+    totals = [child.total for child in root.children]
+    return root.moves[totals.index(max(totals))]

@@ -1,0 +1,92 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from nlk_net.bots import easy, hard, normal
+from nlk_net.bots.position import Position
+from nlk_net.bots.search.duel import safe_move
+from nlk_net.bots.search.playout import play_out
+from nlk_net.bots.yardstick import yardstick
+from nlk_net.game.events import Out
+from nlk_net.game.game import phase_of
+from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.game.rules import STANDARD
+from tests.support.games import any_rules, outcome, turns
+
+SIZES = range(4, 10)
+
+
+@pytest.mark.parametrize("players", SIZES)
+def test_a_turns_game_is_the_real_one_but_for_the_talons_order(players):
+    for number, (game, turn) in enumerate(turns(players, [easy] * players, any_rules(players))):
+        if turn and (number % 7 == 0 or "pass" in turn.legal):
+            own = turn.game()
+            assert own.legal_moves == turn.legal
+            assert all(own.view(seat) == game.view(seat) for seat in range(players))
+
+
+def test_a_turn_is_the_same_whatever_the_talons_order():
+    game, turn = next(turns(0, [normal] * 4))
+    guesses = [phase_of(turn.game()).talon for _ in range(3)]
+    assert all(sorted(guess) == sorted(phase_of(game).talon) for guess in guesses)
+    assert len({tuple(talon) for talon in [*guesses, phase_of(game).talon]}) == 4
+
+
+def test_a_position_gives_back_each_of_the_seats_turns():
+    own = [turn for _, turn in turns(3, [easy] * 5) if turn and turn.view.seat == 2]
+    again = Position(seat=2, seed="", rules=STANDARD, events=own[-1].events).turns()
+    assert [replace(turn, random=None) for turn in again] == [
+        replace(turn, random=None) for turn in own
+    ]
+
+
+def test_the_fast_playout_follows_the_rules():
+    for seed in range(60):
+        players = SIZES[seed % len(SIZES)]
+        for number, (game, turn) in enumerate(turns(seed, [easy] * players, any_rules(seed))):
+            if turn and turn.view.phase == 2 and number % 31 == 0:
+                slow, gone = phase_of(game).copy(), []
+                while slow.legal:
+                    events = slow.play(yardstick(slow.legal, slow.trump))
+                    gone += [event.seat for event in events if isinstance(event, Out)]
+                loser = -1 if slow.outcome.loser is None else slow.outcome.loser
+                assert play_out(phase_of(game), Random(0), slips=0)[:2] == (gone, loser)
+
+
+def can_be_made_to_lose(phase, seat):
+    if phase.outcome:
+        return phase.outcome.loser == seat
+    every_or_some = all if phase.to_move == seat else any
+    return every_or_some(can_be_made_to_lose(after(phase, move), seat) for move in phase.legal)
+
+
+def after(phase, move):
+    phase = phase.copy()
+    phase.play(move)
+    return phase
+
+
+def test_a_duel_is_solved_exactly():
+    cards, found = [rank + suit for rank in "789" for suit in "CHS"], set()
+    for seed in range(80):
+        hand = Random(seed).sample(cards, 6)
+        phase = PhaseTwo(any_rules(seed), [hand[:3], [], hand[3:], []], "S", 0)
+        move = safe_move(phase)
+        assert can_be_made_to_lose(after(phase, move) if move else phase, 0) == (move is None)
+        found.add(move is None)
+    assert found == {True, False}
+
+
+@pytest.mark.parametrize("players", SIZES)
+def test_hard_plays_any_table_repeatably(players, hasty):
+    strategies, rules = [hard, easy, hard, *[normal] * (players - 3)], any_rules(players)
+    first, second = (
+        [turn.events for _, turn in turns(players, strategies, rules) if turn][-1] for _ in "12"
+    )
+    assert first == second
+
+
+def test_even_a_hasty_hard_bot_seldom_loses_to_yardsticks(hasty):
+    losers = [outcome(seed, [hard, normal, normal, normal]).loser for seed in range(40)]
+    assert losers.count(0) <= 3  # a yardstick would lose 9
