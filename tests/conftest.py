@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -7,6 +9,9 @@ from nlk_net.bots.search import gifts, tree
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.processes import Processes  # noqa: E402
+
+# The tests start hundreds of processes, which would each compile the whole project.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

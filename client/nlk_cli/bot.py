@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from nlk_cli import options
-from nlk_net.bots import LEVELS
 from nlk_net.protocol.requests import Join
 
 if TYPE_CHECKING:
@@ -14,37 +13,55 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.address
+@click.argument("address", metavar="HOST[:PORT]", type=options.ADDRESS, envvar="NLK_ADDRESS")
 @click.option(
-    "--bot", "level", type=options.LEVEL, default="normal", show_default=True, help="How it plays."
+    "--bot", "source", type=options.BOT, default="normal", show_default=True, help=options.BOT_HELP
 )
-@click.option("--name", type=options.NAME, help="Its name. Default: its level.")
-@options.table
+@click.option("--name", type=options.NAME, help="Its name. Default: its level or file.")
+@options.table(envvar="NLK_TABLE")
 @options.games
+@click.option("--seed", metavar="TEXT", help="Make `turn.random` repeatable.")
+@options.trace
 @options.password
 @options.reconnect
 def bot(
     address: "Address",
-    level: str,
+    source: str,
     name: str | None,
     table: str,
     games: int | None,
+    seed: str | None,
+    trace: bool,
     password: str | None,
     reconnect: float,
 ) -> None:
-    """Seat a bot at a host's table, over the network."""
+    """Seat a bot at a host's table, over the network.
+
+    NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
+    """
+    from nlk_cli.authors import telling_the_author
     from nlk_cli.running import run_client, until_interrupted
     from nlk_cli.visiting import visiting
-    from nlk_client.bot import play_bot
-    from nlk_client.line.bot_report import BotReport
-    from nlk_client.words.style import Style
+    from nlk_client.bots.bot import name_for
+    from nlk_client.bots.loading import load_bot
+    from nlk_client.bots.playing import Playing
+    from nlk_client.bots.report import Report
 
     async def play(password: str | None) -> None:
-        called = name or f"{level.capitalize()} bot"
-        report = BotReport(Style(sys.stdout.encoding))
         async with visiting(
-            address, called, Join(table), bot=True, password=password, reconnect=reconnect
+            address,
+            name or name_for(source),
+            Join(table),
+            bot=True,
+            password=password,
+            reconnect=reconnect,
+            trace=trace,
         ) as client:
-            await until_interrupted(lambda: play_bot(client, LEVELS[level], games, report))
+            playing = Playing(client, own, Report(click.echo, sys.stdout.encoding), seed)
+            await until_interrupted(lambda: playing.play(games))
+        if playing.failure:
+            raise playing.failure
 
-    run_client(play, password)
+    with telling_the_author():
+        own = load_bot(source)
+        run_client(play, password)

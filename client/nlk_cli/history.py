@@ -15,7 +15,7 @@ _SHOWN = 20
 @options.lang
 def history(show_all: bool) -> None:
     """List your finished games."""
-    from nlk_cli.folders import games_folder
+    from nlk_client.folders import games_folder
     from nlk_client.records.library import newest_first
     from nlk_client.records.record import BadRecord, decode
     from nlk_client.words.narration import headline

@@ -59,6 +59,7 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that the host makes itself.")
 @click.option("--tls-cert", type=_PEM_FILE, help="Encrypt with this certificate (PEM).")
 @click.option("--tls-key", type=_PEM_FILE, help="Its key, unless that is in the same file.")
+@options.trace
 @_limit("--max-connections", Limits.connections, "Connections in all.")
 @_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
 @_limit("--max-tables", Limits.tables, "Tables.")
@@ -76,6 +77,7 @@ def host(
     tls: bool,
     tls_cert: Path | None,
     tls_key: Path | None,
+    trace: bool,
     max_connections: int,
     max_per_address: int,
     max_tables: int,
@@ -95,6 +97,7 @@ def host(
         seed=seed,
         password=password,
         turn_seconds=turn_seconds,
+        trace=trace,
         limits=Limits(connections=max_connections, per_address=max_per_address, tables=max_tables),
     )
     Hosting(

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import click
 import trio
 
-from nlk_cli.folders import data_folder
 from nlk_cli.host_log import host_log
 from nlk_cli.running import run
 from nlk_client.address import FINGERPRINT_DIGITS, Address
+from nlk_client.folders import data_folder
 from nlk_server.addresses import for_friends, for_owner, interface_addresses
 from nlk_server.door import make_room_for
 from nlk_server.host import open_host

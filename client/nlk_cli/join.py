@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.command(epilog=options.RULES_HELP)
 @options.address
 @options.name
-@options.table
+@options.table()
 @click.option("--watch", is_flag=True, help="Watch instead of playing.")
 @options.players("Seats, if this makes the table. Default: any number from 4 to 9.")
 @options.rule("A house rule, if this makes the table.")
@@ -40,9 +40,9 @@ def join(
     reconnect: float,
 ) -> None:
     """Play at a host's table."""
-    from nlk_cli.folders import games_folder
     from nlk_cli.showing import Showing
     from nlk_cli.visiting import visiting
+    from nlk_client.folders import games_folder
     from nlk_client.preferences import Preferences
 
     request = Join(table, watch, players, rules or None)

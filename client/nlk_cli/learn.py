@@ -18,4 +18,4 @@ def learn(name: str, pace: float, plain: bool) -> None:
     from nlk_server.settings import Settings
 
     preferences = Preferences(name=name, games=1, pace=pace, learning=True, alone=True)
-    play_alone(Settings(players=4, bots=3, seed=SEED), preferences, plain=plain)
+    play_alone(Settings(players=4, seed=SEED), "normal", preferences, plain=plain)

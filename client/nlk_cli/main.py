@@ -5,21 +5,39 @@ import sys
 
 import click
 
+from nlk_cli.arena import arena
 from nlk_cli.bot import bot
+from nlk_cli.check import check
 from nlk_cli.history import history
 from nlk_cli.host import host
 from nlk_cli.join import join
 from nlk_cli.learn import learn
 from nlk_cli.play import play
 from nlk_cli.replay import replay
+from nlk_cli.retry import retry
 from nlk_cli.rules import rules
+from nlk_cli.schema import schema
 from nlk_cli.tables import tables
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
 
 @click.group(
-    commands=[play, learn, rules, host, join, tables, history, replay, bot],
+    commands=[
+        play,
+        learn,
+        rules,
+        host,
+        join,
+        tables,
+        history,
+        replay,
+        bot,
+        retry,
+        arena,
+        check,
+        schema,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nlk")

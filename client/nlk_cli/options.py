@@ -2,6 +2,7 @@
 
 import getpass
 import math
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -58,6 +59,14 @@ def _password(text: str) -> str:
     return text
 
 
+def _bot(text: str) -> str:
+    if text.lower() in LEVELS:
+        return text.lower()
+    if not os.path.isfile(text):
+        raise ValueError(f"{text!r} is neither a level ({', '.join(LEVELS)}) nor a Python file.")
+    return text
+
+
 def _login_name() -> str:
     try:
         return clean_name(getpass.getuser().capitalize())
@@ -67,21 +76,16 @@ def _login_name() -> str:
 
 NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
-LEVEL = click.Choice(list(LEVELS), case_sensitive=False)
+ADDRESS = Parsed("address", _address)
+BOT = Parsed("LEVEL|FILE", _bot)
+BOT_HELP = f"{', '.join(LEVELS)}, or a Python file with `def choose(turn)`."
 RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
     f"  {name}={'|'.join(map(spell, values))}" for name, values in OPTIONS.items()
 )
 
-address = click.argument("address", metavar="HOST[:PORT]", type=Parsed("address", _address))
+address = click.argument("address", metavar="HOST[:PORT]", type=ADDRESS)
 name = click.option(
     "--name", type=NAME, default=_login_name, help="Your name. Default: your login name."
-)
-table = click.option(
-    "--table",
-    type=NAME,
-    default=MAIN_TABLE,
-    show_default=True,
-    help="The table to join. It is made if it does not exist.",
 )
 games = click.option(
     "--games", type=click.IntRange(min=1), metavar="N", help="Leave after this many games."
@@ -114,9 +118,23 @@ reconnect = click.option(
     show_default=True,
     help="How long to keep trying when the link is lost.",
 )
+trace = click.option(
+    "--trace", is_flag=True, help="Print every frame, decoded, with tokens and passwords masked."
+)
 seed = click.option(
     "--seed", metavar="TEXT", help="Deal repeatably. Whoever knows the seed knows the cards."
 )
+
+
+def table(envvar: str | None = None) -> Callable[[F], F]:
+    return click.option(
+        "--table",
+        type=NAME,
+        default=MAIN_TABLE,
+        envvar=envvar,
+        show_default=True,
+        help="The table to join. It is made if it does not exist.",
+    )
 
 
 def pace(default: float = 0.5) -> Callable[[F], F]:

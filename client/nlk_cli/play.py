@@ -10,7 +10,11 @@ from nlk_net.game.cards import MIN_PLAYERS
 @click.command(epilog=options.RULES_HELP)
 @options.players("Seats, yours included. Default: 4.", default=MIN_PLAYERS)
 @click.option(
-    "--level", type=options.LEVEL, default="normal", show_default=True, help="The bots' level."
+    "--level",
+    type=options.BOT,
+    default="normal",
+    show_default=True,
+    help=f"The bots: {options.BOT_HELP}",
 )
 @options.rule("A house rule.")
 @options.name
@@ -34,15 +38,12 @@ def play(
     seed: str | None,
 ) -> None:
     """Play alone against bots, with no set-up."""
-    from nlk_cli.folders import games_folder
     from nlk_cli.solo import play_alone
+    from nlk_client.folders import games_folder
     from nlk_client.preferences import Preferences
     from nlk_server.settings import Settings
 
-    house_rules = Rules().with_options(rules)
-    settings = Settings(
-        players=players, bots=players - 1, level=level, rules=house_rules, seed=seed
-    )
+    settings = Settings(players=players, rules=Rules().with_options(rules), seed=seed)
     preferences = Preferences(
         name=name,
         games=games,
@@ -52,4 +53,4 @@ def play(
         alone=True,
         records=games_folder(),
     )
-    play_alone(settings, preferences, plain=plain)
+    play_alone(settings, level, preferences, plain=plain)

@@ -47,7 +47,7 @@ def replay(file: str | None, plain: bool, verify: bool) -> None:
 
 
 def _find(file: str | None) -> Path:
-    from nlk_cli.folders import games_folder
+    from nlk_client.folders import games_folder
     from nlk_client.records.library import newest_first
 
     if file and (Path(file).exists() or not file.isdecimal()):

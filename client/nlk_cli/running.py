@@ -9,7 +9,7 @@ from typing import TypeAlias
 import click
 import trio
 
-from nlk_client.errors import ClientError, PasswordNeeded
+from nlk_client.errors import ClientError, PasswordNeeded, ungrouped
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
@@ -52,11 +52,5 @@ def run_client(
 
 
 def run(main: Callable[[], Awaitable[None]], runner: Runner = trio.run) -> None:
-    """The first of a group of exceptions is raised alone."""
-    try:
+    with ungrouped():
         runner(main)
-    except BaseExceptionGroup as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        raise error from error.__cause__

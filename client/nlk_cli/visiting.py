@@ -4,22 +4,32 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from nlk_cli.folders import data_folder
+import click
+
 from nlk_client import Address, Client, connect
+from nlk_client.folders import data_folder
 from nlk_client.greeting import place_of
 from nlk_client.ticket import claim_ticket
+from nlk_client.traced import Traced
 from nlk_net.protocol.requests import Join
 
 
 @asynccontextmanager
 async def visiting(
-    address: Address, name: str, join: Join, *, bot: bool, password: str | None, reconnect: float
+    address: Address,
+    name: str,
+    join: Join,
+    *,
+    bot: bool,
+    password: str | None,
+    reconnect: float,
+    trace: bool = False,
 ) -> AsyncIterator[Client]:
     host = "localhost" if address.host in ("127.0.0.1", "::1") else address.host.lower()
     identity = f"{replace(address, host=host)} {'bot' if bot else 'person'} {name}"
     with claim_ticket(data_folder() / "tokens", identity, place_of(join)) as ticket:
         async with connect(
-            address,
+            Traced(address, click.echo) if trace else address,
             name=name,
             bot=bot,
             join=join,

@@ -5,12 +5,29 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from nlk_client.address import Address
+    from nlk_client.bots.failure import BotFailure
+    from nlk_client.bots.scripts import play_bot, run_bot
     from nlk_client.client import Client, Reconnecting, connect
     from nlk_client.errors import ClientError
 
-__all__ = ["Address", "Client", "ClientError", "Reconnecting", "connect"]
+__all__ = [
+    "Address",
+    "BotFailure",
+    "Client",
+    "ClientError",
+    "Reconnecting",
+    "connect",
+    "play_bot",
+    "run_bot",
+]
 
-_HOMES = {"Address": "address", "ClientError": "errors"}
+_HOMES = {
+    "Address": "address",
+    "BotFailure": "bots.failure",
+    "ClientError": "errors",
+    "play_bot": "bots.scripts",
+    "run_bot": "bots.scripts",
+}
 
 
 def __getattr__(name: str) -> object:

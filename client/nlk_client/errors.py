@@ -1,5 +1,8 @@
 """What goes wrong between a client and its host."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from nlk_client.i18n import tr
 
 
@@ -26,3 +29,15 @@ class PasswordNeeded(ClientError):
 def garbled(detail: str) -> Garbled:
     """`detail` is for whoever wrote that host, and stays in English."""
     return Garbled(tr("The host broke the protocol: {detail}", detail=detail))
+
+
+@contextmanager
+def ungrouped() -> Iterator[None]:
+    """The first of a nursery's group of exceptions is raised alone."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from error.__cause__

@@ -33,7 +33,7 @@ class BadMessage(Refusal):
 
 def decode_request(body: bytes) -> Request:
     """Raises `Refusal`."""
-    fields = _unpack(body, MAX_REQUEST_ITEMS)
+    fields = unpack(body, MAX_REQUEST_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):
         raise BadMessage("Every message needs the text field `type`.")
@@ -61,7 +61,7 @@ def decode_request(body: bytes) -> Request:
 
 def decode_reply(body: bytes) -> Reply | None:
     """None for a type that this version does not know. Raises `Refusal`."""
-    fields = _unpack(body, MAX_REPLY_ITEMS)
+    fields = unpack(body, MAX_REPLY_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):
         raise BadMessage("A message has no `type`.")
@@ -80,7 +80,8 @@ def _is_unknown_event(event: object) -> bool:
     return isinstance(kind, str) and kind not in EVENT_TYPES
 
 
-def _unpack(body: bytes, max_items: int) -> dict[str, Any]:
+def unpack(body: bytes, max_items: int) -> dict[str, Any]:
+    """Raises `Refusal`."""
     try:
         # Without these caps, a short frame can claim huge arrays and have them allocated.
         unpacked = msgpack.unpackb(

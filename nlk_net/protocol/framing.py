@@ -13,7 +13,10 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 def frame(message: Message) -> bytes:
-    body = _encode(message)
+    return framed(_encode(message))
+
+
+def framed(body: bytes) -> bytes:
     return len(body).to_bytes(_HEADER, "big") + body
 
 

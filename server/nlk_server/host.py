@@ -23,6 +23,7 @@ from nlk_server.outbox import Outbox
 from nlk_server.puzzles import Puzzle
 from nlk_server.settings import Settings
 from nlk_server.thinkers import Thinkers
+from nlk_server.traced import TracedConnection
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +103,8 @@ class Host:
                     sock.send(frame(Error(refusal.code, refusal.message)))
             return
         self._being_refused += bool(refusal)
-        connection = Connection(sock, source, self._outbox, self._services)
+        kind = TracedConnection if self.lobby.settings.trace else Connection
+        connection = kind(sock, source, self._outbox, self._services)
         connection.silent_at = trio.current_time() + HELLO_SECONDS
         self._connections.add(connection)
         self._clients.start_soon(self._serve, connection, tls, refusal)

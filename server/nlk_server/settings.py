@@ -34,6 +34,7 @@ class Settings:
     seed: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
     turn_seconds: float = 0  # 0 for no clock
+    trace: bool = False
     limits: Limits = Limits()
 
     @property

@@ -13,8 +13,12 @@ ENTERS = "\n" * 3000
 TIMEOUT = 60
 
 
+def code_blocks(document, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / document).read_text("utf-8"), re.S)
+
+
 def code_block(document, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / document).read_text("utf-8"), re.S)[1]
+    return code_blocks(document, language)[0]
 
 
 class Process(subprocess.Popen):
@@ -30,14 +34,14 @@ class Process(subprocess.Popen):
         self.stdin.write(text)
         self.stdin.flush()
 
-    def finish(self, expected=0):
+    def finish(self, expected=0, traceback=False):
         # Not `communicate`, which would miss what `read_until` has buffered.
         with suppress(BrokenPipeError):
             self.stdin.close()
         self.out, self.err = self.stdout.read(), self.stderr.read()
         self.wait(TIMEOUT)
         assert self.returncode == expected, self.out + self.err
-        assert "Traceback" not in self.out + self.err
+        assert ("Traceback" in self.out + self.err) == traceback, self.err
         return self.out
 
 
@@ -47,7 +51,8 @@ class Processes(ExitStack):
         self.folder = folder
         self.env = {**os.environ, "PYTHONIOENCODING": "utf-8", "NLK_HOME": str(folder / "home")}
         self.env["LANGUAGE"] = "en"
-        self.env.pop("NLK_PASSWORD", None)
+        for name in ("NLK_PASSWORD", "NLK_ADDRESS", "NLK_TABLE"):
+            self.env.pop(name, None)
 
     def spawn(self, command, encoding="utf-8", **env):
         pipe = subprocess.PIPE

@@ -61,9 +61,13 @@ class Record:
 def record_of(state: ClientState) -> Record:
     assert state.game
     assert state.table
-    game, now = state.game, datetime.now().astimezone().replace(microsecond=0)
-    header = Header(FORMAT, VERSION, now, state.table.table, game.options, game.seat)
-    return Record(header, game.events, list(range(2, len(game.events) + 2)))
+    return new_record(state.table.table, state.game.options, state.game.seat, state.game.events)
+
+
+def new_record(table: str, rules: dict[str, Any], seat: int | None, events: list[Event]) -> Record:
+    now = datetime.now().astimezone().replace(microsecond=0)
+    header = Header(FORMAT, VERSION, now, table, rules, seat)
+    return Record(header, events, list(range(2, len(events) + 2)))
 
 
 def encode(record: Record) -> bytes:

@@ -1,6 +1,7 @@
-"""What `nlk bot` prints: where it sits, and each game's result."""
+"""What becomes of a bot: where it sits, and each game's result."""
 
-import click
+from collections.abc import Callable
+from typing import NamedTuple
 
 from nlk_client.fairness import Verdict
 from nlk_client.state import ClientState
@@ -9,11 +10,20 @@ from nlk_client.words.narration import result, shuffle_report
 from nlk_client.words.style import Style
 
 
-class BotReport:
-    def __init__(self, style: Style) -> None:
-        self._style = style
-        self._games = 0
-        self._losses = 0
+class Score(NamedTuple):
+    games: int
+    losses: int
+
+
+class Report:
+    """With no `show` it only keeps the score."""
+
+    def __init__(
+        self, show: Callable[[str], object] | None = None, encoding: str = "utf-8"
+    ) -> None:
+        self.score = Score(0, 0)
+        self._write = show
+        self._style = Style(encoding)
 
     def joined(self, state: ClientState) -> None:
         assert state.table
@@ -24,16 +34,19 @@ class BotReport:
     def lost_link(self, reason: str) -> None:
         self._show(f"{reason} Reconnecting...")
 
+    def timed_out(self) -> None:
+        self._show("The time for a move ran out, so the host has moved instead.")
+
     def ended(self, state: ClientState) -> None:
         game, verdict = state.game, state.verdict
         assert game is not None
         assert game.ended is not None
-        self._games += 1
-        self._losses += game.ended.loser == game.seat
-        score = f"Lost {self._losses} of {self._games}."
-        self._show(f"Game {self._games}: {result(game, self._style)} {score}")
+        games, losses = self.score.games + 1, self.score.losses + (game.ended.loser == game.seat)
+        self.score = Score(games, losses)
+        self._show(f"Game {games}: {result(game, self._style)} Lost {losses} of {games}.")
         if verdict and verdict is not Verdict.FAIR:
             self._show(shuffle_report(verdict))
 
     def _show(self, line: str) -> None:
-        click.echo(self._style.text(line))
+        if self._write:
+            self._write(self._style.text(line))

@@ -1,0 +1,1 @@
+"""Running the bots that people write."""

@@ -1,0 +1,80 @@
+"""A bot, in whichever form its author wrote it, and the guard around its choices."""
+
+import inspect
+import reprlib
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any, Protocol, TypeAlias
+
+from nlk_client.bots.failure import BotFailure, own_traceback
+from nlk_net.bots import Strategy, Turn
+from nlk_net.bots.position import Position
+from nlk_net.game import Move
+from nlk_net.game.refusals import why_illegal
+from nlk_net.text import BadName, clean_name
+
+
+class Chooser(Protocol):
+    def choose(self, turn: Turn, /) -> Move: ...
+
+
+Written: TypeAlias = Strategy | Chooser | type[Chooser]
+
+
+@dataclass(frozen=True)
+class Bot:
+    source: str  # a level or a file, as a command takes it
+    written: Written
+    quick: bool = False  # so quick that it needs no thread
+
+    def strategy(self) -> Strategy:
+        """For one game: a class gets a new instance."""
+        chooser: Any = self.written() if isinstance(self.written, type) else self.written
+        strategy: Strategy = getattr(chooser, "choose", chooser)
+        return strategy
+
+
+def name_for(source: str) -> str:
+    try:
+        return clean_name(f"{Path(source).stem[:24].capitalize()} bot")
+    except BadName:
+        return "Bot"
+
+
+class Mind:
+    """One bot in one game."""
+
+    def __init__(self, bot: Bot, seed: str) -> None:
+        self.random = Random(seed)
+        self._bot = bot
+        self._seed = seed
+        self._strategy: Strategy | None = None
+
+    def choose(self, turn: Turn) -> Move:
+        """A legal move. Raises `BotFailure`."""
+        try:
+            self._strategy = self._strategy or self._bot.strategy()
+            move = self._strategy(turn)
+        except (Exception, SystemExit) as error:
+            raise self._failure("crashed", own_traceback(error), turn) from error
+        if isinstance(move, str) and move in turn.legal:
+            return turn.legal[turn.legal.index(move)]  # never the author's subclass of str
+        raise self._failure("played an illegal move", _what_is_wrong(move, turn), turn)
+
+    def _failure(self, deed: str, details: str, turn: Turn) -> BotFailure:
+        events = tuple(turn.events)
+        position = Position(seat=turn.view.seat, seed=self._seed, rules=turn.rules, events=events)
+        return BotFailure(self._bot.source, deed, details, position)
+
+
+def _what_is_wrong(move: object, turn: Turn) -> str:
+    advice = "It must return one of the strings in `turn.legal`."
+    if inspect.iscoroutine(move):
+        move.close()
+        return "`choose` is `async`. Make it a plain `def`: it may take as long as it needs."
+    if isinstance(move, str):
+        advice = why_illegal(move, turn.legal, turn.view)
+    elif move is None:
+        advice += " Is a `return` missing?"
+    return f"`choose` returned {reprlib.repr(move)}. {advice}"

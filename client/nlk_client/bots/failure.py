@@ -1,0 +1,70 @@
+"""Telling an author what their bot did wrong, and where."""
+
+import os
+import shlex
+import subprocess
+import traceback
+from pathlib import Path
+
+from nlk_client.bots.positions import save_position
+from nlk_client.folders import data_folder
+from nlk_net.bots import Turn
+from nlk_net.bots.position import Position
+from nlk_net.game.rules import STANDARD
+from nlk_net.text import harmless
+
+_LAST_EVENTS = 3
+
+
+class BadBot(Exception):
+    """The bot cannot be started. The message may take several lines."""
+
+
+class BotFailure(Exception):
+    """A bot raised an exception, which is the `__cause__`, or chose an illegal move."""
+
+    def __init__(self, source: str, deed: str, details: str, position: Position) -> None:
+        super().__init__(source, deed, details, position)
+        self.source, self.deed, self.details, self.position = source, deed, details, position
+
+    def __str__(self) -> str:
+        return tidy(f"{self.source} {self.deed}:\n\n{self.details}")
+
+
+def own_traceback(error: BaseException) -> str:
+    """Without the first frame, which is ours."""
+    frames = error.__traceback__.tb_next if error.__traceback__ else None
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    if frames is None and isinstance(error, TypeError):
+        text += "\nWrite `def choose(turn)`. In a class write `def choose(self, turn)`, and let "
+        text += "`__init__` take only `self`."
+    return text
+
+
+def where_and_how_to_retry(failure: BotFailure) -> str:
+    """Saves the position."""
+    try:
+        path = save_position(data_folder() / "positions", failure.position)
+        retry = f"To try this turn again:\n    {_command('nlk', 'retry', failure.source, path)}"
+    except OSError as error:
+        retry = f"The position could not be saved for `nlk retry`: {error}"
+    return tidy(f"{position_text(failure.position.turn())}\n\n{retry}")
+
+
+def position_text(turn: Turn) -> str:
+    view = {name: getattr(turn.view, name) for name in turn.view.__struct_fields__}
+    lines = [f"turn.legal = {turn.legal}"]
+    lines += (f"turn.view.{name} = {value!r}" for name, value in view.items() if value is not None)
+    if turn.rules != STANDARD:
+        lines.append(f"turn.rules = {turn.rules}")
+    lines.append(f"turn.events[-{_LAST_EVENTS}:] = {turn.events[-_LAST_EVENTS:]}")
+    return "\n    ".join(["The position:", *lines])
+
+
+def tidy(text: str) -> str:
+    return "\n".join(map(harmless, text.split("\n")))
+
+
+def _command(*words: str | Path) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join([str(word) for word in words])

@@ -1,0 +1,85 @@
+"""Running a bot from its author's own script."""
+
+import inspect
+import os
+from functools import partial
+
+import trio
+
+from nlk_client.address import Address
+from nlk_client.bots.bot import Bot, Written, name_for
+from nlk_client.bots.failure import where_and_how_to_retry
+from nlk_client.bots.playing import Playing
+from nlk_client.bots.report import Report, Score
+from nlk_client.client import connect
+from nlk_client.errors import ungrouped
+from nlk_net.protocol.limits import MAIN_TABLE
+from nlk_net.protocol.requests import Join
+
+_RECONNECT_SECONDS = 120
+
+
+async def play_bot(
+    bot: Written,
+    address: str | Address | None = None,
+    *,
+    games: int | None = None,
+    name: str | None = None,
+    table: str | None = None,
+    password: str | None = None,
+    seed: str | None = None,
+) -> Score:
+    """Play `games` games, or for ever. Raises `ClientError` and `BotFailure`.
+
+    `bot` is a function, or a class or an object with `choose`. The address, the table and the
+    password default to NLK_ADDRESS, NLK_TABLE and NLK_PASSWORD, or else `localhost` and `main`.
+    """
+    own, report = Bot(_file_of(bot), bot), Report()
+    address = address or os.environ.get("NLK_ADDRESS") or "localhost"
+    with ungrouped():
+        async with connect(
+            Address.parse(address) if isinstance(address, str) else address,
+            name=name or name_for(own.source),
+            bot=True,
+            join=Join(table or os.environ.get("NLK_TABLE") or MAIN_TABLE),
+            password=password or os.environ.get("NLK_PASSWORD") or None,
+            reconnect_seconds=_RECONNECT_SECONDS,
+        ) as client:
+            playing = Playing(client, own, report, seed)
+            await playing.play(games)
+    if playing.failure:
+        playing.failure.add_note(f"\n{where_and_how_to_retry(playing.failure)}")
+        raise playing.failure
+    return report.score
+
+
+def run_bot(
+    bot: Written,
+    address: str | Address | None = None,
+    *,
+    games: int | None = None,
+    name: str | None = None,
+    table: str | None = None,
+    password: str | None = None,
+    seed: str | None = None,
+) -> Score:
+    """`play_bot`, for a script that does not use trio."""
+    return trio.run(
+        partial(
+            play_bot,
+            bot,
+            address,
+            games=games,
+            name=name,
+            table=table,
+            password=password,
+            seed=seed,
+        )
+    )
+
+
+def _file_of(bot: Written) -> str:
+    try:
+        return inspect.getfile(getattr(bot, "choose", bot))  # type: ignore[arg-type]
+    except TypeError:
+        return "my.py"

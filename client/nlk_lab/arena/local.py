@@ -1,0 +1,50 @@
+"""Running a plan on this machine."""
+
+import os
+import queue
+import threading
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from nlk_lab.arena.plan import Plan
+from nlk_lab.arena.referee import Referee
+from nlk_lab.arena.results import Result
+
+_WAKE_SECONDS = 0.2
+
+
+def cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
+    """Results in any order; none, now and then, to show that time passes."""
+    batches = deque(plan.batches())
+    news: queue.SimpleQueue[list[Result] | BaseException | None] = queue.SimpleQueue()
+    called_off = threading.Event()
+
+    def work() -> None:
+        with Referee(plan, called_off.is_set) as referee, suppress(IndexError):
+            while not called_off.is_set():
+                for results in referee.play(batches.popleft()):
+                    news.put(results)
+
+    working = min(jobs, len(batches))
+    with ThreadPoolExecutor(working) as threads:
+        try:
+            for _ in range(working):
+                threads.submit(work).add_done_callback(lambda job: news.put(job.exception()))
+            while working:
+                try:
+                    item = news.get(timeout=_WAKE_SECONDS)
+                except queue.Empty:
+                    item = []
+                if isinstance(item, BaseException):
+                    raise item
+                working -= item is None
+                yield item or []
+        finally:
+            called_off.set()

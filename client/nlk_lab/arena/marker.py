@@ -1,0 +1,42 @@
+"""Which bot a worker is waiting for, kept in shared memory.
+
+The referee can read it even when the bot has crashed the worker, or holds Python's lock for ever.
+"""
+
+import mmap
+from pathlib import Path
+from typing import NamedTuple
+
+_BYTES = 8
+_STARTING = 16  # above any entry's number
+_COUNT = 32
+
+
+class Wait(NamedTuple):
+    entry: int
+    starting: bool
+    number: int  # tells this wait from the one before
+
+
+class Marker:
+    def __init__(self, path: Path) -> None:
+        with path.open("a+b") as file:
+            file.truncate(_BYTES)
+            self._memory = mmap.mmap(file.fileno(), _BYTES)
+        self._cell = memoryview(self._memory).cast("q")
+        self._count = 0
+
+    def set(self, entry: int, *, starting: bool = False) -> None:
+        self._count += _COUNT
+        self._cell[0] = self._count + _STARTING * starting + entry
+
+    def clear(self) -> None:
+        self._cell[0] = 0
+
+    def read(self) -> Wait | None:
+        value = self._cell[0]
+        return Wait(value % _STARTING, bool(value & _STARTING), value) if value else None
+
+    def close(self) -> None:
+        self._cell.release()
+        self._memory.close()

@@ -1,0 +1,43 @@
+"""The process that the bots run in: batches in on standard input, results out to a file."""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from nlk_lab.arena.marker import Marker
+from nlk_lab.arena.plan import Plan
+from nlk_lab.arena.table import Table
+from nlk_lab.processes import kill_group
+
+
+def _work(marker: Marker, results: Path) -> None:
+    batches: queue.SimpleQueue[tuple[Plan, range]] = queue.SimpleQueue()
+    # No bot may read our orders.
+    orders = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_listen, args=(orders, batches), daemon=True).start()
+    while True:
+        plan, batch = batches.get()
+        with closing(Table(plan, marker)) as table, results.open("ab", buffering=0) as file:
+            for number in batch:
+                file.write(msgspec.json.encode(table.play(number)) + b"\n")
+
+
+def _listen(orders: BinaryIO, batches: queue.SimpleQueue[tuple[Plan, range]]) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            batches.put(pickle.load(orders))
+    kill_group(os.getpid())  # the referee is gone
+
+
+if __name__ == "__main__":
+    marker_path, results_path = map(Path, sys.argv[1:])
+    del sys.argv[1:]
+    _work(Marker(marker_path), results_path)

@@ -1,0 +1,129 @@
+"""What a client is put through. protocol.md allows a host all of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from nlk_net.game.rules import OPTIONS, STANDARD, Rules
+from nlk_net.protocol.errors import Code
+
+Fields: TypeAlias = dict[str, Any]
+
+_NEW = {"new_number": 7, "new_map": {"type": "turn", "list": [1, "two", {"three": True}]}}
+
+
+def _with_long_queue(message: Fields) -> list[Fields]:
+    if message["type"] == "table" and message["playing"]:
+        return [
+            {**message, "queue": [f"Waiting player number {n}" for n in range(30_000)]},
+            message,
+        ]
+    return [message]
+
+
+def _with_new_fields(message: Fields) -> list[Fields]:
+    inner = [*message.get("events", []), *message.get("players", []), message.get("view", {})]
+    for fields in (message, *inner):
+        fields.update(_NEW)
+    return [message]
+
+
+def _with_new_message(message: Fields) -> list[Fields]:
+    return [{"type": "weather", **_NEW}, message] if message["type"] == "turn" else [message]
+
+
+def _with_new_event(message: Fields) -> list[Fields]:
+    if message["type"] == "events" and message["events"][0]["type"] != "dealt":
+        message["events"].insert(0, {"type": "sneezed", **_NEW})
+    return [message]
+
+
+def _with_errors(message: Fields) -> list[Fields]:
+    if message["type"] == "events" and message["events"][0]["type"] == "dealt":
+        text = "This is nlk check's test of an error that is not fatal."
+        stale = {"type": "error", "code": Code.STALE_TURN.value, "message": text, "re": "move"}
+        return [message, stale, {"type": "error", "code": "new_code", "message": text}]
+    return [message]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    advice: str
+    players: int = 4
+    rules: Rules = STANDARD
+    games: int = 1
+    rewrite: Callable[[Fields], list[Fields]] = lambda message: [message]
+    delivery: Literal["whole", "split", "merged"] = "whole"
+    excused: tuple[Code, ...] = ()
+    resumes: bool = False  # and so is optional
+
+
+SCENARIOS = [
+    Scenario(
+        "4 seats",
+        "Send `hello`, `join` and `ready`. Answer each `turn` with its number and one of its "
+        '`legal` strings. See "A whole bot" in protocol.md.',
+    ),
+    Scenario(
+        "9 seats",
+        "Seats go up to 8, and nine players use the cards from 2 up. Count the seats in "
+        "`view.counts`.",
+        players=9,
+    ),
+    Scenario(
+        "house rules",
+        "House rules change what is allowed. Choose from `legal`, and do not work it out.",
+        players=6,
+        rules=STANDARD.with_options({name: values[-1] for name, values in OPTIONS.items()}),
+    ),
+    Scenario(
+        "several games",
+        "Stay connected and send `ready` after each `ended` event. Start afresh at each `dealt`.",
+        games=3,
+    ),
+    Scenario(
+        "split frames",
+        "A read may give part of a frame, even part of its length. Read until you have all 4 "
+        "bytes, and then until you have the whole body.",
+        delivery="split",
+    ),
+    Scenario(
+        "merged frames",
+        "A read may give several frames. Handle each whole one, and keep the bytes that are left.",
+        delivery="merged",
+    ),
+    Scenario(
+        "large frame",
+        "A frame may be 1 MiB long, which takes many reads. Use all 4 bytes of its length.",
+        rewrite=_with_long_queue,
+    ),
+    Scenario(
+        "unknown fields",
+        "Ignore fields that you do not know, at any depth. Turn off your decoder's strict mode.",
+        rewrite=_with_new_fields,
+    ),
+    Scenario(
+        "unknown messages",
+        "Skip a message whose `type` you do not know.",
+        rewrite=_with_new_message,
+    ),
+    Scenario(
+        "unknown events",
+        "Skip an event whose `type` you do not know, and go on with the rest of its list.",
+        rewrite=_with_new_event,
+    ),
+    Scenario(
+        "non-fatal error",
+        "Log an `error` and read on. If it is fatal, the host closes the connection.",
+        rewrite=_with_errors,
+        excused=(Code.STALE_TURN,),
+    ),
+    Scenario(
+        "resuming",
+        "To keep a seat across a lost link, connect again and put the `token` from `welcome` in "
+        '`hello`. See "Coming back" in protocol.md.',
+        excused=(Code.STALE_TURN,),
+        resumes=True,
+    ),
+]

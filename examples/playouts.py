@@ -1,0 +1,36 @@
+"""Tries each move of phase two in 12 playouts, and picks the one that loses least."""
+
+from random import Random
+
+from nlk_net.bots import Turn
+from nlk_net.game import Game
+
+PLAYOUTS = 12
+SLIPS = 0.1  # the share of a playout's moves that are made at random
+
+
+def choose(turn: Turn) -> str:
+    trump = turn.view.trump
+    if trump is None or len(turn.legal) == 1:
+        return turn.legal[0]
+    game = turn.game()
+
+    def losses(move: str) -> int:
+        losers = [loser_after(move, game.copy(), trump, turn.random) for _ in range(PLAYOUTS)]
+        return losers.count(turn.view.seat)
+
+    usual = thrifty(game.legal_moves, trump)
+    return min(turn.legal, key=lambda move: (losses(move), move != usual))
+
+
+def loser_after(move: str, game: Game, trump: str, random: Random) -> int | None:
+    game.play(move)
+    while not game.outcome:
+        legal = game.legal_moves
+        game.play(random.choice(legal) if random.random() < SLIPS else thrifty(legal, trump))
+    return game.outcome.loser
+
+
+def thrifty(legal: tuple[str, ...], trump: str) -> str:
+    """As `normal` plays: the lowest card that is no trump, or `pass`, or else the first move."""
+    return next((move for move in legal if move != "take" and move[-1] != trump), legal[0])

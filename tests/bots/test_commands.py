@@ -1,0 +1,56 @@
+import json
+import re
+import shlex
+
+from tests.support.processes import ENTERS
+
+CRASHES_LATER = """
+class Counter:
+    turns = 0
+
+    def choose(self, turn):
+        self.turns += 1
+        if self.turns == 5:
+            raise ValueError(f"drew {turn.random.random()}")
+        return turn.random.choice(turn.legal)
+"""
+
+
+def test_a_failure_is_shown_and_can_be_retried(nlk):
+    (nlk.folder / "my bot.py").write_text(CRASHES_LATER)
+    host = nlk.host("--players", 4, "--bots", 3, "--seed", 1)
+    bot = nlk.start("bot", "--bot", "my bot.py", NLK_ADDRESS=host.address)
+    bot.finish(1, traceback=True)
+    assert 'my bot.py", line 8, in choose' in bot.err
+    assert "turn.view.hand = (" in bot.err
+
+    _, *command = shlex.split(bot.err.splitlines()[-1], posix="\\" not in bot.err)
+    again = nlk.start(*(word.strip('"') for word in command))
+    again.finish(1, traceback=True)
+    assert again.err == bot.err
+
+    (nlk.folder / "my bot.py").write_text(CRASHES_LATER.replace("== 5", "< 0"))
+    assert "which is legal" in nlk.start("retry", "my bot.py", command[-1]).finish()
+
+
+def test_a_file_takes_the_other_seats_of_nlk_play(nlk):
+    (nlk.folder / "first.py").write_text("def choose(turn): return turn.legal[0]")
+    play = nlk.start("play", "--level", "first.py", "--pace", 0, "--games", 1, typing=ENTERS)
+    out = play.finish()
+    assert "First bot 3" in out
+    assert "The shuffle checks out" in out
+
+
+def test_traces_show_every_frame_and_no_secret(nlk):
+    host = nlk.host("--players", 4, "--bots", 3, "--trace", NLK_PASSWORD="hunter2")
+    options = ["--trace", "--games", 1, "--password", "hunter2"]
+    by_bot = nlk.start("bot", host.address, *options).finish()
+    by_host = host.read_until(r'"type": "left"').string
+    (ticket,) = (nlk.folder / "home/tokens").glob("*.json")
+    for text in (by_bot, by_host):
+        assert "hunter2" not in text
+        assert json.loads(ticket.read_text())["token"] not in text
+    for arrow in "<>":
+        seen = [re.findall(rf"{arrow} ({{.*)", text) for text in (by_bot, by_host)]
+        assert seen[0] == seen[1]
+        assert json.loads(seen[0][0])["token" if arrow == "<" else "password"] == "***"

@@ -1,0 +1,162 @@
+import json
+import os
+import re
+import shlex
+import signal
+import sys
+from collections import Counter
+
+import pytest
+
+from nlk_client.records.record import decode
+from nlk_client.records.verify import verify
+from nlk_lab.arena.plan import Plan, entries_for
+from nlk_net.game.rules import STANDARD
+from tests.support.processes import NLK, ROOT
+
+CLIENT = shlex.join([sys.executable, str(ROOT / "tests/lab/client.py")])
+MOODY = """
+import random
+import habits
+
+games = 0
+
+class Moody:
+    def __init__(self):
+        global games
+        games += 1
+
+    def choose(self, turn):
+        print("noise")
+        wild = random.random() < habits.WILD or games % 3 == 0
+        return turn.random.choice(turn.legal) if wild else next(iter(set(turn.legal)))
+"""
+
+
+def arena(nlk, *arguments, traceback=False):
+    process = nlk.start("arena", *arguments, "--seed", "tests", "--json")
+    summary = json.loads(process.finish(traceback=traceback))
+    for bot in summary["bots"]:
+        assert bot.pop("ms_per_move") >= 0
+    return summary, process.err
+
+
+def column(summary, name):
+    return [bot[name] for bot in summary["bots"]]
+
+
+@pytest.mark.parametrize("seats", [4, 9])
+def test_each_deal_seats_each_bot_in_each_seat(seats):
+    entries = entries_for(["easy"] * seats)
+    plan = Plan(entries=entries, games=2000, seed="s", rules=STANDARD, move_seconds=1)
+    assert [number for batch in plan.batches() for number in batch] == list(range(2000))
+    games = range(5 * seats, 6 * seats)
+    setups = [plan.setup(number, plan.seating(number), 0) for number in games]
+    assert len({(setup.secret, setup.dealer) for setup in setups}) == 1
+    assert len({seat for setup in setups for seat in enumerate(setup.names)}) == seats**2
+    neighbours = Counter(s[s.index(0) - 1] for s in map(plan.seating, range(2000)))
+    assert len(neighbours) == seats - 1
+
+
+def test_equals_lose_equally_and_the_table_says_who_is_better(nlk):
+    summary, _ = arena(nlk, "normal", "NORMAL", "--games", 40, "--rule", "take=all")
+    assert len(set(column(summary, "losses"))) == 1
+    assert column(summary, "filler") == [False, False, True, True]
+    assert summary["rules"]["take"] == "all"
+    assert not any(pair["significant"] for pair in summary["differences"])
+    out = nlk.start("arena", "easy", "--games", 101, "--seed", 1, "--save-losses", "lost").finish()
+    assert re.search(r"normal \(filler\) loses less than easy, by .*: significant", out)
+    records = [decode(path.read_bytes()) for path in (nlk.folder / "lost").iterdir()]
+    assert len(records) == int(re.search(r"1  easy +(\d+)", out)[1])
+    assert all(verify(record) and record.end.ended.loser == record.end.seat for record in records)
+
+
+def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):
+    (nlk.folder / "bots").mkdir()
+    (nlk.folder / "bots/moody.py").write_text(MOODY)
+    (nlk.folder / "bots/habits.py").write_text("WILD = 0.2")
+    dask, file = [sys.executable, "-m", "dask"], nlk.folder / "scheduler.json"
+    options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    options += ["--scheduler-file", file]
+    scheduler = nlk.spawn([*dask, "scheduler", "--port", "0", *options])
+    for _ in range(2):
+        nlk.spawn([*dask, "worker", "--nthreads", "1", "--no-nanny", *options])
+
+    run = ["bots/moody.py", "easy", "--games", 50]
+    one, three = (arena(nlk, *run, "--jobs", jobs)[0] for jobs in (1, 3))
+    assert one == three
+    assert column(one, "name") == ["bots/moody.py", "easy", "normal", "normal"]
+    assert column(one, "games") == [50] * 4
+    assert column(one, "forfeits") == [0] * 4
+    assert all(bot["interval"][0] < bot["rate"] < bot["interval"][1] for bot in one["bots"][:2])
+
+    workers = 0
+    while workers < 2:
+        line = scheduler.stderr.readline()
+        assert line
+        workers += "Starting worker compute stream" in line
+    assert arena(nlk, *run, "--scheduler", json.loads(file.read_text())["address"])[0] == one
+
+
+@pytest.mark.parametrize(
+    ("deed", "said"),
+    [
+        ("1 / 0", "nlk retry bad.py"),
+        ("return 'fly'", "played an illegal move"),
+        ("os._exit(3)", "exited with status 3"),
+        ("10**10**10", "took over 1 s for a move"),
+    ],
+)
+def test_a_bad_bot_forfeits_that_game_alone(nlk, deed, said):
+    code = f"import os\ndef choose(turn):\n if turn.view.seat == 2: {deed}\n return turn.legal[0]"
+    (nlk.folder / "bad.py").write_text(code)
+    run = ["easy", "bad.py", "--games", 4, "--move-seconds", 1]
+    summary, err = arena(nlk, *run, traceback="/" in deed)
+    assert column(summary, "forfeits") == [0, 1, 0, 0]
+    assert column(summary, "games") == [4] * 4
+    assert said in err
+
+
+def test_programs_play_over_tcp_as_they_would_in_python(nlk):
+    (nlk.folder / "first.py").write_text("def choose(turn): return turn.legal[0]")
+    programs = [f"cmd:{shlex.join(NLK)} bot", f"cmd:{CLIENT} one-game", f"cmd:{CLIENT}"]
+    over_tcp, _ = arena(nlk, *programs, "--games", 6)
+    direct, _ = arena(nlk, "normal", "first.py", "first.py", "--games", 6)
+    assert column(over_tcp, "losses") == column(direct, "losses")
+    assert column(over_tcp, "forfeits") == [0] * 4
+
+
+@pytest.mark.parametrize(
+    ("flaw", "said"), [("illegal", "It sent 'draw'"), ("little-endian", "sent a bad frame")]
+)
+def test_a_bad_program_forfeits_and_the_others_play_on(nlk, flaw, said):
+    summary, err = arena(nlk, f"cmd:{shlex.join(NLK)} bot", f"cmd:{CLIENT} {flaw}", "--games", 2)
+    assert column(summary, "forfeits") == [0, 2, 0, 0]
+    assert said in err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_ctrl_c_prints_what_there_is(nlk):
+    code = "def choose(turn): return turn.legal[0] if turn.random.random() > 0.01 else None"
+    (nlk.folder / "odd.py").write_text(code)
+    process = nlk.start("arena", "odd.py", "--games", 10**6, "--jobs", 1, "--json")
+    while "forfeits that game" not in process.stderr.readline():
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    summary = json.loads(process.finish(130))
+    assert 0 < summary["games"] < 10**6
+    assert not summary["complete"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["wise"], "neither a level (easy, normal, hard) nor a Python file"),
+        (["easy"] * 10, "at most 9"),
+        (["cmd:no-such-program"], "not a program that can be run"),
+        (["empty.py"], "has no `def choose(turn)`"),
+    ],
+)
+def test_a_mistake_is_one_line(nlk, arguments, said):
+    (nlk.folder / "empty.py").write_text("")
+    assert said in nlk.fails("arena", *arguments)

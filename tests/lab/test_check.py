@@ -1,0 +1,88 @@
+import shutil
+import sys
+
+import pytest
+
+from nlk_lab.check import relay, trial
+from nlk_lab.check.run import check_client
+from nlk_lab.check.scenarios import SCENARIOS
+from tests.support.processes import NLK, ROOT
+
+CLIENT = [sys.executable, str(ROOT / "tests/lab/client.py")]
+JAVASCRIPT = ROOT / "examples/javascript"
+
+
+async def checked(command, name, patience=20):
+    lines, scenarios = [], [scenario for scenario in SCENARIOS if scenario.name == name]
+    passed = await check_client(command, scenarios, patience, lines.append)
+    return passed, " ".join(" ".join(lines).split())
+
+
+def test_a_minimal_client_passes_though_it_cannot_resume(nlk):
+    out = nlk.start("check", "--", *CLIENT).finish(traceback=True)
+    assert "no    resuming (optional)" in out
+    assert "passed 11 of 11" in out
+
+
+def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
+    out = nlk.start("check", *CLIENT, "strict-events").finish(1, traceback=True)
+    assert [line for line in out.splitlines() if "FAIL" in line] == ["FAIL  unknown events"]
+    assert '< {"type": "events", "events": [{"type": "sneezed"' in out
+    assert "Advice: Skip an event" in out
+
+
+@pytest.mark.parametrize(
+    ("flaw", "scenario", "said"),
+    [
+        ("little-endian", "4 seats", "4-byte big-endian length"),
+        ("own-table", "4 seats", "not the one in NLK_TABLE"),
+        ("illegal", "4 seats", "`illegal_move`"),
+        ("bad-end", "4 seats", "exited with status 1 at the end"),
+        ("four-seats", "9 seats", "should answer turn"),
+        ("standard-rules", "house rules", "AssertionError"),
+        ("one-game", "several games", "should send `ready` after game 1"),
+        ("short-reads", "split frames", "Read until you have all 4 bytes"),
+        ("one-frame-a-read", "merged frames", "ExtraData"),
+        ("16-bit", "large frame", "Use all 4 bytes"),
+        ("strict-fields", "unknown fields", "new_number"),
+        ("strict-types", "unknown messages", "weather"),
+        ("timid", "non-fatal error", "not fatal"),
+    ],
+)
+async def test_each_flaw_is_found(flaw, scenario, said):
+    passed, report = await checked([*CLIENT, flaw], scenario)
+    assert not passed
+    assert said in report
+
+
+async def test_a_client_that_never_connects_is_given_up(autojump_clock):
+    assert "did not connect to NLK_ADDRESS" in (await checked([*CLIENT, "deaf"], "4 seats"))[1]
+
+
+async def test_a_client_that_falls_silent_is_given_up(monkeypatch):
+    monkeypatch.setattr(trial, "_START_SECONDS", 20)
+    assert "It did not " in (await checked([*CLIENT, "hangs"], "4 seats", patience=0.2))[1]
+
+
+async def test_a_slow_client_is_helped_to_the_end(monkeypatch):
+    monkeypatch.setattr(relay, "HURRY_AFTER_SECONDS", 0)
+    assert (await checked([*CLIENT, "slow"], "4 seats"))[0]
+
+
+async def test_nlk_bot_resumes(tmp_path, monkeypatch):
+    monkeypatch.setenv("NLK_HOME", str(tmp_path))
+    assert (await checked([*NLK, "bot"], "resuming"))[1].startswith("ok")
+
+
+def test_a_command_that_cannot_run_is_one_line(nlk):
+    assert "no quotes around them all" in nlk.fails("check", "--", "node bot.mjs")
+
+
+@pytest.mark.skipif(
+    not (shutil.which("node") and (JAVASCRIPT / "node_modules").exists()),
+    reason="needs Node.js, and `npm install` in examples/javascript",
+)
+def test_the_javascript_bot_plays_at_a_real_host(nlk):
+    host = nlk.host("--players", 4, "--bots", 3)
+    bot = nlk.spawn(["node", JAVASCRIPT / "bot.mjs", "3"], NLK_ADDRESS=host.address)
+    assert "Game 3:" in bot.finish()

@@ -1,0 +1,72 @@
+import json
+from functools import cache
+
+import pytest
+from click.testing import CliRunner
+from jsonschema import Draft202012Validator
+
+from nlk_cli.main import nlk
+from nlk_client.traced import Traced
+from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
+from nlk_net.protocol.tracing import Tracer
+from tests.support.peer import peer, serving
+from tests.support.rig import frame
+
+
+@cache
+def validator(part=None):
+    schema = json.loads(CliRunner().invoke(nlk, ["schema"]).output)
+    Draft202012Validator.check_schema(schema)
+    return Draft202012Validator({**schema, "$ref": f"#/$defs/{part}"} if part else schema)
+
+
+async def test_real_traffic_of_every_type_fits_the_schema():
+    lines = []
+    async with serving(players=4, bots=2, turn_seconds=60) as address:
+        async with peer(Traced(address, lines.append)) as ann:
+            await ann.sit("Ann", players=4, rules={"take": "all"})
+            for kind in ("add_bot", "remove_bot", "add_bot", "unready", "back", "list_tables"):
+                await ann.say(kind)
+            await ann.say("configure", rules={"ace_wraps": True})
+            await ann.say("chat", text="Szia")
+            await ann.say("move", turn=0, move="draw")
+            await ann.say("ping")
+            await ann.play_game()
+            await ann.say("leave")
+            await ann.until("left")
+    seen = {">": set(), "<": set()}
+    for line in lines:
+        message = json.loads(line[2:])
+        kinds = {part["type"] for part in [message, *message.get("events", [])]}
+        shape = (*message, *sorted(kinds), *message.get("view", ()))
+        if shape not in seen[line[0]]:  # the validator is slow
+            validator("Request" if line[0] == ">" else "Reply").validate(message)
+        seen[line[0]] |= {shape, *kinds}
+    assert seen[">"] >= set(REQUEST_TYPES)
+    assert seen["<"] >= {*REPLY_TYPES, *EVENT_TYPES}
+
+
+@pytest.mark.parametrize(
+    ("message", "valid"),
+    [
+        ({"type": "ready", "cut": "abc", "new_field": 1}, True),
+        ({"type": "ready", "cut": "a c"}, False),
+        ({"type": "move", "turn": "7", "move": "draw"}, False),
+        ({"type": "join", "players": 3}, False),
+        ({"type": "join", "rules": {"take": "some"}}, False),
+        ({"type": "events", "events": [{"type": "drew", "seat": 0}]}, False),
+        ({"turn": 7, "move": "draw"}, False),
+    ],
+)
+def test_the_schema_tells_good_from_bad(message, valid):
+    assert validator().is_valid(message) == valid
+
+
+def test_a_trace_is_safe_whatever_a_peer_sends():
+    lines = []
+    tracer = Tracer(lines.append)
+    tracer.from_client(frame({"a": [{b"Password": b"hush"}], "text": "\x1b\x9b\u202e"}))
+    tracer.from_client(frame(["hush"]) + b"hush, no frame")
+    tracer.from_client(b"hush")
+    assert len(lines) == 3
+    assert all(line.isprintable() and "hush" not in line for line in lines)
