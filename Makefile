@@ -7,7 +7,7 @@ BIN := .venv/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: play test lint screenshot
+.PHONY: play test lint bench screenshot
 
 play: .venv/has-nlk
 	@$(BIN)/nlk play $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_win32_cache
 	$(BIN)/lint-imports
+
+bench: .venv/has-test
+	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: .venv/has-test
 	$(BIN)/python -m tests.support.screenshot docs/screenshot.svg

@@ -1,23 +1,23 @@
 """Memory, store size and start-up time over many games, with players who come and go.
 
-    python benchmarks/endurance.py GAMES
-
 The real lobby and store, without sockets. For each game a new player makes a new table, plays three
-house bots, and then leaves or just vanishes. Memory is read from /proc, so this needs Linux.
+house bots, and then leaves or just vanishes.
 """
 
-import sys
+import os
 import tempfile
 import time
 from pathlib import Path
 
 import msgpack
 
+from benchmarks.processes import resident_kib
 from nlk_server.link import Link
 from nlk_server.lobby import Lobby
 from nlk_server.settings import Settings
 from nlk_server.store.store import Store, locked_store
 
+GAMES = 100_000
 GAMES_PER_SECOND = 10  # of the host's clock, which decides what expires
 
 
@@ -50,12 +50,12 @@ def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
     lobby.disconnect(link, now)
 
 
-def resident_mib() -> float:
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status["VmRSS"].split()[0]) / 1024
+def endurance() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        _endure(GAMES, Path(scratch))
 
 
-def main(games: int, folder: Path) -> None:
+def _endure(games: int, folder: Path) -> None:
     now, settings = 0.0, Settings(turn_seconds=60)
     with locked_store(folder) as store:
         lobby = Lobby(settings, lambda: now)
@@ -68,8 +68,9 @@ def main(games: int, folder: Path) -> None:
             lobby.expire(now)
             if number % (games // 10) == 0:
                 disk = sum(file.stat().st_size for file in folder.iterdir()) / 2**20
+                memory = resident_kib(os.getpid()) / 1024
                 print(
-                    f"{number} games: {resident_mib():.0f} MiB of memory, {disk:.1f} MiB on disk, "
+                    f"{number:,} games: {memory:.0f} MiB of memory, {disk:.1f} MiB on disk, "
                     f"{len(lobby.tables)} tables, {len(lobby.roster)} players",
                     flush=True,
                 )
@@ -77,8 +78,3 @@ def main(games: int, folder: Path) -> None:
     with locked_store(folder) as store:
         store.load(Lobby(settings, lambda: now), now)
     print(f"Start-up from that store: {time.perf_counter() - started:.1f} s")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]), Path(scratch))

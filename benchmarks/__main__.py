@@ -1,0 +1,14 @@
+import sys
+
+from benchmarks.commands import arena, start
+from benchmarks.endurance import endurance
+from benchmarks.engine import engine
+from benchmarks.host import crowds, speed
+
+BENCHMARKS = {run.__name__: run for run in (engine, start, arena, speed, crowds, endurance)}
+
+if set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"Name any of: {', '.join(BENCHMARKS)}.")
+for name in sys.argv[1:] or BENCHMARKS:
+    BENCHMARKS[name]()
+    sys.stdout.flush()

@@ -1,0 +1,42 @@
+"""Whole commands, by the clock on the wall."""
+
+import os
+import subprocess
+import tempfile
+import time
+from functools import partial
+from statistics import median
+
+import pexpect
+
+from benchmarks.processes import NLK
+
+# An installed nlk has its bytecode.
+_ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "LANGUAGE": "en"}
+
+
+def arena() -> None:
+    games = 20_000
+    run = partial(_seconds, "arena", "normal", "--games", str(games), "--seed", "bench", "--jobs")
+    one, two = map(median, zip(*((run("1"), run("2")) for _ in range(3)), strict=True))
+    print(f"Arena: {games / one:,.0f} games a second with one job; two give {one / two:.2f} times")
+
+
+def start() -> None:
+    print(f"nlk --help: {median(_seconds('--help') for _ in range(11)):.2f} s")
+    print(f"nlk play to its first screen: {median(_first_screen() for _ in range(5)):.2f} s")
+
+
+def _seconds(*arguments: str) -> float:
+    begun = time.perf_counter()
+    subprocess.run([NLK, *arguments], check=True, capture_output=True, env=_ENVIRONMENT)
+    return time.perf_counter() - begun
+
+
+def _first_screen() -> float:
+    with tempfile.TemporaryDirectory() as home:
+        terminal = {"NLK_HOME": home, "TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
+        begun = time.perf_counter()
+        with pexpect.spawn(NLK, ["play"], env=_ENVIRONMENT | terminal) as play:
+            play.expect("Badger")
+            return time.perf_counter() - begun

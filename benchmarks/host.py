@@ -1,0 +1,50 @@
+"""The host's speed, memory and latency, over real sockets."""
+
+import gc
+import time
+from statistics import quantiles
+
+from benchmarks.crowd import SEATS, Crowd
+from benchmarks.processes import cpu_seconds, resident_kib, running_host
+from nlk_server.door import make_room_for
+
+CROWD_SECONDS = 30
+
+
+def speed() -> None:
+    with running_host() as (pid, port), Crowd(port, tables=50) as crowd:
+        crowd.play(2)
+        before = cpu_seconds(pid)
+        crowd.play(8)
+        moves, seconds = len(crowd.latencies), cpu_seconds(pid) - before
+    print(f"50 tables at full speed: {moves / seconds:,.0f} moves per host CPU-second")
+
+
+def crowds() -> None:
+    for tables in (250, 2500):
+        if make_room_for(tables * SEATS) < tables * SEATS:
+            raise SystemExit(f"{tables * SEATS:,} clients need a higher `ulimit -n`.")
+        gc.disable()  # our own pauses would count as the host's
+        _crowd(tables)
+        gc.enable()
+
+
+def _crowd(tables: int) -> None:
+    with running_host() as (pid, port):
+        time.sleep(0.5)
+        idle = resident_kib(pid)
+        with Crowd(port, tables) as crowd:
+            # Games of every age, so that ends and deals are measured too.
+            crowd.play(tables / 100)
+            crowd.play(2, pause=1)
+            before = cpu_seconds(pid)
+            crowd.play(CROWD_SECONDS, pause=1)
+            seconds, memory = cpu_seconds(pid) - before, resident_kib(pid) - idle
+    milliseconds = [1000 * latency for latency in crowd.latencies]
+    centiles = quantiles(milliseconds, n=100)
+    print(
+        f"{tables * SEATS:,} clients, a move a second at each table: no drop, "
+        f"{1e6 * seconds / len(milliseconds):.0f} µs of CPU a move, "
+        f"{memory / tables / SEATS:.1f} KiB a client; told within {centiles[49]:.1f} ms (50%), "
+        f"{centiles[98]:.1f} ms (99%), {max(milliseconds):.0f} ms (all)"
+    )

@@ -1,0 +1,38 @@
+"""Starting `nlk`, and what a process has used. It reads /proc, so it needs Linux."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+NLK = str(Path(sys.executable).with_name("nlk"))
+
+
+@contextmanager
+def running_host() -> Iterator[tuple[int, int]]:
+    """A host on loopback with its store on. Yields its process id and its port."""
+    with tempfile.TemporaryDirectory() as data:
+        command = [NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as host:
+            try:
+                assert host.stdout
+                port = re.search(r"port (\d+)", host.stdout.readline())
+                assert port
+                threading.Thread(target=host.stdout.read, daemon=True).start()
+                yield host.pid, int(port[1])
+            finally:
+                host.kill()
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def resident_kib(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
