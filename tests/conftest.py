@@ -33,5 +33,5 @@ def _english(monkeypatch):
 @pytest.fixture
 def hasty(monkeypatch):
     """The hard bot with a short search, in this process."""
-    monkeypatch.setattr(tree, "WORK", 300)
+    monkeypatch.setattr(tree, "WORK", 100)
     monkeypatch.setattr(gifts, "WORK", 200)

@@ -11,7 +11,7 @@ from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.game.retracing import dealt_again, retrace
 
-_STRONGEST_HABIT = 0.9  # anybody may start to think
+_STRONGEST_HABIT = 0.95  # anybody may start to think
 
 
 def hard(turn: Turn) -> Move:

@@ -10,7 +10,9 @@ from nlk_net.game import Move
 from nlk_net.game.phase_two import PhaseTwo
 
 # Work is counted and not timed, so that a seed gives the same move on any machine.
-WORK = 16_000  # in bouts
+WORK = 5_000  # in bouts, for one round
+_ROUNDS = 7  # at most; a move that hardly ever loses needs no more thought
+_SAFE = 0.025
 _WORK_PER_VISIT = 8
 _CURIOSITY = 0.5
 
@@ -18,7 +20,7 @@ _CURIOSITY = 0.5
 class _Node:
     """A position where somebody has a choice, or the end."""
 
-    __slots__ = ("children", "gone", "moves", "phase", "total", "visits")
+    __slots__ = ("children", "gone", "losses", "moves", "phase", "total", "visits")
 
     def __init__(self, phase: PhaseTwo, gone: list[int]) -> None:
         self.phase = phase
@@ -27,6 +29,7 @@ class _Node:
         self.children: list[_Node] = []  # one for each move that has been tried
         self.visits = 0
         self.total = 0.0  # of the scores of whoever chose to come here
+        self.losses = 0  # the searcher's; counted only for its first move
 
     def grow(self) -> "_Node":
         if not self.moves:
@@ -55,7 +58,17 @@ class _Node:
 
 def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
     """`habits` is, by seat, the chance that they make the yardstick's move without a thought."""
-    root, work, players = _Node(phase, []), 0, len(habits)
+    root = _Node(phase, [])
+    for _ in range(_ROUNDS):
+        _search(root, habits, random)
+        best = max(root.children, key=lambda child: child.total)
+        if best.losses <= _SAFE * best.visits:
+            break
+    return root.moves[root.children.index(best)]
+
+
+def _search(root: _Node, habits: Sequence[float], random: Random) -> None:
+    work, players = 0, len(habits)
     while work < WORK:
         node, path = root, []
         root.visits += 1
@@ -69,6 +82,6 @@ def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
         for seat, node in path:
             node.visits += 1
             node.total += score(seat, gone, loser, players)
+        searcher, first = path[0]
+        first.losses += loser == searcher
         work += bouts + len(path) + _WORK_PER_VISIT
-    totals = [child.total for child in root.children]
-    return root.moves[totals.index(max(totals))]
