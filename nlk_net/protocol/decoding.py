@@ -1,6 +1,6 @@
 """From a frame's untrusted bytes to a typed message."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import msgpack
 import msgspec
@@ -10,7 +10,7 @@ from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAX_NESTING, MAX_REPLY_ITEMS, MAX_REQUEST_ITEMS
 from nlk_net.protocol.message import wire_type
 from nlk_net.protocol.replies import Reply
-from nlk_net.protocol.requests import Request
+from nlk_net.protocol.requests import Move, Request
 from nlk_net.text import harmless
 
 REQUEST_TYPES: dict[str, type[Request]] = {wire_type(cls): cls for cls in get_args(Request)}
@@ -21,6 +21,18 @@ _REQUIRED = {
     cls: {field.name for field in msgspec.structs.fields(cls) if field.required}
     for cls in REQUEST_TYPES.values()
 }
+
+_THREE_PAIRS = b"\x83"
+_PLAIN_MOVE_BYTES = 64
+
+
+class _PlainMove(msgspec.Struct):
+    type: Literal["move"]
+    turn: int
+    move: str
+
+
+_decode_plain_move = msgspec.msgpack.Decoder(_PlainMove).decode
 
 
 class BadMessage(Refusal):
@@ -33,6 +45,18 @@ class BadMessage(Refusal):
 
 def decode_request(body: bytes) -> Request:
     """Raises `Refusal`."""
+    # Nearly every request is a move. A short map of three pairs that reads as one has no other
+    # field, and so nothing that needs a limit or tidying.
+    if len(body) <= _PLAIN_MOVE_BYTES and body[:1] == _THREE_PAIRS:
+        try:
+            plain = _decode_plain_move(body)
+            return Move(plain.turn, plain.move)
+        except (msgspec.MsgspecError, ValueError):
+            pass
+    return _decode_any_request(body)
+
+
+def _decode_any_request(body: bytes) -> Request:
     fields = unpack(body, MAX_REQUEST_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):

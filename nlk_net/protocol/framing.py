@@ -29,6 +29,12 @@ class FrameReader:
         self._limit = limit
         self._buffer = bytearray()
 
+    def lone(self, data: bytes) -> bytes:
+        """The body, if `data` is just one whole frame and needs no `feed`; else nothing."""
+        length = int.from_bytes(data[:_HEADER], "big")
+        whole = not self._buffer and length == len(data) - _HEADER and length <= self._limit
+        return data[_HEADER:] if whole else b""
+
     def feed(self, data: bytes) -> Iterator[bytes]:
         """Yield the body of each frame that is now whole. Raises `Refusal`."""
         buffer = self._buffer

@@ -94,5 +94,6 @@ class Ping(Message):
     pass
 
 
-TableRequest: TypeAlias = Move | Back | Chat | AddBot | RemoveBot | Configure | Leave
-Request: TypeAlias = Hello | Join | Ready | Unready | ListTables | Ping | TableRequest
+TableRequest: TypeAlias = Back | Chat | AddBot | RemoveBot | Configure | Leave
+OtherRequest: TypeAlias = Hello | Join | Ready | Unready | ListTables | Ping | TableRequest
+Request: TypeAlias = OtherRequest | Move

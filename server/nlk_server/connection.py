@@ -12,11 +12,11 @@ from nlk_net.protocol.framing import TLS_OPENING, frame
 from nlk_net.protocol.replies import Error
 from nlk_server.link import Link
 from nlk_server.outbox import Outbox
+from nlk_server.switchboard import Shortcut, Switchboard, receive
 from nlk_server.tls import TlsLayer
 
 MAX_UNSENT_BYTES = 2 * 1024 * 1024
 LINGER_SECONDS = 2
-_READ_BYTES = 4096
 _NOT_READING = frame(Error(Code.SILENT, "You left too much unread, so you were dropped."))
 
 # The system probes a quiet link and gives a dead one up in about 25 seconds, which covers clients
@@ -95,18 +95,26 @@ class Connection(Link):
 
     async def start_tls(self, context: ssl.SSLContext) -> None:
         """Raises `Refusal`, to be sent in the clear, if the peer does not speak TLS."""
-        if (opening := await self._receive_raw(1, socket.MSG_PEEK)) and opening != TLS_OPENING[:1]:
+        if (opening := await receive(self._socket, 1, socket.MSG_PEEK)) and opening != TLS_OPENING[
+            :1
+        ]:
             raise Refusal(
                 Code.TLS_REQUIRED,
                 "This host uses TLS. Join with the whole tls:// address that it printed.",
             )
         self._tls = TlsLayer(context)
 
+    async def receive_past(self, shortcut: Shortcut, switchboard: Switchboard) -> bytes:
+        """As `receive`. Plain TCP is first offered to `shortcut`."""
+        if self._tls:
+            return await self.receive()
+        return await switchboard.receive(self._socket, shortcut)
+
     async def receive(self) -> bytes:
         """Some bytes, or none once the peer has gone."""
         if self._tls is None:
-            return await self._receive_raw(_READ_BYTES)
-        while not self._tls.ended and (data := await self._receive_raw(_READ_BYTES)):
+            return await receive(self._socket)
+        while not self._tls.ended and (data := await receive(self._socket)):
             try:
                 data = self._tls.decrypt(data)
             except ssl.SSLError:
@@ -131,7 +139,7 @@ class Connection(Link):
                     self._write(self._tls.output())
                 self._socket.shutdown(socket.SHUT_WR)
                 # Closing with input unread resets the connection, which can destroy our last words.
-                while await self._receive_raw(65536):
+                while await receive(self._socket, 65536):
                     pass
         finally:
             self._queued.clear()
@@ -139,38 +147,26 @@ class Connection(Link):
             trio.lowlevel.notify_closing(self._socket)
             self._socket.close()
 
-    async def _receive_raw(self, size: int, flags: int = 0) -> bytes:
-        while True:
-            try:
-                await trio.lowlevel.wait_readable(self._socket)
-                return self._socket.recv(size, flags)
-            except BlockingIOError:
-                continue
-            except OSError:
-                return b""
-
     def _write(self, data: bytes | bytearray) -> None:
-        draining = bool(self._unsent)
-        self._unsent += data
-        if not draining:
-            self._send_what_fits()
-            if self._unsent:
-                self._nursery.start_soon(self._drain)
+        if self._unsent:
+            self._unsent += data
+        elif (sent := self._send_what_fits(data)) < len(data):
+            self._unsent += data[sent:]
+            self._nursery.start_soon(self._drain)
 
-    def _send_what_fits(self) -> None:
-        try:
-            if self._unsent:
-                del self._unsent[: self._socket.send(self._unsent)]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._unsent.clear()
-            self.close()
+    def _send_what_fits(self, data: bytes | bytearray) -> int:
         if self._sent is not None:
             self._sent.set()
+        try:
+            return self._socket.send(data) if data else 0
+        except BlockingIOError:
+            return 0
+        except OSError:
+            self.close()
+            return len(data)
 
     async def _drain(self) -> None:
         with suppress(trio.ClosedResourceError):
             while self._unsent:
                 await trio.lowlevel.wait_writable(self._socket)
-                self._send_what_fits()
+                del self._unsent[: self._send_what_fits(self._unsent)]

@@ -51,28 +51,21 @@ class Deal:
         ]
         self.turns_used = setup.turns_used
         self.moves_made = 0
-
-    @property
-    def offers_throw_in(self) -> bool:
-        return self.game.legal_moves[-1:] == ("pass",)
-
-    @property
-    def turn(self) -> int:
-        """The open prompt's number.
-
-        A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
-        between a player's numbers would tell how many others had passed.
-        """
-        offset = self.game.to_move if self.offers_throw_in else 0
-        return (self.turns_used + offset) % MAX_INTEGER + 1
+        self.offers_throw_in = False
+        self.turn = self.turns_used % MAX_INTEGER + 1  # the open prompt's number
 
     def play(self, move: Move) -> list[Event]:
-        numbers = self.game.players if self.offers_throw_in else 1
-        events = self.game.play(move)
+        game = self.game
+        events = game.play(move)
         self.moves_made += 1
+        # A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
+        # between a player's numbers would tell how many others had passed.
         if events:
-            self.turns_used += numbers
-        if outcome := self.game.outcome:
+            self.turns_used += game.players if self.offers_throw_in else 1
+        self.offers_throw_in = not game.outcome and game.legal_moves[-1] == "pass"
+        offset = game.to_move if self.offers_throw_in else 0
+        self.turn = (self.turns_used + offset) % MAX_INTEGER + 1
+        if outcome := game.outcome:
             secret, coming = self.setup.secret, digest(self.setup.next_secret)
             events[-1] = Ended(outcome.reason, outcome.loser, secret, coming)
         self.events += events

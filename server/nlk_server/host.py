@@ -22,6 +22,7 @@ from nlk_server.lobby import Lobby
 from nlk_server.outbox import Outbox
 from nlk_server.puzzles import Puzzle
 from nlk_server.settings import Settings
+from nlk_server.switchboard import Switchboard
 from nlk_server.thinkers import Thinkers
 from nlk_server.traced import TracedConnection
 
@@ -55,6 +56,7 @@ class Host:
         self._services = services
         self._clients = clients
         self._outbox = Outbox(self._commit)
+        self._switchboard = Switchboard(services)
         self._thinkers = Thinkers(lobby, services, self._solved)
         self._door = Door(lobby.settings.limits)
         self._connections: set[Connection] = set()
@@ -140,19 +142,27 @@ class Host:
 
     async def _read(self, connection: Connection) -> None:
         frames = FrameReader(MAX_REQUEST_BYTES)
-        while data := await connection.receive():
+
+        def shortcut(data: bytes) -> bool:
+            if body := frames.lone(data):
+                self._take(connection, body)
+            return bool(body)
+
+        while data := await connection.receive_past(shortcut, self._switchboard):
             for number, body in enumerate(frames.feed(data)):
                 if number:
                     # Many requests in one read must not keep everybody else waiting.
                     await trio.lowlevel.checkpoint()
-                if connection.closed:
-                    return
-                now = trio.current_time()
-                self.lobby.receive(connection, body, now)
-                if connection.player:
-                    patience = HEARTBEAT_SECONDS if connection.heartbeat else math.inf
-                    connection.silent_at = now + patience
-                self._reset_alarm()
+                self._take(connection, body)
+
+    def _take(self, connection: Connection, body: bytes) -> None:
+        if connection.closed:
+            return
+        now = trio.current_time()
+        self.lobby.receive(connection, body, now)
+        if connection.player:
+            connection.silent_at = now + HEARTBEAT_SECONDS if connection.heartbeat else math.inf
+        self._reset_alarm()
 
     def _commit(self) -> None:
         if self._store and not self.failure:

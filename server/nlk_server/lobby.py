@@ -5,11 +5,10 @@ from typing import assert_never
 
 from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
-from nlk_net.protocol.decoding import BadMessage, decode_request
+from nlk_net.protocol.decoding import REQUEST_TYPES, BadMessage, decode_request
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import PROTOCOL
-from nlk_net.protocol.message import wire_type
 from nlk_net.protocol.replies import Left, Pong, Welcome
 from nlk_net.text import harmless
 from nlk_server.journal import Journal
@@ -31,6 +30,7 @@ _SURCHARGES: dict[type, int] = {
 }
 # A legal move earns more than it costs, so that no speed of play meets the limit.
 _MOVE_EARNS = 5
+_WIRE_TYPES = {cls: name for name, cls in REQUEST_TYPES.items()}
 
 
 class Lobby:
@@ -85,10 +85,12 @@ class Lobby:
         try:
             _charge(link, 1, now)
             request = decode_request(body)
-            re = wire_type(type(request))
-            if surcharge := _SURCHARGES.get(type(request)):
-                _charge(link, surcharge, now)
-            self._serve(link, request, now)
+            re = _WIRE_TYPES[type(request)]
+            if isinstance(request, requests.Move):
+                self._move(link, request, now)
+            else:
+                _charge(link, _SURCHARGES.get(type(request), 0), now)
+                self._serve(link, request, now)
         except BadMessage as refusal:
             link.refuse(refusal, re or refusal.re)
         except Refusal as refusal:
@@ -106,7 +108,16 @@ class Lobby:
                 table.drop(player, now)
                 self.tables.review(table, now)
 
-    def _serve(self, link: Link, request: requests.Request, now: float) -> None:
+    def _move(self, link: Link, move: requests.Move, now: float) -> None:
+        if not (player := link.player):
+            raise _hello_first()
+        if not (table := player.table):
+            raise stale_turn()
+        table.move(player, move.turn, move.move, now)
+        self.tables.set_alarm(table)
+        link.allowance.earn(_MOVE_EARNS)
+
+    def _serve(self, link: Link, request: requests.OtherRequest, now: float) -> None:
         player = link.player
         if isinstance(request, requests.Ping):
             link.send(frame(Pong()))
@@ -117,7 +128,7 @@ class Lobby:
         elif isinstance(request, requests.Hello):
             self._hello(link, request, now)
         elif player is None:
-            raise BadMessage("Send `hello` first.")
+            raise _hello_first()
         elif isinstance(request, requests.Join):
             self._join(player, request, now)
         elif isinstance(request, requests.Ready | requests.Unready):
@@ -125,10 +136,6 @@ class Lobby:
         elif table := player.table:
             self._serve_at_table(player, table, request, now)
             self.tables.review(table, now)
-            if isinstance(request, requests.Move):
-                link.allowance.earn(_MOVE_EARNS)
-        elif isinstance(request, requests.Move):
-            raise stale_turn()
         else:
             raise BadMessage("You are at no table. Send `join` first.")
 
@@ -191,8 +198,6 @@ class Lobby:
         self, player: Player, table: Table, request: requests.TableRequest, now: float
     ) -> None:
         match request:
-            case requests.Move(turn, move):
-                table.move(player, turn, move, now)
             case requests.Back():
                 table.wake(player, now)
             case requests.Chat(text):
@@ -212,6 +217,10 @@ class Lobby:
                 player.tell(Left(table.name))
             case _:
                 assert_never(request)
+
+
+def _hello_first() -> Refusal:
+    return BadMessage("Send `hello` first.")
 
 
 def _charge(link: Link, cost: int, now: float) -> None:

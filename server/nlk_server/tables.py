@@ -77,6 +77,10 @@ class Tables:
         else:
             self._close(table, now)
             return
+        self.set_alarm(table)
+
+    def set_alarm(self, table: Table) -> None:
+        """The part of `review` that a move needs."""
         # A deadline that moved later keeps its early alarm, so that a move costs no heap work.
         if table.deadline < self._alarms[table]:
             self._alarms[table] = table.deadline

@@ -6,6 +6,7 @@ from itertools import count
 
 from nlk_net.protocol.tracing import Tracer
 from nlk_server.connection import Connection
+from nlk_server.switchboard import Shortcut, Switchboard
 
 log = logging.getLogger(__name__)
 _numbers = count(1)
@@ -21,6 +22,9 @@ class TracedConnection(Connection):
         if not self.closed:
             self._tracer.from_host(data)
         super().send(data)
+
+    async def receive_past(self, shortcut: Shortcut, switchboard: Switchboard) -> bytes:
+        return await self.receive()
 
     async def receive(self) -> bytes:
         data = await super().receive()
