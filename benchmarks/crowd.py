@@ -44,7 +44,8 @@ class Crowd(ExitStack):
         self.latencies: list[float] = []  # for each announced move, until the last seat is told
         self._selector = self.enter_context(selectors.DefaultSelector())
         self._due: list[tuple[float, int, _Client, Move]] = []
-        for table in map(_Table, range(tables)):
+        self._tables = list(map(_Table, range(tables)))
+        for table in self._tables:
             for seat in range(SEATS):
                 client = _Client(port, table)
                 self.enter_context(client.socket)
@@ -59,7 +60,9 @@ class Crowd(ExitStack):
         """Each table moves every `pause` seconds, at an offset of its own."""
         self.latencies.clear()
         start, random = time.perf_counter(), Random(0)
-        self._due = sorted((start + random.random() * pause, *due[1:]) for due in self._due)
+        for table in self._tables:
+            table.next_move_at = start + random.random() * pause
+        self._due = sorted((self._tables[due[1]].next_move_at, *due[1:]) for due in self._due)
         while (now := time.perf_counter()) < start + seconds:
             while self._due and self._due[0][0] <= now:
                 due_at, _, client, move = heapq.heappop(self._due)

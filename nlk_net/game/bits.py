@@ -1,10 +1,10 @@
 """Sets of cards as integers, with one bit a card, in card order.
 
 Searches and arenas spend their time asking which cards of a hand can be played. With bits that is
-one `&`, and the same few answers come up so often that their moves are worth remembering.
+one `&`, and the moves are then looked up a byte at a time.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -20,26 +20,30 @@ def bits_of(cards: Iterable[Card]) -> Bits:
     return sum(map(BIT.__getitem__, cards))
 
 
-def _lister(names: Iterable[str], *last: str) -> Callable[[Bits], tuple[str, ...]]:
+def _lister(names: Sequence[str], *last: str) -> Callable[[Bits], tuple[str, ...]]:
     """A function that gives the name of each card in a set, in card order, and then `last`."""
-    name_of = dict(zip(BIT.values(), names, strict=True))
+    t0, t1, t2, t3, t4, t5, t6 = (_subsets(names[start : start + 8]) for start in range(0, 52, 8))
 
-    @lru_cache(maxsize=2048)
     def listed(bits: Bits) -> tuple[str, ...]:
-        found = []
-        while bits:
-            lowest = bits & -bits
-            found.append(name_of[lowest])
-            bits ^= lowest
-        return (*found, *last)
+        b0, b1, b2, b3, b4, b5, b6 = bits.to_bytes(7, "little")
+        return t0[b0] + t1[b1] + t2[b2] + t3[b3] + t4[b4] + t5[b5] + t6[b6] + last
 
     return listed
 
 
+def _subsets(names: Sequence[str]) -> list[tuple[str, ...]]:
+    """Each at the place whose bits it has."""
+    subsets: list[tuple[str, ...]] = [()]
+    for name in names:
+        subsets += [(*subset, name) for subset in subsets]
+    return subsets
+
+
 cards_in = _lister(CARDS)
-leads = _lister(f"lead {card}" for card in CARDS)
-answers = _lister((f"beat {card}" for card in CARDS), "take")
-throws = _lister((f"throw {card}" for card in CARDS), "pass")
+leads = _lister([f"lead {card}" for card in CARDS])
+# These sets are small, so the same ones come up again and again.
+answers = lru_cache(2048)(_lister([f"beat {card}" for card in CARDS], "take"))
+throws = lru_cache(2048)(_lister([f"throw {card}" for card in CARDS], "pass"))
 
 OF_SUIT = {suit: bits_of(card for card in CARDS if SUIT[card] == suit) for suit in SUITS}
 _OF_RANK = {card: 0b1111 << 4 * RANK[card] for card in CARDS}

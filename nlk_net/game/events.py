@@ -23,7 +23,9 @@ __all__ = [
 ]
 
 
-class _Event(msgspec.Struct, frozen=True, tag=str.lower, tag_field="type", omit_defaults=True):
+class _Event(
+    msgspec.Struct, frozen=True, tag=str.lower, tag_field="type", omit_defaults=True, gc=False
+):
     pass
 
 
