@@ -3,9 +3,11 @@ import sys
 from benchmarks.commands import arena, start
 from benchmarks.endurance import endurance
 from benchmarks.engine import engine
-from benchmarks.host import crowds, speed
+from benchmarks.host import crowds, hard_bots, speed
 
-BENCHMARKS = {run.__name__: run for run in (engine, start, arena, speed, crowds, endurance)}
+BENCHMARKS = {
+    run.__name__: run for run in (engine, start, arena, speed, crowds, hard_bots, endurance)
+}
 
 if set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"Name any of: {', '.join(BENCHMARKS)}.")

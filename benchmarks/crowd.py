@@ -13,15 +13,16 @@ from nlk_net.game.events import Ended
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, PROTOCOL
 from nlk_net.protocol.replies import Error, Events, Prompt, Reply
-from nlk_net.protocol.requests import Hello, Join, Move, Ready
+from nlk_net.protocol.requests import AddBot, Hello, Join, Move, Ready
 
 SEATS = 4
 _decode = msgspec.msgpack.Decoder(Reply).decode
 
 
 class _Table:
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, hard_bots: int) -> None:
         self.number = number
+        self.hard_bots = hard_bots
         self.told = 0  # `events` messages, to all its seats together
         self.sent_at: dict[int, float] = {}  # by what `told` is once every seat has heard the move
         self.next_move_at = 0.0
@@ -37,22 +38,26 @@ class _Client:
 
 
 class Crowd(ExitStack):
-    """A dropped client or an `error` ends the benchmark."""
+    """A dropped client or an `error` ends the benchmark.
 
-    def __init__(self, port: int, tables: int) -> None:
+    At each of `hard_tables` more tables, one client plays three hard bots and is not measured.
+    """
+
+    def __init__(self, port: int, tables: int, hard_tables: int = 0) -> None:
         super().__init__()
         self.latencies: list[float] = []  # for each announced move, until the last seat is told
         self._selector = self.enter_context(selectors.DefaultSelector())
         self._due: list[tuple[float, int, _Client, Move]] = []
-        self._tables = list(map(_Table, range(tables)))
+        self._tables = [_Table(n, (SEATS - 1) * (n >= tables)) for n in range(tables + hard_tables)]
         for table in self._tables:
-            for seat in range(SEATS):
+            for seat in range(SEATS - table.hard_bots):
                 client = _Client(port, table)
                 self.enter_context(client.socket)
                 self._selector.register(client.socket, selectors.EVENT_READ, client)
                 hello = Hello(PROTOCOL, f"t{table.number}p{seat}", bot=True)
                 join = Join(f"t{table.number}", players=SEATS)
-                client.socket.sendall(frame(hello) + frame(join) + frame(Ready()))
+                bots = frame(AddBot("hard")) * table.hard_bots
+                client.socket.sendall(frame(hello) + frame(join) + bots + frame(Ready()))
             while len(self._due) <= table.number:
                 self._listen(1)
 
@@ -67,9 +72,10 @@ class Crowd(ExitStack):
             while self._due and self._due[0][0] <= now:
                 due_at, _, client, move = heapq.heappop(self._due)
                 table = client.table
-                table.next_move_at = due_at + pause
-                # A pass may go unannounced. The next move then takes its place here.
-                table.sent_at[(client.told + 1) * SEATS] = time.perf_counter()
+                if not table.hard_bots:
+                    table.next_move_at = due_at + pause
+                    # A pass may go unannounced. The next move then takes its place here.
+                    table.sent_at[(client.told + 1) * SEATS] = time.perf_counter()
                 client.socket.sendall(frame(move))
             self._listen(max(0, self._due[0][0] - time.perf_counter()) if self._due else 1)
 

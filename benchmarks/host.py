@@ -29,6 +29,22 @@ def crowds() -> None:
         gc.enable()
 
 
+def hard_bots() -> None:
+    with running_host() as (_, port), Crowd(port, tables=250, hard_tables=100) as crowd:
+        crowd.play(10, pause=1)
+        crowd.play(CROWD_SECONDS, pause=1)
+    print(f"1,000 clients beside 300 hard bots at full speed: {_told_within(crowd)}")
+
+
+def _told_within(crowd: Crowd) -> str:
+    milliseconds = [1000 * latency for latency in crowd.latencies]
+    centiles = quantiles(milliseconds, n=100)
+    return (
+        f"told within {centiles[49]:.1f} ms (50%), {centiles[98]:.1f} ms (99%), "
+        f"{max(milliseconds):.0f} ms (all)"
+    )
+
+
 def _crowd(tables: int) -> None:
     with running_host() as (pid, port):
         time.sleep(0.5)
@@ -40,11 +56,8 @@ def _crowd(tables: int) -> None:
             before = cpu_seconds(pid)
             crowd.play(CROWD_SECONDS, pause=1)
             seconds, memory = cpu_seconds(pid) - before, resident_kib(pid) - idle
-    milliseconds = [1000 * latency for latency in crowd.latencies]
-    centiles = quantiles(milliseconds, n=100)
     print(
         f"{tables * SEATS:,} clients, a move a second at each table: no drop, "
-        f"{1e6 * seconds / len(milliseconds):.0f} µs of CPU a move, "
-        f"{memory / tables / SEATS:.1f} KiB a client; told within {centiles[49]:.1f} ms (50%), "
-        f"{centiles[98]:.1f} ms (99%), {max(milliseconds):.0f} ms (all)"
+        f"{1e6 * seconds / len(crowd.latencies):.0f} µs of CPU a move, "
+        f"{memory / tables / SEATS:.1f} KiB a client; {_told_within(crowd)}"
     )

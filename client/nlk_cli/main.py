@@ -55,6 +55,8 @@ def main() -> None:
         click.echo(error.format_message())
     except click.ClickException as error:
         message = " ".join(error.format_message().split())
+        if isinstance(error, click.MissingParameter) and "--password" in sys.argv[:-1]:
+            message += " Put it first: the word after --password is taken for the password."
         if isinstance(error, click.UsageError) and error.ctx:
             message += f" See `{error.ctx.command_path} --help`."
         click.echo(tr("Error: {message}", message=harmless(message)), err=True)

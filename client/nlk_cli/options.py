@@ -3,6 +3,8 @@
 import getpass
 import math
 import os
+import sys
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,6 +37,18 @@ class Parsed(click.ParamType[Any]):
             return self._parse(str(value))
         except ValueError as error:
             self.fail(str(error), param, ctx)
+
+
+class _PasswordOption(click.Option):
+    def prompt_for_value(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings(action="ignore", category=getpass.GetPassWarning):
+                return super().prompt_for_value(ctx)
+        except click.Abort:
+            if sys.stdin and sys.stdin.isatty():
+                raise
+            advice = "There is no terminal to ask at. Give --password TEXT or set NLK_PASSWORD."
+            raise click.ClickException(advice) from None
 
 
 def _address(text: str) -> "Address":
@@ -104,6 +118,7 @@ lang = click.option(
 )
 password = click.option(
     "--password",
+    cls=_PasswordOption,
     type=Parsed("text", _password),
     envvar="NLK_PASSWORD",
     prompt=True,

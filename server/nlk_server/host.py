@@ -7,6 +7,7 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Protocol
 
 import trio
@@ -16,8 +17,9 @@ from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_net.protocol.replies import Error
+from nlk_server.accepting import accept
 from nlk_server.connection import Connection
-from nlk_server.door import LOOPBACK, MAX_BEING_REFUSED, Door, source_of
+from nlk_server.door import LOOPBACK, MAX_BEING_REFUSED, Door
 from nlk_server.lobby import Lobby
 from nlk_server.outbox import Outbox
 from nlk_server.puzzles import Puzzle
@@ -31,8 +33,6 @@ log = logging.getLogger(__name__)
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 _ROUNDS_SECONDS = 1
-_ACCEPT_RETRY_SECONDS = 0.1
-_ACCEPTS_AT_ONCE = 64
 
 
 class Keeper(Protocol):
@@ -69,23 +69,8 @@ class Host:
     def connect(self, source: str = LOOPBACK) -> socket.socket:
         """A connection from inside this process, which needs no open port."""
         ours, theirs = socket.socketpair()
-        self._attach(ours, source, None)
+        self.attach(ours, source, None)
         return theirs
-
-    async def accept(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
-        listener.setblocking(False)
-        while True:
-            await trio.lowlevel.wait_readable(listener)
-            try:
-                # One a turn would let a busy host's backlog overflow.
-                for _ in range(_ACCEPTS_AT_ONCE):
-                    sock, (address, *_) = listener.accept()
-                    self._attach(sock, source_of(address), tls)
-            except (BlockingIOError, ConnectionError):
-                continue
-            except OSError:
-                # Out of file descriptors or memory: those already here play on meanwhile.
-                await trio.sleep(_ACCEPT_RETRY_SECONDS)
 
     def stop(self, reason: str) -> None:
         """The tables stay as they are, so that the store has them for the next start."""
@@ -93,7 +78,7 @@ class Host:
         for connection in self._connections:
             connection.refuse(Refusal(Code.HOST_STOPPING, reason))
 
-    def _attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
+    def attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
         if self._stopping:
             sock.close()
             return
@@ -243,7 +228,7 @@ async def open_host(
             with host.running:
                 async with trio.open_nursery() as doors:
                     for listener in listeners:
-                        doors.start_soon(host.accept, listener, tls)
+                        doors.start_soon(accept, listener, partial(host.attach, tls=tls))
                     yield host
                     host.running.cancel()
             host.stop("The host was shut down.")

@@ -1,11 +1,13 @@
 """Each mistake gives one helpful line and a non-zero exit."""
 
 import socket
+import subprocess
 import sys
 
 import pytest
 
 from nlk_cli.main import main
+from tests.support.processes import NLK
 
 
 @pytest.mark.parametrize(
@@ -13,6 +15,7 @@ from nlk_cli.main import main
     [
         ("join localhost:seven", "HOST:PORT"),
         ("join", "Missing argument"),
+        ("tables --password localhost", "Put it first"),
         ("join localhost --pace nan", "seconds"),
         ("join localhost --games 0", "--games"),
         ("join localhost --name " + "x" * 40, "at most 32"),
@@ -33,6 +36,15 @@ def test_a_bad_option(arguments, advice, monkeypatch, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert stopped.value.code
     assert advice in line
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its console is always there")
+def test_a_password_with_no_terminal_to_type_it_at(nlk):
+    command = [*NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--password"]
+    options = {"capture_output": True, "text": True, "start_new_session": True}
+    host = subprocess.run(command, input="", env=nlk.env, **options)
+    assert host.returncode == 1
+    assert "set NLK_PASSWORD" in host.stderr
 
 
 def test_a_port_in_use(nlk):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_net.game.events import Out
-from nlk_net.protocol.decoding import decode_reply, decode_request
+from nlk_net.protocol.decoding import _decode_any_request, decode_reply, decode_request
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.replies import Events
@@ -104,3 +104,28 @@ def test_a_frame_over_the_limit_is_refused_from_its_header():
     assert list(FrameReader(100).feed((100).to_bytes(4, "big"))) == []
     with pytest.raises(Refusal, match="at most 100"):
         list(FrameReader(100).feed((101).to_bytes(4, "big")))
+
+
+def verdict(decode, body):
+    try:
+        return decode(body)
+    except Refusal as refusal:
+        return refusal.code, refusal.message
+
+
+def test_the_short_way_of_reading_a_move_agrees_with_the_long_one():
+    plain = msgpack.packb({"turn": 300, "type": "move", "move": "beat 7H"})
+    for place in range(len(plain)):
+        for byte in range(256):
+            body = plain[:place] + bytes([byte]) + plain[place + 1 :]
+            assert verdict(decode_request, body) == verdict(_decode_any_request, body)
+
+
+def test_only_a_whole_frame_with_nothing_before_or_after_is_lone():
+    data, reader = frame(Ping()), FrameReader(100)
+    assert [reader.lone(some) for some in (data, data[:-1], data * 2, b"\0")] == [
+        data[4:],
+        *[b""] * 3,
+    ]
+    assert not FrameReader(3).lone(data)
+    assert not [*reader.feed(b"\0"), *reader.lone(data)]

@@ -7,7 +7,7 @@ import trio
 
 from nlk_cli.own_host import OwnHost
 from nlk_client import Address
-from nlk_server import connection
+from nlk_server import connection, switchboard
 from nlk_server.addresses import for_friends, for_owner
 from nlk_server.host import open_host
 from nlk_server.listeners import CannotListen, listening
@@ -17,6 +17,12 @@ from tests.support.peer import peer, serving
 from tests.support.rig import frame
 
 HELLO = {"type": "hello", "protocol": 1, "name": "Ann"}
+
+
+@pytest.fixture(autouse=True, params=["this system", "without epoll"])
+def _each_way_of_reading(request, monkeypatch):
+    if request.param == "without epoll":
+        monkeypatch.setattr(switchboard, "HAS_EPOLL", False)
 
 
 @pytest.mark.parametrize(

@@ -1,35 +1,20 @@
-"""A `cmd:` bot: a program, and just enough of a host for it to play at.
+"""A `cmd:` bot at the arena's table."""
 
-The real host would not do: it cannot deal the same cards again with the seats rotated.
-"""
-
-import queue
-import secrets
-import socket
-import subprocess
-import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from nlk_lab.arena.program_host import ProgramHost
 from nlk_lab.arena.results import Forfeit, Forfeited
-from nlk_lab.processes import LOOPBACK, BadCommand, client_environment, exit_text, found
 from nlk_net.game import Move
 from nlk_net.game.events import Event
 from nlk_net.game.refusals import why_illegal
 from nlk_net.game.shuffle import digest
-from nlk_net.protocol import requests
-from nlk_net.protocol.decoding import BadMessage, decode_request
-from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.framing import FrameReader, frame
-from nlk_net.protocol.limits import MAIN_TABLE, MAX_REQUEST_BYTES, PROTOCOL
-from nlk_net.protocol.message import Message, wire_type
-from nlk_net.protocol.replies import Error, Left, Pong, SeatInfo, TableInfo, Welcome
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.limits import MAIN_TABLE
+from nlk_net.protocol.replies import Error, SeatInfo, TableInfo
 from nlk_server.deal import Deal
 from nlk_server.table import stale_turn
-
-_POLL_SECONDS = 0.05
-_ADVICE = "`nlk check -- COMMAND` shows the frames."
 
 
 class ProgramContestant:
@@ -37,27 +22,27 @@ class ProgramContestant:
 
     def __init__(self, command: tuple[str, ...]) -> None:
         self._command = command
-        self._run: _Run | None = None
+        self._host: ProgramHost | None = None
 
     def sit(self, deal: Deal, seat: int) -> None:
         table = _table(deal, seat)
-        if self._run:
+        if self._host:
             with suppress(Forfeited):  # a program may end after any number of games
-                return self._run.await_ready(table)
+                return self._host.await_ready(table)
             self.close()
-        self._run = _Run(self._command, table)
-        return self._run.await_ready(table)
+        self._host = ProgramHost(self._command, table)
+        return self._host.await_ready(table)
 
     def tell(self, deal: Deal, events: list[Event]) -> None:
-        assert self._run
-        self._run.send(deal.report(events, None))
+        assert self._host
+        self._host.send(deal.report(events, None))
 
     def move(self, deal: Deal) -> Move:
-        assert self._run
+        assert self._host
         prompt = deal.prompt(None)
-        self._run.send(prompt)
-        while (answer := self._run.next_move()).turn != prompt.turn:
-            self._run.send(Error(Code.STALE_TURN, stale_turn().message, "move"))
+        self._host.send(prompt)
+        while (answer := self._host.next_move()).turn != prompt.turn:
+            self._host.send(Error(Code.STALE_TURN, stale_turn().message, "move"))
         if answer.move not in prompt.legal:
             why = why_illegal(answer.move, prompt.legal, prompt.view)
             details = f"It sent {answer.move[:40]!r}, and `legal` was {prompt.legal}. {why}"
@@ -65,108 +50,18 @@ class ProgramContestant:
         return answer.move
 
     def begin(self, deal: Deal) -> None:
-        assert self._run
-        self._run.ready = False
-        self._run.send(replace(self._run.table, playing=True), deal.report(deal.events, None))
+        assert self._host
+        self._host.ready = False
+        self._host.send(replace(self._host.table, playing=True), deal.report(deal.events, None))
 
     def end(self, deal: Deal) -> None:
-        assert self._run
-        self._run.send(replace(self._run.table, commitment=digest(deal.setup.next_secret)))
+        assert self._host
+        self._host.send(replace(self._host.table, commitment=digest(deal.setup.next_secret)))
 
     def close(self) -> None:
-        if self._run:
-            self._run.close()
-        self._run = None
-
-
-class _Run(ExitStack):
-    """A process and its connection. A thread reads, so pings are answered while others think."""
-
-    def __init__(self, command: tuple[str, ...], table: TableInfo) -> None:
-        super().__init__()
-        self.table = table
-        self.ready = self._joined = False
-        self._news: queue.SimpleQueue[requests.Move | Forfeit | None] = queue.SimpleQueue()
-        self._sending = threading.Lock()
-        with socket.create_server((LOOPBACK, 0)) as listener:
-            try:
-                environment = client_environment(listener.getsockname()[1])
-                self._process = subprocess.Popen(found(command), env=environment)
-            except (OSError, BadCommand) as error:
-                problem = f"Cannot run {command[0]}: {error}"
-                raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
-            self._socket = self.enter_context(self._accept(listener))
-        self.callback(self._process.wait)
-        self.callback(self._process.kill)
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def send(self, *messages: Message) -> None:
-        with self._sending, suppress(OSError):  # the reader reports a closed link
-            self._socket.sendall(b"".join(map(frame, messages)))
-
-    def await_ready(self, table: TableInfo) -> None:
-        self.table = table
-        while not (self.ready and self._joined):
-            self._next()
-
-    def next_move(self) -> requests.Move:
-        while not (move := self._next()):
-            pass
-        return move
-
-    def _next(self) -> requests.Move | None:
-        if isinstance(news := self._news.get(), Forfeit):
-            raise Forfeited(news)
-        return news
-
-    def _accept(self, listener: socket.socket) -> socket.socket:
-        listener.settimeout(_POLL_SECONDS)
-        while True:
-            status = self._process.poll()
-            with suppress(TimeoutError):
-                return listener.accept()[0]
-            if status is not None:
-                deed = f"{exit_text(status)} before it connected"
-                raise Forfeited(Forfeit(deed, "It must connect to NLK_ADDRESS."))
-
-    def _read(self) -> None:
-        frames, forfeit = FrameReader(MAX_REQUEST_BYTES), Forfeit("hung up in a game", _ADVICE)
-        try:
-            while data := self._socket.recv(MAX_REQUEST_BYTES):
-                for body in frames.feed(data):
-                    try:
-                        self._serve(decode_request(body))
-                    except BadMessage as refusal:
-                        self.send(Error(refusal.code, refusal.message, refusal.re))
-        except Refusal as refusal:
-            forfeit = Forfeit("sent a bad frame", refusal.message)
-        except OSError:
-            pass
-        self._news.put(forfeit)
-
-    def _serve(self, request: requests.Request) -> None:
-        match request:
-            case requests.Move():
-                self._news.put(request)
-            case requests.Hello():
-                name = self.table.players[self.table.seat or 0].name
-                self.send(Welcome(PROTOCOL, name, secrets.token_hex(16)))
-            case requests.Join() if not self._joined:
-                self.send(self.table)
-                self._joined = True
-                self._news.put(None)
-            case requests.Ready():
-                self.ready = True
-                self._news.put(None)
-            case requests.Ping():
-                self.send(Pong())
-            case requests.Leave():
-                self.send(Left(MAIN_TABLE))
-                self._news.put(Forfeit("left in a game", _ADVICE))
-            case requests.AddBot() | requests.RemoveBot() | requests.Configure():
-                kind = wire_type(type(request))
-                self.send(Error(Code.BAD_MESSAGE, "The arena's table cannot be changed.", kind))
+        if self._host:
+            self._host.close()
+        self._host = None
 
 
 def _table(deal: Deal, seat: int) -> TableInfo:

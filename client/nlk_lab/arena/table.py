@@ -3,10 +3,10 @@
 import random
 from time import perf_counter
 
-from nlk_lab.arena.contestants import PythonContestant
 from nlk_lab.arena.marker import Marker
 from nlk_lab.arena.plan import Plan
 from nlk_lab.arena.program import ProgramContestant
+from nlk_lab.arena.python_bot import PythonContestant
 from nlk_lab.arena.results import Forfeited, Result
 from nlk_net.game.events import Ended
 from nlk_net.game.shuffle import digest

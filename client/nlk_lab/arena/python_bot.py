@@ -1,4 +1,4 @@
-"""Bots at the arena's table."""
+"""A level or a Python file at the arena's table."""
 
 from nlk_client.bots.bot import Bot, Mind
 from nlk_client.bots.failure import BadBot, BotFailure

@@ -1,0 +1,87 @@
+"""Moves as action numbers, and positions as arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlk_client.game_state import GameState
+from nlk_net.bots import Turn
+from nlk_net.game import Move, Rules, View
+from nlk_net.game.cards import CARDS, MAX_PLAYERS, ORDER, SUITS, pack
+from nlk_net.game.events import Dealt, Event
+from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
+
+Observation = dict[str, NDArray[np.int8]]
+
+# The actions: a card each, then these verbs, then a gift to each seat clockwise from the mover.
+_FIRST_VERB = len(CARDS)
+_FIRST_GIFT = _FIRST_VERB + len(BARE_VERBS)
+ACTIONS = _FIRST_GIFT + MAX_PLAYERS - 1
+_OTHER_ROWS = 5
+
+
+def action_for(move: Move, turn: Turn) -> int:
+    return action_of(move, turn.view)
+
+
+def move_for(action: int, turn: Turn) -> Move:
+    """Raises `ValueError` for an action that the mask forbids."""
+    return move_of(action, turn.legal, turn.view)
+
+
+def observation_for(turn: Turn) -> Observation:
+    """What the environment would show at this turn, so that a trained agent can be a bot."""
+    return observe(state_after(turn.events, turn.rules), turn.view, turn.legal)
+
+
+def shape_for(players: int) -> tuple[int, int]:
+    return 2 * players + _OTHER_ROWS, len(CARDS)
+
+
+def action_of(move: Move, view: View) -> int:
+    verb, target = split(move)
+    if verb in CARD_VERBS:
+        return ORDER[target]
+    if verb == "give":
+        return _FIRST_GIFT + (int(target) - view.seat - 1) % len(view.counts)
+    return _FIRST_VERB + BARE_VERBS.index(verb)
+
+
+def move_of(action: int | None, legal: Sequence[Move], view: View) -> Move:
+    for move in legal:
+        if action_of(move, view) == action:
+            return move
+    allowed = [action_of(move, view) for move in legal]
+    raise ValueError(f"Action {action} is not legal now. The action mask allows {allowed}.")
+
+
+def state_after(events: Sequence[Event], rules: Rules) -> GameState:
+    assert isinstance(events[0], Dealt)
+    state = GameState(events[0], None, rules.options())
+    for event in events:
+        state.apply(event)
+    return state
+
+
+def observe(state: GameState, view: View, legal: Sequence[Move]) -> Observation:
+    players, table = len(state.hands), view.table or ()
+    hands = state.hands[view.seat :] + state.hands[: view.seat]
+    seen = {*state.dealt.cards, *state.draws}
+    rows = [
+        *hands,
+        *(hand[-1:] if view.phase == 1 else [] for hand in hands),
+        table,
+        [view.drawn] if view.drawn else table[-1:] * (len(table) % 2),
+        [card for card in pack(players) if card not in seen],
+    ]
+    planes = np.zeros(shape_for(players), np.int8)
+    for plane, cards in zip(planes, rows, strict=False):
+        plane[[ORDER[card] for card in cards]] = 1
+    if view.trump and view.attacker is not None and view.defender is not None:
+        planes[-2, SUITS.index(view.trump) :: len(SUITS)] = 1
+        planes[-1, (view.attacker - view.seat) % players] = 1
+        planes[-1, MAX_PLAYERS + (view.defender - view.seat) % players] = 1
+    mask = np.zeros(ACTIONS, np.int8)
+    mask[[action_of(move, view) for move in legal]] = 1
+    return {"observation": planes, "action_mask": mask}

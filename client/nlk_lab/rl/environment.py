@@ -1,0 +1,98 @@
+"""The game in PettingZoo's terms."""
+
+from random import Random
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils import wrappers
+
+from nlk_client.line.board import board
+from nlk_client.words.style import Style
+from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for, state_after
+from nlk_net.game import Game, Rules, shuffled
+from nlk_net.game.cards import pack
+from nlk_net.game.events import Dealt
+from nlk_net.game.rules import STANDARD
+
+
+def env(
+    *, players: int = 4, rules: Rules = STANDARD, render_mode: str | None = None
+) -> "AECEnv[str, Observation, int]":
+    """An episode is one game. Its loser gets -1, and the others share +1."""
+    return wrappers.OrderEnforcingWrapper(_Environment(players, rules, render_mode))
+
+
+class _Environment(AECEnv):  # type: ignore[misc]
+    metadata: ClassVar = {"name": "nlk_v0", "render_modes": ["ansi"], "is_parallelizable": False}
+
+    def __init__(self, players: int, rules: Rules, render_mode: str | None) -> None:
+        super().__init__()
+        pack(players)  # refuses a table of another size
+        if render_mode not in (None, "ansi"):
+            raise ValueError('render_mode must be "ansi" or None')
+        self.render_mode = render_mode
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._rules, self._random = rules, Random()
+        shape = shape_for(players)
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, shape, np.int8),
+                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._random.seed(int(seed))
+        self.agents = self.possible_agents.copy()
+        players = len(self.agents)
+        blank, dealer = ("",) * players, self._random.randrange(players)
+        deck = shuffled(str(self._random.getrandbits(128)), blank)
+        self._game = Game(deck, players=players, dealer=dealer, rules=self._rules)
+        dealt = Dealt("", dealer, "", tuple(self.agents), self._game.first_cards, blank)
+        self._state = state_after([dealt], self._rules)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self._game.to_move]
+
+    def observe(self, agent: str) -> Observation:
+        game, seat = self._game, self.possible_agents.index(agent)
+        legal = game.legal_moves if seat == game.to_move else ()
+        return observe(self._state, game.view(seat), legal)
+
+    def step(self, action: int | None) -> None:
+        game = self._game
+        if game.outcome:
+            self._was_dead_step(action)
+            return
+        for event in game.play(move_of(action, game.legal_moves, game.view(game.to_move))):
+            self._state.apply(event)
+        self.agent_selection = self.possible_agents[game.to_move]
+        if outcome := self._state.ended:
+            self.terminations = dict.fromkeys(self.agents, True)
+            if outcome.loser is not None:
+                self.rewards = dict.fromkeys(self.agents, 1 / (game.players - 1))
+                self.rewards[self.agents[outcome.loser]] = -1.0
+            self._accumulate_rewards()
+
+    def render(self) -> str | None:
+        if self.render_mode is None:
+            return None
+        style = Style("utf-8")
+        return "\n".join(map(style.text, board(self._state, style, open_hands=True)))
+
+    def close(self) -> None:
+        pass
