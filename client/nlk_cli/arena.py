@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nlk_cli import options
+from nlk_cli.signals import terminate_on_hang_up
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 
@@ -81,6 +82,13 @@ def arena(
     from nlk_lab.processes import BadCommand
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    terminate_on_hang_up()
+    if save_losses:
+        try:
+            save_losses.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            problem = f"Cannot make the folder {save_losses}: {error.strerror}."
+            raise click.ClickException(f"{problem} Give --save-losses another.") from None
     run = None
     try:
         with telling_the_author():
@@ -92,8 +100,6 @@ def arena(
                 move_seconds=move_seconds or float("inf"),
                 keep_losses=save_losses is not None,
             )
-            if save_losses:
-                save_losses.mkdir(parents=True, exist_ok=True)
             run = Run(plan, save_losses)
             run.follow(_results(plan, jobs, scheduler))
     except (ArenaError, BadCommand) as error:

@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.signals import terminate_on_hang_up
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -30,6 +31,7 @@ def check(command: tuple[str, ...], only: str | None, patience: float) -> None:
     if not chosen:
         names = ", ".join(scenario.name for scenario in SCENARIOS)
         raise click.UsageError(f"There is no scenario {only!r}. They are: {names}.")
+    terminate_on_hang_up()
     status = 130
 
     async def work() -> None:

@@ -2,7 +2,6 @@
 
 import signal
 import socket
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ import trio
 
 from nlk_cli.host_log import host_log
 from nlk_cli.running import run
+from nlk_cli.signals import hang_ups
 from nlk_client.address import FINGERPRINT_DIGITS, Address
 from nlk_client.folders import data_folder
 from nlk_server.addresses import for_friends, for_owner, interface_addresses
@@ -51,7 +51,7 @@ class Hosting:
         room = make_room_for(limits.connections)
         settings = replace(self.settings, limits=replace(limits, connections=room))
         with (
-            trio.open_signal_receiver(*_stop_signals()) as signals,
+            trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals,
             locked_store(folder) as store,
         ):
             certificate = self._certificate(folder)
@@ -88,14 +88,6 @@ class Hosting:
         if self.settings.seed is not None:
             lines.append("Warning: with --seed the deals are predictable to whoever knows it.")
         return lines
-
-
-def _stop_signals() -> list[signal.Signals]:
-    signals = [signal.SIGINT, signal.SIGTERM]
-    # A closed terminal stops the host too, unless `nohup` has said otherwise.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signals.append(signal.SIGHUP)
-    return signals
 
 
 def _invitation(listeners: Sequence[socket.socket], certificate: "Certificate | None") -> list[str]:

@@ -8,6 +8,7 @@ from nlk_cli.authors import telling_the_author
 from nlk_cli.own_host import OwnHost
 from nlk_cli.showing import Showing
 from nlk_client.bots.bot import Bot, name_for
+from nlk_client.bots.keyboard import forbid_keyboard
 from nlk_client.bots.loading import load_bot
 from nlk_client.bots.playing import Playing
 from nlk_client.bots.report import Report
@@ -27,6 +28,8 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
     showing, others = Showing(preferences, plain=plain), settings.players - 1
     if level in LEVELS:
         settings, others = replace(settings, bots=others, level=level), 0
+    else:
+        forbid_keyboard()
 
     async def main(_password: str | None) -> None:
         async with open_host(settings) as host, trio.open_nursery() as nursery:

@@ -20,7 +20,7 @@ def written(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def write(code, name="mybot.py", encoding="utf-8"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(code, encoding)
         return str(tmp_path / name)
 
@@ -83,14 +83,16 @@ def test_a_failure_shows_only_the_authors_own_code(written, code, said):
     assert caught.value.position.turn().view == TURN.view
 
 
-def test_two_bots_keep_their_own_modules_of_one_name(written):
+@pytest.mark.parametrize("top", ["import parts.helpers", ""])
+def test_two_bots_keep_their_own_modules_of_one_name(written, top):
+    code = "\ndef choose(turn):\n from parts.helpers import PLACE\n return turn.legal[PLACE]"
     bots = []
     for place in (0, -1):
-        written(f"PLACE = {place}", f"v{place}/helpers.py")
-        code = "import helpers\ndef choose(turn): return turn.legal[helpers.PLACE]"
-        bots.append(load_bot(written(code, f"v{place}/bot.py")))
-    assert [Mind(bot, "").choose(TURN) for bot in bots] == [TURN.legal[0], TURN.legal[-1]]
-    assert read_bot(bots[0].source).imported_files() == {"helpers.py": b"PLACE = 0"}
+        written(f"PLACE = {place}", f"v{place}/parts/helpers.py")
+        bots.append(load_bot(written(top + code, f"v{place}/bot.py")))
+    assert [Mind(bot, "").choose(TURN) for bot in bots * 2] == [TURN.legal[0], TURN.legal[-1]] * 2
+    shipped = read_bot(bots[0].source).imported_files()
+    assert shipped == ({"parts/helpers.py": b"PLACE = 0"} if top else {})
 
 
 def test_any_file_name_makes_a_name():

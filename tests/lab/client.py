@@ -46,11 +46,13 @@ while True:
         send(type="move", turn=message["turn"], move=move)
     if kind == "table":
         assert "standard-rules" not in flaws or message["rules"]["take"] == "unbeaten"
+        assert "needs-seat" not in flaws or message["seat"]
     if kind == "error" and "timid" in flaws:
         sys.exit(message["message"])
     for event in message.get("events", []):
         assert "strict-events" not in flaws or event["type"] in EVENTS
         if event["type"] == "ended":
+            assert "needs-loser" not in flaws or event["loser"] >= 0
             if "one-game" in flaws or "bad-end" in flaws:
                 sys.exit("bad-end" in flaws)
             send(type="ready")

@@ -101,8 +101,8 @@ def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):
 @pytest.mark.parametrize(
     ("deed", "said"),
     [
-        ("1 / 0", "nlk retry bad.py"),
         ("return 'fly'", "played an illegal move"),
+        ("breakpoint()", "work only under `nlk retry`"),
         ("os._exit(3)", "exited with status 3"),
         ("10**10**10", "took over 1 s for a move"),
     ],
@@ -111,7 +111,7 @@ def test_a_bad_bot_forfeits_that_game_alone(nlk, deed, said):
     code = f"import os\ndef choose(turn):\n if turn.view.seat == 2: {deed}\n return turn.legal[0]"
     (nlk.folder / "bad.py").write_text(code)
     run = ["easy", "bad.py", "--games", 4, "--move-seconds", 1]
-    summary, err = arena(nlk, *run, traceback="/" in deed)
+    summary, err = arena(nlk, *run, traceback="nlk retry" in said)
     assert column(summary, "forfeits") == [0, 1, 0, 0]
     assert column(summary, "games") == [4] * 4
     assert said in err

@@ -21,7 +21,7 @@ async def checked(command, name, patience=20):
 def test_a_minimal_client_passes_though_it_cannot_resume(nlk):
     out = nlk.start("check", "--", *CLIENT).finish(traceback=True)
     assert "no    resuming (optional)" in out
-    assert "passed 11 of 11" in out
+    assert "passed 12 of 12" in out
 
 
 def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
@@ -41,6 +41,8 @@ def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
         ("four-seats", "9 seats", "should answer turn"),
         ("standard-rules", "house rules", "AssertionError"),
         ("one-game", "several games", "should send `ready` after game 1"),
+        ("needs-loser", "seat 0, no loser", "KeyError"),
+        ("needs-seat", "seat 0, no loser", "AssertionError"),
         ("short-reads", "split frames", "Read until you have all 4 bytes"),
         ("one-frame-a-read", "merged frames", "ExtraData"),
         ("16-bit", "large frame", "Use all 4 bytes"),

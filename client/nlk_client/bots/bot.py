@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, Protocol, TypeAlias
 
 from nlk_client.bots.failure import BotFailure, own_traceback
+from nlk_client.bots.siblings import Siblings
 from nlk_net.bots import Strategy, Turn
 from nlk_net.bots.position import Position
 from nlk_net.game import Move
@@ -27,6 +28,7 @@ class Bot:
     source: str  # a level or a file, as a command takes it
     written: Written
     quick: bool = False  # so quick that it needs no thread
+    siblings: Siblings | None = None
 
     def strategy(self) -> Strategy:
         """For one game: a class gets a new instance."""
@@ -53,6 +55,8 @@ class Mind:
 
     def choose(self, turn: Turn) -> Move:
         """A legal move. Raises `BotFailure`."""
+        if self._bot.siblings:
+            self._bot.siblings.use()
         try:
             self._strategy = self._strategy or self._bot.strategy()
             move = self._strategy(turn)

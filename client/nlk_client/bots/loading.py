@@ -2,17 +2,15 @@
 
 import importlib
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
 from nlk_client.bots.bot import Bot, Written
 from nlk_client.bots.failure import BadBot, own_traceback, tidy
+from nlk_client.bots.siblings import Siblings
 from nlk_net.bots import LEVELS
-
-# The modules that the latest bot file imported from beside itself, with their files. Two versions
-# of a bot may each have a `helpers.py`, so the next bot must not find these already imported.
-_siblings: dict[str, str | None] = {}
 
 
 @dataclass(frozen=True)
@@ -25,29 +23,27 @@ class BotFile:
 
     def load(self) -> Bot:
         """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
-        for name in _siblings:
-            sys.modules.pop(name, None)
-        _siblings.clear()
-        folder, before = self.path.parent, set(sys.modules)
+        siblings = Siblings(self.path.parent)
+        siblings.use()
         module = sys.modules["__bot__"] = ModuleType("__bot__")
         module.__file__ = str(self.path)
-        sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
         importlib.invalidate_caches()
+        sys.path.insert(0, str(self.path.parent))  # while it loads, as for a script
         try:
             exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             problem = f"{self.source} could not be loaded:\n\n{own_traceback(error)}"
             raise BadBot(tidy(problem)) from None
         finally:
-            # Last from now on: a file there must not shadow what nlk has yet to import.
-            sys.path.sort(key=str(folder).__eq__)
-            _note_siblings(folder, set(sys.modules) - before - {"__bot__"})
-        return Bot(self.source, _find_choose(module, self.source))
+            with suppress(ValueError):
+                sys.path.remove(str(self.path.parent))
+        return Bot(self.source, _find_choose(module, self.source), siblings=siblings)
 
     def imported_files(self) -> dict[str, bytes]:
         """What it imports from its own folder as it loads, by relative path."""
-        self.load()
-        paths = [Path(file) for file in _siblings.values() if file]
+        siblings = self.load().siblings
+        assert siblings
+        paths = [path for path in siblings.files() if path != self.path]
         return {path.relative_to(self.path.parent).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -63,15 +59,6 @@ def load_bot(source: str) -> Bot:
     if source in LEVELS:
         return Bot(source, LEVELS[source], quick=source != "hard")
     return read_bot(source).load()
-
-
-def _note_siblings(folder: Path, imported: set[str]) -> None:
-    for name in imported:
-        top, module = name.partition(".")[0], sys.modules[name]
-        if top in imported and any((folder / f"{top}{end}").exists() for end in (".py", "")):
-            file = getattr(module, "__file__", None)
-            if file is None or Path(file).is_relative_to(folder):
-                _siblings[name] = file
 
 
 def _find_choose(module: ModuleType, source: str) -> Written:

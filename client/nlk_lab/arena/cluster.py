@@ -1,5 +1,6 @@
 """Running a plan on a Dask cluster."""
 
+import asyncio
 import logging
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from distributed import Client
+from distributed import Client, Security, connect
 
 from nlk_lab.arena.plan import Entry, Plan
 from nlk_lab.arena.referee import Referee
@@ -55,12 +56,21 @@ def _connect(scheduler: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
+            # A `Client` that fails to connect prints tracebacks as Python exits.
+            asyncio.run(_knock(scheduler))
             return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError):
+    except Exception:
         raise ArenaError(
             f"No Dask scheduler answers at {scheduler}. "
             "Give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786."
         ) from None
+
+
+async def _knock(scheduler: str) -> None:
+    options = Security().get_connection_args("client")
+    async with asyncio.timeout(_CONNECT_SECONDS):
+        link = await connect(scheduler, timeout=_CONNECT_SECONDS, **options)
+        await link.close()
 
 
 def _play_share(batches: list[range], plan: Plan, files: list[dict[str, bytes]]) -> list[Result]:

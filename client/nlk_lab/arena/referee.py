@@ -72,8 +72,11 @@ class Referee(ExitStack):
         limit = max(self._plan.move_seconds, START_SECONDS if wait and wait.starting else 0)
         if wait is None or waited < limit:
             return None
+        advice = "--move-seconds allows more."
+        if wait.starting and self._plan.entries[wait.entry].command:
+            advice = "It must connect to NLK_ADDRESS, join, and send `ready` before each game."
         task = "to get ready" if wait.starting else "for a move"
-        return Forfeit(f"took over {limit:g} s {task}", "--move-seconds allows more.")
+        return Forfeit(f"took over {limit:g} s {task}", advice)
 
     def _order(self, batch: range) -> subprocess.Popen[bytes]:
         self._results.write_bytes(b"")

@@ -7,7 +7,8 @@ from nlk_net.text import harmless
 
 def report(summary: Summary) -> list[str]:
     bots = summary.bots
-    heading = f"{summary.games:,} games of {summary.deals:,} deals, with the seats rotated."
+    played = f"{_count(summary.games, 'game')} of {_count(summary.deals, 'deal')}"
+    heading = f"{played}, with the seats rotated."
     rows = [("", "Bot", "Lost", "Rate", "95% interval", "Forfeits", "Per move")]
     rows += (_row(number, bot) for number, bot in enumerate(bots, 1))
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
@@ -20,10 +21,14 @@ def report(summary: Summary) -> list[str]:
     ]
 
 
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
 def _row(number: int, bot: Standing) -> tuple[str, str, str, str, str, str, str]:
     low, high = bot.interval
     name = harmless(bot.name) + " (filler)" * bot.filler
-    time = f"{bot.ms_per_move:.{3 if bot.ms_per_move < 1 else 1}f} ms"
+    time = f"{bot.ms_per_move:.{3 if bot.ms_per_move < 1 else 1}f} ms" if bot.ms_per_move else "-"
     interval = f"{low:.1%} to {high:5.1%}"
     return (
         f"{number}",

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from nlk_client.bots.keyboard import forbid_keyboard
 from nlk_lab.arena.marker import Marker
 from nlk_lab.arena.plan import Plan
 from nlk_lab.arena.table import Table
@@ -22,6 +23,7 @@ def _work(marker: Marker, results: Path) -> None:
     # No bot may read our orders.
     orders = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    forbid_keyboard()
     threading.Thread(target=_listen, args=(orders, batches), daemon=True).start()
     while True:
         plan, batch = batches.get()

@@ -9,9 +9,10 @@ import trio
 from nlk_lab.check.observer import Observer
 from nlk_lab.check.scenarios import Fields
 from nlk_net.bots.yardstick import yardstick
+from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame, framed
-from nlk_net.protocol.limits import MAX_REPLY_BYTES
-from nlk_net.protocol.requests import Move
+from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REQUEST_BYTES
+from nlk_net.protocol.requests import AddBot, Move
 from nlk_net.protocol.tracing import Tracer
 
 # A client that thinks for long has the rest of each game played for it, as a host's clock would.
@@ -32,6 +33,7 @@ class Relay:
         self._tracer = Tracer(observer.note)
         self._to_host = trio.Lock()
         self._hurry_at = trio.current_time() + HURRY_AFTER_SECONDS
+        self._bots_owed = (self._scenario.players - 1) * self._scenario.sits_first
         self._held = b""
         self._pauses = 0
 
@@ -44,17 +46,26 @@ class Relay:
             nursery.cancel_scope.cancel()
 
     async def _from_client(self) -> None:
-        with suppress(*_GONE):
+        frames = FrameReader(MAX_REQUEST_BYTES)
+        try:
             async for data in self._client:
                 self._tracer.from_client(bytes(data))
-                async with self._to_host:
-                    await self._host.send_all(data)
+                # Whole frames only, as ours go between them.
+                for body in frames.feed(bytes(data)):
+                    await self._tell_host(framed(body))
+        except Refusal as refusal:
+            self._observer.fail(f"It sent a bad frame. {refusal.message}")
+        except _GONE:
+            pass
         self._observer.note("(the client closed the connection)")
 
     async def _from_host(self) -> None:
         frames, observer = FrameReader(MAX_REPLY_BYTES), self._observer
         while data := await self._receive():
             for message in map(msgpack.unpackb, frames.feed(data)):
+                if message["type"] == "table" and self._bots_owed:
+                    owed, self._bots_owed = self._bots_owed, 0
+                    await self._tell_host(frame(AddBot()) * owed)
                 if message["type"] == "turn":
                     due = self._scenario.resumes and not observer.was_cut
                     if due and observer.turns == _CUT_AT_TURN - 1:
@@ -76,8 +87,11 @@ class Relay:
 
     async def _move_for_client(self, turn: Fields) -> None:
         move = yardstick(turn["legal"], turn["view"].get("trump"))
+        await self._tell_host(frame(Move(turn["turn"], move)))
+
+    async def _tell_host(self, data: bytes) -> None:
         async with self._to_host:
-            await self._host.send_all(frame(Move(turn["turn"], move)))
+            await self._host.send_all(data)
 
     async def _receive(self) -> bytes:
         if self._held:

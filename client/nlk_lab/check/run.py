@@ -32,7 +32,8 @@ async def check_client(
         outcomes[scenario.name] = await try_client(command, observer, patience)
         while unreported and unreported[0].name in outcomes:
             outcome = outcomes[unreported.pop(0).name]
-            show("\n".join(map(harmless, _report(outcome, output_lines))))
+            lines = _report(outcome, outcomes[scenarios[0].name], output_lines)
+            show("\n".join(map(harmless, lines)))
             if outcome.problem:
                 output_lines = _OUTPUT_LINES
 
@@ -49,18 +50,21 @@ async def check_client(
     return not failed
 
 
-def _report(outcome: Outcome, output_lines: int) -> list[str]:
+def _report(outcome: Outcome, first: Outcome, output_lines: int) -> list[str]:
     scenario = outcome.scenario
     name = scenario.name + " (optional)" * scenario.resumes
     if not outcome.problem:
         return [f"ok    {name}"]
+    heading = f"{'no  ' if scenario.resumes else 'FAIL'}  {name}"
+    if outcome is not first and outcome.problem == first.problem:
+        return [f"{heading}, just as {first.scenario.name}"]
     details = [*textwrap.wrap(outcome.problem, 90)]
     if outcome.frames:
         details += ["Last frames (> the client, < the host):", *_indented(outcome.frames)]
     if output := outcome.output.strip().splitlines()[-output_lines:]:
         details += ["It printed:", *_indented(output)]
     details += textwrap.wrap(f"Advice: {scenario.advice}", 90)
-    return [f"{'no  ' if scenario.resumes else 'FAIL'}  {name}", *_indented(details, 6)]
+    return [heading, *_indented(details, 6)]
 
 
 def _indented(lines: Sequence[str], spaces: int = 2) -> list[str]:

@@ -21,6 +21,13 @@ def _with_long_queue(message: Fields) -> list[Fields]:
     return [message]
 
 
+def _as_draw(message: Fields) -> list[Fields]:
+    if "loser" in (last := message.get("events", [{}])[-1]):
+        message["events"].insert(-1, {"type": "out", "seat": last.pop("loser")})
+        last["reason"] = "draw"
+    return [message]
+
+
 def _with_new_fields(message: Fields) -> list[Fields]:
     inner = [*message.get("events", []), *message.get("players", []), message.get("view", {})]
     for fields in (message, *inner):
@@ -53,6 +60,7 @@ class Scenario:
     players: int = 4
     rules: Rules = STANDARD
     games: int = 1
+    sits_first: bool = False
     rewrite: Callable[[Fields], list[Fields]] = lambda message: [message]
     delivery: Literal["whole", "split", "merged"] = "whole"
     excused: tuple[Code, ...] = ()
@@ -62,8 +70,8 @@ class Scenario:
 SCENARIOS = [
     Scenario(
         "4 seats",
-        "Send `hello`, `join` and `ready`. Answer each `turn` with its number and one of its "
-        '`legal` strings. See "A whole bot" in protocol.md.',
+        "Connect to NLK_ADDRESS, and send `hello`, `join` and `ready`. Answer each `turn` with its "
+        'number and one of its `legal` strings. See "A whole bot" in protocol.md.',
     ),
     Scenario(
         "9 seats",
@@ -81,6 +89,12 @@ SCENARIOS = [
         "several games",
         "Stay connected and send `ready` after each `ended` event. Start afresh at each `dealt`.",
         games=3,
+    ),
+    Scenario(
+        "seat 0, no loser",
+        'Seat 0 is a seat, and not "none". After a draw, `ended` has no `loser`.',
+        sits_first=True,
+        rewrite=_as_draw,
     ),
     Scenario(
         "split frames",

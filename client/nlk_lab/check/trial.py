@@ -34,7 +34,8 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
     """Raises `BadCommand`."""
     scenario, output = observer.scenario, bytearray()
     players = scenario.players
-    settings = Settings(players=players, bots=players - 1, rules=scenario.rules, seed=scenario.name)
+    bots = 0 if scenario.sits_first else players - 1
+    settings = Settings(players=players, bots=bots, rules=scenario.rules, seed=scenario.name)
 
     async def relay(client: trio.SocketStream) -> None:
         own = trio.SocketStream(trio.socket.from_stdlib_socket(host.connect()))
