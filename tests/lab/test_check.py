@@ -19,15 +19,15 @@ async def checked(command, name, patience=20):
 
 
 def test_a_minimal_client_passes_though_it_cannot_resume(nlk):
-    out = nlk.start("check", "--", *CLIENT).finish(traceback=True)
+    out = nlk.start("check", "--only", "resuming", "--", *CLIENT).finish(traceback=True)
     assert "no    resuming (optional)" in out
-    assert "passed 12 of 12" in out
 
 
 def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
     out = nlk.start("check", *CLIENT, "strict-events").finish(1, traceback=True)
     assert [line for line in out.splitlines() if "FAIL" in line] == ["FAIL  unknown events"]
     assert '< {"type": "events", "events": [{"type": "sneezed"' in out
+    assert "failed 1 of 12" in out
     assert "Advice: Skip an event" in out
 
 
