@@ -44,11 +44,15 @@ def own_traceback(error: BaseException) -> str:
 def where_and_how_to_retry(failure: BotFailure) -> str:
     """Saves the position."""
     try:
+        turn = failure.position.turn()
+    except ValueError:
+        return "The position cannot be rebuilt. The host may have newer rules: upgrade nlk."
+    try:
         path = save_position(data_folder() / "positions", failure.position)
         retry = f"To try this turn again:\n    {_command('nlk', 'retry', failure.source, path)}"
     except OSError as error:
         retry = f"The position could not be saved for `nlk retry`: {error}"
-    return tidy(f"{position_text(failure.position.turn())}\n\n{retry}")
+    return tidy(f"{position_text(turn)}\n\n{retry}")
 
 
 def position_text(turn: Turn) -> str:

@@ -68,7 +68,7 @@ class Playing:
 
     async def _take(self, prompt: Prompt) -> None:
         game = self._state.game
-        if game is None or not game.allows(prompt):
+        if game is None or not prompt.legal:
             raise garbled("its prompt does not fit the game")
         if self._mind is None or self._mind[0] != game.dealt.game:
             seed = f"{self._seed}:{self._state.games_over}"

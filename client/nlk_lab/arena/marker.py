@@ -21,7 +21,8 @@ class Wait(NamedTuple):
 class Marker:
     def __init__(self, path: Path) -> None:
         with path.open("a+b") as file:
-            file.truncate(_BYTES)
+            file.write(bytes(_BYTES - file.tell()))
+            file.flush()
             self._memory = mmap.mmap(file.fileno(), _BYTES)
         self._cell = memoryview(self._memory).cast("q")
         self._count = 0

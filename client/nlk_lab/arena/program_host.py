@@ -41,6 +41,7 @@ class ProgramHost(ExitStack):
                 problem = f"Cannot run {command[0]}: {error}"
                 raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
             self._socket = self.enter_context(self._accept(listener))
+        self.callback(self._hang_up)
         self.callback(self._process.wait)
         self.callback(self._process.kill)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -59,6 +60,10 @@ class ProgramHost(ExitStack):
         while not (move := self._next()):
             pass
         return move
+
+    def _hang_up(self) -> None:
+        with suppress(OSError):  # closing alone would not wake the reader
+            self._socket.shutdown(socket.SHUT_RDWR)
 
     def _next(self) -> requests.Move | None:
         if isinstance(news := self._news.get(), Forfeit):

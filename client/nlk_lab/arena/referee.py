@@ -41,6 +41,8 @@ class Referee(ExitStack):
             for results in self._until_trouble(batch):
                 batch = batch[len(results) :]
                 yield results
+        if any(entry.command for entry in self._plan.entries):
+            self._dismiss()  # with whatever its programs have started
 
     def _until_trouble(self, batch: range) -> Iterator[list[Result]]:
         worker = self._order(batch)
