@@ -6,7 +6,7 @@ import pytest
 from nlk_lab.check import relay, trial
 from nlk_lab.check.run import check_client
 from nlk_lab.check.scenarios import SCENARIOS
-from tests.support.processes import NLK, ROOT
+from tests.support.processes import NLK, ROOT, code_block
 
 CLIENT = [sys.executable, str(ROOT / "tests/lab/client.py")]
 JAVASCRIPT = ROOT / "examples/javascript"
@@ -69,6 +69,12 @@ async def test_a_client_that_falls_silent_is_given_up(monkeypatch):
 async def test_a_slow_client_is_helped_to_the_end(monkeypatch):
     monkeypatch.setattr(relay, "HURRY_AFTER_SECONDS", 0)
     assert (await checked([*CLIENT, "slow"], "4 seats"))[0]
+
+
+async def test_the_protocols_own_bot_finds_its_host():
+    assert (await checked([sys.executable, "-c", code_block("protocol.md", "python")], "9 seats"))[
+        0
+    ]
 
 
 async def test_nlk_bot_resumes(tmp_path, monkeypatch):
