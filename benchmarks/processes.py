@@ -1,6 +1,5 @@
 """Starting `nlk`, and what a process has used. It reads /proc, so it needs Linux."""
 
-import os
 import re
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 NLK = str(Path(sys.executable).with_name("nlk"))
+_TICKS_PER_SECOND = 100  # in /proc, whatever the kernel's own rate
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def running_host() -> Iterator[tuple[int, int]]:
 
 def cpu_seconds(pid: int) -> float:
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return (int(fields[11]) + int(fields[12])) / _TICKS_PER_SECOND
 
 
 def resident_kib(pid: int) -> int:
