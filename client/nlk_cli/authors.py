@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from nlk_client.bots.failure import BadBot, BotFailure, where_and_how_to_retry
+from nlk_client.bots.failure import BadBot, BotFailure, whole_story
 
 
 @contextmanager
@@ -16,5 +16,5 @@ def telling_the_author() -> Iterator[None]:
         click.echo(f"Error: {error}", err=True)
         raise click.exceptions.Exit(1) from None
     except BotFailure as failure:
-        click.echo(f"{failure}\n\n{where_and_how_to_retry(failure)}", err=True)
+        click.echo(whole_story(failure), err=True)
         raise click.exceptions.Exit(1) from None

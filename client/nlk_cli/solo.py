@@ -5,7 +5,6 @@ from dataclasses import replace
 import trio
 
 from nlk_cli.authors import telling_the_author
-from nlk_cli.own_host import OwnHost
 from nlk_cli.showing import Showing
 from nlk_client.bots.bot import Bot, name_for
 from nlk_client.bots.keyboard import forbid_keyboard
@@ -16,6 +15,7 @@ from nlk_client.client import connect
 from nlk_client.preferences import Preferences
 from nlk_net.bots import LEVELS
 from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
 
 # The host drops a client that was suspended, so even these reconnect.

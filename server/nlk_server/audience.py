@@ -16,11 +16,8 @@ class Audience:
         self.newcomer: Player | None = None  # is owed `table`, changed or not
 
     def broadcast(self, message: Message) -> None:
-        data, seating = frame(message), self._seating
-        for seat in seating.seats:  # not `clients`, whose generators cost more than the sending
-            if seat.player.link and not seat.left:
-                seat.player.link.send(data)
-        for player in seating.queue + seating.watchers:
+        data = frame(message)
+        for player in self._seating.clients():
             if player.link:
                 player.link.send(data)
 

@@ -95,9 +95,8 @@ class Connection(Link):
 
     async def start_tls(self, context: ssl.SSLContext) -> None:
         """Raises `Refusal`, to be sent in the clear, if the peer does not speak TLS."""
-        if (opening := await receive(self._socket, 1, socket.MSG_PEEK)) and opening != TLS_OPENING[
-            :1
-        ]:
+        opening = await receive(self._socket, 1, socket.MSG_PEEK)
+        if opening and opening != TLS_OPENING[:1]:
             raise Refusal(
                 Code.TLS_REQUIRED,
                 "This host uses TLS. Join with the whole tls:// address that it printed.",

@@ -5,14 +5,16 @@ from random import Random
 
 import msgspec
 
+from nlk_net.bots import LEVELS
 from nlk_net.bots.position import Position
-from nlk_net.bots.yardstick import yardstick
+from nlk_net.bots.turn import turn_in
 from nlk_net.game import Game, Move, Rules, shuffled
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.limits import MAX_INTEGER
 from nlk_net.protocol.replies import Events, Prompt
 
+STAND_IN = "normal"
 EVENTS_PER_REPLAY = 500  # keeps the longest game's frames far below the limit
 
 
@@ -51,34 +53,38 @@ class Deal:
         ]
         self.turns_used = setup.turns_used
         self.moves_made = 0
-        self.offers_throw_in = False
-        self.turn = self.turns_used % MAX_INTEGER + 1  # the open prompt's number
+
+    @property
+    def offers_throw_in(self) -> bool:
+        return self.game.legal_moves[-1:] == ("pass",)
+
+    @property
+    def turn(self) -> int:
+        """The open prompt's number.
+
+        A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
+        between a player's numbers would tell how many others had passed.
+        """
+        offset = self.game.to_move if self.offers_throw_in else 0
+        return (self.turns_used + offset) % MAX_INTEGER + 1
 
     def play(self, move: Move) -> list[Event]:
-        game = self.game
-        events = game.play(move)
+        numbers = self.game.players if self.offers_throw_in else 1
+        events = self.game.play(move)
         self.moves_made += 1
-        # A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
-        # between a player's numbers would tell how many others had passed.
         if events:
-            self.turns_used += game.players if self.offers_throw_in else 1
-        self.offers_throw_in = not game.outcome and game.legal_moves[-1] == "pass"
-        offset = game.to_move if self.offers_throw_in else 0
-        self.turn = (self.turns_used + offset) % MAX_INTEGER + 1
-        if outcome := game.outcome:
+            self.turns_used += numbers
+        if outcome := self.game.outcome:
             secret, coming = self.setup.secret, digest(self.setup.next_secret)
             events[-1] = Ended(outcome.reason, outcome.loser, secret, coming)
         self.events += events
         return events
 
     def quick_move(self, level: str | None) -> Move:
-        """An easy bot's move, or else the yardstick's."""
-        legal = self.game.legal_moves
-        if len(legal) == 1:
-            return legal[0]
-        if level == "easy":
-            return self._random.choice(legal)
-        return yardstick(legal, self.game.view(self.game.to_move).trump)
+        """With no events to remember, even a hard bot does not search."""
+        if len(self.game.legal_moves) == 1:
+            return self.game.legal_moves[0]
+        return LEVELS[level or STAND_IN](turn_in(self.game, (), self._random))
 
     def position(self) -> Position:
         # A hash: the secret itself would give the talon away.

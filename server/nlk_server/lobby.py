@@ -5,10 +5,11 @@ from typing import assert_never
 
 from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
-from nlk_net.protocol.decoding import REQUEST_TYPES, BadMessage, decode_request
+from nlk_net.protocol.decoding import BadMessage, decode_request
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.message import wire_type
 from nlk_net.protocol.replies import Left, Pong, Welcome
 from nlk_net.text import harmless
 from nlk_server.journal import Journal
@@ -30,7 +31,6 @@ _SURCHARGES: dict[type, int] = {
 }
 # A legal move earns more than it costs, so that no speed of play meets the limit.
 _MOVE_EARNS = 5
-_WIRE_TYPES = {cls: name for name, cls in REQUEST_TYPES.items()}
 
 
 class Lobby:
@@ -85,7 +85,7 @@ class Lobby:
         try:
             _charge(link, 1, now)
             request = decode_request(body)
-            re = _WIRE_TYPES[type(request)]
+            re = wire_type(type(request))
             if isinstance(request, requests.Move):
                 self._move(link, request, now)
             else:

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 import trio
 
-from nlk_cli.own_host import OwnHost
 from nlk_client import ClientError, Reconnecting, connect
 from nlk_client.bots.bot import Bot
 from nlk_client.bots.playing import Playing
@@ -16,6 +15,7 @@ from nlk_net.bots import normal
 from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
 from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
 from tests.support.network import Network
 from tests.support.peer import peer

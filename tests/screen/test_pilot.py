@@ -6,7 +6,6 @@ import itertools
 
 import pytest
 
-from nlk_cli.own_host import OwnHost
 from nlk_client import i18n
 from nlk_client.records.library import newest_first
 from nlk_client.records.record import decode
@@ -15,6 +14,7 @@ from nlk_client.screen.replay import ReplayApp
 from nlk_client.words.lessons import LESSONS, SEED
 from nlk_net.game import Rules
 from nlk_net.protocol.requests import Join
+from nlk_server.own_host import OwnHost
 from tests.support.network import Network
 from tests.support.peer import peer
 from tests.support.records import played

@@ -5,12 +5,12 @@ import socket
 import pytest
 import trio
 
-from nlk_cli.own_host import OwnHost
 from nlk_client import Address
 from nlk_server import connection, switchboard
 from nlk_server.addresses import for_friends, for_owner
 from nlk_server.host import open_host
 from nlk_server.listeners import CannotListen, listening
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
 from nlk_server.table import Table
 from tests.support.peer import peer, serving

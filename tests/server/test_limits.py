@@ -4,9 +4,9 @@ import socket
 import pytest
 import trio
 
-from nlk_cli.own_host import OwnHost
 from nlk_server.door import source_of
 from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Limits, Settings
 from tests.support.peer import Peer, peer, serving
 from tests.support.rig import Rig

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import trio
 
-from nlk_cli.own_host import OwnHost
 from nlk_net.game import Rules
 from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
 from nlk_server.store import database
 from nlk_server.store.store import STORE_FILE, StoreError, locked_store

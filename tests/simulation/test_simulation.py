@@ -26,7 +26,6 @@ def test_the_simulation_notices_a_store_that_lags(tmp_path, monkeypatch):
 
 
 def test_the_simulation_notices_turn_numbers_that_repeat(tmp_path, monkeypatch):
-    repeating = property(lambda deal: deal.moves_made // 2 + 1, lambda *_: None)
-    monkeypatch.setattr(Deal, "turn", repeating, raising=False)
+    monkeypatch.setattr(Deal, "turn", property(lambda deal: deal.moves_made // 2 + 1))
     with pytest.raises(AssertionError, match=r"played twice|illegal_move"):
         simulate(0, 20_000, tmp_path)

@@ -5,8 +5,8 @@ from contextlib import suppress
 import trio
 from trio.testing import memory_stream_pair
 
-from nlk_cli.own_host import OwnHost
 from nlk_client.errors import Unreachable
+from nlk_server.own_host import OwnHost
 
 
 class Network:

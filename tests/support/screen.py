@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 import trio
 from textual.events import Key
 
-from nlk_cli.own_host import OwnHost
 from nlk_client.client import connect
 from nlk_client.preferences import Preferences
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.beside import trio_beside
 from nlk_client.sitting import sit
 from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
 
 

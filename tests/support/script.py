@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 import trio
 from trio.testing import wait_all_tasks_blocked
 
-from nlk_cli.own_host import OwnHost
 from nlk_client import connect
 from nlk_client.line.console import Console, Line
 from nlk_client.line.session import Session
@@ -13,6 +12,7 @@ from nlk_client.preferences import Preferences
 from nlk_client.sitting import sit
 from nlk_client.words.style import Style
 from nlk_net.protocol.requests import Join
+from nlk_server.own_host import OwnHost
 
 
 class Script(Console):

@@ -41,6 +41,10 @@ def own_traceback(error: BaseException) -> str:
     return text
 
 
+def whole_story(failure: BotFailure) -> str:
+    return f"{failure}\n\n{where_and_how_to_retry(failure)}"
+
+
 def where_and_how_to_retry(failure: BotFailure) -> str:
     """Saves the position."""
     try:

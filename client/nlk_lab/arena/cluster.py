@@ -34,8 +34,9 @@ def play_on_cluster(plan: Plan, scheduler: str) -> Generator[list[Result], None,
             if not threads:
                 print("The cluster has no workers yet. Waiting for one.", file=sys.stderr)
             batches = plan.batches()
-            size = min(len(batches) // (_TASKS_PER_THREAD * (threads or 1)), _MAX_BATCHES_IN_TASK)
-            shares = [batches[at : at + (size or 1)] for at in range(0, len(batches), size or 1)]
+            size = len(batches) // (_TASKS_PER_THREAD * (threads or 1))
+            size = min(max(size, 1), _MAX_BATCHES_IN_TASK)
+            shares = [batches[at : at + size] for at in range(0, len(batches), size)]
             running = set(client.map(_play_share, shares, plan=plan, files=files, pure=False))
             while running:
                 time.sleep(_POLL_SECONDS)

@@ -6,7 +6,6 @@ import threading
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 from nlk_lab.arena.plan import Plan
 from nlk_lab.arena.referee import Referee
@@ -27,9 +26,13 @@ def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
     called_off = threading.Event()
 
     def work() -> None:
-        with Referee(plan, called_off.is_set) as referee, suppress(IndexError):
+        with Referee(plan, called_off.is_set) as referee:
             while not called_off.is_set():
-                for results in referee.play(batches.popleft()):
+                try:
+                    batch = batches.popleft()
+                except IndexError:
+                    return
+                for results in referee.play(batch):
                     news.put(results)
 
     working = min(jobs, len(batches))

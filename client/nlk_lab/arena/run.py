@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from nlk_client.bots.failure import BadBot, BotFailure, tidy, where_and_how_to_retry
+from nlk_client.bots.failure import BadBot, BotFailure, tidy, whole_story
 from nlk_client.records.library import save
 from nlk_client.records.record import new_record
 from nlk_lab.arena.plan import Plan
@@ -49,6 +49,6 @@ class Run:
         text = tidy(f"{source} {forfeit.deed}. {forfeit.details}".strip())
         if forfeit.position:
             failure = BotFailure(source, forfeit.deed, forfeit.details, forfeit.position)
-            text = f"{failure}\n\n{where_and_how_to_retry(failure)}"
+            text = whole_story(failure)
         self._progress.clear()
         click.echo(f"{text}\nIt forfeits that game. Later forfeits are only counted.\n", err=True)
