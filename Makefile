@@ -7,13 +7,19 @@ BIN := .venv/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: play test lint bench screenshot
+RELEASE := 7eeeea7
+RELEASED_BIN := .venv/release-$(RELEASE)/$(notdir $(BIN))
+
+.PHONY: play test test-release lint bench screenshot
 
 play: .venv/has-nlk
 	@$(BIN)/nlk play $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+test-release: .venv/has-test .venv/release-$(RELEASE)/made
+	$(BIN)/python -m pytest tests/release --released=$(RELEASED_BIN)/nlk $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -40,4 +46,11 @@ screenshot: .venv/has-test
 
 .venv/has-%: pyproject.toml .venv/made
 	$(INSTALL) ".[$*]"
+	@echo > $@
+
+# The last release, from git history, in an environment of its own.
+.venv/release-$(RELEASE)/made: .venv/made
+	$(PYTHON) -m venv $(@D)
+	git archive --prefix=nlk/ --output=$(@D)/source.tar $(RELEASE)
+	$(RELEASED_BIN)/python -m pip install --quiet --disable-pip-version-check $(@D)/source.tar
 	@echo > $@

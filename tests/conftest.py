@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -12,9 +13,15 @@ from tests.support.processes import Processes  # noqa: E402
 
 # The tests start hundreds of processes, which would each compile the whole project.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell ignores Ctrl-C for a background job, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--released", help="The `nlk` command of the last release.")
 
 
 @pytest.fixture

@@ -46,9 +46,9 @@ class Process(subprocess.Popen):
 
 
 class Processes(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, command=NLK):
         super().__init__()
-        self.folder = folder
+        self.folder, self.command = folder, command
         self.env = {**os.environ, "PYTHONIOENCODING": "utf-8", "NLK_HOME": str(folder / "home")}
         self.env["LANGUAGE"] = "en"
         for name in ("NLK_PASSWORD", "NLK_ADDRESS", "NLK_TABLE"):
@@ -70,7 +70,7 @@ class Processes(ExitStack):
         return process
 
     def start(self, *arguments, typing="", **options):
-        process = self.spawn([*NLK, *map(str, arguments)], **options)
+        process = self.spawn([*self.command, *map(str, arguments)], **options)
         process.type(typing)
         return process
 

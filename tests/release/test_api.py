@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from tests.support import api
+from tests.support.processes import ROOT
+
+
+def breaks(old, new):
+    """Whether some call that fitted the old parameters would fail or change with the new."""
+    now = {parameter[0]: parameter for parameter in new}
+    positional = [[p[0] for p in each if p[1] != "KEYWORD_ONLY"] for each in (old, new)]
+    return (
+        positional[1][: len(positional[0])] != positional[0]
+        or any(now.pop(p[0], [])[: len(p)] != p for p in old)
+        or any(len(added) < 3 for added in now.values())
+    )
+
+
+@pytest.mark.parametrize(
+    "release", sorted(ROOT.glob("tests/data/api-*.json")), ids=lambda p: p.stem
+)
+def test_every_released_name_is_there_and_takes_the_same_calls(release):
+    then, now = json.loads(release.read_text()), api.describe()
+    assert then.keys() - now.keys() == set()
+    assert [name for name, old in then.items() if old is not None and breaks(old, now[name])] == []
+
+
+@pytest.mark.parametrize(
+    ("new", "broken"),
+    [
+        (lambda a, b=1, c=2, *, d=3: 0, False),
+        (lambda a, b=2: 0, True),
+        (lambda a, c=2, b=1: 0, True),
+        (lambda x, b=1: 0, True),
+        (lambda a, b=1, *, c: 0, True),
+        (lambda a, b: 0, True),
+    ],
+)
+def test_a_break_is_told_from_growth(new, broken, monkeypatch):
+    monkeypatch.setattr(api, "is_ours", bool)
+    assert breaks(api.parameters("", lambda a, b=1: 0), api.parameters("", new)) == broken
