@@ -13,7 +13,7 @@ from tests.support.processes import Processes  # noqa: E402
 
 # The tests start hundreds of processes, which would each compile the whole project.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# A shell ignores Ctrl-C for a background job, and the processes that tests start would inherit that.
+# A shell ignores Ctrl-C for a background job, and the tests' processes would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

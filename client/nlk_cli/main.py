@@ -5,19 +5,19 @@ import sys
 
 import click
 
-from nlk_cli.arena import arena
-from nlk_cli.bot import bot
-from nlk_cli.check import check
-from nlk_cli.history import history
-from nlk_cli.host import host
-from nlk_cli.join import join
-from nlk_cli.learn import learn
-from nlk_cli.play import play
-from nlk_cli.replay import replay
-from nlk_cli.retry import retry
-from nlk_cli.rules import rules
-from nlk_cli.schema import schema
-from nlk_cli.tables import tables
+from nlk_cli.commands.arena import arena
+from nlk_cli.commands.bot import bot
+from nlk_cli.commands.check import check
+from nlk_cli.commands.history import history
+from nlk_cli.commands.host import host
+from nlk_cli.commands.join import join
+from nlk_cli.commands.learn import learn
+from nlk_cli.commands.play import play
+from nlk_cli.commands.replay import replay
+from nlk_cli.commands.retry import retry
+from nlk_cli.commands.rules import rules
+from nlk_cli.commands.schema import schema
+from nlk_cli.commands.tables import tables
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
 

@@ -18,7 +18,7 @@ from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.text import clean_name, harmless
 
 if TYPE_CHECKING:
-    from nlk_client.address import Address
+    from nlk_client.connection.address import Address
 
 _LONGEST_SECONDS = 7 * 24 * 3600
 
@@ -52,7 +52,7 @@ class _PasswordOption(click.Option):
 
 
 def _address(text: str) -> "Address":
-    from nlk_client.address import Address
+    from nlk_client.connection.address import Address
 
     return Address.parse(text)
 

@@ -20,14 +20,14 @@ else:
     APART: dict[str, Any] = {"start_new_session": True}
 
 
-class BadCommand(Exception):
+class CannotRun(Exception):
     pass
 
 
 def found(command: Sequence[str]) -> list[str]:
-    """With the program's whole path, which Windows needs for a script. Raises `BadCommand`."""
+    """With the program's whole path, which Windows needs for a script. Raises `CannotRun`."""
     if not command:
-        raise BadCommand("The command is empty. Write it as in: node bot.mjs")
+        raise CannotRun("The command is empty. Write it as in: node bot.mjs")
     if program := shutil.which(command[0]):
         return [program, *command[1:]]
     advice = "Check the spelling and your PATH."
@@ -35,7 +35,7 @@ def found(command: Sequence[str]) -> list[str]:
         advice = "Name its interpreter first, as in: python bot.py"
     elif " " in command[0]:
         advice = "Give its words apart, with no quotes around them all."
-    raise BadCommand(f"{command[0]!r} is not a program that can be run. {advice}")
+    raise CannotRun(f"{command[0]!r} is not a program that can be run. {advice}")
 
 
 def client_environment(port: int) -> dict[str, str]:

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from nlk_client.bots.bot import Mind, name_for
+from nlk_client.bots.bot import BotInstance, name_for
 from nlk_client.bots.failure import BadBot, BotFailure
 from nlk_client.bots.loading import load_bot, read_bot
 from nlk_client.bots.positions import BadPosition, read_position, save_position
@@ -42,7 +42,7 @@ def written(tmp_path, monkeypatch):
 )  # fmt: skip
 def test_a_function_or_a_class_is_found(written, code, place):
     assert len(TURN.legal) > 1
-    assert Mind(load_bot(written(code)), "").choose(TURN) == TURN.legal[place]
+    assert BotInstance(load_bot(written(code)), "").choose(TURN) == TURN.legal[place]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_a_file_that_is_no_bot_says_why(written, code, said):
 )
 def test_a_failure_shows_only_the_authors_own_code(written, code, said):
     with pytest.raises(BotFailure) as caught:
-        Mind(load_bot(written(code)), "").choose(TURN)
+        BotInstance(load_bot(written(code)), "").choose(TURN)
     assert said in str(caught.value)
     assert "nlk_client" not in str(caught.value)
     assert caught.value.position.turn().view == TURN.view
@@ -90,7 +90,10 @@ def test_two_bots_keep_their_own_modules_of_one_name(written, top):
     for place in (0, -1):
         written(f"PLACE = {place}", f"v{place}/parts/helpers.py")
         bots.append(load_bot(written(top + code, f"v{place}/bot.py")))
-    assert [Mind(bot, "").choose(TURN) for bot in bots * 2] == [TURN.legal[0], TURN.legal[-1]] * 2
+    assert [BotInstance(bot, "").choose(TURN) for bot in bots * 2] == [
+        TURN.legal[0],
+        TURN.legal[-1],
+    ] * 2
     shipped = read_bot(bots[0].source).imported_files()
     assert shipped == ({"parts/helpers.py": b"PLACE = 0"} if top else {})
 

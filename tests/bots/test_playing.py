@@ -5,9 +5,9 @@ import trio
 
 from nlk_client import BotFailure, connect, play_bot, run_bot
 from nlk_client.bots.bot import Bot
-from nlk_client.bots.playing import Playing
 from nlk_client.bots.report import Report
-from nlk_client.traced import Traced
+from nlk_client.bots.runner import BotRunner
+from nlk_client.connection.tracing import Traced
 from nlk_net.bots import normal
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
@@ -87,7 +87,7 @@ async def test_slow_thinking_costs_neither_the_link_nor_a_second_thought(
             nursery.start_soon(let_time_pass)
             endpoint = Traced(net, frames.append)
             async with connect(endpoint, name="Slow", reconnect_seconds=60) as client:
-                await Playing(client, Bot("slow", slow), Report(lines.append)).play(2)
+                await BotRunner(client, Bot("slow", slow), Report(lines.append)).play(2)
             nursery.cancel_scope.cancel()
     assert sum("Reconnecting" in line for line in lines) == cut
     assert any("ran out" in line for line in lines) == bool(turn_seconds)

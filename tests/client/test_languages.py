@@ -7,11 +7,11 @@ import trio
 
 from nlk_client import i18n
 from nlk_client.line import commands
-from nlk_client.notation import read_card
-from nlk_client.words.decisions import VERBS
-from nlk_client.words.lessons import LESSONS, SEED
-from nlk_client.words.style import Style, card_count, width
-from nlk_client.words.teaching import one_screen
+from nlk_client.text.decisions import VERBS
+from nlk_client.text.lessons import LESSONS, SEED
+from nlk_client.text.notation import read_card
+from nlk_client.text.rules import one_screen
+from nlk_client.text.style import Style, card_count, width
 from nlk_net.bots import LEVELS
 from nlk_server.host import open_host
 from nlk_server.settings import Settings

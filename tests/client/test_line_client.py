@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from nlk_client.line.console import Line
-from nlk_client.words import decisions
+from nlk_client.text import decisions
 from nlk_net.protocol.replies import Prompt
 from nlk_server.host import open_host
 from nlk_server.settings import Settings

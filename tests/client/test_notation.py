@@ -1,7 +1,7 @@
 import pytest
 
-from nlk_client.notation import read_card, read_move
-from nlk_client.words.style import Style
+from nlk_client.text.notation import read_card, read_move
+from nlk_client.text.style import Style
 from nlk_net.game import View
 from nlk_net.game.refusals import why_illegal
 

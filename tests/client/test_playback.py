@@ -2,7 +2,7 @@ import pytest
 import trio
 
 from nlk_client import ClientError
-from nlk_client.playback import Playback
+from nlk_client.session.playback import Playback
 from nlk_net.game import View
 from nlk_net.game.events import Dealt, Drew
 from nlk_net.protocol.replies import Events, Prompt

@@ -7,10 +7,10 @@ import trio
 
 from nlk_client import ClientError, Reconnecting, connect
 from nlk_client.bots.bot import Bot
-from nlk_client.bots.playing import Playing
 from nlk_client.bots.report import Report
+from nlk_client.bots.runner import BotRunner
+from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
-from nlk_client.ticket import Ticket
 from nlk_net.bots import normal
 from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
@@ -155,7 +155,7 @@ async def test_a_bot_plays_its_games_through_many_cuts(autojump_clock, capsys):
 
     cuts = []
     async with network(**SOLO) as net, connect(net, name="Bot", reconnect_seconds=60) as client:
-        await Playing(client, Bot("flaky", flaky, quick=True), Report(print)).play(3)
+        await BotRunner(client, Bot("flaky", flaky, quick=True), Report(print)).play(3)
     output = capsys.readouterr().out
     assert output.count("Reconnecting") == len(cuts) > 0
     assert [line[:7] for line in output.splitlines() if line.startswith("Game")] == [

@@ -4,12 +4,12 @@ import msgpack
 import pytest
 
 from nlk_client.errors import Garbled
-from nlk_client.fairness import Verdict
 from nlk_client.line.board import board, menu
-from nlk_client.state import ClientState
-from nlk_client.words.narration import narrate, shuffle_report
-from nlk_client.words.style import Style, width
-from nlk_client.words.teaching import all_house_rules
+from nlk_client.state.client import ClientState
+from nlk_client.state.fairness import Verdict
+from nlk_client.text.narration import narrate, shuffle_report
+from nlk_client.text.rules import all_house_rules
+from nlk_client.text.style import Style, width
 from nlk_net.game import Rules, shuffled
 from nlk_net.game.cards import CARDS, in_order
 from nlk_net.game.rules import OPTIONS, spell

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from nlk_client.ticket import claim_ticket
+from nlk_client.connection.token_store import claim_ticket
 
 
 def test_side_by_side_clients_have_their_own_tickets_and_get_them_back(tmp_path):

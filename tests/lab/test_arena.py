@@ -10,7 +10,7 @@ import pytest
 
 from nlk_client.records.record import decode
 from nlk_client.records.verify import verify
-from nlk_lab.arena.plan import Plan, entries_for
+from nlk_lab.arena.plan import Plan, entrants_for
 from nlk_net.game.rules import STANDARD
 from tests.support.processes import NLK, ROOT
 
@@ -47,8 +47,8 @@ def column(summary, name):
 
 @pytest.mark.parametrize("seats", [4, 9])
 def test_each_deal_seats_each_bot_in_each_seat(seats):
-    entries = entries_for(["easy"] * seats)
-    plan = Plan(entries=entries, games=2000, seed="s", rules=STANDARD, move_seconds=1)
+    entrants = entrants_for(["easy"] * seats)
+    plan = Plan(entrants=entrants, games=2000, seed="s", rules=STANDARD, move_seconds=1)
     assert [number for batch in plan.batches() for number in batch] == list(range(2000))
     games = range(5 * seats, 6 * seats)
     setups = [plan.setup(number, plan.seating(number), 0) for number in games]

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
 from nlk_cli.main import nlk
-from nlk_client.traced import Traced
+from nlk_client.connection.tracing import Traced
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.tracing import Tracer
 from tests.support.peer import peer, serving

@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_client import i18n
-from nlk_client.screen import choices, inks
+from nlk_client.screen import choices, theme
 from nlk_client.screen.canvas import Canvas, cells, clip
-from nlk_client.screen.layout import lay_out
-from nlk_client.screen.paint import paint
+from nlk_client.screen.draw.layout import lay_out
+from nlk_client.screen.draw.paint import paint
+from nlk_client.screen.draw.seats import seat_boxes
 from nlk_client.screen.scene import Flight, Scene
-from nlk_client.screen.seats import seat_boxes
-from nlk_client.words.lessons import LESSONS
-from nlk_client.words.style import width, wrap
+from nlk_client.text.lessons import LESSONS
+from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS
 from tests.support.records import positions
 
@@ -95,7 +95,7 @@ def test_a_throw_in_offer_is_loud_for_its_player_and_nameless_for_the_rest():
     mine = paint(scene_of(state, prompt), 80, 24)
     assert "THROW IN?" in str(mine)
     assert "[Space: pass]" in str(mine)
-    assert mine.inks[16][0] == inks.THROW_IN
+    assert mine.inks[16][0] == theme.THROW_IN
     theirs = str(paint(scene_of(state), 80, 24))
     assert "Throw-ins..." in theirs
     assert "►" not in theirs
@@ -137,9 +137,9 @@ def test_every_lesson_fits_its_three_lines(language):
 
 @given(st.lists(st.tuples(st.integers(-3, 12), st.text("a李e\u0301\x1b\u200d👩", max_size=6))))
 def test_a_row_keeps_its_width_whatever_is_put_over_what(puts):
-    canvas = Canvas(10, 1, inks.ROOM)
+    canvas = Canvas(10, 1, theme.ROOM)
     for x, text in puts:
-        canvas.put(x, 0, text, inks.PLAIN)
+        canvas.put(x, 0, text, theme.PLAIN)
         assert len(cells(clip(text, 3))) <= 3
     assert len(cells("".join(canvas.text[0]))) == 10
     assert "\x1b" not in str(canvas)

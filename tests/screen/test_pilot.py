@@ -9,9 +9,9 @@ import pytest
 from nlk_client import i18n
 from nlk_client.records.library import newest_first
 from nlk_client.records.record import decode
-from nlk_client.screen import director
+from nlk_client.screen import presenter as presenter
 from nlk_client.screen.replay import ReplayApp
-from nlk_client.words.lessons import LESSONS, SEED
+from nlk_client.text.lessons import LESSONS, SEED
 from nlk_net.game import Rules
 from nlk_net.protocol.requests import Join
 from nlk_server.own_host import OwnHost
@@ -126,7 +126,7 @@ async def test_a_click_on_a_card_that_cannot_be_played_says_why():
 
 @under_asyncio
 async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
-    monkeypatch.setattr(director, "GUARD_SECONDS", 0)
+    monkeypatch.setattr(presenter, "GUARD_SECONDS", 0)
     async with on_screen(SOLO, pace=0.75, bell=True) as anna:
         rings = []
         monkeypatch.setattr(anna.app, "bell", lambda: rings.append(1))
@@ -134,10 +134,10 @@ async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
         await anna.until(lambda: anna.scene.flight)
         await anna.press("minus")
         await anna.see("Pace: 1 s a move.")
-        monkeypatch.setattr(director, "GUARD_SECONDS", 1000)
+        monkeypatch.setattr(presenter, "GUARD_SECONDS", 1000)
         await anna.press("s")
         prompt = await anna.next_decision()
-        assert not anna.director.sitting.playback.skipping
+        assert not anna.presenter.session.playback.skipping
         await anna.press("enter", "1", "space", "h")
         await anna.see("Hint:")
         assert anna.scene.prompt is prompt

@@ -3,7 +3,7 @@
 import msgpack
 
 from nlk_client.records.record import record_of
-from nlk_client.state import ClientState
+from nlk_client.state.client import ClientState
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.replies import Events, Prompt, TableInfo
 from tests.support.rig import Rig

@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import trio
 from textual.events import Key
 
-from nlk_client.client import connect
-from nlk_client.preferences import Preferences
+from nlk_client.connection.client import connect
 from nlk_client.screen.app import GameApp
-from nlk_client.screen.beside import trio_beside
-from nlk_client.sitting import sit
+from nlk_client.screen.trio_guest import guest_run
+from nlk_client.session.preferences import Preferences
+from nlk_client.session.session import open_session
 from nlk_server.host import open_host
 from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
@@ -19,7 +19,7 @@ from nlk_server.settings import Settings
 class Player:
     def __init__(self, app, pilot, host, nursery):
         self.app, self.pilot, self.host, self.nursery = app, pilot, host, nursery
-        self.director, self.scene = app.director, app.director.scene
+        self.presenter, self.scene = app.presenter, app.presenter.scene
 
     @property
     def text(self):
@@ -58,7 +58,7 @@ class Player:
 
     async def play_until(self, condition):
         while (prompt := await self.next_decision()) and not condition(prompt):
-            await self.until(lambda: not self.director.guarded)
+            await self.until(lambda: not self.presenter.guarded)
             self.app.controls.act("key enter")
             await self.until(lambda: self.scene.prompt is not prompt)
         return prompt
@@ -74,15 +74,18 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
         async with open_host(settings) as host, trio.open_nursery() as nursery:
             way = endpoint(nursery, host) if endpoint else OwnHost(host)
             options = {"name": preferences.name, "join": preferences.join, "reconnect_seconds": 30}
-            async with connect(way, **options) as client, sit(client, preferences) as sitting:
-                made.set_result((sitting, host, nursery))
+            async with (
+                connect(way, **options) as client,
+                open_session(client, preferences) as session,
+            ):
+                made.set_result((session, host, nursery))
                 await shown.wait()
                 await app.play()
             nursery.cancel_scope.cancel()
 
-    async with trio_beside(under_trio) as finished:
-        sitting, host, nursery = await made
-        app = GameApp(sitting)
+    async with guest_run(under_trio) as finished:
+        session, host, nursery = await made
+        app = GameApp(session)
         async with app.run_test(size=size) as pilot:
             shown.set()
             player = Player(app, pilot, host, nursery)

@@ -6,11 +6,11 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from nlk_client import connect
+from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
-from nlk_client.line.session import Session
-from nlk_client.preferences import Preferences
-from nlk_client.sitting import sit
-from nlk_client.words.style import Style
+from nlk_client.session.preferences import Preferences
+from nlk_client.session.session import open_session
+from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
 from nlk_server.own_host import OwnHost
 
@@ -58,8 +58,8 @@ async def person(host, name="Ann", *, interactive=True, join=None, **preferences
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
-            async with sit(client, preferences) as sitting:
-                await Session(sitting, script).run()
+            async with open_session(client, preferences) as session:
+                await LineClient(session, script).run()
         script.done = True
 
     async with trio.open_nursery() as nursery:

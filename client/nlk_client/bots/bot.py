@@ -1,14 +1,16 @@
 """A bot, in whichever form its author wrote it, and the guard around its choices."""
 
+import builtins
 import inspect
 import reprlib
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NoReturn, Protocol, TypeAlias
 
 from nlk_client.bots.failure import BotFailure, own_traceback
-from nlk_client.bots.siblings import Siblings
+from nlk_client.bots.import_isolation import ImportIsolation
 from nlk_net.bots import Strategy, Turn
 from nlk_net.bots.position import Position
 from nlk_net.game import Move
@@ -20,19 +22,19 @@ class Chooser(Protocol):
     def choose(self, turn: Turn, /) -> Move: ...
 
 
-Written: TypeAlias = Strategy | Chooser | type[Chooser]
+BotLike: TypeAlias = Strategy | Chooser | type[Chooser]
 
 
 @dataclass(frozen=True)
 class Bot:
     source: str  # a level or a file, as a command takes it
-    written: Written
+    code: BotLike
     quick: bool = False  # so quick that it needs no thread
-    siblings: Siblings | None = None
+    imports: ImportIsolation | None = None
 
     def strategy(self) -> Strategy:
         """For one game: a class gets a new instance."""
-        chooser: Any = self.written() if isinstance(self.written, type) else self.written
+        chooser: Any = self.code() if isinstance(self.code, type) else self.code
         strategy: Strategy = getattr(chooser, "choose", chooser)
         return strategy
 
@@ -44,7 +46,7 @@ def name_for(source: str) -> str:
         return "Bot"
 
 
-class Mind:
+class BotInstance:
     """One bot in one game."""
 
     def __init__(self, bot: Bot, seed: str) -> None:
@@ -55,8 +57,8 @@ class Mind:
 
     def choose(self, turn: Turn) -> Move:
         """A legal move. Raises `BotFailure`."""
-        if self._bot.siblings:
-            self._bot.siblings.use()
+        if self._bot.imports:
+            self._bot.imports.use()
         try:
             self._strategy = self._strategy or self._bot.strategy()
             move = self._strategy(turn)
@@ -82,3 +84,11 @@ def _what_is_wrong(move: object, turn: Turn) -> str:
     elif move is None:
         advice += " Is a `return` missing?"
     return f"`choose` returned {reprlib.repr(move)}. {advice}"
+
+
+def forbid_keyboard() -> None:
+    builtins.input = sys.breakpointhook = _refuse
+
+
+def _refuse(*_arguments: object, **_options: object) -> NoReturn:
+    raise RuntimeError("`input` and `breakpoint` work only under `nlk retry` and `nlk bot`.")

@@ -41,7 +41,7 @@ def own_traceback(error: BaseException) -> str:
     return text
 
 
-def whole_story(failure: BotFailure) -> str:
+def failure_report(failure: BotFailure) -> str:
     return f"{failure}\n\n{where_and_how_to_retry(failure)}"
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from nlk_client.bots.bot import Bot, Written
+from nlk_client.bots.bot import Bot, BotLike
 from nlk_client.bots.failure import BadBot, own_traceback, tidy
-from nlk_client.bots.siblings import Siblings
+from nlk_client.bots.import_isolation import ImportIsolation
 from nlk_net.bots import LEVELS
 
 
@@ -23,8 +23,8 @@ class BotFile:
 
     def load(self) -> Bot:
         """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
-        siblings = Siblings(self.path.parent)
-        siblings.use()
+        imports = ImportIsolation(self.path.parent)
+        imports.use()
         module = sys.modules["__bot__"] = ModuleType("__bot__")
         module.__file__ = str(self.path)
         importlib.invalidate_caches()
@@ -37,13 +37,13 @@ class BotFile:
         finally:
             with suppress(ValueError):
                 sys.path.remove(str(self.path.parent))
-        return Bot(self.source, _find_choose(module, self.source), siblings=siblings)
+        return Bot(self.source, _find_choose(module, self.source), imports=imports)
 
     def imported_files(self) -> dict[str, bytes]:
         """What it imports from its own folder as it loads, by relative path."""
-        siblings = self.load().siblings
-        assert siblings
-        paths = [path for path in siblings.files() if path != self.path]
+        imports = self.load().imports
+        assert imports
+        paths = [path for path in imports.files() if path != self.path]
         return {path.relative_to(self.path.parent).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -61,8 +61,8 @@ def load_bot(source: str) -> Bot:
     return read_bot(source).load()
 
 
-def _find_choose(module: ModuleType, source: str) -> Written:
-    choose: Written | None = vars(module).get("choose")
+def _find_choose(module: ModuleType, source: str) -> BotLike:
+    choose: BotLike | None = vars(module).get("choose")
     if callable(choose):
         return choose
     classes: set[type] = {

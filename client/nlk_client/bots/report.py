@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nlk_client.fairness import Verdict
-from nlk_client.state import ClientState
-from nlk_client.words.lobby import empty_seats
-from nlk_client.words.narration import result, shuffle_report
-from nlk_client.words.style import Style
+from nlk_client.state.client import ClientState, empty_seats
+from nlk_client.state.fairness import Verdict
+from nlk_client.text.narration import result, shuffle_report
+from nlk_client.text.style import Style
 
 
 class Score(NamedTuple):

@@ -6,12 +6,12 @@ from functools import partial
 
 import trio
 
-from nlk_client.address import Address
-from nlk_client.bots.bot import Bot, Written, name_for
+from nlk_client.bots.bot import Bot, BotLike, name_for
 from nlk_client.bots.failure import where_and_how_to_retry
-from nlk_client.bots.playing import Playing
 from nlk_client.bots.report import Report, Score
-from nlk_client.client import connect
+from nlk_client.bots.runner import BotRunner
+from nlk_client.connection.address import Address
+from nlk_client.connection.client import connect
 from nlk_client.errors import ungrouped
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Join
@@ -20,7 +20,7 @@ _RECONNECT_SECONDS = 120
 
 
 async def play_bot(
-    bot: Written,
+    bot: BotLike,
     address: str | Address | None = None,
     *,
     games: int | None = None,
@@ -45,16 +45,16 @@ async def play_bot(
             password=password or os.environ.get("NLK_PASSWORD") or None,
             reconnect_seconds=_RECONNECT_SECONDS,
         ) as client:
-            playing = Playing(client, own, report, seed)
-            await playing.play(games)
-    if playing.failure:
-        playing.failure.add_note(f"\n{where_and_how_to_retry(playing.failure)}")
-        raise playing.failure
+            runner = BotRunner(client, own, report, seed)
+            await runner.play(games)
+    if runner.failure:
+        runner.failure.add_note(f"\n{where_and_how_to_retry(runner.failure)}")
+        raise runner.failure
     return report.score
 
 
 def run_bot(
-    bot: Written,
+    bot: BotLike,
     address: str | Address | None = None,
     *,
     games: int | None = None,
@@ -78,7 +78,7 @@ def run_bot(
     )
 
 
-def _file_of(bot: Written) -> str:
+def _file_of(bot: BotLike) -> str:
     try:
         return inspect.getfile(getattr(bot, "choose", bot))  # type: ignore[arg-type]
     except TypeError:

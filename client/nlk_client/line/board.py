@@ -1,16 +1,18 @@
-"""The position in lines: the table, the hands and the numbered moves."""
+"""A game in lines: its events, its position, the numbered moves, and a whole saved game."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from nlk_client.game_state import GameState
 from nlk_client.i18n import tr
-from nlk_client.words.decisions import describe, task
-from nlk_client.words.lobby import own
-from nlk_client.words.narration import narrate
-from nlk_client.words.style import Style, card_count, flow, pad, width
+from nlk_client.records.record import Record
+from nlk_client.state.game import GameState
+from nlk_client.text.decisions import describe, task
+from nlk_client.text.narration import narrate
+from nlk_client.text.rules import house_rules
+from nlk_client.text.style import Style, card_count, flow, pad, width
+from nlk_client.text.tables import own
 from nlk_net.game import Card, Move
 from nlk_net.game.cards import SUIT
-from nlk_net.game.events import Dealt, Ended, Event, Trump
+from nlk_net.game.events import Dealt, Ended, Event, Led, Trump
 
 
 def told(event: Event, game: GameState, style: Style) -> list[str]:
@@ -71,3 +73,15 @@ def _hand(game: GameState, seat: int, style: Style) -> Iterable[str]:
     yield from (style.card(card) for card in hand if SUIT[card] != game.trump)
     if trumps := [card for card in hand if SUIT[card] == game.trump]:
         yield tr("[trumps {cards}]", cards=style.cards(trumps))
+
+
+def transcript(record: Record, style: Style) -> Iterator[str]:
+    header, game = record.header, record.after(1)
+    yield tr("Table {table}, {date}", table=header.table, date=f"{header.ended_at:%Y-%m-%d %H:%M}")
+    yield from house_rules(game.rules)
+    yield from told(game.dealt, game, style)
+    for event in record.events[1:]:
+        if isinstance(event, Led):
+            yield from ["", *board(game, style, open_hands=True)]
+        game.apply(event)
+        yield from told(event, game, style)

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from nlk_client.i18n import mark, tr
-from nlk_client.notation import as_latin_keys
-from nlk_client.state import ClientState
-from nlk_client.words.style import Style, listed
+from nlk_client.state.client import ClientState
+from nlk_client.text.notation import as_latin_keys
+from nlk_client.text.style import Style, listed
 from nlk_net.bots import LEVELS
 from nlk_net.game import BadRule
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
@@ -38,7 +38,7 @@ BETWEEN_GAMES = (
 _ALIASES = {"?": "help", ",": "help", "chat": "say", "exit": "quit", "leave": "quit"}
 
 
-class BadCommand(Exception):
+class BadInput(Exception):
     """The message says what to type instead."""
 
 
@@ -80,9 +80,9 @@ def read_command(text: str) -> Command | None:
 
 def chat(text: str) -> Chat:
     if not text:
-        raise BadCommand(tr("Type say and then your words, as in: say good luck"))
+        raise BadInput(tr("Type say and then your words, as in: say good luck"))
     if len(text) > MAX_CHAT:
-        raise BadCommand(tr("Not sent: a chat line has at most {n} characters.", n=MAX_CHAT))
+        raise BadInput(tr("Not sent: a chat line has at most {n} characters.", n=MAX_CHAT))
     return Chat(harmless(text))
 
 
@@ -92,7 +92,7 @@ def pace(text: str) -> float:
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds <= 60:
-        raise BadCommand(tr("Type pace and a number of seconds, as in: pace 0.2"))
+        raise BadInput(tr("Type pace and a number of seconds, as in: pace 0.2"))
     return seconds
 
 
@@ -112,22 +112,22 @@ def lobby_requests(command: Command, state: ClientState) -> list[Request]:
         case "unbot":
             names = [player.name.lower() if player.level else "" for player in state.table.players]
             if argument and argument not in names:
-                raise BadCommand(tr("No house bot here has that name."))
+                raise BadInput(tr("No house bot here has that name."))
             return [RemoveBot(names.index(argument) if argument else None)]
         case "size":
             if argument == "any":
                 return [Configure(any_size=True)]
             if argument not in map(str, range(MIN_PLAYERS, MAX_PLAYERS + 1)):
-                raise BadCommand(tr("Type size and 4 to 9, or size any."))
+                raise BadInput(tr("Type size and 4 to 9, or size any."))
             return [Configure(players=int(argument))]
         case _:
             try:
                 return [Configure(rules=dict([parse_option(argument, tr)]))]
             except BadRule as error:
-                raise BadCommand(str(error)) from None
+                raise BadInput(str(error)) from None
 
 
 def _add_bot(level: str) -> AddBot:
     if level and level not in LEVELS:
-        raise BadCommand(tr("The levels are {levels}.", levels=listed(list(LEVELS))))
+        raise BadInput(tr("The levels are {levels}.", levels=listed(list(LEVELS))))
     return AddBot(level) if level else AddBot()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import click
 import trio
 
-from nlk_client.words.style import Style
+from nlk_client.text.style import Style
 
 
 class Line(NamedTuple):

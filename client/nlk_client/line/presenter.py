@@ -8,17 +8,18 @@ import trio
 from nlk_client.i18n import tr
 from nlk_client.line.board import board, menu, told
 from nlk_client.line.console import Console
-from nlk_client.sitting import Decision, Happened, Sitting
-from nlk_client.words import lobby
-from nlk_client.words.decisions import describe, suggestion
-from nlk_client.words.narration import shuffle_report
-from nlk_client.words.style import WIDTH, wrap
+from nlk_client.session.session import Decision, Happened, Session
+from nlk_client.state.client import empty_seats
+from nlk_client.text import tables
+from nlk_client.text.decisions import describe, suggestion
+from nlk_client.text.narration import shuffle_report
+from nlk_client.text.style import WIDTH, wrap
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
 from nlk_net.protocol.replies import Prompt, TableInfo
 
 
-class Lobby(NamedTuple):
+class BetweenGames(NamedTuple):
     """The question that stands between two games."""
 
     commitment: str
@@ -31,12 +32,12 @@ class Lesson(NamedTuple):
 
 
 class Presenter:
-    def __init__(self, console: Console, sitting: Sitting) -> None:
+    def __init__(self, console: Console, session: Session) -> None:
         self._console = console
         self._style = console.style
-        self._sitting = sitting
-        self._state = sitting.state
-        self._preferences = sitting.preferences
+        self._session = session
+        self._state = session.state
+        self._preferences = session.preferences
         self._waiting_for = ""
         self._lobby_prompt = ""
         self._awaited: int | None = None  # the seat to move, until that has been said
@@ -48,23 +49,23 @@ class Presenter:
         """Tell what has changed at the table since it was last told."""
         table, show = self._state.table, self._console.show
         assert table
-        before, news = self._sitting.table_news()
+        before, news = self._session.table_news()
         if before is None and not self._preferences.learning:
             self._console.ask(None)
             self._waiting_for = ""
             show(tr("Welcome to NLK. Type rules to learn the game, or help for the commands."), "")
-            show(*lobby.overview(table, self._style))
+            show(*tables.overview(table, self._style))
         show(*news)
         if before and before.playing and not table.playing:
-            show("", *lobby.overview(table, self._style))
-        waiting_for = "" if table.playing else lobby.waiting_for(table)
+            show("", *tables.overview(table, self._style))
+        waiting_for = "" if table.playing else tables.waiting_for(table)
         if waiting_for not in ("", self._waiting_for):
             show(waiting_for)
         self._waiting_for = waiting_for
         # Somebody in the queue may have to say that they are ready while others play.
         if not self._state.watching and (table.seat is None or not table.playing):
             self._ask_in_lobby(table)
-        elif isinstance(self._console.question, Lobby):
+        elif isinstance(self._console.question, BetweenGames):
             self._console.ask(None)
 
     def happened(self, news: Happened) -> None:
@@ -124,7 +125,7 @@ class Presenter:
         elif game and not game.ended:
             self._console.show(*self._board())
         elif table:
-            self._console.show(*lobby.overview(table, self._style), lobby.waiting_for(table))
+            self._console.show(*tables.overview(table, self._style), tables.waiting_for(table))
 
     def _board(self) -> list[str]:
         assert self._state.game
@@ -139,9 +140,9 @@ class Presenter:
         else:
             prompt = tr("Enter: play again") if self._state.games_over else tr("Enter: ready")
             prompt = tr("You are ready") if self._state.said_ready else prompt
-            if lobby.empty_seats(table):
+            if empty_seats(table):
                 prompt += "; " + tr("start: fill up with bots and play")
-        question = Lobby(table.commitment)
+        question = BetweenGames(table.commitment)
         if (question, prompt) != (self._console.question, self._lobby_prompt):
             self._lobby_prompt = prompt
             self._console.ask(question, prompt)

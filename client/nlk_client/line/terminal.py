@@ -20,7 +20,7 @@ from prompt_toolkit.keys import Keys
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
-from nlk_client.words.style import RED_CARD, Style, width
+from nlk_client.text.style import RED_CARD, Style, width
 
 _MIN_TYPING_ROOM = 12
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from nlk_client.game_state import GameState
 from nlk_client.i18n import tr
-from nlk_client.state import ClientState
+from nlk_client.state.client import ClientState
+from nlk_client.state.game import GameState
 from nlk_net.game.events import Dealt, Event
 
 FORMAT = "nlk-game"

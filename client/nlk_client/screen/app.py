@@ -8,9 +8,9 @@ from textual.widgets import Input
 from nlk_client.i18n import tr
 from nlk_client.screen.controls import Controls
 from nlk_client.screen.dialogs import Help, TableForm, TableList
-from nlk_client.screen.director import Director
+from nlk_client.screen.presenter import Presenter
 from nlk_client.screen.view import SceneApp, TableView, key_name
-from nlk_client.sitting import Sitting
+from nlk_client.session.session import Session
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.replies import Tables
 from nlk_net.protocol.requests import Chat, Configure, Join, ListTables
@@ -28,10 +28,10 @@ class GameApp(SceneApp):
     #chat { layer: chat; dock: bottom; display: none; background: #2a2f36; }
     """
 
-    def __init__(self, sitting: Sitting) -> None:
-        self.director = Director(sitting, self)
-        self.controls = Controls(self.director)
-        super().__init__(self.director.scene)
+    def __init__(self, session: Session) -> None:
+        self.presenter = Presenter(session, self)
+        self.controls = Controls(self.presenter)
+        super().__init__(self.presenter.scene)
         self._chat = Input(
             id="chat",
             placeholder=tr("Say something. Enter sends it, Esc closes."),
@@ -49,7 +49,7 @@ class GameApp(SceneApp):
                 nursery.cancel_scope.cancel()
 
             nursery.start_soon(obey)
-            await self.director.run()
+            await self.presenter.run()
             nursery.cancel_scope.cancel()
 
     def redraw(self) -> None:
@@ -88,7 +88,7 @@ class GameApp(SceneApp):
         if event.input is self._chat:
             if text := event.value.strip():
                 self.controls.act(Chat(harmless(text)))
-            if not self.director.sitting.offline:
+            if not self.presenter.session.offline:
                 self._chat.clear()
             self._set_chatting(False)
 
@@ -98,21 +98,21 @@ class GameApp(SceneApp):
 
     def on_descendant_focus(self) -> None:
         if self.table_view.screen.focused is self.table_view and self._chat.display:  # a click
-            self._chat.display = self.director.scene.chatting = False
+            self._chat.display = self.presenter.scene.chatting = False
             self.table_view.redraw()
 
     @property
     def _may_chat(self) -> bool:
-        return not self.director.sitting.preferences.alone
+        return not self.presenter.session.preferences.alone
 
     def _set_chatting(self, chatting: bool) -> None:
         """A half-typed line stays for the next time."""
-        self._chat.display = self.director.scene.chatting = chatting
+        self._chat.display = self.presenter.scene.chatting = chatting
         self.table_view.screen.set_focus(self._chat if chatting else self.table_view)
         self.controls.act("dialog closed")
 
     async def _open(self, name: str) -> None:
-        state, style = self.director.state, self.director.scene.style
+        state, style = self.presenter.state, self.presenter.scene.style
         if len(self.screen_stack) > 1:
             return
         if name == "help":
@@ -128,7 +128,7 @@ class GameApp(SceneApp):
     def _dialog_closed(self, result: Join | Configure | str | None) -> None:
         self.controls.act("dialog closed")
         if isinstance(result, str):
-            self.push_screen(TableForm(self.director.scene.style), self._dialog_closed)
+            self.push_screen(TableForm(self.presenter.scene.style), self._dialog_closed)
         elif result is not None:
             self.controls.act(result)
 

@@ -1,13 +1,12 @@
 """What the player can choose at each moment, and the keys for it."""
 
-from nlk_client.game_state import GameState
 from nlk_client.i18n import tr
-from nlk_client.preferences import Preferences
 from nlk_client.screen.scene import Choice
-from nlk_client.state import ClientState
-from nlk_client.words.decisions import describe
-from nlk_client.words.lobby import empty_seats
-from nlk_client.words.style import Style
+from nlk_client.session.preferences import Preferences
+from nlk_client.state.client import ClientState, empty_seats
+from nlk_client.state.game import GameState
+from nlk_client.text.decisions import describe
+from nlk_client.text.style import Style
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.moves import split
 from nlk_net.protocol.replies import Prompt

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import trio
 
 from nlk_client.i18n import tr
-from nlk_client.screen.director import Director
-from nlk_client.words.decisions import hint, refusal
+from nlk_client.screen.presenter import Presenter
+from nlk_client.text.decisions import hint, refusal
 from nlk_net.game.moves import card_verb, split
 from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import AddBot, Join, Leave, RemoveBot, Request
@@ -33,10 +33,10 @@ _KEYS = {
 
 
 class Controls:
-    def __init__(self, director: Director) -> None:
-        self._director = director
-        self._scene = director.scene
-        self._sitting = director.sitting
+    def __init__(self, presenter: Presenter) -> None:
+        self._presenter = presenter
+        self._scene = presenter.scene
+        self._session = presenter.session
         self._inbox, self._acts = trio.open_memory_channel[Act](math.inf)
         self._digits: tuple[Prompt | None, str] = (None, "")
         self._quitting = False
@@ -53,13 +53,13 @@ class Controls:
             if action == "quit" and self._confirm_quit():
                 return
             self._quitting &= action == "quit"
-            if await self._sitting.show_presence() and not self._scene.prompt:
-                self._director.say(tr("Welcome back."))
+            if await self._session.show_presence() and not self._scene.prompt:
+                self._presenter.say(tr("Welcome back."))
             if action:
                 await self._do(action)
             elif not isinstance(act, str):
                 await self._request(act)
-            self._director.refresh()
+            self._presenter.refresh()
 
     def _meaning(self, act: str) -> str | None:
         kind, key = split(act)
@@ -79,11 +79,11 @@ class Controls:
         if self._quitting or not in_game:
             return True
         self._quitting = True
-        self._director.say(tr("Press q again to leave the game."))
+        self._presenter.say(tr("Press q again to leave the game."))
         return False
 
     async def _do(self, action: str) -> None:
-        scene, director, playback = self._scene, self._director, self._sitting.playback
+        scene, presenter, playback = self._scene, self._presenter, self._session.playback
         kind, detail = split(action)
         if action in ("next", "previous") and scene.choices:
             scene.selected = (scene.selected + (1 if action == "next" else -1)) % len(scene.choices)
@@ -91,38 +91,38 @@ class Controls:
             self._open(action)
         elif action == "dialog closed":
             self._in_dialog = False
-            director.guard()
+            presenter.guard()
         elif action in ("faster", "slower"):
             self._change_pace(faster=action == "faster")
         elif action == "skip" and scene.running and not scene.prompt:
             scene.flight = None
             playback.skip()
         elif action == "bell":
-            director.bell = not director.bell
-            director.say(tr("The bell is on.") if director.bell else tr("The bell is off."))
+            presenter.bell = not presenter.bell
+            presenter.say(tr("The bell is on.") if presenter.bell else tr("The bell is off."))
         elif action == "hint" and scene.prompt and scene.game:
             scene.lesson = ""
             move, words = hint(scene.prompt, scene.game, scene.style)
-            director.say(words)
+            presenter.say(words)
             scene.select(move)
-        elif director.guarded:
+        elif presenter.guarded:
             pass
         elif scene.call:
             if action in ("press", "go on", "decline"):
-                director.lesson_read.set()
+                presenter.lesson_read.set()
         elif scene.prompt:
             await self._decide(scene.prompt, action, kind, detail)
         elif scene.choices:
             await self._press(scene.choices[scene.selected].action if action == "press" else action)
 
     def _change_pace(self, *, faster: bool) -> None:
-        playback = self._sitting.playback
+        playback = self._session.playback
         if faster:
             pace = max((pace for pace in PACES if pace < playback.pace), default=0.0)
         else:
             pace = min((pace for pace in PACES if pace > playback.pace), default=playback.pace)
         playback.set_pace(pace)
-        self._director.say(tr("Pace: {n} s a move.", n=f"{pace:g}"))
+        self._presenter.say(tr("Pace: {n} s a move.", n=f"{pace:g}"))
 
     async def _decide(self, prompt: Prompt, action: str, kind: str, detail: str) -> None:
         scene, last = self._scene, prompt.legal[-1]
@@ -135,10 +135,10 @@ class Controls:
         elif kind == "card" and prompt.view.phase == 2:
             action = f"{card_verb(prompt.legal)} {detail}"
             if action not in prompt.legal:
-                self._director.say(refusal(action, prompt, scene.style))
+                self._presenter.say(refusal(action, prompt, scene.style))
         if action in prompt.legal:
-            self._director.close_prompt()
-            await self._sitting.answer(prompt, action)
+            self._presenter.close_prompt()
+            await self._session.answer(prompt, action)
 
     def _by_digit(self, prompt: Prompt, digit: str) -> str:
         """The move, once the digits so far can mean only one. Until then they select."""
@@ -152,11 +152,11 @@ class Controls:
         return choices[int(digits) - 1].action if int(digits) * 10 > len(choices) else ""
 
     async def _press(self, action: str) -> None:
-        state = self._director.state
+        state = self._presenter.state
         if not (state.table and self._scene.number_of(action)):
             return
-        if self._sitting.offline:
-            self._director.say(tr("Not sent: there is no connection yet."))
+        if self._session.offline:
+            self._presenter.say(tr("Not sent: there is no connection yet."))
             return
         match action:
             case "ready":
@@ -164,7 +164,7 @@ class Controls:
             case "unready":
                 await self._request(state.unready())
             case "fill":
-                await self._sitting.client.send(*state.fill_and_ready(AddBot()))
+                await self._session.client.send(*state.fill_and_ready(AddBot()))
             case "add bot":
                 await self._request(AddBot())
             case "add easy bot" | "add hard bot":
@@ -178,20 +178,20 @@ class Controls:
 
     def _open(self, dialog: str) -> None:
         self._in_dialog = True
-        self._director.stage.open_dialog(dialog)
+        self._presenter.stage.open_dialog(dialog)
 
     async def _request(self, request: Request) -> None:
-        client = self._sitting.client
-        if self._sitting.offline:
-            self._director.say(tr("Not sent: there is no connection yet."))
+        client = self._session.client
+        if self._session.offline:
+            self._presenter.say(tr("Not sent: there is no connection yet."))
         elif isinstance(request, Join) and (table := self._scene.table):
             # A table closes behind its last client, so coming back must be able to remake it.
-            here = Join(table.table, self._director.state.watching, table.size, table.rules)
+            here = Join(table.table, self._presenter.state.watching, table.size, table.rules)
             if request.table == here.table:
                 if request.watch == here.watch:
                     return
                 request = Join(here.table, request.watch, here.players, here.rules)
-            self._director.came_from = here
+            self._presenter.came_from = here
             await client.send(Leave(), request)
         else:
             await client.send(request)

@@ -14,9 +14,9 @@ from textual.widgets import Button, Input, Label, OptionList, Static
 from nlk_client.i18n import tr
 from nlk_client.screen.choices import key_help
 from nlk_client.screen.view import key_name
-from nlk_client.words.lobby import size_text, table_list
-from nlk_client.words.style import Style
-from nlk_client.words.teaching import all_house_rules, house_rules, one_screen
+from nlk_client.text.rules import all_house_rules, house_rules, one_screen
+from nlk_client.text.style import Style
+from nlk_client.text.tables import size_text, table_list
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, spell

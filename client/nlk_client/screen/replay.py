@@ -2,9 +2,9 @@
 
 from nlk_client.i18n import tr
 from nlk_client.records.record import Record
-from nlk_client.screen.scene import Choice, Entry, Scene
+from nlk_client.screen.scene import Choice, LogLine, Scene
 from nlk_client.screen.view import SceneApp, TableView
-from nlk_client.words.narration import narrate
+from nlk_client.text.narration import narrate
 from nlk_net.game.events import Ended, Out, Trump
 
 _KEYS = {
@@ -34,7 +34,7 @@ class ReplayApp(SceneApp):
         ]
         self._trump_at = next((n for n, e in enumerate(events, 1) if isinstance(e, Trump)), 1)
         end, scene = record.end, self.table_view.scene
-        self._told = [Entry(narrate(event, end, scene.style)) for event in events]
+        self._told = [LogLine(narrate(event, end, scene.style)) for event in events]
         scene.keys = [
             Choice("back", tr("back"), "←"),
             Choice("forward", tr("forward"), "→"),

@@ -4,11 +4,11 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from nlk_client.fairness import Verdict
-from nlk_client.game_state import GameState
-from nlk_client.screen import inks
+from nlk_client.screen import theme
 from nlk_client.screen.canvas import Ink
-from nlk_client.words.style import Style
+from nlk_client.state.fairness import Verdict
+from nlk_client.state.game import GameState
+from nlk_client.text.style import Style
 from nlk_net.game import Card
 from nlk_net.protocol.replies import Prompt, TableInfo
 
@@ -33,9 +33,9 @@ class Flight(NamedTuple):
     seconds: float
 
 
-class Entry(NamedTuple):
+class LogLine(NamedTuple):
     text: str
-    ink: Ink = inks.PLAIN
+    ink: Ink = theme.PLAIN
 
 
 @dataclass
@@ -59,8 +59,8 @@ class Scene:
     banner: str = ""
     keys: list[Choice] = field(default_factory=list)
 
-    log: deque[Entry] = field(default_factory=lambda: deque(maxlen=60))
-    chat: deque[Entry] = field(default_factory=lambda: deque(maxlen=60))
+    log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=60))
+    chat: deque[LogLine] = field(default_factory=lambda: deque(maxlen=60))
     chat_at: float = float("-inf")
     chatting: bool = False
 

@@ -14,10 +14,10 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from nlk_client.notation import as_latin_keys
 from nlk_client.screen.canvas import Canvas, Ink
-from nlk_client.screen.paint import paint
+from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.scene import Scene
+from nlk_client.text.notation import as_latin_keys
 
 _FRAME_SECONDS = 1 / 30
 _TICK_SECONDS = 0.25

@@ -1,5 +1,5 @@
 """Many games between bots.
 
-A `Plan` fixes every game. Its batches go to referees, here or on a cluster. Each referee has the
-games played in a worker process, which it replaces when a bot hangs or kills it.
+A `Plan` fixes every game. Its batches go to supervisors, here or on a cluster. Each has the games
+played in a worker process, which it replaces when a bot hangs or kills it.
 """

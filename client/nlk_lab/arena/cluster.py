@@ -14,9 +14,9 @@ from typing import Any
 
 from distributed import Client, Security, connect
 
-from nlk_lab.arena.plan import Entry, Plan
-from nlk_lab.arena.referee import Referee
+from nlk_lab.arena.plan import Entrant, Plan
 from nlk_lab.arena.results import ArenaError, Result
+from nlk_lab.arena.supervisor import Supervisor
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.1
@@ -27,7 +27,7 @@ _MAX_BATCHES_IN_TASK = 10  # a task starts a process, but shows no progress unti
 def play_on_cluster(plan: Plan, scheduler: str) -> Generator[list[Result], None, None]:
     """As `play_here`."""
     with redirect_stdout(sys.stderr):
-        files = [entry.file.imported_files() if entry.file else {} for entry in plan.entries]
+        files = [entrant.file.imported_files() if entrant.file else {} for entrant in plan.entrants]
     with _connect(scheduler) as client:
         try:
             threads = sum(client.nthreads().values())
@@ -76,19 +76,21 @@ async def _knock(scheduler: str) -> None:
 
 def _play_share(batches: list[range], plan: Plan, files: list[dict[str, bytes]]) -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="nlk-bots-", ignore_cleanup_errors=True) as folder:
-        entries = tuple(
-            _unpacked(entry, files[number], Path(folder, str(number)))
-            for number, entry in enumerate(plan.entries)
+        entrants = tuple(
+            _unpacked(entrant, files[number], Path(folder, str(number)))
+            for number, entrant in enumerate(plan.entrants)
         )
-        with Referee(replace(plan, entries=entries)) as referee:
-            return [result for batch in batches for some in referee.play(batch) for result in some]
+        with Supervisor(replace(plan, entrants=entrants)) as supervisor:
+            return [
+                result for batch in batches for some in supervisor.play(batch) for result in some
+            ]
 
 
-def _unpacked(entry: Entry, files: dict[str, bytes], folder: Path) -> Entry:
-    if not entry.file:
-        return entry
-    name = entry.file.path.name
-    for relative, content in {**files, name: entry.file.code}.items():
+def _unpacked(entrant: Entrant, files: dict[str, bytes], folder: Path) -> Entrant:
+    if not entrant.file:
+        return entrant
+    name = entrant.file.path.name
+    for relative, content in {**files, name: entrant.file.code}.items():
         (folder / relative).parent.mkdir(parents=True, exist_ok=True)
         (folder / relative).write_bytes(content)
-    return replace(entry, file=replace(entry.file, path=folder / name))
+    return replace(entrant, file=replace(entrant.file, path=folder / name))

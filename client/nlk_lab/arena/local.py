@@ -8,8 +8,8 @@ from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 
 from nlk_lab.arena.plan import Plan
-from nlk_lab.arena.referee import Referee
 from nlk_lab.arena.results import Result
+from nlk_lab.arena.supervisor import Supervisor
 
 _WAKE_SECONDS = 0.2
 
@@ -26,13 +26,13 @@ def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
     called_off = threading.Event()
 
     def work() -> None:
-        with Referee(plan, called_off.is_set) as referee:
+        with Supervisor(plan, called_off.is_set) as supervisor:
             while not called_off.is_set():
                 try:
                     batch = batches.popleft()
                 except IndexError:
                     return
-                for results in referee.play(batch):
+                for results in supervisor.play(batch):
                     news.put(results)
 
     working = min(jobs, len(batches))

@@ -9,7 +9,7 @@ from random import Random
 
 from nlk_client.bots.bot import name_for
 from nlk_client.bots.loading import BotFile, read_bot
-from nlk_lab.processes import BadCommand, found
+from nlk_lab.processes import CannotRun, found
 from nlk_net.bots import LEVELS
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
@@ -23,7 +23,7 @@ _DEALS_FOR_A_PROGRAM = 10  # which is slow to start
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entrant:
     """A level, unless it has a file or a command."""
 
     source: str  # as typed
@@ -32,27 +32,27 @@ class Entry:
     filler: bool = False
 
 
-def entries_for(sources: Sequence[str]) -> tuple[Entry, ...]:
-    """Raises `BadBot` and `BadCommand`."""
-    fillers = [Entry("normal", filler=True)] * (MIN_PLAYERS - len(sources))
-    return (*map(_entry, sources), *fillers)
+def entrants_for(sources: Sequence[str]) -> tuple[Entrant, ...]:
+    """Raises `BadBot` and `CannotRun`."""
+    fillers = [Entrant("normal", filler=True)] * (MIN_PLAYERS - len(sources))
+    return (*map(_entrant, sources), *fillers)
 
 
-def _entry(source: str) -> Entry:
+def _entrant(source: str) -> Entrant:
     if not source.startswith(COMMAND):
-        return Entry(source, None if source in LEVELS else read_bot(source))
+        return Entrant(source, None if source in LEVELS else read_bot(source))
     text = source.removeprefix(COMMAND)
     try:
         words = shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
     except ValueError:
-        raise BadCommand(f"{source} has a quote that is not closed.") from None
+        raise CannotRun(f"{source} has a quote that is not closed.") from None
     found(words)
-    return Entry(source, command=tuple(words))
+    return Entrant(source, command=tuple(words))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    entries: tuple[Entry, ...]
+    entrants: tuple[Entrant, ...]
     games: int
     seed: str
     rules: Rules
@@ -61,23 +61,25 @@ class Plan:
 
     @property
     def seats(self) -> int:
-        return len(self.entries)
+        return len(self.entrants)
 
     @cached_property
     def names(self) -> list[str]:
         """What the bots are called at the table."""
-        names = ["Program" if entry.command else name_for(entry.source) for entry in self.entries]
+        names = [
+            "Program" if entrant.command else name_for(entrant.source) for entrant in self.entrants
+        ]
         return [f"{name} {number}" for number, name in enumerate(names, 1)]
 
     def batches(self) -> list[range]:
         """Games by number. Bots start afresh in each batch, so the jobs must not affect these."""
-        fewest = _DEALS_FOR_A_PROGRAM if any(entry.command for entry in self.entries) else 1
+        fewest = _DEALS_FOR_A_PROGRAM if any(entrant.command for entrant in self.entrants) else 1
         deals = min(max(fewest, self.games // self.seats // _BATCHES), _MAX_DEALS_IN_BATCH)
         games, size = range(self.games), deals * self.seats
         return [games[start : start + size] for start in games[::size]]
 
     def seating(self, number: int) -> list[int]:
-        """The entry in each seat. Neighbours matter, so each deal has an order of its own."""
+        """The entrant in each seat. Neighbours matter, so each deal has an order of its own."""
         shift = number % self.seats
         order = Random(f"{self._secret(number)}:order").sample(range(self.seats), self.seats)
         return order[shift:] + order[:shift]
@@ -88,7 +90,7 @@ class Plan:
             secret=self._secret(number),
             next_secret=self._secret(number + 1),
             dealer=number // self.seats % self.seats,
-            names=tuple(self.names[entry] for entry in seating),
+            names=tuple(self.names[entrant] for entrant in seating),
             cuts=("",) * self.seats,
             rules=self.rules,
             seeded=True,

@@ -18,7 +18,7 @@ from nlk_server.table import stale_turn
 
 
 class ProgramContestant:
-    """`sit` and `move` raise `Forfeited`. They wait for ever: the referee keeps the time."""
+    """`sit` and `move` raise `Forfeited`. They wait for ever: the supervisor keeps the time."""
 
     def __init__(self, command: tuple[str, ...]) -> None:
         self._command = command

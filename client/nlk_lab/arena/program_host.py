@@ -11,7 +11,7 @@ import threading
 from contextlib import ExitStack, suppress
 
 from nlk_lab.arena.results import Forfeit, Forfeited
-from nlk_lab.processes import LOOPBACK, BadCommand, client_environment, exit_text, found
+from nlk_lab.processes import LOOPBACK, CannotRun, client_environment, exit_text, found
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_request
 from nlk_net.protocol.errors import Code, Refusal
@@ -37,7 +37,7 @@ class ProgramHost(ExitStack):
             try:
                 environment = client_environment(listener.getsockname()[1])
                 self._process = subprocess.Popen(found(command), env=environment)
-            except (OSError, BadCommand) as error:
+            except (OSError, CannotRun) as error:
                 problem = f"Cannot run {command[0]}: {error}"
                 raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
             self._socket = self.enter_context(self._accept(listener))

@@ -1,6 +1,6 @@
 """A run's summary in words."""
 
-from nlk_client.words.style import pad, width
+from nlk_client.text.style import pad, width
 from nlk_lab.arena.tally import Difference, Standing, Summary
 from nlk_net.text import harmless
 

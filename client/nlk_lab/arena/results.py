@@ -23,7 +23,7 @@ class Forfeited(Exception):
 
 
 class Result(msgspec.Struct):
-    """Bots are numbered as the plan's entries."""
+    """Bots are numbered as the plan's entrants."""
 
     number: int
     seconds: list[float]  # spent on moves with a choice

@@ -1,16 +1,17 @@
 """One run, as its user sees it: progress, first forfeits and saved losses."""
 
+import sys
+import time
 from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
 
 import click
 
-from nlk_client.bots.failure import BadBot, BotFailure, tidy, whole_story
+from nlk_client.bots.failure import BadBot, BotFailure, failure_report, tidy
 from nlk_client.records.library import save
 from nlk_client.records.record import new_record
 from nlk_lab.arena.plan import Plan
-from nlk_lab.arena.progress import Progress
 from nlk_lab.arena.results import Forfeit, Result
 from nlk_lab.arena.tally import Tally
 
@@ -39,7 +40,7 @@ class Run:
             raise BadBot(tidy(result.forfeit.details))
         self.tally.add(result)
         if result.forfeit and result.loser is not None and self.tally.forfeits[result.loser] == 1:
-            self._explain(self._plan.entries[result.loser].source, result.forfeit)
+            self._explain(self._plan.entrants[result.loser].source, result.forfeit)
         if result.events and self._folder:
             seat = self._plan.seating(result.number).index(0)
             record = new_record("arena", self._plan.rules.options(), seat, result.events)
@@ -49,6 +50,38 @@ class Run:
         text = tidy(f"{source} {forfeit.deed}. {forfeit.details}".strip())
         if forfeit.position:
             failure = BotFailure(source, forfeit.deed, forfeit.details, forfeit.position)
-            text = whole_story(failure)
+            text = failure_report(failure)
         self._progress.clear()
         click.echo(f"{text}\nIt forfeits that game. Later forfeits are only counted.\n", err=True)
+
+
+_TERMINAL_SECONDS = 0.2
+_LOG_SECONDS = 5
+
+
+class Progress:
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._in_place = sys.stderr.isatty()
+        self._start = self._shown_at = time.monotonic()
+        self._width = 0
+
+    def show(self, games: int) -> None:
+        now, pause = time.monotonic(), _TERMINAL_SECONDS if self._in_place else _LOG_SECONDS
+        if now - self._shown_at < pause:
+            return
+        self._shown_at = now
+        line = f"{games:,} of {self._total:,} games ({games / self._total:.0%})"
+        if games:
+            minutes, seconds = divmod(round((now - self._start) * (self._total / games - 1)), 60)
+            line += f", about {minutes}:{seconds:02} left"
+        if self._in_place:
+            click.echo(f"\r{line:{self._width}}", nl=False, err=True)
+            self._width = len(line)
+        else:
+            click.echo(line, err=True)
+
+    def clear(self) -> None:
+        if self._width:
+            click.echo(f"\r{'':{self._width + len('^C')}}\r", nl=False, err=True)
+        self._width = 0

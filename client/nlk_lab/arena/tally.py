@@ -66,7 +66,7 @@ class Tally:
 
     def summary(self) -> Summary:
         plan = self._plan
-        groups = [[bot] for bot, entry in enumerate(plan.entries) if not entry.filler]
+        groups = [[bot] for bot, entrant in enumerate(plan.entrants) if not entrant.filler]
         if len(groups) < plan.seats:
             groups.append(list(range(len(groups), plan.seats)))
         pairs = list(combinations(groups, 2))
@@ -82,16 +82,16 @@ class Tally:
         )
 
     def _standing(self, bot: int) -> Standing:
-        losses, entry = self._estimate(lambda deal: deal[bot]), self._plan.entries[bot]
+        losses, entrant = self._estimate(lambda deal: deal[bot]), self._plan.entrants[bot]
         return Standing(
-            name=entry.source,
+            name=entrant.source,
             games=losses.games,
             losses=round(losses.mean * losses.games),
             forfeits=self.forfeits[bot],
             rate=losses.mean,
             interval=losses.interval(),
             ms_per_move=round(1000 * self._seconds[bot] / max(self._choices[bot], 1), 4),
-            filler=entry.filler,
+            filler=entrant.filler,
         )
 
     def _difference(self, first: list[int], second: list[int], pairs: int) -> Difference:

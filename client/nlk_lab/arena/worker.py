@@ -11,14 +11,14 @@ from typing import BinaryIO
 
 import msgspec
 
-from nlk_client.bots.keyboard import forbid_keyboard
-from nlk_lab.arena.marker import Marker
+from nlk_client.bots.bot import forbid_keyboard
+from nlk_lab.arena.batch import Batch
 from nlk_lab.arena.plan import Plan
-from nlk_lab.arena.table import Table
+from nlk_lab.arena.watchdog import Watchdog
 from nlk_lab.processes import kill_group
 
 
-def _work(marker: Marker, results: Path) -> None:
+def _work(watchdog: Watchdog, results: Path) -> None:
     batches: queue.SimpleQueue[tuple[Plan, range]] = queue.SimpleQueue()
     # No bot may read our orders.
     orders = os.fdopen(os.dup(0), "rb")
@@ -27,7 +27,7 @@ def _work(marker: Marker, results: Path) -> None:
     threading.Thread(target=_listen, args=(orders, batches), daemon=True).start()
     while True:
         plan, batch = batches.get()
-        with closing(Table(plan, marker)) as table, results.open("ab", buffering=0) as file:
+        with closing(Batch(plan, watchdog)) as table, results.open("ab", buffering=0) as file:
             for number in batch:
                 file.write(msgspec.json.encode(table.play(number)) + b"\n")
 
@@ -36,10 +36,10 @@ def _listen(orders: BinaryIO, batches: queue.SimpleQueue[tuple[Plan, range]]) ->
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             batches.put(pickle.load(orders))
-    kill_group(os.getpid())  # the referee is gone
+    kill_group(os.getpid())  # the supervisor is gone
 
 
 if __name__ == "__main__":
-    marker_path, results_path = map(Path, sys.argv[1:])
+    watchdog_path, results_path = map(Path, sys.argv[1:])
     del sys.argv[1:]
-    _work(Marker(marker_path), results_path)
+    _work(Watchdog(watchdog_path), results_path)

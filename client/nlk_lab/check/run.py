@@ -18,7 +18,7 @@ _OUTPUT_LINES = 3
 async def check_client(
     command: Sequence[str], scenarios: list[Scenario], patience: float, show: Callable[[str], None]
 ) -> bool:
-    """Whether it passed all that is required. Raises `BadCommand`."""
+    """Whether it passed all that is required. Raises `CannotRun`."""
     outcomes: dict[str, Outcome] = {}
     unreported, output_lines = list(scenarios), _FIRST_OUTPUT_LINES
     any_connected = trio.Event()

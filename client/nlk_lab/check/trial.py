@@ -10,7 +10,7 @@ import trio
 from nlk_lab.check.observer import Observer
 from nlk_lab.check.relay import Relay
 from nlk_lab.check.scenarios import Scenario
-from nlk_lab.processes import APART, LOOPBACK, BadCommand, client_environment, exit_text, kill_group
+from nlk_lab.processes import APART, LOOPBACK, CannotRun, client_environment, exit_text, kill_group
 from nlk_server.host import open_host
 from nlk_server.own_host import OwnHost
 from nlk_server.settings import Settings
@@ -32,7 +32,7 @@ class Outcome:
 
 
 async def try_client(command: Sequence[str], observer: Observer, patience: float) -> Outcome:
-    """Raises `BadCommand`."""
+    """Raises `CannotRun`."""
     scenario, output = observer.scenario, bytearray()
     players = scenario.players
     bots = 0 if scenario.sits_first else players - 1
@@ -70,7 +70,7 @@ async def _start(command: Sequence[str], port: int) -> trio.Process:
             **APART,
         )
     except OSError as error:
-        raise BadCommand(f"Cannot run {command[0]}: {error.strerror}.") from None
+        raise CannotRun(f"Cannot run {command[0]}: {error.strerror}.") from None
 
 
 async def _judge(process: trio.Process, observer: Observer, patience: float) -> str:

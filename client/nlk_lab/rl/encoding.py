@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nlk_client.game_state import GameState
+from nlk_client.state.game import GameState
 from nlk_net.bots import Turn
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.cards import CARDS, MAX_PLAYERS, ORDER, SUITS, pack

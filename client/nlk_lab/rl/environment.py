@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
 from nlk_client.line.board import board
-from nlk_client.words.style import Style
+from nlk_client.text.style import Style
 from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for, state_after
 from nlk_net.game import Game, Rules, shuffled
 from nlk_net.game.cards import pack

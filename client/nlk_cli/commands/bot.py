@@ -1,0 +1,67 @@
+"""`nlk bot`"""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from nlk_cli import options
+from nlk_net.protocol.requests import Join
+
+if TYPE_CHECKING:
+    from nlk_client import Address
+
+
+@click.command()
+@click.argument("address", metavar="HOST[:PORT]", type=options.ADDRESS, envvar="NLK_ADDRESS")
+@click.option(
+    "--bot", "source", type=options.BOT, default="normal", show_default=True, help=options.BOT_HELP
+)
+@click.option("--name", type=options.NAME, help="Its name. Default: its level or file.")
+@options.table(envvar="NLK_TABLE")
+@options.games
+@click.option("--seed", metavar="TEXT", help="Make `turn.random` repeatable.")
+@options.trace
+@options.password
+@options.reconnect
+def bot(
+    address: "Address",
+    source: str,
+    name: str | None,
+    table: str,
+    games: int | None,
+    seed: str | None,
+    trace: bool,
+    password: str | None,
+    reconnect: float,
+) -> None:
+    """Seat a bot at a host's table, over the network.
+
+    NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
+    """
+    from nlk_cli.bot_errors import reporting_bot_errors
+    from nlk_cli.connecting import connect_with_saved_token
+    from nlk_cli.running import run_client, until_interrupted
+    from nlk_client.bots.bot import name_for
+    from nlk_client.bots.loading import load_bot
+    from nlk_client.bots.report import Report
+    from nlk_client.bots.runner import BotRunner
+
+    async def play(password: str | None) -> None:
+        async with connect_with_saved_token(
+            address,
+            name or name_for(source),
+            Join(table),
+            bot=True,
+            password=password,
+            reconnect=reconnect,
+            trace=trace,
+        ) as client:
+            runner = BotRunner(client, own, Report(click.echo, sys.stdout.encoding), seed)
+            await until_interrupted(lambda: runner.play(games))
+        if runner.failure:
+            raise runner.failure
+
+    with reporting_bot_errors():
+        own = load_bot(source)
+        run_client(play, password)

@@ -1,0 +1,111 @@
+"""`nlk host`"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from nlk_cli import options
+from nlk_net.game import Rules
+from nlk_net.game.cards import MAX_PLAYERS
+from nlk_net.protocol.limits import DEFAULT_PORT
+from nlk_server.settings import Limits, Settings
+
+_PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.F]:
+    number = click.IntRange(min=1)
+    return click.option(
+        flag, type=number, metavar="N", default=default, show_default=True, help=help
+    )
+
+
+@click.command(epilog=options.RULES_HELP)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="The port to listen on; 0 picks a free one.",
+)
+@click.option("--bind", metavar="ADDR", help="Listen only here. Default: every interface.")
+@options.players("Seats at the table main. Default: any number from 4 to 9.")
+@click.option(
+    "--bots",
+    type=click.IntRange(0, MAX_PLAYERS),
+    metavar="N",
+    default=0,
+    help="House bots at the table main. They give up their seats to people.",
+)
+@options.rule("A house rule for the table main.")
+@options.seed
+@click.option(
+    "--turn-seconds",
+    type=options.SECONDS,
+    default=60,
+    show_default=True,
+    help="The time for a move; 0 for no clock.",
+)
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to keep the games. Default: a folder for this port in your data directory.",
+)
+@click.option("--fresh", is_flag=True, help="Start a new evening, and set the old store aside.")
+@options.password
+@click.option("--tls", is_flag=True, help="Encrypt, with a certificate that the host makes itself.")
+@click.option("--tls-cert", type=_PEM_FILE, help="Encrypt with this certificate (PEM).")
+@click.option("--tls-key", type=_PEM_FILE, help="Its key, unless that is in the same file.")
+@options.trace
+@_limit("--max-connections", Limits.connections, "Connections in all.")
+@_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
+@_limit("--max-tables", Limits.tables, "Tables.")
+def host(
+    port: int,
+    bind: str | None,
+    players: int | None,
+    bots: int,
+    rules: dict[str, object],
+    seed: str | None,
+    turn_seconds: float,
+    data: Path | None,
+    fresh: bool,
+    password: str | None,
+    tls: bool,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    trace: bool,
+    max_connections: int,
+    max_per_address: int,
+    max_tables: int,
+) -> None:
+    """Run a host for friends and bots to join."""
+    if players and bots > players:
+        raise click.UsageError(f"--bots {bots} is more than the {players} seats of --players.")
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
+
+    from nlk_cli.host_process import HostProcess
+
+    settings = Settings(
+        players=players,
+        bots=bots,
+        rules=Rules().with_options(rules),
+        seed=seed,
+        password=password,
+        turn_seconds=turn_seconds,
+        trace=trace,
+        limits=Limits(connections=max_connections, per_address=max_per_address, tables=max_tables),
+    )
+    HostProcess(
+        settings=settings,
+        bind=bind.strip("[]") if bind else None,
+        port=port,
+        data=data,
+        fresh=fresh,
+        own_tls=tls,
+        tls_files=(tls_cert, tls_key or tls_cert) if tls_cert else None,
+    ).run()

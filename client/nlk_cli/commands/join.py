@@ -1,0 +1,60 @@
+"""`nlk join`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from nlk_cli import options
+from nlk_net.protocol.requests import Join
+
+if TYPE_CHECKING:
+    from nlk_client.connection.address import Address
+
+
+@click.command(epilog=options.RULES_HELP)
+@options.address
+@options.name
+@options.table()
+@click.option("--watch", is_flag=True, help="Watch instead of playing.")
+@options.players("Seats, if this makes the table. Default: any number from 4 to 9.")
+@options.rule("A house rule, if this makes the table.")
+@options.games
+@options.pace()
+@options.plain
+@options.bell
+@options.lang
+@options.password
+@options.reconnect
+def join(
+    address: "Address",
+    name: str,
+    table: str,
+    watch: bool,
+    players: int | None,
+    rules: dict[str, object],
+    games: int | None,
+    pace: float,
+    plain: bool,
+    bell: bool,
+    password: str | None,
+    reconnect: float,
+) -> None:
+    """Play at a host's table."""
+    from nlk_cli.connecting import connect_with_saved_token
+    from nlk_cli.presenting import Presentation
+    from nlk_client.folders import games_folder
+    from nlk_client.session.preferences import Preferences
+
+    request = Join(table, watch, players, rules or None)
+    preferences = Preferences(
+        name=name, join=request, games=games, pace=pace, bell=bell, records=games_folder()
+    )
+    presentation = Presentation(preferences, plain=plain)
+
+    async def visit(password: str | None) -> None:
+        async with connect_with_saved_token(
+            address, name, request, bot=False, password=password, reconnect=reconnect
+        ) as client:
+            await presentation.play(client)
+
+    presentation.run(visit, password)

@@ -1,0 +1,21 @@
+"""`nlk learn`"""
+
+import click
+
+from nlk_cli import options
+
+
+@click.command()
+@options.name
+@options.pace(0.7)
+@options.plain
+@options.lang
+def learn(name: str, pace: float, plain: bool) -> None:
+    """Learn the game by playing it, in about three minutes."""
+    from nlk_cli.local_game import play_alone
+    from nlk_client.session.preferences import Preferences
+    from nlk_client.text.lessons import SEED
+    from nlk_server.settings import Settings
+
+    preferences = Preferences(name=name, games=1, pace=pace, learning=True, alone=True)
+    play_alone(Settings(players=4, seed=SEED), "normal", preferences, plain=plain)

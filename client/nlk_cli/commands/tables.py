@@ -1,0 +1,29 @@
+"""`nlk tables`"""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from nlk_cli import options
+
+if TYPE_CHECKING:
+    from nlk_client import Address
+
+
+@click.command()
+@options.address
+@options.password
+@options.lang
+def tables(address: "Address", password: str | None) -> None:
+    """List a host's tables."""
+    from nlk_cli.running import run_client
+    from nlk_client.connection.handshake import list_tables
+    from nlk_client.text.style import Style
+    from nlk_client.text.tables import table_list
+
+    async def show_tables(password: str | None) -> None:
+        found = await list_tables(address, password)
+        click.echo("\n".join(table_list(found, Style(sys.stdout.encoding))))
+
+    run_client(show_tables, password)

@@ -1,0 +1,115 @@
+"""The host as a process: its port, its store, its greeting, its log and its end."""
+
+import signal
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import trio
+
+from nlk_cli.host_log import host_log
+from nlk_cli.running import run
+from nlk_cli.signals import hang_ups
+from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
+from nlk_client.folders import data_folder
+from nlk_server.addresses import for_friends, for_owner, interface_addresses
+from nlk_server.door import make_room_for
+from nlk_server.host import open_host
+from nlk_server.listeners import CannotListen, listening
+from nlk_server.settings import Settings
+from nlk_server.store.store import StoreError, locked_store
+
+if TYPE_CHECKING:
+    from nlk_server.certificate import Certificate
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostProcess:
+    settings: Settings
+    bind: str | None
+    port: int
+    data: Path | None
+    fresh: bool
+    own_tls: bool
+    tls_files: tuple[Path, Path] | None
+
+    def run(self) -> None:
+        try:
+            with listening(self.bind, self.port) as listeners, host_log() as log:
+                run(lambda: self._serve(listeners))
+                log.info("The host has stopped.")
+        except (CannotListen, StoreError) as error:
+            raise click.ClickException(str(error)) from None
+
+    async def _serve(self, listeners: Sequence[socket.socket]) -> None:
+        port = listeners[0].getsockname()[1]
+        folder = self.data or data_folder() / "hosts" / str(port)
+        limits = self.settings.limits
+        room = make_room_for(limits.connections)
+        settings = replace(self.settings, limits=replace(limits, connections=room))
+        with (
+            trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals,
+            locked_store(folder) as store,
+        ):
+            certificate = self._certificate(folder)
+            aside = store.set_aside() if self.fresh else None
+            tls = certificate.context if certificate else None
+            async with open_host(settings, listeners, store=store, tls=tls) as host:
+                lines = _invitation(listeners, certificate) + self._warnings(certificate)
+                lines.append(f"Games are kept in {folder}")
+                if aside:
+                    lines.append(f"A new evening. The old store is now in {aside}")
+                if known := len(host.lobby.roster):
+                    lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
+                if room < limits.connections:
+                    lines.append(f"The limit on open files allows {room} connections.")
+                click.echo("\n".join(lines))
+                await anext(signals)
+
+    def _certificate(self, folder: Path) -> "Certificate | None":
+        if not (self.own_tls or self.tls_files):
+            return None
+        # The cryptography package is slow to import.
+        from nlk_server.certificate import BadCertificate, load_certificate, own_certificate
+
+        try:
+            return load_certificate(*self.tls_files) if self.tls_files else own_certificate(folder)
+        except BadCertificate as error:
+            raise click.ClickException(str(error)) from None
+
+    def _warnings(self, certificate: "Certificate | None") -> list[str]:
+        lines = []
+        if self.settings.password is not None:
+            risk = "" if certificate else " Without --tls it crosses the network unencrypted."
+            lines.append(f"Players need the password.{risk}")
+        if self.settings.seed is not None:
+            lines.append("Warning: with --seed the deals are predictable to whoever knows it.")
+        return lines
+
+
+def _invitation(listeners: Sequence[socket.socket], certificate: "Certificate | None") -> list[str]:
+    bound = [listener.getsockname()[0] for listener in listeners]
+    port = listeners[0].getsockname()[1]
+    fingerprint = certificate.fingerprint[:FINGERPRINT_DIGITS] if certificate else ""
+
+    def command(host: str, fingerprint: str = fingerprint) -> str:
+        address = Address(host, port, tls=certificate is not None, fingerprint=fingerprint)
+        # Brackets are a pattern to zsh.
+        return f'    nlk join "{address}"' if ":" in host else f"    nlk join {address}"
+
+    friends = [command(name, "") for name in (certificate.names[:1] if certificate else [])]
+    friends += map(command, for_friends(bound, interface_addresses()))
+    if not friends:
+        heading = "Only this machine can join."
+    else:
+        heading = "Send this to your friends:" if len(friends) == 1 else "Send friends one of:"
+    return [
+        f"HostProcess NLK on port {port}. Ctrl-C stops the host.",
+        heading,
+        *friends,
+        "To play yourself, run this in another terminal:",
+        command(for_owner(bound)),
+    ]

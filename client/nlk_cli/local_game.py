@@ -1,0 +1,60 @@
+"""A game on a host in this process, with no open port."""
+
+from dataclasses import replace
+
+import trio
+
+from nlk_cli.bot_errors import reporting_bot_errors
+from nlk_cli.presenting import Presentation
+from nlk_client.bots.bot import Bot, forbid_keyboard, name_for
+from nlk_client.bots.loading import load_bot
+from nlk_client.bots.report import Report
+from nlk_client.bots.runner import BotRunner
+from nlk_client.connection.client import connect
+from nlk_client.session.preferences import Preferences
+from nlk_net.bots import LEVELS
+from nlk_server.host import open_host
+from nlk_server.own_host import OwnHost
+from nlk_server.settings import Settings
+
+# The host drops a client that was suspended, so even these reconnect.
+_RECONNECT_SECONDS = 10
+
+
+def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> None:
+    """The other seats go to house bots of that level, or to copies of the bot in that file."""
+    assert settings.players
+    presentation, others = Presentation(preferences, plain=plain), settings.players - 1
+    if level in LEVELS:
+        settings, others = replace(settings, bots=others, level=level), 0
+    else:
+        forbid_keyboard()
+
+    async def main(_password: str | None) -> None:
+        async with open_host(settings) as host, trio.open_nursery() as nursery:
+            own_host = OwnHost(host)
+            for seat, bot in enumerate(bots):
+                seed = settings.seed and f"{settings.seed!a}:{seat}"
+                await nursery.start(_seat, own_host, bot, seed)
+            async with connect(
+                own_host, name=preferences.name, reconnect_seconds=_RECONNECT_SECONDS
+            ) as client:
+                await presentation.play(client)
+            nursery.cancel_scope.cancel()
+
+    with reporting_bot_errors():
+        bots = [load_bot(level) for _ in range(others)]
+        presentation.run(main, None)
+
+
+async def _seat(
+    host: OwnHost, bot: Bot, seed: str | None, *, task_status: trio.TaskStatus[None]
+) -> None:
+    async with connect(
+        host, name=name_for(bot.source), bot=True, reconnect_seconds=_RECONNECT_SECONDS
+    ) as client:
+        task_status.started()
+        runner = BotRunner(client, bot, Report(), seed)
+        await runner.play(None)
+        if runner.failure:
+            raise runner.failure

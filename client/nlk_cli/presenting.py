@@ -1,0 +1,66 @@
+"""Choosing between the two clients, and running the chosen one."""
+
+import os
+import sys
+from collections.abc import Awaitable, Callable
+
+import click
+
+from nlk_cli.running import run_client, until_interrupted
+from nlk_client.connection.client import Client
+from nlk_client.session.preferences import Preferences
+from nlk_client.session.session import Session, open_session
+from nlk_client.state.fairness import Verdict
+from nlk_client.text.narration import narrate, shuffle_report
+from nlk_client.text.style import Style
+
+
+def full_screen_possible() -> bool:
+    """It needs a real terminal on all three streams, and one that shows any character."""
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    return (
+        all(stream and stream.isatty() for stream in streams)
+        and sys.stdout.encoding.lower().replace("-", "") == "utf8"
+        and os.environ.get("TERM") != "dumb"
+    )
+
+
+class Presentation:
+    def __init__(self, preferences: Preferences, *, plain: bool) -> None:
+        self._preferences = preferences
+        self._full_screen = not plain and full_screen_possible()
+
+    def run(self, main: Callable[[str | None], Awaitable[None]], password: str | None) -> None:
+        """`main` connects, and then calls `play`."""
+        if self._full_screen:
+            from nlk_client.screen.trio_guest import run_as_guest  # Textual is slow to import
+
+            run_client(main, password, run_as_guest)
+        else:
+            run_client(main, password)
+
+    async def play(self, client: Client) -> None:
+        async with open_session(client, self._preferences) as session:
+            await (_on_screen if self._full_screen else _in_lines)(session)
+
+
+async def _in_lines(session: Session) -> None:
+    from nlk_client.line.client import LineClient
+    from nlk_client.line.console import open_console
+
+    with open_console() as console:
+        await until_interrupted(LineClient(session, console).run)
+
+
+async def _on_screen(session: Session) -> None:
+    from nlk_client.screen.app import GameApp
+    from nlk_client.screen.trio_guest import show_while
+
+    app = GameApp(session)
+    await until_interrupted(lambda: show_while(app, app.play))
+    # The screen is gone, so the last result is left in the terminal.
+    game, verdict, style = session.state.game, session.state.verdict, Style(sys.stdout.encoding)
+    if game and game.ended and verdict:
+        click.echo(style.text(narrate(game.ended, game, style)))
+        if session.finished or verdict is not Verdict.FAIR:
+            click.echo(shuffle_report(verdict))

@@ -1,0 +1,1 @@
+"""Reaching a host, and staying connected to it."""

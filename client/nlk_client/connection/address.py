@@ -1,0 +1,119 @@
+"""Where a host is, and reaching it."""
+
+import ipaddress
+import re
+import socket
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+import trio
+
+from nlk_client.connection.tls import secure
+from nlk_client.errors import Unreachable
+from nlk_client.i18n import tr
+from nlk_net.protocol.limits import DEFAULT_PORT
+
+CONNECT_SECONDS = 10
+FINGERPRINT_DIGITS = 32  # of the certificate's SHA-256; the fewest that an address may hold
+
+_ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[\w.-]+))(?::(?P<port>[0-9]{1,5}))?")
+
+
+class Endpoint(Protocol):
+    """A way to reach a host. Its `str` names the host in messages."""
+
+    async def open(self) -> trio.abc.Stream: ...
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int = DEFAULT_PORT
+    tls: bool = False
+    fingerprint: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read HOST[:PORT] or tls://HOST[:PORT][/FINGERPRINT]. Raises `ValueError`.
+
+        An IPv6 address needs brackets if a port follows.
+        """
+        text = text.strip()
+        if text.lower().startswith("tls://"):
+            where, _, fingerprint = text[len("tls://") :].partition("/")
+            if not re.fullmatch(f"([0-9a-f]{{{FINGERPRINT_DIGITS},64}})?", fingerprint.lower()):
+                raise ValueError(
+                    tr(
+                        "The fingerprint after the last / is cut short or mistyped. "
+                        "Write the whole address, as the host printed it."
+                    )
+                )
+            return replace(cls.parse(where), tls=True, fingerprint=fingerprint.lower())
+        if _is_ipv6(text):
+            return cls(text)
+        match = _ADDRESS.fullmatch(text)
+        if not match or (match["ipv6"] and not _is_ipv6(match["ipv6"])):
+            raise ValueError(
+                tr(
+                    "{text} is not an address. Write HOST or HOST:PORT, "
+                    "as in 192.168.1.20:7000 or [::1]:7000.",
+                    text=repr(text),
+                )
+            )
+        if (match["host"] or "").isdigit():
+            raise ValueError(
+                tr("{text} names no host. For this machine, write localhost:PORT.", text=repr(text))
+            )
+        port = int(match["port"] or DEFAULT_PORT)
+        if not 1 <= port <= 65535:
+            raise ValueError(tr("{port} is not a port. Ports go from 1 to 65535.", port=port))
+        return cls(match["ipv6"] or match["host"], port)
+
+    def __str__(self) -> str:
+        where = f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return f"tls://{where}/{self.fingerprint}".rstrip("/") if self.tls else where
+
+    async def open(self) -> trio.abc.Stream:
+        try:
+            with trio.fail_after(CONNECT_SECONDS):
+                stream = await trio.open_tcp_stream(self.host, self.port)
+                return await secure(stream, self.host, self.fingerprint) if self.tls else stream
+        except (socket.gaierror, UnicodeError):
+            raise Unreachable(
+                tr(
+                    "Cannot find a machine named {host}. Check the spelling, "
+                    "or use the address that `nlk host` printed.",
+                    host=self.host,
+                )
+            ) from None
+        except (OSError, trio.TooSlowError) as error:
+            if _was_refused(error):
+                raise Unreachable(
+                    tr(
+                        "The connection to {address} was refused. Is `nlk host` running there, "
+                        "on that port?",
+                        address=self,
+                    )
+                ) from None
+            raise Unreachable(
+                tr(
+                    "Cannot reach {address}. Check the address, your network and the "
+                    "host's firewall.",
+                    address=self,
+                )
+            ) from None
+
+
+def _is_ipv6(text: str) -> bool:
+    try:
+        ipaddress.IPv6Address(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _was_refused(error: Exception) -> bool:
+    # trio tries each of a name's addresses, and reports their failures as a group.
+    cause = error.__cause__
+    attempts = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [cause]
+    return any(isinstance(attempt, ConnectionRefusedError) for attempt in attempts)

@@ -1,0 +1,77 @@
+"""Typed messages over one connection."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import trio
+
+from nlk_client.connection.address import Endpoint
+from nlk_client.errors import Garbled, LinkLost, Unreachable, garbled
+from nlk_client.i18n import tr
+from nlk_net.protocol.decoding import decode_reply
+from nlk_net.protocol.errors import Refusal
+from nlk_net.protocol.framing import FrameReader, frame
+from nlk_net.protocol.limits import MAX_REPLY_BYTES
+from nlk_net.protocol.replies import Reply
+from nlk_net.protocol.requests import Request
+
+ANSWER_SECONDS = 8
+
+
+class Wire:
+    def __init__(self, stream: trio.abc.Stream) -> None:
+        self._stream = stream
+        self._reader = FrameReader(MAX_REPLY_BYTES)
+        self._frames: Iterator[bytes] = iter(())
+        self._sending = trio.StrictFIFOLock()
+
+    async def send(self, *requests: Request) -> None:
+        """A broken link is left for `receive` to report, after what did perform."""
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+            async with self._sending:
+                await self._stream.send_all(b"".join(map(frame, requests)))
+
+    async def receive(self) -> Reply:
+        while True:
+            try:
+                for body in self._frames:
+                    if reply := decode_reply(body):
+                        return reply
+            except Refusal as refusal:
+                raise garbled(refusal.message) from None
+            if not (data := await self._read()):
+                raise LinkLost(tr("The host has gone away."))
+            self._frames = self._reader.feed(data)
+
+    async def close(self) -> None:
+        await trio.aclose_forcefully(self._stream)
+
+    async def _read(self) -> bytes:
+        try:
+            return bytes(await self._stream.receive_some())
+        except trio.BrokenResourceError:
+            return b""
+
+
+@contextmanager
+def expecting_nlk(endpoint: Endpoint) -> Iterator[None]:
+    """Around the first exchange, where silence or nonsense means the wrong program."""
+    try:
+        with trio.fail_after(ANSWER_SECONDS):
+            yield
+    except trio.TooSlowError:
+        raise Unreachable(
+            tr(
+                "{address} takes the connection but says nothing: it is stuck, or it is not an "
+                "NLK host. Check the port.",
+                address=endpoint,
+            )
+        ) from None
+    except (LinkLost, Garbled):
+        raise Unreachable(
+            tr(
+                "Something answers at {address}, but it is not an NLK host. Check the port "
+                "(on macOS, AirPlay Receiver often holds 7000).",
+                address=endpoint,
+            )
+        ) from None

@@ -1,0 +1,201 @@
+"""The line client's loop: the news on one side, the player's lines on the other."""
+
+import trio
+
+from nlk_client.errors import ClientError
+from nlk_client.i18n import tr
+from nlk_client.line import commands
+from nlk_client.line.commands import BadInput, Command
+from nlk_client.line.console import Console, Line
+from nlk_client.line.presenter import BetweenGames, Lesson, Presenter
+from nlk_client.session.session import Decision, Happened, News, Notice, Session
+from nlk_client.text.decisions import hint, refusal
+from nlk_client.text.notation import read_move
+from nlk_client.text.rules import all_house_rules, house_rules, one_screen
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.replies import Pong, Prompt, Said, TableInfo, Welcome
+from nlk_net.protocol.requests import Ping, Request
+
+_QUIET_SECONDS = 3  # before the client says whose move it is waiting for
+
+
+class LineClient:
+    def __init__(self, session: Session, console: Console) -> None:
+        self._session = session
+        self._state = session.state
+        self._console = console
+        self._presenter = Presenter(console, session)
+        self._unanswered = 0  # pings, each sent behind requests to learn when they are done
+        self._lesson_read = trio.Event()
+        self._progress = trio.Event()
+        self._done = trio.CancelScope()
+
+    async def run(self) -> None:
+        """Play until the player leaves or the games are over. Raises `ClientError`."""
+        with self._done:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._read_lines)
+                while not self._session.finished:
+                    await self._follow(await self._next())
+                    self._progress.set()
+                nursery.cancel_scope.cancel()
+
+    async def _next(self) -> News:
+        playback = self._session.playback
+        with trio.move_on_after(_QUIET_SECONDS) as quiet:
+            await playback.wait()
+        if quiet.cancelled_caught and not self._session.offline:
+            self._presenter.say_who_is_awaited()
+        return await self._session.next()
+
+    async def _follow(self, news: News) -> None:
+        match news:
+            case Welcome():
+                self._unanswered = 0
+            # One command may change the table many times; only the outcome is news.
+            case TableInfo(playing=playing) if playing or not self._unanswered:
+                self._presenter.table_news()
+            case Pong() if self._unanswered:
+                self._unanswered -= 1
+                self._presenter.table_news()
+            case Happened(lessons=lessons):
+                self._presenter.happened(news)
+                for lesson in lessons:
+                    self._lesson_read = trio.Event()
+                    self._presenter.teach(lesson)
+                    self._progress.set()
+                    await self._lesson_read.wait()
+            case Decision():
+                self._presenter.ask_move(news)
+                if self._session.preferences.bell:
+                    self._console.ring()
+            case Said(name, text):
+                self._console.show(f"<{name}> {text}")
+            case Notice(text, error):
+                if error and error.code == Code.TIMEOUT:
+                    self._presenter.close_prompt()
+                self._console.show(text)
+
+    async def _read_lines(self) -> None:
+        await self._wait_until_settled()
+        while line := await self._console.read():
+            command = commands.read_command(line.text)
+            if await self._session.show_presence() and self._console.question is None:
+                self._console.show(tr("Welcome back."))
+            if not self._console.interactive:
+                await self._wait_for_turn_of(command)
+                line = Line(line.text, self._console.question)
+            try:
+                await self._obey(command) if command else await self._answer(line)
+            except BadInput as error:
+                self._console.show(str(error))
+        await self._end_of_input()
+
+    async def _end_of_input(self) -> None:
+        session = self._session
+        if session.preferences.games:
+            # There may be no more questions, as for a watcher.
+            await self._wait_for_turn_of(None)
+        elif not self._console.interactive:
+            session.playback.set_pace(0)
+            await self._request()
+            await self._wait_until_settled()
+            if session.offline:
+                raise ClientError(tr("{reason} Join again later.", reason=session.offline.reason))
+        self._console.show(tr("End of input: leaving the table."))
+        self._done.cancel()
+
+    async def _wait_for_turn_of(self, command: Command | None) -> None:
+        """Hold a script's line until there is a question for it to answer."""
+        await self._wait_until_settled()
+        while not self._is_due(command):
+            await self._wait_for_progress()
+
+    def _is_due(self, command: Command | None) -> bool:
+        question = self._console.question
+        if command and (command.name in commands.ANY_TIME or self._state.watching):
+            return not (self._session.offline and command.name == "say")
+        if self._session.offline:
+            return False
+        if isinstance(question, BetweenGames):
+            return command is not None or not self._state.said_ready
+        return question is not None
+
+    async def _wait_until_settled(self) -> None:
+        while (self._unanswered and not self._session.offline) or self._state.table is None:
+            await self._wait_for_progress()
+
+    async def _wait_for_progress(self) -> None:
+        self._progress = trio.Event()
+        await self._progress.wait()
+
+    async def _request(self, *requests: Request) -> None:
+        self._unanswered += 1
+        await self._session.client.send(*requests, Ping())
+
+    async def _obey(self, command: Command) -> None:
+        show, question, style = self._console.show, self._console.question, self._console.style
+        match command:
+            case Command("quit"):
+                self._done.cancel()
+            case Command("help"):
+                show(*commands.help_lines(style))
+            case Command("rules"):
+                show(*one_screen(), *house_rules(self._state.rules))
+            case Command("rule", ""):
+                show(*style.columns(all_house_rules()))
+            case Command("table"):
+                self._presenter.show_again()
+            case Command("pace", seconds):
+                self._session.playback.set_pace(commands.pace(seconds))
+            case Command("skip"):
+                self._session.playback.skip()
+            case Command("hint") if isinstance(question, Prompt) and self._state.game:
+                move, words = hint(question, self._state.game, style)
+                show(words)
+                self._presenter.suggest(move)
+            case Command("hint"):
+                show(tr("Ask for a hint when it is your move."))
+            case _ if self._session.offline:
+                show(tr("Not sent: there is no connection yet."))
+            case Command("say", text):
+                await self._session.client.send(commands.chat(text))
+            case _ if self._state.watching:
+                show(tr("You are watching. To play, quit and join without --watch."))
+            case _ if not isinstance(question, BetweenGames):
+                show(tr("A game is on, and that works only between games."))
+            case _:
+                await self._request(*commands.lobby_requests(command, self._state))
+
+    async def _answer(self, line: Line) -> None:
+        question, text = self._console.question, line.text.strip()
+        if question is None:
+            if text:
+                raise BadInput(tr("It is not your move. To chat, type say and your words."))
+        elif line.question != question:
+            raise BadInput(tr("You began that line before this question, so it was not used."))
+        elif isinstance(question, Prompt):
+            await self._move(question, text)
+        elif isinstance(question, Lesson):
+            self._console.ask(None)
+            self._lesson_read.set()
+        elif text:
+            raise BadInput(tr("That is no command. Enter gets you ready; help lists the rest."))
+        else:
+            await self._obey(Command("ready", ""))
+
+    async def _move(self, prompt: Prompt, text: str) -> None:
+        assert self._state.game
+        legal, view = prompt.legal, prompt.view
+        names = self._state.game.names
+        move = read_move(text, legal, view, names) if text else self._presenter.suggested
+        if move is None and view.phase == 1:
+            raise BadInput(tr("Type a number from 1 to {n}, a name, or help.", n=len(legal)))
+        if move is None:
+            raise BadInput(
+                tr("Type a number from 1 to {n}, a card such as 10h, or help.", n=len(legal))
+            )
+        if move not in legal:
+            raise BadInput(refusal(move, prompt, self._console.style))
+        self._console.ask(None)
+        await self._session.answer(prompt, move)

@@ -1,0 +1,1 @@
+"""Drawing a scene on a canvas. `paint` is the way in."""

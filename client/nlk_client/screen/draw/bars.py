@@ -1,0 +1,136 @@
+"""Drawing the lines of text around the table: status, log, chat, the call to act, and keys."""
+
+import math
+from collections.abc import Iterable
+
+from nlk_client.i18n import tr
+from nlk_client.screen import theme
+from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
+from nlk_client.screen.draw.hand import caption
+from nlk_client.screen.draw.layout import Layout
+from nlk_client.screen.scene import LogLine, Scene
+from nlk_client.state.game import GameState
+from nlk_client.text.decisions import task
+from nlk_client.text.style import RED_CARD, wrap
+from nlk_net.game.seats import CLOCKWISE
+
+_CHAT_PINNED_SECONDS = 20
+
+
+def turn_ink(scene: Scene) -> Ink:
+    return theme.THROW_IN if scene.prompt and scene.prompt.legal[-1] == "pass" else theme.YOUR_MOVE
+
+
+def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
+    if scene.banner:
+        canvas.fill(box, theme.WARNING)
+        canvas.put_centred(box, box.y, scene.banner, theme.WARNING)
+        return
+    canvas.fill(box, theme.BAR)
+    game = scene.running
+    if game is None or game.ended:
+        where = f"NLK · {scene.table.table}" if scene.table else "NLK"
+        canvas.put(box.x + 1, box.y, clip(where, box.width - 2), theme.STRONG)
+        return
+    trumps = scene.style.sign(game.trump) if game.trump else "?"
+    facts = [
+        tr("Trumps {suit}", suit=trumps),
+        tr("Talon {n}", n=game.talon),
+        "↻ " + tr("clockwise") if game.step == CLOCKWISE else "↺ " + tr("anticlockwise"),
+    ]
+    whose = f" {_whose_move(scene, game)} "
+    start = box.right - len(cells(whose))
+    canvas.put(box.x + 1, box.y, clip(" · ".join(facts), start - box.x - 1), theme.STRONG)
+    canvas.put(start, box.y, whose, turn_ink(scene) if scene.prompt else theme.GOLD)
+
+
+def _whose_move(scene: Scene, game: GameState) -> str:
+    clock = ""
+    if scene.deadline is not None:
+        clock = " · " + tr("{n} s", n=max(0, math.ceil(scene.deadline - scene.now)))
+    if scene.prompt:
+        return tr("YOUR MOVE") + clock
+    if scene.waiting is None:
+        return tr("Throw-ins...")
+    return tr("To move: {name}", name=clip(game.names[scene.waiting], 16)) + clock
+
+
+def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
+    log = layout.log
+    if layout.chat:
+        _draw_panel(canvas, log, tr("Moves"), scene.log)
+        _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
+    elif scene.chatting:
+        draw_lines(canvas, log, scene.chat)
+    else:
+        # Moves would push a line of chat off so few rows before it could be read.
+        if scene.chat and scene.now - scene.chat_at < _CHAT_PINNED_SECONDS:
+            rows = min(log.height - 1, len(wrap(scene.chat[-1].text, log.width)))
+            draw_lines(canvas, log._replace(height=rows), [scene.chat[-1]])
+            log = Box(log.x, log.y + rows, log.width, log.height - rows)
+        draw_lines(canvas, log, scene.log)
+
+
+def draw_lesson(canvas: Canvas, layout: Layout, lesson: str) -> None:
+    """Over the chat panel, which a learner has no use for, or else over the log."""
+    area = layout.chat or layout.log
+    lines = wrap(lesson, area.width)
+    if layout.chat:
+        lines = ["", *lines, ""]
+    box = Box(
+        area.x - 1, area.y, area.width + 2, max(len(lines), 0 if layout.chat else area.height)
+    )
+    canvas.fill(box, theme.LESSON)
+    for y, line in enumerate(lines, box.y):
+        canvas.put(area.x, y, line, theme.LESSON)
+
+
+def _draw_panel(canvas: Canvas, box: Box, title: str, log_lines: Iterable[LogLine]) -> None:
+    canvas.put(box.x, box.y, clip(f"── {title} ", box.width).ljust(box.width, "─"), theme.FAINT)
+    draw_lines(canvas, Box(box.x, box.y + 1, box.width, box.height - 1), log_lines)
+
+
+def draw_lines(canvas: Canvas, box: Box, log_lines: Iterable[LogLine]) -> None:
+    """The latest that fit, with the newest one brightest."""
+    y = box.bottom
+    for age, (text, ink) in enumerate(reversed(list(log_lines))):
+        faded = theme.FAINT if age and ink == theme.PLAIN else ink
+        for line in reversed(wrap(text, box.width)[: box.height]):
+            y -= 1
+            if y < box.y:
+                return
+            x = box.x
+            for number, part in enumerate(RED_CARD.split(line)):
+                x = canvas.put(x, y, part, theme.RED_TEXT if number % 2 else faded)
+
+
+def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
+    """What the player is to do. Taking or passing has its button here."""
+    if not (scene.prompt and scene.game):
+        if scene.call:
+            canvas.fill(box, theme.BAR)
+            canvas.put_centred(box, box.y, scene.call, theme.GOLD)
+            canvas.on_click(box, "go on")
+        return
+    ink, end = turn_ink(scene), box.right
+    canvas.fill(box, ink)
+    last = scene.choices[-1]
+    if last.action in ("take", "pass"):
+        chosen = scene.selected == len(scene.choices) - 1
+        text = caption(last, chosen)
+        end -= len(cells(text)) + 1
+        canvas.put(end, box.y, text, theme.BUTTON._replace(bold=chosen))
+        canvas.on_click(Box(end, box.y, len(cells(text)), 1), last.action)
+    what = task(scene.prompt.legal, scene.game, scene.style)
+    canvas.put(box.x + 1, box.y, clip(what, end - box.x - 2), ink)
+
+
+def draw_keys(canvas: Canvas, box: Box, scene: Scene) -> None:
+    canvas.fill(box, theme.BAR)
+    x = box.x + 1
+    for action, label, key in scene.keys:
+        if x + len(cells(f"{key} {label}")) > box.right:
+            break
+        end = canvas.put(canvas.put(x, box.y, key, theme.GOLD) + 1, box.y, label, theme.FAINT)
+        canvas.on_click(Box(x, box.y, end - x, 1), action)
+        x = end + 2

@@ -1,0 +1,1 @@
+"""A person's time at a host, whichever client shows it."""

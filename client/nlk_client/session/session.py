@@ -1,0 +1,254 @@
+"""A person's time at a host, whichever client shows it.
+
+It paces the host's messages, folds them into the state, makes the forced moves, and saves finished
+games. What is left for a client is to show each piece of news and to answer decisions.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import trio
+
+from nlk_client.connection.client import Client, Reconnecting
+from nlk_client.errors import ClientError, garbled
+from nlk_client.i18n import tr
+from nlk_client.records.library import save
+from nlk_client.records.record import record_of
+from nlk_client.session.playback import Playback
+from nlk_client.session.preferences import Preferences
+from nlk_client.state.client import ClientState
+from nlk_client.text import tables
+from nlk_client.text.host_errors import error_text
+from nlk_client.text.lessons import Lessons
+from nlk_client.text.rules import house_rules
+from nlk_net.game import Move
+from nlk_net.game.events import Beat, Ended, Event
+from nlk_net.protocol import requests
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.replies import (
+    Error,
+    Events,
+    Left,
+    Pong,
+    Prompt,
+    Reply,
+    Said,
+    TableInfo,
+    Tables,
+    Welcome,
+)
+
+
+@dataclass(frozen=True)
+class Happened:
+    """The state has applied these. `events` leaves out what need not be told."""
+
+    events: list[Event]
+    replay: bool
+    waiting: int | None
+    deadline: float | None  # on trio's clock
+    lessons: list[str]
+
+
+@dataclass(frozen=True)
+class Decision:
+    prompt: Prompt
+    deadline: float | None
+    lesson: str | None
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    error: Error | None = None
+
+
+News: TypeAlias = Happened | Decision | Notice | TableInfo | Said | Tables | Pong | Welcome
+
+
+class Session:
+    """Made by `open_session`."""
+
+    def __init__(self, client: Client, preferences: Preferences) -> None:
+        self.client = client
+        self.preferences = preferences
+        self.state = ClientState(watching=preferences.join.watch)
+        self.playback: Playback[News] = Playback(preferences.pace)
+        self.offline: Reconnecting | None = None
+        self.timed_out = False
+        self._lessons = Lessons() if preferences.learning else None
+        self._told: TableInfo | None = None
+        self._resumed = False
+        self._first_table = True
+
+    @property
+    def finished(self) -> bool:
+        return self.state.games_over == self.preferences.games
+
+    async def next(self) -> News:
+        """Raises `ClientError`."""
+        while (news := await self._digest(await self.playback.next())) is None:
+            pass
+        return news
+
+    async def answer(self, prompt: Prompt, move: Move) -> None:
+        await self.client.send(requests.Move(prompt.turn, move))
+
+    async def show_presence(self) -> bool:
+        """The player has touched a key. Returns whether a bot might have been playing for them."""
+        was_away, self.timed_out = self.timed_out, False
+        if was_away:
+            if self.playback.behind:
+                self.playback.skip()
+            await self.client.send(requests.Back())
+        return was_away
+
+    def table_news(self) -> tuple[TableInfo | None, list[str]]:
+        """The table as it was last told, and what to tell now."""
+        told, table = self._told, self.state.table
+        assert table
+        self._told = table
+        if told is None:
+            return None, self._introduction(table)
+        lines = tables.news(told, table, self.state.name)
+        if table.rules != told.rules:
+            lines += house_rules(self.state.rules) or [tr("The rules are now the standard ones.")]
+        return told, lines
+
+    async def receive_all(self) -> None:
+        try:
+            while True:
+                reply = await self.client.receive()
+                if isinstance(reply, Reconnecting):
+                    self.offline = reply
+                    text = tr("{reason} Reconnecting...", reason=reply.reason)
+                    self.playback.put_first(Notice(text))
+                elif isinstance(reply, Said | Tables):  # these do not wait behind the moves
+                    self.playback.put_first(reply)
+                else:
+                    if isinstance(reply, Welcome):
+                        self.offline = None
+                    for step in _steps(reply):
+                        self.playback.put(step)
+        except ClientError as error:
+            self.playback.fail(error)
+
+    async def _digest(self, reply: Reply | News) -> News | None:
+        match reply:
+            case Welcome():
+                self._welcome(reply)
+            case Left():
+                self._forget_table()
+                return None
+            case TableInfo():
+                if self._told is None:  # only now is it certain which `join` was granted
+                    self.state.watching = self.client.join.watch
+                self.state.see_table(reply)
+                if self._lessons and not reply.playing:  # a lesson needs no lobby
+                    if not (self.state.said_ready or self.state.game):
+                        await self.client.send(self.state.ready())
+                    return None
+                if ready := self.state.ready_again():
+                    await self.client.send(ready)
+            case Events():
+                return self._happened(reply)
+            case Prompt():
+                return await self._decision(reply)
+            case Error(Code.STALE_TURN):
+                return None
+            case Error(code):
+                self.timed_out |= code == Code.TIMEOUT
+                return Notice(error_text(reply), reply)
+        return reply
+
+    def _welcome(self, welcome: Welcome) -> None:
+        wanted, called, again = self.preferences.name, self.state.name, bool(self.state.name)
+        self.state.welcomed(welcome)
+        self._resumed = welcome.table is not None
+        if again and self._resumed:
+            self.playback.put_first(Notice(tr("Reconnected.")))
+        elif again:
+            self.playback.put_first(Notice(tr("Reconnected, and joining the table afresh.")))
+            self._forget_table()
+        if welcome.name not in (called, wanted):
+            text = tr("The name {old} is taken, so you are {new}.", old=wanted, new=welcome.name)
+            self.playback.put_first(Notice(text))
+
+    def _forget_table(self) -> None:
+        self._told, self._resumed = None, False
+        self.state.forget_table()
+
+    def _introduction(self, table: TableInfo) -> list[str]:
+        if self._lessons:
+            return []
+        join, first, self._first_table = self.client.join, self._first_table, False
+        lines = house_rules(self.state.rules)
+        other_rules = any(table.rules.get(k) != v for k, v in (join.rules or {}).items())
+        if self._resumed:
+            lines.append(tr("You are back where you were."))
+        elif other_rules or join.players not in (None, table.size):
+            if first:
+                lines.append(
+                    tr("This table already existed, so --players and --rule did not apply.")
+                )
+            else:
+                lines.append(tr("This table already existed, so it keeps its size and rules."))
+        return lines + tables.arrival(table, watching=join.watch)
+
+    def _happened(self, message: Events) -> Happened:
+        state, events, lessons = self.state, [], []
+        for event, game in state.see_events(message):
+            # A game that we come upon is shown as it stands, not told from its start.
+            if state.followed or not message.replay or isinstance(event, Ended):
+                events.append(event)
+            if self._lessons and (lesson := self._lessons.after(event, game)):
+                lessons.append(lesson)
+            if isinstance(event, Ended):
+                self.playback.skipping = False
+                self._save()
+        deadline = None if self.playback.behind else self._deadline(message.seconds)
+        return Happened(events, message.replay, message.waiting, deadline, lessons)
+
+    async def _decision(self, prompt: Prompt) -> News | None:
+        if not (self.state.game and self.state.game.allows(prompt)):
+            raise garbled("it offered impossible moves")
+        if self.playback.behind:  # its time ran out, or it comes again after a replay
+            return None
+        if len(prompt.legal) == 1:
+            await self.answer(prompt, prompt.legal[0])
+            return (
+                Notice(tr("You have no card that beats it.")) if prompt.legal == ("take",) else None
+            )
+        self.playback.skipping = False
+        lesson = self._lessons.before(prompt) if self._lessons else None
+        return Decision(prompt, self._deadline(prompt.seconds), lesson)
+
+    def _deadline(self, seconds: int | None) -> float | None:
+        return None if seconds is None else self.playback.arrived_at + seconds
+
+    def _save(self) -> None:
+        if folder := self.preferences.records:
+            try:
+                save(folder, record_of(self.state))
+            except OSError as error:
+                text = tr("This game could not be saved: {reason}", reason=error.strerror)
+                self.playback.put_first(Notice(text))
+
+
+def _steps(reply: Reply) -> list[Reply]:
+    """A card that wins a bout gets a moment on the table before it is discarded."""
+    match reply:
+        case Events([Beat() as beat, _, *_], replay=False):
+            return [Events((beat,)), Events(reply.events[1:], reply.waiting, reply.seconds)]
+    return [reply]
+
+
+@asynccontextmanager
+async def open_session(client: Client, preferences: Preferences) -> AsyncIterator[Session]:
+    session = Session(client, preferences)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(session.receive_all)
+        yield session
+        nursery.cancel_scope.cancel()

@@ -1,0 +1,1 @@
+"""What a client knows, folded from the host's messages."""

@@ -1,0 +1,1 @@
+"""All that a player reads and types, shared by the clients."""

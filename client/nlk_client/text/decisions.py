@@ -1,0 +1,88 @@
+"""A player's own move: what is asked, what each move is called, and a hint."""
+
+from collections.abc import Sequence
+from random import Random
+
+from nlk_client.i18n import mark, tr
+from nlk_client.state.game import GameState
+from nlk_client.text.style import Style
+from nlk_net.bots import Turn, hard
+from nlk_net.bots.yardstick import yardstick
+from nlk_net.game import Move
+from nlk_net.game.cards import SUIT
+from nlk_net.game.moves import split
+from nlk_net.game.refusals import why_illegal
+from nlk_net.protocol.replies import Prompt
+
+VERBS = (
+    mark("give"),
+    mark("draw"),
+    mark("keep"),
+    mark("lead"),
+    mark("beat"),
+    mark("throw"),
+    mark("take"),
+    mark("pass"),
+)
+# By verb, and whether the card is a trump.
+_REASONS = {
+    ("give", False): mark("A card given is one less to shed. Remember who gets it."),
+    ("lead", False): mark("It is your weakest card, and weak cards are the hardest to shed."),
+    ("lead", True): mark("You hold only trumps, so spend the lowest."),
+    ("beat", False): mark("It is the cheapest card that beats the attack."),
+    ("beat", True): mark("Only a trump will do, and this is the lowest that does."),
+    ("throw", False): mark("It rids you of a card, and costs no trump."),
+    ("pass", False): mark("Only trumps match, and those are worth keeping."),
+}
+
+
+def task(legal: Sequence[Move], game: GameState, style: Style) -> str:
+    if game.drawn:
+        return tr("Where does {card} go?", card=style.card(game.drawn))
+    if game.trump is None and game.seat is not None:
+        top = style.card(game.hands[game.seat][-1])
+        return tr("Your top card, {card}, fits. Where does it go?", card=top)
+    if legal[-1] == "take":
+        return tr("Beat {card}, or take:", card=style.card(game.table[-1]))
+    if legal[-1] == "pass":
+        return tr("THROW IN? Add a card to the attack, or pass:")
+    return tr("Attack with any card:")
+
+
+def describe(move: Move, game: GameState, style: Style) -> str:
+    verb, target = split(move)
+    if verb == "give":
+        name, top = game.names[int(target)], game.hands[int(target)][-1]
+        return style.text(tr("give to {name} (on {card})", name=name, card=style.card(top)))
+    word = tr(verb) if verb in VERBS else verb
+    return f"{word} {style.card(target)}" if target else word
+
+
+def suggestion(prompt: Prompt) -> Move:
+    """What Enter plays. It is sound and no more, so that thinking still pays."""
+    return yardstick(prompt.legal, prompt.view.trump)
+
+
+def hint(prompt: Prompt, game: GameState, style: Style) -> tuple[Move, str]:
+    """The hard bot's move, and the words for it."""
+    # Seeded by the position, so that asking again gives the same hint.
+    random = Random(repr(prompt.view))
+    turn = Turn(
+        legal=prompt.legal, view=prompt.view, random=random, rules=game.rules, events=game.events
+    )
+    try:
+        move = hard(turn)
+    except ValueError:  # the table has a house rule that only a newer version knows
+        move = suggestion(prompt)
+    if move not in prompt.legal:
+        move = suggestion(prompt)
+    verb, card = split(move)
+    if move == suggestion(prompt):
+        reason = tr(_REASONS[verb, card in SUIT and SUIT[card] == game.trump])
+    else:
+        reason = tr("With every card remembered, it looks best further ahead.")
+    return move, tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
+
+
+def refusal(move: Move, prompt: Prompt, style: Style) -> str:
+    return why_illegal(move, prompt.legal, prompt.view, style.card, tr)

@@ -1,0 +1,96 @@
+"""Events, told in short sentences."""
+
+from nlk_client.i18n import mark, tr
+from nlk_client.state.fairness import Verdict
+from nlk_client.state.game import GameState
+from nlk_client.text.style import Style
+from nlk_net.game import events
+from nlk_net.game.cards import SUIT
+from nlk_net.game.phase_two import STALEMATE_BOUTS
+
+# Whole sentences, for somebody else and for the reader: languages differ in all the parts.
+_SENTENCES: dict[type, tuple[str, str]] = {
+    events.Dealt: (
+        mark("{name} deals. Phase one: remember who gets which card."),
+        mark("You deal. Phase one: remember who gets which card."),
+    ),
+    events.Drew: (mark("{name} draws {cards}."), mark("You draw {cards}.")),
+    events.Kept: (mark("{name} keeps {cards}."), mark("You keep {cards}.")),
+    events.Gave: (mark("{name} gives {cards} to {to}."), mark("You give {cards} to {to}.")),
+    events.Trump: (
+        mark("Phase two: shed your cards. Trumps are {suit}. {name} attacks first."),
+        mark("Phase two: shed your cards. Trumps are {suit}. You attack first."),
+    ),
+    events.Led: (mark("{name} attacks {to} with {cards}."), mark("You attack {to} with {cards}.")),
+    events.Beat: (mark("{name} beats it with {cards}."), mark("You beat it with {cards}.")),
+    events.Threw: (mark("{name} throws in {cards}."), mark("You throw in {cards}.")),
+    events.Took: (mark("{name} takes {cards}."), mark("You take {cards}.")),
+    events.Out: (mark("{name} is out."), mark("You are out, and safe!")),
+}
+_AT_THE_READER = {
+    events.Gave: mark("{name} gives {cards} to you."),
+    events.Led: mark("{name} attacks you with {cards}."),
+}
+_VERDICTS = {
+    Verdict.FAIR: mark("The shuffle checks out."),
+    Verdict.WRONG_SECRET: mark(
+        "WARNING: the shuffle check failed: the host revealed another secret than it had "
+        "committed to."
+    ),
+    Verdict.SECRET_CHANGED: mark(
+        "WARNING: the shuffle check failed: the host changed its secret after your cut."
+    ),
+    Verdict.CUT_IGNORED: mark("WARNING: the shuffle check failed: the host did not use your cut."),
+    Verdict.WRONG_CARDS: mark(
+        "WARNING: the shuffle check failed: the cards did not come in the shuffled order."
+    ),
+}
+
+
+def narrate(event: events.Event, game: GameState, style: Style) -> str:
+    """Tell an event that `game` has already applied."""
+    if isinstance(event, events.Ended):
+        return tr("Game over. {result}", result=result(game, style))
+    if isinstance(event, events.Discarded):
+        return tr("Discarded: {cards}.", cards=style.cards(event.cards))
+    seat = event.dealer if isinstance(event, events.Dealt) else event.seat
+    sentence = _SENTENCES[type(event)][seat == game.seat]
+    values = {"name": game.names[seat]}
+    if isinstance(event, events.Gave | events.Led):
+        values["to"] = game.names[event.to]
+        if event.to == game.seat:
+            sentence = _AT_THE_READER[type(event)]
+    if isinstance(event, events.Trump):
+        values["suit"] = style.suit(SUIT[event.card])
+    elif isinstance(event, events.Took):
+        values["cards"] = style.cards(event.cards)
+    elif not isinstance(event, events.Dealt | events.Out):
+        values["cards"] = style.card(event.card)
+    return tr(sentence, **values)
+
+
+def result(game: GameState, style: Style) -> str:
+    assert game.ended
+    loser = game.ended.loser
+    if loser is not None:
+        cards = style.cards(game.hands[loser])
+        if loser == game.seat:
+            return tr("You lose, left with {cards}.", cards=cards)
+        return tr("{name} loses, left with {cards}.", name=game.names[loser], cards=cards)
+    if game.ended.reason == "draw":
+        return tr("A draw: the last players went out together.")
+    if game.ended.reason == "stalemate":
+        return tr("A stalemate: {n} bouts changed nothing, so nobody loses.", n=STALEMATE_BOUTS)
+    return tr("Nobody loses.")
+
+
+def headline(game: GameState) -> str:
+    assert game.ended
+    loser = game.ended.loser
+    if loser is None:
+        return tr("Nobody loses.")
+    return tr("You lose.") if loser == game.seat else tr("{name} loses.", name=game.names[loser])
+
+
+def shuffle_report(verdict: Verdict) -> str:
+    return tr(_VERDICTS[verdict])

@@ -1,0 +1,172 @@
+"""Who is at the table, and what it is waiting for."""
+
+from collections.abc import Sequence
+
+from nlk_client.i18n import mark, tr, trn
+from nlk_client.state.client import empty_seats
+from nlk_client.text.style import Style, listed
+from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_net.game.rules import STANDARD, spell
+from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
+
+_LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot"), "hard": mark("hard bot")}
+
+
+def size_text(size: int | None) -> str:
+    return str(size) if size else tr("{low} to {high}", low=MIN_PLAYERS, high=MAX_PLAYERS)
+
+
+def own(name: str) -> str:
+    return tr("{name} (you)", name=name)
+
+
+def kind(player: SeatInfo) -> str:
+    return tr(_LEVELS.get(player.level or "", mark("bot"))) if player.bot else ""
+
+
+def lost(player: SeatInfo) -> str:
+    return tr("lost {n}", n=player.losses)
+
+
+def status(player: SeatInfo, table: TableInfo) -> str:
+    if not player.connected or player.dozing:
+        return tr("away")
+    if table.playing:
+        return ""
+    return tr("ready") if player.ready else tr("not ready")
+
+
+def title(table: TableInfo) -> str:
+    return tr("Table {table}, for {size} players", table=table.table, size=size_text(table.size))
+
+
+def bystanders(table: TableInfo) -> list[str]:
+    lines = [tr("Waiting for a seat: {names}.", names=listed(table.queue))] if table.queue else []
+    if table.watchers:
+        lines.append(trn("{n} watcher.", "{n} watchers.", table.watchers))
+    return lines
+
+
+def overview(table: TableInfo, style: Style) -> list[str]:
+    scored = any(player.losses for player in table.players)
+    rows = [
+        (
+            own(player.name) if seat == table.seat else player.name,
+            kind(player),
+            status(player, table),
+            lost(player) if scored else "",
+        )
+        for seat, player in enumerate(table.players)
+    ]
+    return [f"{title(table)}:", *style.columns(rows), *bystanders(table)]
+
+
+def countdown(seconds: int) -> str:
+    return trn(
+        "Everybody is ready. Dealing in {n} second.",
+        "Everybody is ready. Dealing in {n} seconds.",
+        seconds,
+    )
+
+
+def waiting_for(table: TableInfo) -> str:
+    if table.starts_in is not None:
+        return countdown(table.starts_in)
+    missing = empty_seats(table)
+    unready = listed(
+        [
+            tr("you") if seat == table.seat else player.name
+            for seat, player in enumerate(table.players)
+            if not player.ready
+        ]
+    )
+    if missing and unready:
+        return trn(
+            "Waiting for {n} more player, and for {names} to get ready.",
+            "Waiting for {n} more players, and for {names} to get ready.",
+            missing,
+            names=unready,
+        )
+    if missing:
+        return trn("Waiting for {n} more player.", "Waiting for {n} more players.", missing)
+    if unready:
+        return tr("Waiting for {names} to get ready.", names=unready)
+    if all(player.level for player in table.players):
+        return tr("Waiting for somebody to sit down: house bots do not play alone.")
+    return tr("Everybody is ready.")
+
+
+def arrival(table: TableInfo, *, watching: bool) -> list[str]:
+    """What somebody who has just come should know."""
+    lines = []
+    if table.seeded:
+        lines.append(tr("This host deals from a seed: whoever knows the seed knows the cards."))
+    if table.playing and table.seat is None and not watching:
+        lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
+    return lines
+
+
+def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
+    """What changed between two `table` messages."""
+    before = {player.name: player for player in old.players}
+    staying = {player.name for player in new.players} | {own_name, *new.queue}
+    lines = [
+        tr(sentence, name=player.name)
+        for player in new.players
+        if player.name != own_name
+        and (sentence := _change(before.get(player.name), player, old, new))
+    ]
+    gone = [name for name, was in before.items() if name not in staying and was.connected]
+    lines += [tr("{name} leaves.", name=name) for name in gone]
+    if old.seat is not None and new.seat is None:
+        lines.append(tr("The others go on without you for now. Press Enter to get a seat again."))
+    if dozes(new) and not dozes(old):
+        lines.append(tr("A bot plays for you. Press Enter to take over."))
+    if old.playing and not new.playing and own_name in old.queue and own_name in new.queue:
+        lines.append(tr("You have no seat yet. You get one when you are ready and one is free."))
+    queued = [name for name in new.queue if name not in old.queue and name != own_name]
+    lines += [tr("{name} waits for the next game.", name=name) for name in queued]
+    if new.watchers > old.watchers:
+        lines.append(tr("A watcher arrives."))
+    if new.size != old.size:
+        lines.append(tr("The table is now for {size} players.", size=size_text(new.size)))
+    return lines
+
+
+def dozes(table: TableInfo) -> bool:
+    return table.seat is not None and table.players[table.seat].dozing
+
+
+def _change(was: SeatInfo | None, now: SeatInfo, old: TableInfo, new: TableInfo) -> str | None:
+    if was is None:
+        return mark("{name} (a bot) sits down.") if now.bot else mark("{name} sits down.")
+    if was.connected and not now.connected:
+        if new.playing:
+            return mark("{name} has gone. A bot plays that seat if they stay away.")
+        return mark("{name} has gone.")
+    if now.dozing and not was.dozing:
+        return mark("{name} is not answering, so a bot plays that seat.")
+    if now.connected > was.connected or (new.playing and now.dozing < was.dozing):
+        return mark("{name} is back.")
+    if now.ready != was.ready and not (old.playing or new.playing):
+        return mark("{name} is ready.") if now.ready else mark("{name} is not ready.")
+    return None
+
+
+def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
+    """A heading, then a line for each table."""
+    standard = STANDARD.options()
+    rows = [(tr("Table"), tr("Size"), tr("Free"), tr("State"), tr("House rules"), tr("Players"))]
+    rows += [
+        (
+            table.table,
+            size_text(table.size),
+            str(table.free),
+            tr("playing") if table.playing else tr("waiting"),
+            " ".join(f"{k}={spell(v)}" for k, v in table.rules.items() if v != standard.get(k))
+            or "-",
+            ", ".join(table.names) or "-",
+        )
+        for table in tables
+    ]
+    return style.columns(rows, indent="")

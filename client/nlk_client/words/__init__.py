@@ -1,1 +1,0 @@
-"""What a player reads, shared by both clients."""
