@@ -12,8 +12,8 @@ from pathlib import Path
 import msgpack
 
 from benchmarks.processes import resident_kib
-from nlk_server.link import Link
-from nlk_server.lobby import Lobby
+from nlk_server.lobby.link import Link
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
 from nlk_server.store.store import Store, locked_store
 
@@ -41,8 +41,7 @@ def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
         say(kind)
     store.commit(lobby)
     assert link.player
-    assert link.player.table
-    while deal := link.player.table.deal:
+    while (table := lobby.tables.of(link.player)) and (deal := table.deal):
         say("move", turn=deal.turn, move=deal.game.legal_moves[0])
     store.commit(lobby)
     if number % 2:

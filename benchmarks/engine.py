@@ -1,4 +1,4 @@
-"""Random playouts through the public game API. Dealing is timed, but is no move."""
+"""Random playouts through the public game API. DealSequence is timed, but is no move."""
 
 import random
 import time

@@ -6,7 +6,7 @@ from statistics import quantiles
 
 from benchmarks.crowd import SEATS, Crowd
 from benchmarks.processes import cpu_seconds, resident_kib, running_host
-from nlk_server.door import make_room_for
+from nlk_server.transport.connection_limits import raise_file_limit
 
 CROWD_SECONDS = 30
 
@@ -22,7 +22,7 @@ def speed() -> None:
 
 def crowds() -> None:
     for tables in (250, 2500):
-        if make_room_for(tables * SEATS) < tables * SEATS:
+        if raise_file_limit(tables * SEATS) < tables * SEATS:
             raise SystemExit(f"{tables * SEATS:,} clients need a higher `ulimit -n`.")
         gc.disable()  # our own pauses would count as the host's
         _crowd(tables)

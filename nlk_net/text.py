@@ -18,6 +18,11 @@ class BadName(ValueError):
     """The message says what a name must be."""
 
 
+def mark(text: str) -> str:
+    """Put a text in the catalogue that is translated later, once the language is known."""
+    return text
+
+
 def harmless(text: str) -> str:
     """One line that no terminal or log acts on: controls and direction marks become `?`."""
     if text.isprintable():

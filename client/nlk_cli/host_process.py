@@ -15,15 +15,15 @@ from nlk_cli.running import run
 from nlk_cli.signals import hang_ups
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.folders import data_folder
-from nlk_server.addresses import for_friends, for_owner, interface_addresses
-from nlk_server.door import make_room_for
 from nlk_server.host import open_host
-from nlk_server.listeners import CannotListen, listening
 from nlk_server.settings import Settings
 from nlk_server.store.store import StoreError, locked_store
+from nlk_server.transport.addresses import for_friends, for_owner, interface_addresses
+from nlk_server.transport.connection_limits import raise_file_limit
+from nlk_server.transport.listeners import CannotListen, listening
 
 if TYPE_CHECKING:
-    from nlk_server.certificate import Certificate
+    from nlk_server.transport.certificate import Certificate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class HostProcess:
         port = listeners[0].getsockname()[1]
         folder = self.data or data_folder() / "hosts" / str(port)
         limits = self.settings.limits
-        room = make_room_for(limits.connections)
+        room = raise_file_limit(limits.connections)
         settings = replace(self.settings, limits=replace(limits, connections=room))
         with (
             trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals,
@@ -73,7 +73,11 @@ class HostProcess:
         if not (self.own_tls or self.tls_files):
             return None
         # The cryptography package is slow to import.
-        from nlk_server.certificate import BadCertificate, load_certificate, own_certificate
+        from nlk_server.transport.certificate import (
+            BadCertificate,
+            load_certificate,
+            own_certificate,
+        )
 
         try:
             return load_certificate(*self.tls_files) if self.tls_files else own_certificate(folder)

@@ -13,8 +13,7 @@ from nlk_client.bots.runner import BotRunner
 from nlk_client.connection.client import connect
 from nlk_client.session.preferences import Preferences
 from nlk_net.bots import LEVELS
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
 # The host drops a client that was suspended, so even these reconnect.
@@ -32,12 +31,12 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
 
     async def main(_password: str | None) -> None:
         async with open_host(settings) as host, trio.open_nursery() as nursery:
-            own_host = OwnHost(host)
+            endpoint = InProcess(host)
             for seat, bot in enumerate(bots):
                 seed = settings.seed and f"{settings.seed!a}:{seat}"
-                await nursery.start(_seat, own_host, bot, seed)
+                await nursery.start(_seat, endpoint, bot, seed)
             async with connect(
-                own_host, name=preferences.name, reconnect_seconds=_RECONNECT_SECONDS
+                endpoint, name=preferences.name, reconnect_seconds=_RECONNECT_SECONDS
             ) as client:
                 await presentation.play(client)
             nursery.cancel_scope.cancel()
@@ -48,7 +47,7 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
 
 
 async def _seat(
-    host: OwnHost, bot: Bot, seed: str | None, *, task_status: trio.TaskStatus[None]
+    host: InProcess, bot: Bot, seed: str | None, *, task_status: trio.TaskStatus[None]
 ) -> None:
     async with connect(
         host, name=name_for(bot.source), bot=True, reconnect_seconds=_RECONNECT_SECONDS

@@ -53,8 +53,3 @@ def tr(text: str, /, **values: object) -> str:
 def trn(one: str, many: str, n: int, /, **values: object) -> str:
     """With the plural form for `n`, which the text may also show."""
     return _catalogue.ngettext(one, many, n).format(n=n, **values)
-
-
-def mark(text: str) -> str:
-    """Put a text in the catalogue that `tr` gets later, once the language is known."""
-    return text

@@ -1,13 +1,14 @@
 """What a bot is given to choose from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import TypeAlias
 
-from nlk_net.game import Game, Move, Rules, View
+import msgspec
+
+from nlk_net.game import Game, Move, Replay, Rules, View
 from nlk_net.game.events import Event
-from nlk_net.game.retracing import dealt_again, retrace
 from nlk_net.game.rules import STANDARD
 
 
@@ -24,13 +25,19 @@ class Turn:
 
         In phase one each call makes a new guess at the talon's order, with `random`.
         """
-        game = dealt_again(self.events, self.rules, self.random)
-        for _ in retrace(game, self.events, self.view.seat):
-            pass
-        return game
+        return replay_to(self.view.seat, self.events, self.rules, self.random).game
 
 
 Strategy: TypeAlias = Callable[[Turn], Move]
+
+
+def replay_to(seat: int, events: Sequence[Event], rules: Rules, random: Random) -> Replay:
+    """The game up to the turn of `seat` that follows `events`. Raises `ValueError`."""
+    replay = Replay.from_events(events, rules, random)
+    # Those who were asked to throw in before this seat have passed, which caused no event.
+    while replay.game.outcome or replay.game.to_move != seat:
+        replay.play("pass")
+    return replay
 
 
 def turn_in(game: Game, events: Sequence[Event], random: Random) -> Turn:
@@ -42,3 +49,26 @@ def turn_in(game: Game, events: Sequence[Event], random: Random) -> Turn:
         rules=game.rules,
         events=tuple(events),
     )
+
+
+class Position(msgspec.Struct, frozen=True, kw_only=True):
+    """A turn as plain data, to be saved or sent to another process."""
+
+    seat: int
+    seed: str  # of `Turn.random`, at the seat's first turn
+    rules: Rules
+    events: tuple[Event, ...]
+
+    def turns(self) -> Iterator[Turn]:
+        """Each turn that the seat has had in this game, and last this one. Raises `ValueError`."""
+        random, replay = Random(self.seed), self._replay()
+        for game, _, known in replay.steps():
+            if game.to_move == self.seat:
+                yield turn_in(game, self.events[:known], random)
+        yield turn_in(replay.game, self.events, random)
+
+    def turn(self) -> Turn:
+        return turn_in(self._replay().game, self.events, Random(self.seed))
+
+    def _replay(self) -> Replay:
+        return replay_to(self.seat, self.events, self.rules, Random(0))

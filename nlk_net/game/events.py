@@ -1,6 +1,6 @@
 """What happens in a game. Events are all public, and together they are the whole game."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 
@@ -36,6 +36,11 @@ class Dealt(_Event, frozen=True):
     names: tuple[str, ...]
     cards: tuple[Card, ...]
     cuts: tuple[str, ...]
+    # Not `Rules`: a newer host may have more options. An older one sends none.
+    rules: dict[str, Any] | None = None
+
+    def __hash__(self) -> int:
+        return hash((self.game, self.cards))
 
 
 class Drew(_Event, frozen=True):
@@ -91,7 +96,7 @@ class Out(_Event, frozen=True):
 class Ended(_Event, frozen=True):
     reason: str
     loser: int | None = None
-    # A game knows nothing of the shuffle; the host fills these in.
+    # A game knows nothing of the shuffle; a `Replay` fills these in.
     secret: str = ""
     next_commitment: str = ""
 

@@ -1,9 +1,10 @@
 """One game, from the deal to the last card."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Self
 
+from nlk_net.game import position_text
 from nlk_net.game.cards import Card, pack
 from nlk_net.game.events import Ended, Event
 from nlk_net.game.moves import Move
@@ -17,6 +18,10 @@ from nlk_net.game.view import View
 
 class IllegalMove(ValueError):
     """The move is not one of the legal ones. The message says why."""
+
+
+class _NoSuchSeat(ValueError, IndexError):
+    """Callers may catch either."""
 
 
 class Game:
@@ -51,6 +56,10 @@ class Game:
     def play(self, move: Move) -> list[Event]:
         """Make a move, and return what it caused. Raises `IllegalMove` and changes nothing."""
         if move not in self.legal_moves:
+            if not isinstance(move, str):
+                raise IllegalMove(
+                    f"A move is one of the strings in `legal_moves`, not {type(move)}."
+                )
             raise IllegalMove(why_illegal(move, self.legal_moves, self.view(self.to_move)))
         phase = self._phase
         events = phase.play(move)
@@ -64,7 +73,28 @@ class Game:
         return events
 
     def view(self, seat: int) -> View:
+        """What that seat sees. Raises `ValueError` for a seat that is not at the table."""
+        if not 0 <= seat < self.players:
+            raise _NoSuchSeat(f"the seats are 0 to {self.players - 1}, not {seat}")
         return self._phase.view(seat)
+
+    def key(self) -> Hashable:
+        """Equal for positions that play on alike, however they were reached."""
+        return self._phase.key()
+
+    def to_text(self) -> str:
+        """The position as one line, which includes the talon's order. See docs/bots.md."""
+        return position_text.write(self._phase, self.dealer)
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        """The game at a position from `to_text`. It has no `first_cards`. Raises `ValueError`."""
+        game = cls.__new__(cls)
+        phase, game.players, game.dealer = position_text.read(text)
+        game._phase, game.rules, game.first_cards = phase, phase.rules, ()
+        game.outcome = phase.outcome if isinstance(phase, PhaseTwo) else None
+        game.to_move, game.legal_moves = phase.to_move, phase.legal
+        return game
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -1,6 +1,7 @@
 """Phase one: build stacks from the talon, and push cards onto the others."""
 
 import copy
+from collections.abc import Hashable
 from functools import cache
 from typing import Self
 
@@ -49,6 +50,10 @@ class PhaseOne:
             tops=tuple([stack[-1] if stack else "" for stack in self.stacks]),
             drawn=self.drawn,
         )
+
+    def key(self) -> Hashable:
+        piles = map(tuple, (self.talon, *self.stacks))
+        return self.rules, self.to_move, self.drawn, self.legal, *piles
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -1,6 +1,6 @@
 """Phase two: shed the cards in bouts."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from typing import Self
 
 from nlk_net.game.bits import LAID, Bits, answers, beaters, bits_of, cards_in, leads, throws
@@ -25,7 +25,12 @@ class PhaseTwo:
     legal: tuple[Move, ...]  # empty once the game is over
 
     def __init__(
-        self, rules: Rules, hands: Iterable[Iterable[Card]], trump: str, attacker: int
+        self,
+        rules: Rules,
+        hands: Iterable[Iterable[Card]],
+        trump: str,
+        attacker: int,
+        out: Container[int] = (),
     ) -> None:
         self.rules = rules
         self.trump = trump
@@ -38,8 +43,8 @@ class PhaseTwo:
         self._beaters = beaters(trump)
         order = around(attacker, phase_two_step(rules), len(self.hands))
         # Who is not out, in playing order from the attacker.
-        self.in_play = [seat for seat in order if self.hands[seat]]
-        self._start_bout()
+        self.in_play = [seat for seat in order if seat not in out]
+        self.next_bout()
 
     @classmethod
     def after(cls, first: PhaseOne) -> Self:
@@ -78,17 +83,16 @@ class PhaseTwo:
             table=self.table,
         )
 
+    def key(self) -> Hashable:
+        turn = self.to_move, self.idle_bouts, *self.in_play
+        return self.rules, self.trump, self.table, turn, *self.hands
+
     def copy(self) -> Self:
         """Only `hands` is ever changed in place."""
         twin = object.__new__(type(self))
         twin.__dict__ = self.__dict__.copy()
         twin.hands = self.hands.copy()
         return twin
-
-    def _start_bout(self) -> None:
-        self.to_move = self.attacker = self.in_play[0]
-        self.defender = self.in_play[1]
-        self.legal = leads(self.hands[self.attacker])
 
     def _throwers(self) -> list[int]:
         hands, defender = self.hands, self.defender
@@ -127,15 +131,20 @@ class PhaseTwo:
                 events.append(Out(seat))
                 self.in_play.remove(seat)
                 self.idle_bouts = 0
+        self.next_bout()
+        return [*events, self.outcome] if self.outcome else events
+
+    def next_bout(self) -> None:
+        """Start it, or end the game."""
         if not self.in_play:
             self.outcome = Ended("draw")
         elif len(self.in_play) == 1:
             self.outcome = Ended("last_holder", self.in_play[0])
         else:
-            self._start_bout()
+            self.to_move = self.attacker = self.in_play[0]
+            self.defender = self.in_play[1]
+            self.legal = leads(self.hands[self.attacker])
             if self.idle_bouts == STALEMATE_BOUTS:
                 self.outcome = Ended("stalemate")
         if self.outcome:
             self.legal = ()
-            events.append(self.outcome)
-        return events

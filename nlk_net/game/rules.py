@@ -48,6 +48,12 @@ def spell(value: object) -> str:
     return str(value).lower()
 
 
+def changed_options(options: Mapping[str, object]) -> list[str]:
+    """NAME=VALUE for each that differs from the standard game."""
+    standard = STANDARD.options()
+    return [f"{name}={spell(v)}" for name, v in options.items() if v != standard.get(name)]
+
+
 def parse_option(text: str, say: Say = str.format) -> tuple[str, str | bool]:
     """Read NAME=VALUE as people type it. Raises `BadRule`."""
     name, _, typed = text.lower().partition("=")

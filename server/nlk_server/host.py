@@ -7,6 +7,7 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
@@ -17,25 +18,24 @@ from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_net.protocol.replies import Error
-from nlk_server.accepting import accept
-from nlk_server.connection import Connection
-from nlk_server.door import LOOPBACK, MAX_BEING_REFUSED, Door
-from nlk_server.lobby import Lobby
-from nlk_server.outbox import Outbox
-from nlk_server.puzzles import Puzzle
+from nlk_server.bots.pool import SearchPool
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
-from nlk_server.switchboard import Switchboard
-from nlk_server.thinkers import Thinkers
-from nlk_server.traced import TracedConnection
+from nlk_server.table.deal import SearchJob
+from nlk_server.transport.connection import Connection, TracedConnection
+from nlk_server.transport.connection_limits import LOOPBACK, MAX_BEING_REFUSED, ConnectionLimits
+from nlk_server.transport.epoll_reader import EpollReader
+from nlk_server.transport.listeners import accept
+from nlk_server.transport.outbox import Outbox
 
 log = logging.getLogger(__name__)
 
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
-_ROUNDS_SECONDS = 1
+_SWEEP_SECONDS = 1
 
 
-class Keeper(Protocol):
+class Storage(Protocol):
     """Where the lobby's changes are kept."""
 
     def load(self, lobby: Lobby, now: float) -> None: ...
@@ -47,7 +47,7 @@ class Host:
     """Made by `open_host`."""
 
     def __init__(
-        self, lobby: Lobby, store: Keeper | None, services: trio.Nursery, clients: trio.Nursery
+        self, lobby: Lobby, store: Storage | None, services: trio.Nursery, clients: trio.Nursery
     ) -> None:
         self.lobby = lobby
         self.failure: Exception | None = None
@@ -56,14 +56,15 @@ class Host:
         self._services = services
         self._clients = clients
         self._outbox = Outbox(self._commit)
-        self._switchboard = Switchboard(services)
-        self._thinkers = Thinkers(lobby, services, self._solved)
-        self._door = Door(lobby.settings.limits)
+        self._reader = EpollReader(services)
+        self._pool = SearchPool(lobby, services, self._searched)
+        self._limits = ConnectionLimits(lobby.settings.limits)
         self._connections: set[Connection] = set()
         self._being_refused = 0
         self._alarm = trio.CancelScope()
         self._stopping = False
-        for task in (self._deliver, self._keep_time, self._make_rounds):
+        lobby.tables.wake = self._wake
+        for task in (self._deliver, self._keep_time, self._each_second):
             services.start_soon(task)
 
     def connect(self, source: str = LOOPBACK) -> socket.socket:
@@ -82,7 +83,7 @@ class Host:
         if self._stopping:
             sock.close()
             return
-        refusal = self._door.enter(source)
+        refusal = self._limits.enter(source)
         if refusal and self._being_refused >= MAX_BEING_REFUSED:
             with sock, suppress(OSError):
                 sock.setblocking(False)
@@ -123,17 +124,17 @@ class Host:
             if turned_away:
                 self._being_refused -= 1
             else:
-                self._door.leave(connection.source)
+                self._limits.leave(connection.source)
 
     async def _read(self, connection: Connection) -> None:
         frames = FrameReader(MAX_REQUEST_BYTES)
 
-        def shortcut(data: bytes) -> bool:
+        def fast_path(data: bytes) -> bool:
             if body := frames.lone(data):
                 self._take(connection, body)
             return bool(body)
 
-        while data := await connection.receive_past(shortcut, self._switchboard):
+        while data := await connection.receive_rest(fast_path, self._reader):
             for number, body in enumerate(frames.feed(data)):
                 if number:
                     # Many requests in one read must not keep everybody else waiting.
@@ -141,13 +142,10 @@ class Host:
                 self._take(connection, body)
 
     def _take(self, connection: Connection, body: bytes) -> None:
-        if connection.closed:
-            return
         now = trio.current_time()
         self.lobby.receive(connection, body, now)
         if connection.player:
             connection.silent_at = now + HEARTBEAT_SECONDS if connection.heartbeat else math.inf
-        self._reset_alarm()
 
     def _commit(self) -> None:
         if self._store and not self.failure:
@@ -162,16 +160,18 @@ class Host:
                 self.failure = error
                 self.stop("The host cannot save the games (its disk may be full), so it stopped.")
                 self.running.cancel()
-            if self.lobby.puzzles:
-                self._thinkers.wake()
             await self._outbox.wait()
 
-    def _solved(self, puzzle: Puzzle, move: Move | None) -> None:
+    def _searched(self, job: SearchJob, move: Move | None) -> None:
         if not self._stopping:
             with self._own_work():
-                self.lobby.solved(puzzle, move, trio.current_time())
+                self.lobby.searched(job, move, trio.current_time())
 
-    def _reset_alarm(self) -> None:
+    def _wake(self) -> None:
+        """A table has changed."""
+        self._outbox.wake()
+        if self.lobby.tables.searches:
+            self._pool.wake()
         if self.lobby.deadline < self._alarm.deadline:
             self._alarm.deadline = self.lobby.deadline
 
@@ -182,7 +182,7 @@ class Host:
             with trio.CancelScope(deadline=self.lobby.deadline) as self._alarm:
                 await trio.sleep_forever()
 
-    async def _make_rounds(self) -> None:
+    async def _each_second(self) -> None:
         """One look at everybody each second is cheaper than a timer that each message resets."""
         while not self._stopping:
             now = trio.current_time()
@@ -193,7 +193,7 @@ class Host:
                 connection.refuse(Refusal(Code.SILENT, reason))
             with self._own_work():
                 self.lobby.expire(now)
-            await trio.sleep(_ROUNDS_SECONDS)
+            await trio.sleep(_SWEEP_SECONDS)
 
     @contextmanager
     def _own_work(self) -> Iterator[None]:
@@ -202,7 +202,6 @@ class Host:
             yield
         except Exception:
             log.exception("A table failed.")
-        self._reset_alarm()
         self._outbox.wake()
 
 
@@ -211,7 +210,7 @@ async def open_host(
     settings: Settings,
     listeners: Sequence[socket.socket] = (),
     *,
-    store: Keeper | None = None,
+    store: Storage | None = None,
     tls: ssl.SSLContext | None = None,
 ) -> AsyncIterator[Host]:
     """Serve while the block runs; then tell the clients, and wait briefly for them to hear it.
@@ -226,12 +225,25 @@ async def open_host(
         async with trio.open_nursery() as clients:
             host = Host(lobby, store, services, clients)
             with host.running:
-                async with trio.open_nursery() as doors:
+                async with trio.open_nursery() as accepting:
                     for listener in listeners:
-                        doors.start_soon(accept, listener, partial(host.attach, tls=tls))
+                        accepting.start_soon(accept, listener, partial(host.attach, tls=tls))
                     yield host
                     host.running.cancel()
             host.stop("The host was shut down.")
         services.cancel_scope.cancel()
     if host.failure:
         raise host.failure
+
+
+@dataclass
+class InProcess:
+    """A client's way to a host in the same process."""
+
+    host: Host
+
+    def __str__(self) -> str:
+        return "the built-in host"
+
+    async def open(self) -> trio.abc.Stream:
+        return trio.SocketStream(trio.socket.from_stdlib_socket(self.host.connect()))

@@ -7,7 +7,7 @@ import msgspec
 from nlk_net.game.rules import STANDARD, Rules
 
 
-class Shape(msgspec.Struct, frozen=True):
+class TableConfig(msgspec.Struct, frozen=True):
     """What the flags make of the table `main`."""
 
     players: int | None
@@ -34,9 +34,10 @@ class Settings:
     seed: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
     turn_seconds: float = 0  # 0 for no clock
+    throw_in_seconds: float | None = None  # by default a share of that
     trace: bool = False
     limits: Limits = Limits()
 
     @property
-    def shape(self) -> Shape:
-        return Shape(self.players, self.bots, self.level, self.rules)
+    def config(self) -> TableConfig:
+        return TableConfig(self.players, self.bots, self.level, self.rules)

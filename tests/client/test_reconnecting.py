@@ -14,8 +14,7 @@ from nlk_client.line.console import Line
 from nlk_net.bots import normal
 from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 from tests.support.network import Network
 from tests.support.peer import peer
@@ -205,7 +204,7 @@ async def test_an_abandoned_hello_that_is_served_late_does_not_end_the_client(au
         await until(Reconnecting)
         net.nursery.start_soon(come_back_up, net)
         await until(Welcome)
-        async with peer(OwnHost(net.host)) as late:
+        async with peer(InProcess(net.host)) as late:
             await late.say("hello", protocol=1, name="A", token=ticket.token)
             await late.until("welcome")
         await until(Reconnecting)

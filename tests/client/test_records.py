@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from nlk_client.records.library import newest_first, save
-from nlk_client.records.record import BadRecord, decode, encode
-from nlk_client.records.verify import verify
-from nlk_net.game import Rules
+from nlk_client.saved_games import newest_first, save, state_of
+from nlk_net.game import Replay, Rules
+from nlk_net.game.record import BadRecord, decode, encode
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from tests.support.records import played
@@ -27,9 +26,13 @@ def line_of(kind):
 
 def test_a_record_of_format_one_opens_whole():
     record = decode(FORMAT_ONE)
-    assert encode(record) == FORMAT_ONE
-    assert record.end.names[record.header.seat] == "Győző"
-    assert verify(record) > 80
+    header = record.header
+    assert (
+        encode(record.events, header.ended_at, header.table, header.rules, header.seat)
+        == FORMAT_ONE
+    )
+    assert state_of(record).names[header.seat] == "Győző"
+    assert len(Replay.from_record(FORMAT_ONE).moves) > 80
 
 
 @pytest.mark.parametrize("players", [4, 6, 9])
@@ -37,9 +40,8 @@ def test_a_record_of_format_one_opens_whole():
     "rules", [Rules(), Rules(take="all", direction="anticlockwise", giving="may", ace_wraps=True)]
 )
 def test_real_games_are_saved_read_and_verified(players, rules):
-    record = played(players=players, rules=rules, level="easy", seed=None)
-    assert decode(encode(record)) == record
-    assert verify(record) >= len(record.events) // 2
+    data = played(players=players, rules=rules, level="easy", seed=None)
+    assert Replay.from_record(data).events == decode(data).events
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,7 @@ def test_a_record_that_went_through_an_editor_reads_the_same(data):
 )
 def test_a_damaged_record_is_refused_with_its_line(data, complaint):
     with pytest.raises(BadRecord, match=complaint):
-        decode(data)
+        state_of(decode(data))
 
 
 @pytest.mark.parametrize(
@@ -96,19 +98,19 @@ def test_verify_names_the_line_that_was_tampered_with(kind, change, complaint):
     if "to" in change:
         change = {"to": (event["to"] + 1) % 4}
     with pytest.raises(BadRecord, match=f"line {line}: .*{complaint}"):
-        verify(decode(edited(line, [json.dumps(event | change)])))
+        Replay.from_record(edited(line, [json.dumps(event | change)]))
 
 
 def test_verify_notices_an_illegal_move_under_other_rules():
     header = json.loads(LINES[0])
     header["rules"]["direction"] = "clockwise"
     with pytest.raises(BadRecord, match="rules do not allow"):
-        verify(decode(edited(1, [json.dumps(header)])))
+        Replay.from_record(edited(1, [json.dumps(header)]))
 
 
 def test_games_saved_in_the_same_instant_keep_their_order(tmp_path, monkeypatch):
     monkeypatch.setattr("time.time_ns", lambda: 10**18)
-    paths = [save(tmp_path, decode(FORMAT_ONE)) for _ in range(3)]
+    paths = [save(tmp_path, decode(FORMAT_ONE).events, "main", {}, 0) for _ in range(3)]
     assert newest_first(tmp_path) == paths[::-1]
     assert len(set(paths)) == 3
 

@@ -10,12 +10,11 @@ from nlk_client.state.fairness import Verdict
 from nlk_client.text.narration import narrate, shuffle_report
 from nlk_client.text.rules import all_house_rules
 from nlk_client.text.style import Style, width
-from nlk_net.game import Rules, shuffled
+from nlk_net.game import Rules, replay, shuffled
 from nlk_net.game.cards import CARDS, in_order
 from nlk_net.game.rules import OPTIONS, spell
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.replies import Events, Prompt, TableInfo
-from nlk_server import deal
 from tests.support.rig import Rig
 
 
@@ -73,7 +72,7 @@ def test_a_secret_changed_after_the_cut_is_noticed():
     rig = Rig(players=4, bots=3, seed=None)
 
     def change_secret(_ready):
-        rig.lobby.tables.find("main").dealing.secret = "better for the house"
+        rig.lobby.tables.find("main").deals.secret = "better for the house"
 
     assert verdict(*play(rig, before_deal=change_secret)) is Verdict.SECRET_CHANGED
 
@@ -83,8 +82,10 @@ def test_a_stacked_deck_is_noticed(monkeypatch):
         *rest, second_last, last = shuffled(secret, cuts)
         return [*rest, last, second_last]
 
-    monkeypatch.setattr(deal, "shuffled", stacked)
-    assert verdict(*play(Rig(players=4, bots=3))) is Verdict.WRONG_CARDS
+    with monkeypatch.context() as cheating:
+        cheating.setattr(replay, "shuffled", stacked)
+        game = play(Rig(players=4, bots=3))
+    assert verdict(*game) is Verdict.WRONG_CARDS
 
 
 def test_a_wrong_secret_is_noticed_and_warned_of():

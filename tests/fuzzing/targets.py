@@ -11,9 +11,9 @@ import msgspec
 from nlk_net.protocol.decoding import REQUEST_TYPES, decode_reply, decode_request
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader
-from nlk_server.lobby import Lobby
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits
-from nlk_server.store.records import Evening, HostRecord
+from nlk_server.store.records import HostRecord, StoredState
 from nlk_server.store.snapshot import player_record, restore, table_record
 from tests.support.rig import Rig
 
@@ -81,7 +81,7 @@ def requests(data):
             if action == 4 and names:
                 values[pick(names)] = pick(ODD)
             guest.say_bytes(msgpack.packb({"type": kind, **values}))
-        for closed in [g for g in rig.guests if g.closed and g.player]:
+        for closed in [g for g in rig.guests if g.closed and g.player and g.player.link is g]:
             closed.drop()
         check_tables(rig.lobby)
     for guest in rig.guests:
@@ -100,7 +100,7 @@ def check_tables(lobby):
         seating = table.seating
         members = [*seating.clients(), *seating.absent]
         placed += members
-        assert all(player.table is table for player in members)
+        assert all(player.table == table.name for player in members)
         assert len({seat.player.name for seat in seating.seats}) == len(seating.seats)
         assert len(seating.seats) <= seating.capacity
         if table.deal and not seating.paused:
@@ -109,19 +109,19 @@ def check_tables(lobby):
 
 
 def check_restorable(rig):
-    def stored(record):
+    def reread(record):
         return msgspec.json.decode(msgspec.json.encode(record), type=type(record))
 
     tables = tables_of(rig.lobby)
-    evening = Evening(HostRecord(1e9, 0))
+    stored = StoredState(HostRecord(1e9, 0))
     for table in tables:
-        record = evening.tables[table.name] = stored(table_record(table))
+        record = stored.tables[table.name] = reread(table_record(table))
         if record.game:
-            evening.moves[record.game.game] = rig.moves[record.game.game]
+            stored.moves[record.game.game] = rig.moves[record.game.game]
         for player in [*table.seating.clients(), *table.seating.absent]:
-            evening.players[player.key] = stored(player_record(player))
+            stored.players[player.key] = reread(player_record(player))
     twin = Lobby(rig.lobby.settings, rig.lobby.calendar)
-    restore(twin, evening, 0)
+    restore(twin, stored, 0)
     for table in tables:
         if table.deal:
             assert twin.tables.find(table.name).deal.events == table.deal.events

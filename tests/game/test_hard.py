@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from nlk_net.bots import easy, hard, normal
-from nlk_net.bots.position import Position
 from nlk_net.bots.search.duel import safe_move
 from nlk_net.bots.search.playout import play_out
+from nlk_net.bots.turn import Position
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game.events import Out
 from nlk_net.game.game import phase_of
@@ -71,7 +71,7 @@ def test_a_duel_is_solved_exactly():
     cards, found = [rank + suit for rank in "789" for suit in "CHS"], set()
     for seed in range(80):
         hand = Random(seed).sample(cards, 6)
-        phase = PhaseTwo(any_rules(seed), [hand[:3], [], hand[3:], []], "S", 0)
+        phase = PhaseTwo(any_rules(seed), [hand[:3], [], hand[3:], []], "S", 0, out=(1, 3))
         move = safe_move(phase)
         assert can_be_made_to_lose(after(phase, move) if move else phase, 0) == (move is None)
         found.add(move is None)

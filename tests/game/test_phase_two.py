@@ -6,7 +6,8 @@ from nlk_net.game.phase_two import PhaseTwo
 
 
 def position(*hands, **rules):
-    return PhaseTwo(Rules(**rules), [hand.split() for hand in hands], "S", 0)
+    out = [seat for seat, hand in enumerate(hands) if not hand]
+    return PhaseTwo(Rules(**rules), [hand.split() for hand in hands], "S", 0, out)
 
 
 def play(phase, *moves):

@@ -8,9 +8,9 @@ from collections import Counter
 
 import pytest
 
-from nlk_client.records.record import decode
-from nlk_client.records.verify import verify
 from nlk_lab.arena.plan import Plan, entrants_for
+from nlk_net.game import Replay
+from nlk_net.game.record import decode
 from nlk_net.game.rules import STANDARD
 from tests.support.processes import NLK, ROOT
 
@@ -51,7 +51,7 @@ def test_each_deal_seats_each_bot_in_each_seat(seats):
     plan = Plan(entrants=entrants, games=2000, seed="s", rules=STANDARD, move_seconds=1)
     assert [number for batch in plan.batches() for number in batch] == list(range(2000))
     games = range(5 * seats, 6 * seats)
-    setups = [plan.setup(number, plan.seating(number), 0) for number in games]
+    setups = [plan.setup(number, plan.seating(number)) for number in games]
     assert len({(setup.secret, setup.dealer) for setup in setups}) == 1
     assert len({seat for setup in setups for seat in enumerate(setup.names)}) == seats**2
     neighbours = Counter(s[s.index(0) - 1] for s in map(plan.seating, range(2000)))
@@ -66,9 +66,9 @@ def test_equals_lose_equally_and_the_table_says_who_is_better(nlk):
     assert not any(pair["significant"] for pair in summary["differences"])
     out = nlk.start("arena", "easy", "--games", 101, "--seed", 1, "--save-losses", "lost").finish()
     assert re.search(r"normal \(filler\) loses less than easy, by .*: significant", out)
-    records = [decode(path.read_bytes()) for path in (nlk.folder / "lost").iterdir()]
+    records = [path.read_bytes() for path in (nlk.folder / "lost").iterdir()]
     assert len(records) == int(re.search(r"1  easy +(\d+)", out)[1])
-    assert all(verify(record) and record.end.ended.loser == record.end.seat for record in records)
+    assert all(Replay.from_record(r).game.outcome.loser == decode(r).header.seat for r in records)
 
 
 def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):

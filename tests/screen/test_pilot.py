@@ -7,14 +7,14 @@ import itertools
 import pytest
 
 from nlk_client import i18n
-from nlk_client.records.library import newest_first
-from nlk_client.records.record import decode
+from nlk_client.saved_games import newest_first
 from nlk_client.screen import presenter as presenter
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.lessons import LESSONS, SEED
 from nlk_net.game import Rules
+from nlk_net.game.record import decode
 from nlk_net.protocol.requests import Join
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess
 from tests.support.network import Network
 from tests.support.peer import peer
 from tests.support.records import played
@@ -41,7 +41,7 @@ def visitor(anna, name, *messages, **join):
     heard = []
 
     async def visit():
-        async with peer(OwnHost(anna.host)) as guest:
+        async with peer(InProcess(anna.host)) as guest:
             await guest.sit(name, **join)
             for message in messages:
                 await guest.say(message["type"], **message)
@@ -62,7 +62,7 @@ async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players
             await anna.until(lambda: anna.scene.prompt is not prompt)
         await anna.see("Enter: Rematch")
         assert all(words in anna.text for words in ("Game over.", "checks out", "Games lost:"))
-        assert len(decode(newest_first(tmp_path)[0].read_bytes()).end.names) == players
+        assert len(decode(newest_first(tmp_path)[0].read_bytes()).events[0].names) == players
         await anna.press("enter")
         await anna.until(lambda: anna.scene.running)
 
@@ -275,7 +275,7 @@ async def test_the_guided_game_gives_every_lesson_and_ends():
 
 @under_asyncio
 async def test_a_replay_steps_both_ways_with_all_hands_open():
-    app = ReplayApp(played())
+    app = ReplayApp(decode(played()))
     async with app.run_test() as pilot:
 
         async def after(*keys):

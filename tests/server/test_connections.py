@@ -6,13 +6,13 @@ import pytest
 import trio
 
 from nlk_client import Address
-from nlk_server import connection, switchboard
-from nlk_server.addresses import for_friends, for_owner
-from nlk_server.host import open_host
-from nlk_server.listeners import CannotListen, listening
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
-from nlk_server.table import Table
+from nlk_server.table.table import Table
+from nlk_server.transport import connection
+from nlk_server.transport import epoll_reader as epoll_reader
+from nlk_server.transport.addresses import for_friends, for_owner
+from nlk_server.transport.listeners import CannotListen, listening
 from tests.support.peer import peer, serving
 from tests.support.rig import frame
 
@@ -22,7 +22,7 @@ HELLO = {"type": "hello", "protocol": 1, "name": "Ann"}
 @pytest.fixture(autouse=True, params=["this system", "without epoll"])
 def _each_way_of_reading(request, monkeypatch):
     if request.param == "without epoll":
-        monkeypatch.setattr(switchboard, "HAS_EPOLL", False)
+        monkeypatch.setattr(epoll_reader, "HAS_EPOLL", False)
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ async def test_a_client_that_never_reads_is_dropped_and_nobody_waits(monkeypatch
     monkeypatch.setattr(connection, "MAX_UNSENT_BYTES", 50_000)
     async with (
         open_host(Settings(players=4, bots=3, seed="")) as host,
-        peer(OwnHost(host)) as ann,
-        peer(OwnHost(host)) as deaf,
+        peer(InProcess(host)) as ann,
+        peer(InProcess(host)) as deaf,
     ):
         await ann.sit("Ann")
         await deaf.sit("Deaf", watch=True)
@@ -87,7 +87,7 @@ async def test_a_bug_at_one_table_costs_only_that_connection(monkeypatch, caplog
 
 
 async def test_the_countdown_runs_on_the_hosts_clock(autojump_clock):
-    async with open_host(Settings(bots=3)) as host, peer(OwnHost(host)) as ann:
+    async with open_host(Settings(bots=3)) as host, peer(InProcess(host)) as ann:
         await ann.sit("Ann")
         await ann.say("ready")
         await ann.until("events")

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from nlk_net.bots import easy
-from nlk_server import thinkers
+from nlk_server.bots import pool as pool
 from nlk_server.store.store import locked_store
 from tests.support.peer import peer, serving
 from tests.support.rig import Rig
@@ -15,7 +15,7 @@ HARD_TABLE = {"players": 4, "bots": 3, "level": "hard"}
 def until_a_bot_must_think(rig):
     ann = rig.join("Ann", ready=True)
     rig.play()
-    assert rig.lobby.puzzles
+    assert rig.lobby.tables.searches
     assert not ann.events("ended")
     return ann
 
@@ -34,36 +34,36 @@ def test_a_table_waits_for_its_hard_bot_while_the_others_play():
 def test_the_clock_holds_for_a_hard_bot_and_its_late_move_is_dropped():
     rig = Rig(**HARD_TABLE, turn_seconds=10)
     ann = until_a_bot_must_think(rig)
-    puzzle, seen = rig.lobby.next_puzzle(), len(ann.events())
-    late = puzzle.deal.game.legal_moves[0]
+    job, seen = rig.lobby.next_search(), len(ann.events())
+    late = job.deal.game.legal_moves[0]
     rig.wait(10)
     assert len(ann.events()) > seen
-    moves = puzzle.deal.moves_made
-    rig.lobby.solved(puzzle, late, rig.now)
-    assert puzzle.deal.moves_made == moves
+    moves = len(job.deal.moves)
+    rig.lobby.searched(job, late, rig.now)
+    assert len(job.deal.moves) == moves
 
 
 def test_a_hard_bot_thinks_again_after_a_restart(tmp_path):
     with locked_store(tmp_path) as store:
         rig = Rig(store, **HARD_TABLE)
         ann = until_a_bot_must_think(rig)
-        position = rig.lobby.next_puzzle().deal.position()
+        position = rig.lobby.next_search().deal.position()
     with locked_store(tmp_path) as store:
         rig = Rig(store, **HARD_TABLE)
         rig.resume(ann)
-        assert rig.lobby.next_puzzle().deal.position() == position
+        assert rig.lobby.next_search().deal.position() == position
 
 
 def test_a_table_that_everybody_left_is_played_out_without_thinking():
     rig = Rig(**HARD_TABLE)
     until_a_bot_must_think(rig).say("leave")
-    assert rig.lobby.next_puzzle() is None
+    assert rig.lobby.next_search() is None
 
 
-@pytest.mark.parametrize("command", [thinkers.COMMAND, [sys.executable, "-S", "-c", ""], ["?"]])
+@pytest.mark.parametrize("command", [pool.COMMAND, [sys.executable, "-S", "-c", ""], ["?"]])
 async def test_a_game_ends_whether_or_not_the_thinkers_work(command, monkeypatch, caplog):
-    works = command is thinkers.COMMAND
-    monkeypatch.setattr(thinkers, "COMMAND", command)
+    works = command is pool.COMMAND
+    monkeypatch.setattr(pool, "COMMAND", command)
     async with serving(players=4, bots=2) as address, peer(address) as ann:
         await ann.sit("Ann")
         await ann.say("add_bot", level="hard")

@@ -4,10 +4,9 @@ import socket
 import pytest
 import trio
 
-from nlk_server.door import source_of
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings
+from nlk_server.transport.connection_limits import source_of
 from tests.support.peer import Peer, peer, serving
 from tests.support.rig import Rig
 
@@ -115,7 +114,7 @@ async def test_connections_are_limited_in_all_and_by_address(autojump_clock):
 
 
 async def test_hello_must_come_in_ten_seconds_and_pings_do_not_extend_that(autojump_clock):
-    async with open_host(Settings()) as host, peer(OwnHost(host)) as guest:
+    async with open_host(Settings()) as host, peer(InProcess(host)) as guest:
         await trio.sleep(8)
         await guest.say("ping")
         assert (await guest.until("error"))["code"] == "silent"
@@ -124,7 +123,7 @@ async def test_hello_must_come_in_ten_seconds_and_pings_do_not_extend_that(autoj
 
 @pytest.mark.parametrize("heartbeat", [True, False])
 async def test_only_a_client_that_promised_a_heartbeat_must_keep_it(heartbeat, autojump_clock):
-    async with open_host(Settings()) as host, peer(OwnHost(host)) as guest:
+    async with open_host(Settings()) as host, peer(InProcess(host)) as guest:
         await guest.say("hello", protocol=1, name="Ann", heartbeat=heartbeat)
         await guest.until("welcome")
         with trio.move_on_after(100):

@@ -3,8 +3,8 @@ import logging
 
 import pytest
 
-from nlk_net.game import Rules, shuffled
-from nlk_server import deal
+from nlk_net.game import Rules, replay, shuffled
+from nlk_server.table import deal
 from tests.support.rig import Rig
 
 
@@ -102,7 +102,7 @@ def test_the_order_of_the_undrawn_talon_shows_in_no_message(monkeypatch):
             deck = shuffled(secret, cuts)
             return deck[:20] + rearrange(deck[20:])
 
-        monkeypatch.setattr(deal, "shuffled", dealt_from)
+        monkeypatch.setattr(replay, "shuffled", dealt_from)
         monkeypatch.setattr("secrets.token_hex", lambda size: "id")
         rig = Rig(players=4, bots=2, level="easy")
         ann, _ = rig.seat("AB")

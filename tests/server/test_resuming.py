@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from nlk_server import roster, tables
+from nlk_server.lobby import registry, roster
 from nlk_server.settings import Limits
 from tests.support.rig import Rig
 
@@ -158,7 +158,7 @@ def test_abandoned_tables_make_room_but_a_freshly_paused_game_is_safe():
 
 
 def test_only_the_latest_deserted_tables_are_kept_but_every_paused_game(monkeypatch):
-    monkeypatch.setattr(tables, "DESERTED_KEPT", 3)
+    monkeypatch.setattr(registry, "DESERTED_KEPT", 3)
     rig = Rig()
     guests = rig.seat("ABCD", table="game", players=4)
     for guest in guests + [rig.join(f"p{n}", table=f"t{n}") for n in range(10)]:

@@ -9,8 +9,7 @@ import pytest
 import trio
 
 from nlk_net.game import Rules
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 from nlk_server.store import database
 from nlk_server.store.store import STORE_FILE, StoreError, locked_store
@@ -136,9 +135,9 @@ def test_the_store_holds_only_the_last_game_and_no_token(start, tmp_path):
         passer = rig.join(f"p{number}", table=f"t{number}", players=4)
         for kind in ("add_bot", "add_bot", "add_bot", "ready", "leave"):
             passer.say(kind)
-    evening = database.read(tmp_path / STORE_FILE)
-    assert list(evening.moves) == [ann.events("dealt")[-1]["game"]]
-    assert list(evening.tables) == ["main"]
+    stored = database.read(tmp_path / STORE_FILE)
+    assert list(stored.moves) == [ann.events("dealt")[-1]["game"]]
+    assert list(stored.tables) == ["main"]
     assert not any(ann.token.encode() in data for data in contents(tmp_path).values())
 
 
@@ -225,7 +224,7 @@ async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_c
     heard, settings = [], Settings(players=4, bots=3, seed="full")
 
     async def play(host):
-        async with peer(OwnHost(host)) as ann:
+        async with peer(InProcess(host)) as ann:
             await ann.say("hello", protocol=1, name="Ann")
             await ann.say("join")
             await ann.say("ready")

@@ -1,7 +1,7 @@
 import pytest
 
-from nlk_server.deal import Deal
 from nlk_server.store.store import Store
+from nlk_server.table.deal import Deal
 from tests.simulation.world import simulate
 
 
@@ -26,6 +26,6 @@ def test_the_simulation_notices_a_store_that_lags(tmp_path, monkeypatch):
 
 
 def test_the_simulation_notices_turn_numbers_that_repeat(tmp_path, monkeypatch):
-    monkeypatch.setattr(Deal, "turn", property(lambda deal: deal.moves_made // 2 + 1))
+    monkeypatch.setattr(Deal, "turn", property(lambda deal: len(deal.moves) // 2 + 1))
     with pytest.raises(AssertionError, match=r"played twice|illegal_move"):
         simulate(0, 20_000, tmp_path)

@@ -15,11 +15,11 @@ import msgspec
 
 from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.framing import FrameReader
-from nlk_server.link import Link
-from nlk_server.lobby import Lobby
-from nlk_server.outbox import Outbox
+from nlk_server.lobby.link import Link
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
 from nlk_server.store.store import locked_store
+from nlk_server.transport.outbox import Outbox
 from tests.support.rig import frame
 
 TABLES = ["main", *(f"t{number}" for number in range(5))]
@@ -147,7 +147,7 @@ class World:
 
     def latest_deals(self):
         tables = filter(None, map(self.lobby.tables.find, TABLES))
-        return {deal.setup.game: deal for table in tables if (deal := table.dealing.last)}
+        return {deal.setup.game: deal for table in tables if (deal := table.deals.last)}
 
     def note_commit(self):
         self.played |= self.uncommitted
@@ -187,11 +187,11 @@ class World:
         self.counts["split reads"] += split
 
     def receive(self, cable, body):
-        request, table = msgpack.unpackb(body), cable.player and cable.player.table
+        request, table = msgpack.unpackb(body), cable.player and self.lobby.tables.of(cable.player)
         deal = table and table.deal
-        before = deal and deal.moves_made
+        before = deal and len(deal.moves)
         self.lobby.receive(cable, body, self.now)
-        if request["type"] == "move" and deal and deal.moves_made != before:
+        if request["type"] == "move" and deal and len(deal.moves) != before:
             move = (table.name, request["turn"])
             assert move not in self.played, "a move was played twice"
             assert move not in self.uncommitted, "a move was played twice"

@@ -3,8 +3,7 @@
 from random import Random
 
 from nlk_net.bots.turn import turn_in
-from nlk_net.game import Game, Rules, shuffled
-from nlk_net.game.events import Dealt
+from nlk_net.game import Replay, Rules, Setup
 from nlk_net.game.rules import OPTIONS, STANDARD
 
 
@@ -17,12 +16,13 @@ def turns(seed, strategies, rules=STANDARD):
     """Yields the real game and the turn before each move, and last the game and None."""
     players, random = len(strategies), Random(seed)
     blank = ("",) * players
-    game = Game(shuffled(str(seed), blank), players=players, dealer=seed % players, rules=rules)
-    events = [Dealt("g", game.dealer, "", blank, game.first_cards, blank)]
+    setup = Setup(secret=str(seed), dealer=seed % players, names=blank, cuts=blank, rules=rules)
+    replay = Replay(setup)
+    game = replay.game
     while not game.outcome:
-        turn = turn_in(game, events, random)
+        turn = turn_in(game, replay.events, random)
         yield game, turn
-        events += game.play(strategies[game.to_move](turn))
+        replay.play(strategies[game.to_move](turn))
     yield game, None
 
 

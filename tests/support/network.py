@@ -6,7 +6,7 @@ import trio
 from trio.testing import memory_stream_pair
 
 from nlk_client.errors import Unreachable
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess
 
 
 class Network:
@@ -27,7 +27,7 @@ class Network:
         if self.down:
             raise Unreachable("down")
         near, far = memory_stream_pair()
-        self.nursery.start_soon(self.relay, far, await OwnHost(self.host).open(), self.era)
+        self.nursery.start_soon(self.relay, far, await InProcess(self.host).open(), self.era)
         return near
 
     async def relay(self, far, host, era):

@@ -7,8 +7,8 @@ import trio
 
 from nlk_client import Address
 from nlk_server.host import open_host
-from nlk_server.listeners import listening
 from nlk_server.settings import Settings
+from nlk_server.transport.listeners import listening
 from tests.support.rig import frame
 
 

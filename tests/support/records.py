@@ -1,9 +1,11 @@
 """Real games, as a client follows and records them."""
 
+from datetime import datetime
+
 import msgpack
 
-from nlk_client.records.record import record_of
 from nlk_client.state.client import ClientState
+from nlk_net.game.record import encode
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.replies import Events, Prompt, TableInfo
 from tests.support.rig import Rig
@@ -25,4 +27,4 @@ def positions(players=4, name="Győző", **settings):
 
 def played(**settings):
     *_, (state, _) = positions(**settings)
-    return record_of(state)
+    return encode(state.game.events, datetime.now(), "main", state.game.options, state.game.seat)

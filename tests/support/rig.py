@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import msgpack
 
-from nlk_server.link import Link
-from nlk_server.lobby import Lobby
+from nlk_server.lobby.link import Link
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
 
 
@@ -136,10 +136,10 @@ class Rig:
 
     def think(self, strategy):
         """Make the next move that a hard bot owes, if there is one."""
-        if puzzle := self.lobby.next_puzzle():
-            self.lobby.solved(puzzle, strategy(puzzle.deal.position().turn()), self.now)
+        if job := self.lobby.next_search():
+            self.lobby.searched(job, strategy(job.deal.position().turn()), self.now)
             self.commit()
-        return puzzle
+        return job
 
     @property
     def mover(self):

@@ -11,8 +11,7 @@ from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
 from nlk_client.session.preferences import Preferences
 from nlk_client.session.session import open_session
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
 
@@ -72,7 +71,7 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
 
     async def under_trio():
         async with open_host(settings) as host, trio.open_nursery() as nursery:
-            way = endpoint(nursery, host) if endpoint else OwnHost(host)
+            way = endpoint(nursery, host) if endpoint else InProcess(host)
             options = {"name": preferences.name, "join": preferences.join, "reconnect_seconds": 30}
             async with (
                 connect(way, **options) as client,

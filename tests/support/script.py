@@ -12,7 +12,7 @@ from nlk_client.session.preferences import Preferences
 from nlk_client.session.session import open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess
 
 
 class Script(Console):
@@ -54,7 +54,7 @@ class Script(Console):
 async def person(host, name="Ann", *, interactive=True, join=None, **preferences):
     script, join = Script(interactive), Join(**join or {})
     preferences = Preferences(name=name, join=join, **preferences)
-    endpoint = host if hasattr(host, "open") else OwnHost(host)
+    endpoint = host if hasattr(host, "open") else InProcess(host)
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:

@@ -16,10 +16,10 @@ _SHOWN = 20
 def history(show_all: bool) -> None:
     """List your finished games."""
     from nlk_client.folders import games_folder
-    from nlk_client.records.library import newest_first
-    from nlk_client.records.record import BadRecord, decode
+    from nlk_client.saved_games import newest_first, state_of
     from nlk_client.text.narration import headline
     from nlk_client.text.style import Style
+    from nlk_net.game.record import BadRecord, decode
 
     style, folder = Style(sys.stdout.encoding), games_folder()
     paths = newest_first(folder)
@@ -29,11 +29,11 @@ def history(show_all: bool) -> None:
     rows = [("", tr("Ended"), tr("Table"), tr("Players"), tr("Result"))]
     for number, path in enumerate(paths if show_all else paths[:_SHOWN], 1):
         try:
-            record = decode(path.read_bytes())
+            game = state_of(record := decode(path.read_bytes()))
         except (BadRecord, OSError):
             rows.append((str(number), "", "", "", tr("Cannot read {file}", file=path.name)))
             continue
-        game, header = record.end, record.header
+        header = record.header
         ended = f"{header.ended_at:%Y-%m-%d %H:%M}"
         rows.append((str(number), ended, header.table, str(len(game.names)), headline(game)))
     footer = tr("`nlk replay NUMBER` shows one. The files are in {folder}", folder=folder)

@@ -21,14 +21,16 @@ def replay(file: str | None, plain: bool, verify: bool) -> None:
     """
     from nlk_cli.presenting import full_screen_possible
     from nlk_client.line.board import transcript
-    from nlk_client.records import verify as verifying
-    from nlk_client.records.record import BadRecord, decode
+    from nlk_client.saved_games import state_of
     from nlk_client.text.style import Style
+    from nlk_net.game import Replay
+    from nlk_net.game.record import BadRecord, decode
 
     path, style = _find(file), Style(sys.stdout.encoding)
     try:
-        record = decode(path.read_bytes())
-        moves = verifying.verify(record) if verify else 0
+        data = path.read_bytes()
+        state_of(record := decode(data, tr))
+        moves = len(Replay.from_record(data, tr).moves) if verify else 0
     except BadRecord as error:
         raise click.ClickException(f"{path}, {error}") from None
     except OSError as error:
@@ -48,7 +50,7 @@ def replay(file: str | None, plain: bool, verify: bool) -> None:
 
 def _find(file: str | None) -> Path:
     from nlk_client.folders import games_folder
-    from nlk_client.records.library import newest_first
+    from nlk_client.saved_games import newest_first
 
     if file and (Path(file).exists() or not file.isdecimal()):
         return Path(file)

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 from nlk_client.bots.failure import BotFailure, own_traceback
 from nlk_client.bots.import_isolation import ImportIsolation
 from nlk_net.bots import Strategy, Turn
-from nlk_net.bots.position import Position
+from nlk_net.bots.turn import Position
 from nlk_net.game import Move
 from nlk_net.game.refusals import why_illegal
 from nlk_net.text import BadName, clean_name

@@ -9,7 +9,7 @@ from pathlib import Path
 from nlk_client.bots.positions import save_position
 from nlk_client.folders import data_folder
 from nlk_net.bots import Turn
-from nlk_net.bots.position import Position
+from nlk_net.bots.turn import Position
 from nlk_net.game.rules import STANDARD
 from nlk_net.text import harmless
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from nlk_net.bots.position import Position
+from nlk_net.bots.turn import Position
 
 FORMAT = "nlk-position"
 VERSION = 1

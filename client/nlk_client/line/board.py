@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from nlk_client.i18n import tr
-from nlk_client.records.record import Record
+from nlk_client.saved_games import state_of
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe, task
 from nlk_client.text.narration import narrate
@@ -13,6 +13,7 @@ from nlk_client.text.tables import own
 from nlk_net.game import Card, Move
 from nlk_net.game.cards import SUIT
 from nlk_net.game.events import Dealt, Ended, Event, Led, Trump
+from nlk_net.game.record import Record
 
 
 def told(event: Event, game: GameState, style: Style) -> list[str]:
@@ -76,7 +77,7 @@ def _hand(game: GameState, seat: int, style: Style) -> Iterable[str]:
 
 
 def transcript(record: Record, style: Style) -> Iterator[str]:
-    header, game = record.header, record.after(1)
+    header, game = record.header, state_of(record, 1)
     yield tr("Table {table}, {date}", table=header.table, date=f"{header.ended_at:%Y-%m-%d %H:%M}")
     yield from house_rules(game.rules)
     yield from told(game.dealt, game, style)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from nlk_client.i18n import mark, tr
+from nlk_client.i18n import tr
 from nlk_client.state.client import ClientState
 from nlk_client.text.notation import as_latin_keys
 from nlk_client.text.style import Style, listed
@@ -13,7 +13,7 @@ from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import parse_option
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.requests import AddBot, Chat, Configure, RemoveBot, Request
-from nlk_net.text import harmless
+from nlk_net.text import harmless, mark
 
 # Each works in English and in the player's language.
 ANY_TIME = (

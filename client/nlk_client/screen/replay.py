@@ -1,11 +1,12 @@
 """Stepping through a saved game, with all hands open."""
 
 from nlk_client.i18n import tr
-from nlk_client.records.record import Record
+from nlk_client.saved_games import state_of
 from nlk_client.screen.scene import Choice, LogLine, Scene
 from nlk_client.screen.view import SceneApp, TableView
 from nlk_client.text.narration import narrate
 from nlk_net.game.events import Ended, Out, Trump
+from nlk_net.game.record import Record
 
 _KEYS = {
     **dict.fromkeys(["key right", "key enter", "key  "], "forward"),
@@ -33,7 +34,7 @@ class ReplayApp(SceneApp):
             if count == len(events) or not isinstance(events[count], Trump | Out | Ended)
         ]
         self._trump_at = next((n for n, e in enumerate(events, 1) if isinstance(e, Trump)), 1)
-        end, scene = record.end, self.table_view.scene
+        end, scene = state_of(record), self.table_view.scene
         self._told = [LogLine(narrate(event, end, scene.style)) for event in events]
         scene.keys = [
             Choice("back", tr("back"), "←"),
@@ -67,7 +68,7 @@ class ReplayApp(SceneApp):
 
     def _show(self) -> None:
         scene, count, events = self.table_view.scene, self._steps[self.step], self._record.events
-        scene.game = self._record.after(count)
+        scene.game = state_of(self._record, count)
         scene.waiting = getattr(events[count], "seat", None) if count < len(events) else None
         scene.log.clear()
         scene.log.extend(self._told[:count])

@@ -14,8 +14,7 @@ import trio
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import tr
-from nlk_client.records.library import save
-from nlk_client.records.record import record_of
+from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
 from nlk_client.session.preferences import Preferences
 from nlk_client.state.client import ClientState
@@ -229,9 +228,10 @@ class Session:
         return None if seconds is None else self.playback.arrived_at + seconds
 
     def _save(self) -> None:
-        if folder := self.preferences.records:
+        folder, game, table = self.preferences.records, self.state.game, self.state.table
+        if folder and game and table:
             try:
-                save(folder, record_of(self.state))
+                save(folder, game.events, table.table, game.options, game.seat)
             except OSError as error:
                 text = tr("This game could not be saved: {reason}", reason=error.strerror)
                 self.playback.put_first(Notice(text))

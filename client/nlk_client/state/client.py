@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nlk_client.errors import garbled
-from nlk_client.state.fairness import Cut, Verdict, check_shuffle
+from nlk_client.state.fairness import Cut, Verdict, judge_shuffle
 from nlk_client.state.game import GameState, known_rules
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
@@ -100,7 +100,7 @@ class ClientState:
                 raise garbled("its moves do not add up") from None
             if len(self.game.events) > self._known:
                 if isinstance(event, Ended):
-                    self.verdict = check_shuffle(self.game, self._game_cut)
+                    self.verdict = judge_shuffle(self.game, self._game_cut)
                     self.games_over += self._counts
                 yield event, self.game
 
@@ -116,7 +116,7 @@ class ClientState:
             )
             return
         self._known = 0
-        self.game = GameState(dealt, self._seat(dealt), table.rules)
+        self.game = GameState(dealt, self._seat(dealt), dealt.rules or table.rules)
         seated = self.game.seat is not None
         over_before_we_came = not table.playing and self._welcomes == 1
         self._counts = (seated or self.watching) and not over_before_we_came

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from nlk_client.state.game import GameState
-from nlk_net.game.seats import ANTICLOCKWISE, CLOCKWISE, around
-from nlk_net.game.shuffle import digest, shuffled
+from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 
 
 @dataclass(frozen=True)
@@ -23,19 +22,14 @@ class Verdict(Enum):
     WRONG_CARDS = auto()
 
 
-def check_shuffle(game: GameState, cut: Cut | None) -> Verdict:
-    """Judge a game that has ended. `cut` is ours, if the host had to use it."""
-    assert game.ended
-    dealt, secret = game.dealt, game.ended.secret
-    if digest(secret) != dealt.commitment:
-        return Verdict.WRONG_SECRET
-    if cut and cut.commitment not in (None, dealt.commitment):
+def judge_shuffle(game: GameState, cut: Cut | None) -> Verdict:
+    """Of a game that has ended. `cut` is ours, if the host had to use it."""
+    try:
+        check_shuffle(game.events)
+    except BadEvent as error:
+        return Verdict.WRONG_SECRET if error.fault is Fault.SECRET else Verdict.WRONG_CARDS
+    if cut and cut.commitment not in (None, game.dealt.commitment):
         return Verdict.SECRET_CHANGED
-    if cut and game.seat is not None and dealt.cuts[game.seat] != cut.text:
+    if cut and game.seat is not None and game.dealt.cuts[game.seat] != cut.text:
         return Verdict.CUT_IGNORED
-    deck = shuffled(secret, dealt.cuts)
-    # Dealing goes the way of the seat that opened. The table's rules may have changed since.
-    players = len(dealt.names)
-    step = CLOCKWISE if game.opener == (dealt.dealer + CLOCKWISE) % players else ANTICLOCKWISE
-    first_cards = [dealt.cards[seat] for seat in around(dealt.dealer + step, step, players)]
-    return Verdict.FAIR if deck == first_cards + game.draws else Verdict.WRONG_CARDS
+    return Verdict.FAIR

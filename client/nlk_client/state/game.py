@@ -37,7 +37,6 @@ class GameState:
         self.names = dealt.names
         self.hands = [[_known(card)] for card in dealt.cards]  # in phase one, top card last
         self.talon = len(pack(len(dealt.names))) - len(dealt.names)
-        self.opener: int | None = None  # who began phase one
         self.draws: list[Card] = []
         self.drawn: Card | None = None
         self.gave_own = False  # whether the last card placed came off a stack
@@ -81,8 +80,6 @@ class GameState:
         if self.ended or (self.events and isinstance(event, Dealt)):
             raise ValueError("not of this game")
         self.events.append(event)
-        if self.opener is None and isinstance(event, Drew | Gave):
-            self.opener = event.seat
         match event:
             case Drew(_, card):
                 self.drawn = _known(card)

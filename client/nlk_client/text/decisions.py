@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from nlk_client.i18n import mark, tr
+from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.bots import Turn, hard
@@ -13,6 +13,7 @@ from nlk_net.game.cards import SUIT
 from nlk_net.game.moves import split
 from nlk_net.game.refusals import why_illegal
 from nlk_net.protocol.replies import Prompt
+from nlk_net.text import mark
 
 VERBS = (
     mark("give"),

@@ -1,8 +1,9 @@
 """The host's errors in the player's language. The host itself speaks only English."""
 
-from nlk_client.i18n import in_english, mark, tr
+from nlk_client.i18n import in_english, tr
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error
+from nlk_net.text import mark
 
 _BY_CODE = {
     Code.WRONG_PASSWORD: mark("That is not this host's password."),

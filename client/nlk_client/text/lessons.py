@@ -1,9 +1,10 @@
 """The guided game: each rule, explained when it first matters."""
 
-from nlk_client.i18n import mark, tr
+from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_net.game import events
 from nlk_net.protocol.replies import Prompt
+from nlk_net.text import mark
 
 # A short deal in which a learner who follows the suggestions meets every lesson, and is safe.
 SEED = "lesson 185"

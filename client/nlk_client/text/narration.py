@@ -1,12 +1,13 @@
 """Events, told in short sentences."""
 
-from nlk_client.i18n import mark, tr
+from nlk_client.i18n import tr
 from nlk_client.state.fairness import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import events
 from nlk_net.game.cards import SUIT
 from nlk_net.game.phase_two import STALEMATE_BOUTS
+from nlk_net.text import mark
 
 # Whole sentences, for somebody else and for the reader: languages differ in all the parts.
 _SENTENCES: dict[type, tuple[str, str]] = {

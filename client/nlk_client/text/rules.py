@@ -1,8 +1,9 @@
 """The rules, told to a player."""
 
-from nlk_client.i18n import mark, tr
+from nlk_client.i18n import tr
 from nlk_net.game import Rules
-from nlk_net.game.rules import STANDARD, spell
+from nlk_net.game.rules import changed_options
+from nlk_net.text import mark
 
 _ONE_SCREEN = mark("""\
 NLK: be rid of your cards. Whoever is left holding some loses.
@@ -44,11 +45,9 @@ def one_screen() -> list[str]:
 
 def house_rules(rules: Rules) -> list[str]:
     """A line for each option that differs from the standard game."""
-    standard = STANDARD.options()
-    changed = [f"{k}={spell(v)}" for k, v in rules.options().items() if v != standard[k]]
     return [
         tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
-        for option in changed
+        for option in changed_options(rules.options())
     ]
 
 

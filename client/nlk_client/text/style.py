@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import wcwidth
 
-from nlk_client.i18n import mark, tr, trn
+from nlk_client.i18n import tr, trn
 from nlk_net.game import Card
 from nlk_net.game.cards import RANKS
-from nlk_net.text import harmless
+from nlk_net.text import harmless, mark
 
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}

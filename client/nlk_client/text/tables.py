@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from nlk_client.i18n import mark, tr, trn
+from nlk_client.i18n import tr, trn
 from nlk_client.state.client import empty_seats
 from nlk_client.text.style import Style, listed
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
-from nlk_net.game.rules import STANDARD, spell
+from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
+from nlk_net.text import mark
 
 _LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot"), "hard": mark("hard bot")}
 
@@ -155,7 +156,6 @@ def _change(was: SeatInfo | None, now: SeatInfo, old: TableInfo, new: TableInfo)
 
 def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
     """A heading, then a line for each table."""
-    standard = STANDARD.options()
     rows = [(tr("Table"), tr("Size"), tr("Free"), tr("State"), tr("House rules"), tr("Players"))]
     rows += [
         (
@@ -163,8 +163,7 @@ def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
             size_text(table.size),
             str(table.free),
             tr("playing") if table.playing else tr("waiting"),
-            " ".join(f"{k}={spell(v)}" for k, v in table.rules.items() if v != standard.get(k))
-            or "-",
+            " ".join(changed_options(table.rules)) or "-",
             ", ".join(table.names) or "-",
         )
         for table in tables

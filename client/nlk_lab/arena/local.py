@@ -23,11 +23,11 @@ def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
     """Results in any order; none, now and then, to show that time passes."""
     batches = deque(plan.batches())
     news: queue.SimpleQueue[list[Result] | BaseException | None] = queue.SimpleQueue()
-    called_off = threading.Event()
+    cancelled = threading.Event()
 
     def work() -> None:
-        with Supervisor(plan, called_off.is_set) as supervisor:
-            while not called_off.is_set():
+        with Supervisor(plan, cancelled.is_set) as supervisor:
+            while not cancelled.is_set():
                 try:
                     batch = batches.popleft()
                 except IndexError:
@@ -50,4 +50,4 @@ def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
                 working -= item is None
                 yield item or []
         finally:
-            called_off.set()
+            cancelled.set()

@@ -14,7 +14,7 @@ from nlk_net.bots import LEVELS
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.shuffle import digest
-from nlk_server.deal import Setup
+from nlk_server.table.deal import DealSetup
 
 COMMAND = "cmd:"
 _BATCHES = 64
@@ -63,6 +63,10 @@ class Plan:
     def seats(self) -> int:
         return len(self.entrants)
 
+    @property
+    def has_programs(self) -> bool:
+        return any(entrant.command for entrant in self.entrants)
+
     @cached_property
     def names(self) -> list[str]:
         """What the bots are called at the table."""
@@ -73,7 +77,7 @@ class Plan:
 
     def batches(self) -> list[range]:
         """Games by number. Bots start afresh in each batch, so the jobs must not affect these."""
-        fewest = _DEALS_FOR_A_PROGRAM if any(entrant.command for entrant in self.entrants) else 1
+        fewest = _DEALS_FOR_A_PROGRAM if self.has_programs else 1
         deals = min(max(fewest, self.games // self.seats // _BATCHES), _MAX_DEALS_IN_BATCH)
         games, size = range(self.games), deals * self.seats
         return [games[start : start + size] for start in games[::size]]
@@ -84,8 +88,8 @@ class Plan:
         order = Random(f"{self._secret(number)}:order").sample(range(self.seats), self.seats)
         return order[shift:] + order[:shift]
 
-    def setup(self, number: int, seating: Sequence[int], turns_used: int) -> Setup:
-        return Setup(
+    def setup(self, number: int, seating: Sequence[int]) -> DealSetup:
+        return DealSetup(
             game=digest(f"{self.seed!a}:game:{number}")[:16],
             secret=self._secret(number),
             next_secret=self._secret(number + 1),
@@ -94,7 +98,7 @@ class Plan:
             cuts=("",) * self.seats,
             rules=self.rules,
             seeded=True,
-            turns_used=turns_used,
+            turns_used=0,
         )
 
     def _secret(self, number: int) -> str:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from nlk_net.bots.position import Position
+from nlk_net.bots.turn import Position
 from nlk_net.game.events import Event
 
 
@@ -31,3 +31,7 @@ class Result(msgspec.Struct):
     loser: int | None = None
     forfeit: Forfeit | None = None  # the loser's
     events: list[Event] | None = None
+
+    @classmethod
+    def empty(cls, number: int, seats: int) -> "Result":
+        return cls(number, [0.0] * seats, [0] * seats)

@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from nlk_client.bots.failure import BadBot, BotFailure, failure_report, tidy
-from nlk_client.records.library import save
-from nlk_client.records.record import new_record
+from nlk_client.saved_games import save
 from nlk_lab.arena.plan import Plan
 from nlk_lab.arena.results import Forfeit, Result
 from nlk_lab.arena.tally import Tally
@@ -43,8 +42,8 @@ class Run:
             self._explain(self._plan.entrants[result.loser].source, result.forfeit)
         if result.events and self._folder:
             seat = self._plan.seating(result.number).index(0)
-            record = new_record("arena", self._plan.rules.options(), seat, result.events)
-            self.saved.append(save(self._folder, record))
+            rules = self._plan.rules.options()
+            self.saved.append(save(self._folder, result.events, "arena", rules, seat))
 
     def _explain(self, source: str, forfeit: Forfeit) -> None:
         text = tidy(f"{source} {forfeit.deed}. {forfeit.details}".strip())

@@ -24,31 +24,31 @@ _decode = msgspec.json.Decoder(Result).decode
 
 
 class Supervisor(ExitStack):
-    def __init__(self, plan: Plan, called_off: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, plan: Plan, cancelled: Callable[[], bool] = lambda: False) -> None:
         super().__init__()
         self._plan = plan
-        self._called_off = called_off
+        self._cancelled = cancelled
         folder = tempfile.TemporaryDirectory(prefix="nlk-arena-", ignore_cleanup_errors=True)
         self._folder = Path(self.enter_context(folder))
         self._results = self._folder / "results"
         self._watchdog = self.enter_context(closing(Watchdog(self._folder / "watchdog")))
         self._worker: subprocess.Popen[bytes] | None = None
-        self.callback(self._dismiss)
+        self.callback(self._stop_worker)
 
     def play(self, batch: range) -> Iterator[list[Result]]:
         """The batch's results in order, as they come. Raises `ArenaError`."""
-        while batch and not self._called_off():
-            for results in self._until_trouble(batch):
+        while batch and not self._cancelled():
+            for results in self._until_forfeit(batch):
                 batch = batch[len(results) :]
                 yield results
-        if any(entrant.command for entrant in self._plan.entrants):
-            self._dismiss()  # with whatever its programs have started
+        if self._plan.has_programs:
+            self._stop_worker()  # with whatever its programs have started
 
-    def _until_trouble(self, batch: range) -> Iterator[list[Result]]:
-        worker = self._order(batch)
+    def _until_forfeit(self, batch: range) -> Iterator[list[Result]]:
+        worker = self._send_batch(batch)
         unread, wait, waited = b"", None, 0.0
         with self._results.open("rb", buffering=0) as file:
-            while batch and not self._called_off():
+            while batch and not self._cancelled():
                 start = time.monotonic()
                 time.sleep(_POLL_SECONDS)
                 status, before, wait = worker.poll(), wait, self._watchdog.read()
@@ -61,9 +61,10 @@ class Supervisor(ExitStack):
                     yield list(map(_decode, lines))
                 elif forfeit := self._verdict(status, wait, waited):
                     assert wait
-                    self._dismiss()
-                    nothing = [0] * self._plan.seats
-                    yield [Result(batch[0], [*map(float, nothing)], nothing, wait.entrant, forfeit)]
+                    self._stop_worker()
+                    result = Result.empty(batch[0], self._plan.seats)
+                    result.loser, result.forfeit = wait.entrant, forfeit
+                    yield [result]
                     return
 
     def _verdict(self, status: int | None, wait: Wait | None, waited: float) -> Forfeit | None:
@@ -80,7 +81,7 @@ class Supervisor(ExitStack):
         task = "to get ready" if wait.starting else "for a move"
         return Forfeit(f"took over {limit:g} s {task}", advice)
 
-    def _order(self, batch: range) -> subprocess.Popen[bytes]:
+    def _send_batch(self, batch: range) -> subprocess.Popen[bytes]:
         self._results.write_bytes(b"")
         self._worker = self._worker or subprocess.Popen(
             [
@@ -101,7 +102,7 @@ class Supervisor(ExitStack):
             self._worker.stdin.flush()
         return self._worker
 
-    def _dismiss(self) -> None:
+    def _stop_worker(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
             with suppress(OSError), worker:

@@ -11,8 +11,7 @@ from nlk_lab.check.observer import Observer
 from nlk_lab.check.relay import Relay
 from nlk_lab.check.scenarios import Scenario
 from nlk_lab.processes import APART, LOOPBACK, CannotRun, client_environment, exit_text, kill_group
-from nlk_server.host import open_host
-from nlk_server.own_host import OwnHost
+from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
 # On top of the patience. A program that has connected once is only waiting for a core.
@@ -39,7 +38,7 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
     settings = Settings(players=players, bots=bots, rules=scenario.rules, seed=scenario.name)
 
     async def relay(client: trio.SocketStream) -> None:
-        await Relay(client, await OwnHost(host).open(), observer).run()
+        await Relay(client, await InProcess(host).open(), observer).run()
 
     async with open_host(settings) as host, trio.open_nursery() as nursery:
         listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)

@@ -11,9 +11,8 @@ from pettingzoo.utils import wrappers
 from nlk_client.line.board import board
 from nlk_client.text.style import Style
 from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for, state_after
-from nlk_net.game import Game, Rules, shuffled
+from nlk_net.game import Replay, Rules, Setup
 from nlk_net.game.cards import pack
-from nlk_net.game.events import Dealt
 from nlk_net.game.rules import STANDARD
 
 
@@ -57,10 +56,11 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self.agents = self.possible_agents.copy()
         players = len(self.agents)
         blank, dealer = ("",) * players, self._random.randrange(players)
-        deck = shuffled(str(self._random.getrandbits(128)), blank)
-        self._game = Game(deck, players=players, dealer=dealer, rules=self._rules)
-        dealt = Dealt("", dealer, "", tuple(self.agents), self._game.first_cards, blank)
-        self._state = state_after([dealt], self._rules)
+        secret, names = str(self._random.getrandbits(128)), tuple(self.agents)
+        replay = Replay(
+            Setup(secret=secret, dealer=dealer, names=names, cuts=blank, rules=self._rules)
+        )
+        self._game, self._state = replay.game, state_after(replay.events, self._rules)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)

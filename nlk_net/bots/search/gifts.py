@@ -7,7 +7,7 @@ from nlk_net.game import Move
 from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 
-WORK = 14_000  # in bouts, which take about as long as a card of the talon
+WORK = 14_000  # for one choice; a bout or a card drawn counts 1, as they take about as long
 _WORK_PER_GUESS = 12
 
 
@@ -23,7 +23,7 @@ def best_gift(phase: PhaseOne, random: Random) -> Move:
             guess.play(move)
             while guess.legal:
                 guess.play(guess.legal[0])
-            gone, loser, bouts = play_out(PhaseTwo.after(guess), random)
-            totals[move] += score(phase.to_move, gone, loser, len(phase.stacks))
+            went_out, loser, bouts = play_out(PhaseTwo.after(guess), random)
+            totals[move] += score(phase.to_move, went_out, loser, len(phase.stacks))
             work += bouts + len(talon) + _WORK_PER_GUESS
     return max(totals, key=totals.__getitem__)

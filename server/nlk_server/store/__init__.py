@@ -1,1 +1,1 @@
-"""Keeping the evening on disk, so that a host that is killed can go on."""
+"""Keeping players and tables on disk, so that a host that is killed can go on."""

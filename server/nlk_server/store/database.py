@@ -8,24 +8,15 @@ from pathlib import Path
 
 import msgspec
 
-from nlk_server.journal import Journal
-from nlk_server.store.records import FORMAT, Evening, HostRecord, PlayerRecord, TableRecord
+from nlk_server.lobby.lobby import Lobby
+from nlk_server.store.migrations import migrate
+from nlk_server.store.records import HostRecord, PlayerRecord, StoredState, TableRecord
 from nlk_server.store.snapshot import player_record, table_record
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
 
 # Small pages, since a commit writes a whole page for each game that moved.
-_SCHEMA = f"""
-PRAGMA page_size = 1024;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE host (record BLOB NOT NULL);
-CREATE TABLE players (key TEXT PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE tables (name TEXT PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE moves (
-    game TEXT, number INTEGER, move TEXT NOT NULL, PRIMARY KEY (game, number)
-) WITHOUT ROWID;
-"""
+_NEW_FILE = f"PRAGMA page_size = 1024; PRAGMA application_id = {APPLICATION_ID};"
 # NORMAL hands each commit to the system without waiting for the disk. That survives a killed
 # process; a power cut can lose the latest commits, but leaves a sound file.
 _PRAGMAS = """
@@ -39,10 +30,6 @@ PRAGMA journal_size_limit = 8000000;
 _json = msgspec.json.Encoder().encode
 
 
-class NewerFormat(Exception):
-    pass
-
-
 def files_of(path: Path) -> list[Path]:
     """A killed host leaves its latest commits in a second file."""
     return [file for file in (path, path.with_name(f"{path.name}-wal")) if file.exists()]
@@ -54,14 +41,15 @@ def create(path: Path, host: HostRecord) -> None:
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)
     with closing(sqlite3.connect(draft)) as db, db:
-        db.executescript(_SCHEMA)
+        db.executescript(_NEW_FILE)
+        migrate(db)
         db.execute("INSERT INTO host VALUES (?)", [_json(host)])
     draft.replace(path)
 
 
-def read(path: Path) -> Evening:
+def read(path: Path) -> StoredState:
     """Raises `NewerFormat`; on damage, `sqlite3.Error`, `ValueError` or `TypeError`."""
-    # SQLite tidies a file up when it merely reads it, and a refused store must stay untouched.
+    # From a copy: SQLite changes a file that it opens, and a refused store must stay untouched.
     with tempfile.TemporaryDirectory() as folder:
         for file in files_of(path):
             shutil.copyfile(file, Path(folder, file.name))
@@ -69,42 +57,40 @@ def read(path: Path) -> Evening:
             return _read(db)
 
 
-def _read(db: sqlite3.Connection) -> Evening:
-    (application,), (version,) = (
-        db.execute(f"PRAGMA {name}").fetchone() for name in ("application_id", "user_version")
-    )
-    if application != APPLICATION_ID:
+def _read(db: sqlite3.Connection) -> StoredState:
+    if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise ValueError("it is no NLK store")
-    if version > FORMAT:
-        raise NewerFormat(version)
-    if version != FORMAT or db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+    migrate(db)
+    if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
         raise ValueError("it fails SQLite's integrity check")
     ((host,),) = db.execute("SELECT record FROM host")
-    evening = Evening(msgspec.json.decode(host, type=HostRecord))
+    stored = StoredState(msgspec.json.decode(host, type=HostRecord))
     for key, record in db.execute("SELECT key, record FROM players"):
-        evening.players[key] = msgspec.json.decode(record, type=PlayerRecord)
+        stored.players[key] = msgspec.json.decode(record, type=PlayerRecord)
     for name, record in db.execute("SELECT name, record FROM tables"):
-        evening.tables[name] = msgspec.json.decode(record, type=TableRecord)
+        stored.tables[name] = msgspec.json.decode(record, type=TableRecord)
     for game, number, move in db.execute("SELECT game, number, move FROM moves ORDER BY 1, 2"):
-        moves = evening.moves.setdefault(game, [])
+        moves = stored.moves.setdefault(game, [])
         moves.append(str(move))
         if number != len(moves):
             raise ValueError("a move is missing")
-    return evening
+    return stored
 
 
 def connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=0)
     try:
         db.executescript(_PRAGMAS)
+        migrate(db)
     except sqlite3.Error:
         db.close()
         raise
     return db
 
 
-def write(db: sqlite3.Connection, journal: Journal, host: HostRecord | None) -> None:
+def write(db: sqlite3.Connection, lobby: Lobby, host: HostRecord | None) -> None:
     """All of it, or nothing."""
+    journal = lobby.journal
     with db:
         if journal.moves:
             db.executemany("INSERT INTO moves VALUES (?, ?, ?)", journal.moves)
@@ -115,8 +101,8 @@ def write(db: sqlite3.Connection, journal: Journal, host: HostRecord | None) -> 
                 _put(db, "players", key, player_record(player))
             else:
                 db.execute("DELETE FROM players WHERE key = ?", [key])
-        for name, table in journal.tables.items():
-            if table:
+        for name in journal.tables:
+            if table := lobby.tables.by_name.get(name):
                 _put(db, "tables", name, table_record(table))
             else:
                 db.execute("DELETE FROM tables WHERE name = ?", [name])

@@ -1,7 +1,7 @@
-"""Format 1: players and tables as they are stored, in JSON.
+"""Players and tables as they are stored, in JSON.
 
-Changing one of these types, `Setup`, `Shape` or `Rules` changes the format. Add only fields with
-defaults, or raise `FORMAT` and migrate.
+Changing one of these types, `DealSetup`, `TableConfig` or `Rules` changes the format. Add
+only fields with defaults, or add a migration.
 """
 
 from dataclasses import dataclass, field
@@ -9,10 +9,8 @@ from dataclasses import dataclass, field
 import msgspec
 
 from nlk_net.game import Move, Rules
-from nlk_server.deal import Setup
-from nlk_server.settings import Shape
-
-FORMAT = 1
+from nlk_server.settings import TableConfig
+from nlk_server.table.deal import DealSetup
 
 
 class PlayerRecord(msgspec.Struct, omit_defaults=True):
@@ -39,14 +37,14 @@ class SeatRecord(msgspec.Struct, omit_defaults=True):
 class TableRecord(msgspec.Struct):
     size: int | None
     rules: Rules
-    shape: Shape | None
+    shape: TableConfig | None
     seats: list[SeatRecord]
     bench: list[SeatRecord]
     queue: list[str]  # keys
     resting: list[str]
     secret: str
     seed_hash: str | None
-    game: Setup | None  # the running one, or else the last
+    game: DealSetup | None  # the running one, or else the last
     lineup: list[int | None]  # where each of that game's players sits now
 
 
@@ -56,7 +54,7 @@ class HostRecord(msgspec.Struct):
 
 
 @dataclass
-class Evening:
+class StoredState:
     """All that a store holds."""
 
     host: HostRecord

@@ -5,12 +5,12 @@ import msgspec
 from nlk_net.bots import LEVELS
 from nlk_net.game import Move
 from nlk_net.game.shuffle import digest
-from nlk_server.deal import Deal
-from nlk_server.lobby import Lobby
-from nlk_server.player import Player
-from nlk_server.seat import Seat
-from nlk_server.store.records import Evening, PlayerRecord, SeatRecord, TableRecord
-from nlk_server.table import Table
+from nlk_server.lobby.lobby import Lobby
+from nlk_server.store.records import PlayerRecord, SeatRecord, StoredState, TableRecord
+from nlk_server.table.deal import Deal
+from nlk_server.table.player import Player, Status
+from nlk_server.table.seating import Seat
+from nlk_server.table.table import Table
 
 
 def player_record(player: Player) -> PlayerRecord:
@@ -19,51 +19,51 @@ def player_record(player: Player) -> PlayerRecord:
         bot=player.bot,
         losses=player.losses,
         last_seen=None if player.link else player.last_seen,
-        table=player.table.name if player.table else None,
+        table=player.table,
         watching=player.watching,
         came_after=player.came_after,
     )
 
 
 def table_record(table: Table) -> TableRecord:
-    seating, dealing = table.seating, table.dealing
+    seating, deals = table.seating, table.deals
     return TableRecord(
         size=seating.size,
         rules=table.rules,
-        shape=table.shape,
+        shape=table.config,
         seats=[_seat_record(seat) for seat in seating.seats],
         bench=[_seat_record(Seat(bot)) for bot in seating.bench],
         queue=[player.key for player in seating.queue],
-        resting=[player.key for player in seating.queue if player.resting],
-        secret=dealing.secret,
-        seed_hash=_seed_hash(dealing.seed),
-        game=dealing.last.setup if dealing.last else None,
-        lineup=[seating.seats.index(s) if s in seating.seats else None for s in dealing.lineup],
+        resting=[player.key for player in seating.queue if player.status is Status.RESTING],
+        secret=deals.secret,
+        seed_hash=_seed_hash(deals.seed),
+        game=deals.last.setup if deals.last else None,
+        lineup=[seating.seats.index(s) if s in seating.seats else None for s in deals.lineup],
     )
 
 
-def restore(lobby: Lobby, evening: Evening, now: float) -> None:
+def restore(lobby: Lobby, stored: StoredState, now: float) -> None:
     """Everybody is away and every table paused. Raises `ValueError` or `LookupError` on damage."""
-    lobby.tables.turns_used = evening.host.turns_used
-    players = {key: _player(key, record, lobby, now) for key, record in evening.players.items()}
+    lobby.tables.turns_used = stored.host.turns_used
+    players = {key: _player(key, record, lobby, now) for key, record in stored.players.items()}
     seen = {
-        key: evening.host.alive_at if record.last_seen is None else record.last_seen
-        for key, record in evening.players.items()
+        key: stored.host.alive_at if record.last_seen is None else record.last_seen
+        for key, record in stored.players.items()
     }
     for key in sorted(players, key=seen.__getitem__):
         lobby.roster.add(players[key])
         lobby.roster.went(players[key], seen[key])
     tables = {
-        name: _table(name, record, players, evening.moves, lobby)
-        for name, record in evening.tables.items()
+        name: _table(name, record, players, stored.moves, lobby)
+        for name, record in stored.tables.items()
     }
-    for key, record in evening.players.items():
+    for key, record in stored.players.items():
         if record.table is not None and players[key].table is None:
-            players[key].table = tables[record.table]
+            players[key].table = record.table
+            players[key].status = Status.ABSENT_WATCHER if record.watching else Status.ABSENT
             tables[record.table].seating.absent.add(players[key])
     for table in tables.values():
         table.advance(now)
-        lobby.tables.review(table, now)
 
 
 def _seat_record(seat: Seat) -> SeatRecord:
@@ -86,7 +86,6 @@ def _player(key: str, record: PlayerRecord, lobby: Lobby, now: float) -> Player:
         key=key,
         losses=record.losses,
         away_since=now - away_for,
-        watching=record.watching,
         came_after=record.came_after,
     )
 
@@ -109,29 +108,28 @@ def _table(
     lobby: Lobby,
 ) -> Table:
     table = lobby.tables.add(name, record.size, record.rules)
-    table.shape = record.shape
-    seating, dealing = table.seating, table.dealing
+    table.config, table.used = record.shape, True
+    seating, deals = table.seating, table.deals
     seating.seats = [_seat(seat, players) for seat in record.seats]
     seating.bench = [_seat(seat, players).player for seat in record.bench]
-    seating.queue = [players[key] for key in record.queue]
+    seating.unseated = [players[key] for key in record.queue]
     for player in seating.clients():
-        player.table = table
-        player.resting = player.key in record.resting
+        waiting = Status.RESTING if player.key in record.resting else Status.QUEUED
+        player.table, player.status = name, waiting if player.key in record.queue else Status.SEATED
 
     # With another --seed, or none, the secrets that the old one gave must not be used again.
-    same_seed = record.seed_hash == _seed_hash(dealing.seed)
+    same_seed = record.seed_hash == _seed_hash(deals.seed)
     if record.game:
-        deal = dealing.last = Deal(record.game)
-        for move in moves.get(record.game.game, []):
-            deal.play(move)
+        deal = deals.last = Deal(record.game, moves.get(record.game.game, []))
         stranger = Seat(Player("", bot=True), left=True)
-        dealing.lineup = [stranger if n is None else seating.seats[n] for n in record.lineup]
+        deals.lineup = [stranger if n is None else seating.seats[n] for n in record.lineup]
         if not deal.game.outcome:
-            if dealing.lineup != seating.seats or record.secret != record.game.secret:
+            if deals.lineup != seating.seats or record.secret != record.game.secret:
                 raise ValueError("a game's moves stop short")
             table.deal = deal
             if not same_seed:
-                deal.setup = msgspec.structs.replace(deal.setup, next_secret=dealing.secret)
+                deal.setup = msgspec.structs.replace(deal.setup, next_secret=deals.secret)
+                deal.next_commitment = digest(deals.secret)
     if same_seed or table.deal:
-        dealing.secret = record.secret
+        deals.secret = record.secret
     return table

@@ -10,9 +10,10 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from nlk_server.lobby import Lobby
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.store import database
-from nlk_server.store.records import FORMAT, HostRecord
+from nlk_server.store.migrations import NewerFormat
+from nlk_server.store.records import HostRecord
 from nlk_server.store.snapshot import restore
 
 STORE_FILE = "store.sqlite3"
@@ -61,7 +62,7 @@ class Store:
         )
         if outdated or lobby.journal:
             with self._writing():
-                database.write(self._db, lobby.journal, host if outdated else None)
+                database.write(self._db, lobby, host if outdated else None)
             lobby.journal.clear()
             if outdated:
                 self._written = host
@@ -74,10 +75,9 @@ class Store:
         advice = "--fresh sets it aside and starts a new evening."
         try:
             restore(lobby, database.read(self._path), now)
-        except database.NewerFormat as newer:
+        except NewerFormat as newer:
             raise StoreError(
-                f"The store {self._path} is from a newer nlk (format {newer}; this one reads "
-                f"{FORMAT}). Upgrade nlk, or {advice}"
+                f"The store {self._path} is from a newer nlk ({newer}). Upgrade nlk, or {advice}"
             ) from None
         except (sqlite3.Error, msgspec.MsgspecError, ValueError, LookupError, TypeError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):

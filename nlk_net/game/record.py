@@ -1,0 +1,97 @@
+"""One finished game as JSON Lines: a header, then each event as the protocol has it."""
+
+import codecs
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.text import Say
+
+FORMAT = "nlk-game"
+VERSION = 1
+
+
+class BadRecord(ValueError):
+    """The message names the line, and says what is wrong with it."""
+
+    def __init__(self, line: int, reason: str, say: Say = str.format) -> None:
+        super().__init__(say("line {line}: {reason}", line=line, reason=reason))
+
+
+class _Stamp(msgspec.Struct):
+    format: str
+    version: int
+
+
+class Header(_Stamp):
+    ended_at: datetime
+    table: str
+    rules: dict[str, Any]
+    seat: int | None = None  # of whoever saved it
+
+
+@dataclass(frozen=True)
+class Record:
+    header: Header
+    events: list[Event]
+    lines: list[int]  # where each event stands in its file
+
+
+def encode(
+    events: list[Event], ended_at: datetime, table: str, rules: dict[str, Any], seat: int | None
+) -> bytes:
+    header = Header(FORMAT, VERSION, ended_at.replace(microsecond=0), table, rules, seat)
+    return b"".join(msgspec.json.encode(line) + b"\n" for line in [header, *events])
+
+
+def decode(data: bytes, say: Say = str.format) -> Record:
+    """From a deal to an end, with the moves between unchecked. Raises `BadRecord`."""
+    numbered = [(n, line) for n, raw in enumerate(_lines(data, say), 1) if (line := raw.strip())]
+    (first, head), *rest = numbered or [(1, "")]
+    header, events = _header(first, head, say), []
+    for number, line in rest:
+        try:
+            events.append(msgspec.json.decode(line, type=Event))
+        except (msgspec.MsgspecError, RecursionError) as error:
+            reason = say("this is no event ({detail}).", detail=str(error)[:80])
+            raise BadRecord(number, reason, say) from None
+    if events and not _is_deal(events[0]):
+        raise BadRecord(rest[0][0], say("this cannot follow from the lines before it."), say)
+    if not (events and isinstance(events[-1], Ended)):
+        raise BadRecord(numbered[-1][0], say("the record stops before the game ends."), say)
+    return Record(header, events, [number for number, _ in rest])
+
+
+def _is_deal(event: Event) -> bool:
+    return (
+        isinstance(event, Dealt)
+        and MIN_PLAYERS <= len(event.names) == len(event.cards) == len(event.cuts) <= MAX_PLAYERS
+        and 0 <= event.dealer < len(event.names)
+    )
+
+
+def _lines(data: bytes, say: Say) -> list[str]:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadRecord(line, say("this is not UTF-8. Save the file as UTF-8."), say) from None
+    # Not `splitlines`, which also breaks at characters that a name may hold.
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _header(number: int, line: str, say: Say) -> Header:
+    reason = say("this is not the header of an NLK game record.")
+    with suppress(msgspec.MsgspecError, RecursionError):
+        stamp = msgspec.json.decode(line, type=_Stamp)
+        if (stamp.format, stamp.version) == (FORMAT, VERSION):
+            return msgspec.json.decode(line, type=Header)
+        if stamp.format == FORMAT and stamp.version > VERSION:
+            reason = say("a newer nlk wrote this record. Upgrade nlk to read it.")
+    raise BadRecord(number, reason, say)

@@ -1,0 +1,36 @@
+"""A connection as the lobby sees it."""
+
+from abc import ABC, abstractmethod
+
+from nlk_net.protocol.errors import FATAL, Refusal
+from nlk_net.protocol.framing import frame
+from nlk_net.protocol.replies import Error
+from nlk_net.text import harmless
+from nlk_server.lobby.rate_limit import RateLimit
+from nlk_server.table.player import Player
+
+
+class Link(ABC):
+    """No method waits, or calls back into the lobby."""
+
+    __slots__ = ("closed", "heartbeat", "player", "rate_limit", "source")
+
+    def __init__(self, source: str) -> None:
+        self.source = source  # the peer's address
+        self.player: Player | None = None
+        self.closed = False
+        self.heartbeat = False  # the client has promised not to fall silent
+        self.rate_limit = RateLimit(burst=2000, per_second=200)
+
+    @abstractmethod
+    def send(self, data: bytes) -> None:
+        """Queue bytes."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Set `closed`, and hang up once what is queued has gone."""
+
+    def refuse(self, refusal: Refusal, re: str | None = None) -> None:
+        self.send(frame(Error(refusal.code, harmless(refusal.message), re)))
+        if refusal.code in FATAL:
+            self.close()

@@ -1,0 +1,223 @@
+"""The whole host without its sockets: frames and the time go in, frames and a deadline come out."""
+
+from collections.abc import Callable
+from typing import assert_never
+
+from nlk_net.game import BadRule, Move, Rules
+from nlk_net.protocol import requests
+from nlk_net.protocol.decoding import BadMessage, decode_request
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.framing import frame
+from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.message import wire_type
+from nlk_net.protocol.replies import Left, Pong, Welcome
+from nlk_net.text import harmless
+from nlk_server.lobby.link import Link
+from nlk_server.lobby.names import checked_name
+from nlk_server.lobby.password import Password
+from nlk_server.lobby.rate_limit import RateLimits
+from nlk_server.lobby.registry import TableRegistry
+from nlk_server.lobby.roster import Roster
+from nlk_server.settings import Settings
+from nlk_server.table.deal import SearchJob
+from nlk_server.table.journal import Journal
+from nlk_server.table.player import Player
+from nlk_server.table.table import Table, stale_turn
+
+# What a request costs of its link's rate limit, beyond 1: roughly the work that it can cause.
+_SURCHARGES: dict[type, int] = {
+    **dict.fromkeys([requests.Join, requests.Leave, requests.ListTables], 9),
+    **dict.fromkeys([requests.Ready, requests.Unready, requests.Configure], 4),
+    **dict.fromkeys([requests.AddBot, requests.RemoveBot], 4),
+}
+# A legal move earns more than it costs, so that no speed of play meets the limit.
+_MOVE_EARNS = 5
+
+
+class Lobby:
+    """`now` is the host's own clock. `calendar` gives the date, which goes on while it is down."""
+
+    def __init__(self, settings: Settings, calendar: Callable[[], float]) -> None:
+        self.settings = settings
+        self.calendar = calendar
+        self.journal = Journal()
+        self.roster = Roster(self.journal)
+        self.tables = TableRegistry(settings, self.journal)
+        self._password = Password(settings.password)
+        self._chat = RateLimits(burst=20, per_second=1)
+
+    @property
+    def deadline(self) -> float:
+        """When to call `tick`."""
+        return self.tables.deadline
+
+    def open(self, now: float) -> None:
+        """Call this once, after restoring what was stored."""
+        self.expire(now)
+        self.tables.configure_main(now)
+
+    def tick(self, now: float) -> None:
+        while table := self.tables.pop_due(now):
+            table.advance(now)
+
+    def next_search(self) -> SearchJob | None:
+        """Somebody must take these, and bring each one's move to `searched`."""
+        while searches := self.tables.searches:
+            if (job := searches.pop(next(iter(searches)))).is_open:
+                return job
+        return None
+
+    def searched(self, job: SearchJob, move: Move | None, now: float) -> None:
+        if table := self.tables.by_name.get(job.table):
+            table.searched(job, move, now)
+
+    def expire(self, now: float) -> None:
+        self.tables.close_deserted(now)
+        for player in self.roster.overdue(self.calendar()):
+            self.forget(player, now)
+
+    def forget(self, player: Player, now: float) -> None:
+        """For a player who is not connected."""
+        if table := self.tables.of(player):
+            table.leave(player, now)
+        self.roster.forget(player)
+
+    def receive(self, link: Link, body: bytes, now: float) -> None:
+        if link.closed:
+            return
+        re = None
+        try:
+            _charge(link, 1, now)
+            request = decode_request(body)
+            re = wire_type(type(request))
+            if isinstance(request, requests.Move):
+                self.move(link, request, now)
+            else:
+                _charge(link, _SURCHARGES.get(type(request), 0), now)
+                self.serve(link, request, now)
+        except BadMessage as refusal:
+            link.refuse(refusal, re or refusal.re)
+        except Refusal as refusal:
+            link.refuse(refusal, re)
+        except BadRule as error:
+            link.refuse(BadMessage(f"Bad `rules`. {error}"), re)
+
+    def disconnect(self, link: Link, now: float) -> None:
+        if (player := link.player) and player.link is link:
+            link.player = player.link = None
+            player.away_since = now
+            player.unready()
+            self.roster.went(player, self.calendar())
+            if table := self.tables.of(player):
+                table.drop(player, now)
+
+    def move(self, link: Link, move: requests.Move, now: float) -> None:
+        if not (player := link.player):
+            raise _hello_first()
+        if not (table := self.tables.of(player)):
+            raise stale_turn()
+        table.move(player, move.turn, move.move, now)
+        link.rate_limit.earn(_MOVE_EARNS)
+
+    def serve(self, link: Link, request: requests.OtherRequest, now: float) -> None:
+        player = link.player
+        if isinstance(request, requests.Ping):
+            link.send(frame(Pong()))
+        elif isinstance(request, requests.ListTables):
+            if player is None:
+                self._password.check(request.password, link.source, now)
+            link.send(frame(self.tables.page(request.offset)))
+        elif isinstance(request, requests.Hello):
+            self._hello(link, request, now)
+        elif player is None:
+            raise _hello_first()
+        elif isinstance(request, requests.Join):
+            self._join(player, request, now)
+        elif isinstance(request, requests.Ready | requests.Unready):
+            self._set_ready(player, request, now)
+        elif table := self.tables.of(player):
+            self._serve_at_table(player, table, request, now)
+        else:
+            raise BadMessage("You are at no table. Send `join` first.")
+
+    def _hello(self, link: Link, hello: requests.Hello, now: float) -> None:
+        if link.player:
+            raise BadMessage("You have already said `hello`.")
+        if hello.protocol < PROTOCOL:
+            raise Refusal(Code.UNSUPPORTED_PROTOCOL, f"This host speaks protocol {PROTOCOL}.")
+        player = self.roster.find(hello.token) if hello.token else None
+        # A guesser behind the same router must not lock out a player who comes back.
+        self._password.check(hello.password, player.key if player else link.source, now)
+        if not hello.token:
+            player, token = self.roster.enrol(hello.name, hello.bot)
+        elif player:
+            token = hello.token
+        else:
+            raise Refusal(Code.BAD_TOKEN, "That token is unknown or has expired. Leave it out.")
+        if old := player.link:
+            old.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
+            player.unready()
+        link.player, player.link, link.heartbeat = player, link, hello.heartbeat
+        self.roster.came(player)
+        if (table := self.tables.of(player)) and not table.seating.readmit(player):
+            table.leave(player, now)
+        player.tell(Welcome(PROTOCOL, player.name, token, player.table))
+        if table := self.tables.of(player):
+            table.resume(player, now)
+
+    def _join(self, player: Player, join: requests.Join, now: float) -> None:
+        rules = Rules().with_options(join.rules or {})
+        name = checked_name(join.table, Code.BAD_MESSAGE, "table")
+        table = self.tables.find(name)
+        if player.table:
+            if table is not self.tables.of(player):
+                raise BadMessage(f"You are at table {player.table}. Send `leave` first.")
+            return
+        table = table or self.tables.open(name, join.players, rules, now)
+        table.join(player, join.watch, now)
+
+    def _set_ready(
+        self, player: Player, request: requests.Ready | requests.Unready, now: float
+    ) -> None:
+        if isinstance(request, requests.Unready):
+            player.unready()
+        elif player.watching:
+            raise BadMessage("A watcher cannot be ready. To play, `leave` and `join` again.")
+        else:
+            player.ready = True
+            player.cut = request.cut or player.cut
+        if table := self.tables.of(player):
+            table.ready_changed(player, now)
+
+    def _serve_at_table(
+        self, player: Player, table: Table, request: requests.TableRequest, now: float
+    ) -> None:
+        match request:
+            case requests.Back():
+                table.wake(player, now)
+            case requests.Chat(text):
+                if not self._chat[player.key].spend(1, now):
+                    raise Refusal(Code.TOO_MUCH_CHAT, "Not sent: wait a second between lines.")
+                table.wake(player, now)
+                table.chat(player, harmless(text))
+            case requests.AddBot(level):
+                table.add_bot(player, level, now)
+            case requests.RemoveBot(seat):
+                table.remove_bot(player, seat, now)
+            case requests.Configure(players, any_size, rules):
+                size = players or (None if any_size else table.seating.size)
+                table.configure(player, size, rules or {}, now)
+            case requests.Leave():
+                table.leave(player, now)
+                player.tell(Left(table.name))
+            case _:
+                assert_never(request)
+
+
+def _hello_first() -> Refusal:
+    return BadMessage("Send `hello` first.")
+
+
+def _charge(link: Link, cost: int, now: float) -> None:
+    if not link.rate_limit.spend(cost, now):
+        raise Refusal(Code.TOO_MANY_MESSAGES, "You sent too many messages that were not moves.")

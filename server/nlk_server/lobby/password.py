@@ -1,0 +1,34 @@
+"""The host's password, and the limit on guessing it."""
+
+import hmac
+import unicodedata
+
+from nlk_net.game.shuffle import digest
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_server.lobby.rate_limit import RateLimits
+
+GUESSES = 20
+SECONDS_PER_GUESS = 6
+
+
+class Password:
+    def __init__(self, password: str | None) -> None:
+        self._hash = None if password is None else _hashed(password)
+        self._guesses = RateLimits(GUESSES, 1 / SECONDS_PER_GUESS)
+
+    def check(self, offered: str | None, guesser: str, now: float) -> None:
+        if self._hash is None:
+            return
+        if offered is None:
+            raise Refusal(Code.WRONG_PASSWORD, "This host needs a password.")
+        # The right one is refused too, or the limit would stop no guesser.
+        if guesser in self._guesses and not self._guesses[guesser].covers(1, now):
+            raise Refusal(Code.TOO_MANY_GUESSES, "Too many wrong passwords. Wait a minute.")
+        if not hmac.compare_digest(_hashed(offered), self._hash):
+            self._guesses[guesser].spend(1, now)
+            raise Refusal(Code.WRONG_PASSWORD, "That is not this host's password.")
+
+
+def _hashed(password: str) -> str:
+    # Keyboards differ in how they compose letters such as ő and й.
+    return digest(unicodedata.normalize("NFC", password))

@@ -1,0 +1,1 @@
+"""One table: its seats, its clock and its game. No I/O; the time is an argument."""

@@ -1,0 +1,23 @@
+"""What has changed since the store last committed. Noting a change does no I/O."""
+
+from nlk_server.table.player import Player
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.players: dict[str, Player | None] = {}  # by key; None for one who is forgotten
+        self.tables: dict[str, None] = {}  # the names of those that changed or closed, in order
+        self.moves: list[tuple[str, int, str]] = []  # game, number, move
+        self.old_games: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.moves or self.tables or self.players or self.old_games)
+
+    def player_changed(self, player: Player) -> None:
+        # A forgotten player's seat may outlive them, and must not bring them back.
+        if player.key:
+            self.players[player.key] = player
+
+    def clear(self) -> None:
+        for changes in (self.players, self.tables, self.moves, self.old_games):
+            changes.clear()

@@ -1,0 +1,324 @@
+"""A table: requests and the time go in, messages and a deadline come out.
+
+Each request makes its change and then calls `advance`, which does all that follows by itself: bots
+move, clocks run out, seats close up, games start, and everybody hears what changed. `advance` ends
+in `on_change`, the one exit, where the table is marked for saving and its alarm is set.
+"""
+
+import logging
+import math
+from collections.abc import Callable, Mapping
+
+from nlk_net.game import IllegalMove, Move, Rules
+from nlk_net.game.events import Ended
+from nlk_net.game.shuffle import digest
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.replies import Error, Said, TableInfo, TableSummary
+from nlk_server.settings import Settings, TableConfig
+from nlk_server.table.broadcast import Broadcast, seat_info
+from nlk_server.table.clock import Clock
+from nlk_server.table.countdown import Countdown
+from nlk_server.table.deal import HARD, Deal, SearchJob
+from nlk_server.table.deal_sequence import DealSequence
+from nlk_server.table.journal import Journal
+from nlk_server.table.player import Player, Status
+from nlk_server.table.seating import TIMEOUTS_TO_DOZE, Seat, Seating
+
+log = logging.getLogger(__name__)
+
+
+class Table:
+    def __init__(
+        self,
+        name: str,
+        deals: DealSequence,
+        settings: Settings,
+        journal: Journal,
+        on_change: Callable[["Table", float, bool], None],
+    ) -> None:
+        self.name = name
+        self.rules = Rules()
+        self.config: TableConfig | None = None  # from the host's flags, for `main`
+        self.next_config: TableConfig | None = None
+        self.seating = Seating(None, settings.limits.watchers)
+        self.deals = deals
+        self.deal: Deal | None = None  # the running game
+        self.deadline = math.inf  # when `advance` next has something to do
+        self.search: SearchJob | None = None  # the move that a hard bot owes
+        self.used = False  # whether anybody has ever joined
+        self._journal = journal
+        self._on_change = on_change
+        self._broadcast = Broadcast(self.seating)
+        self._countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
+        self._clock = Clock(settings.turn_seconds, settings.throw_in_seconds)
+        self._paused = True
+
+    def join(self, player: Player, watch: bool, now: float) -> None:
+        self.seating.admit(player, watch)
+        player.table, self.used = self.name, True
+        last = self.deals.last
+        player.came_after = last.setup.game if last and not self.deal else None
+        if watch:
+            player.unready()
+        self._journal.player_changed(player)
+        log.info("%s %s table %s.", player.name, "watches" if watch else "joins", self.name)
+        self._catch_up(player, now)
+
+    def _catch_up(self, player: Player, now: float) -> None:
+        """Tell a player who has just joined or resumed all that the others know."""
+        self._wake(player)
+        if self._paused and self.deal:
+            self._clock.start(now, throw_in=self.deal.offers_throw_in)
+        self._broadcast.newcomer = player
+        if deal := self.deal:
+            self._announce(now)
+            self._replay(deal, player, now)
+            if self.seating.seat_of(player) == deal.game.to_move:
+                self._prompt(deal, now)
+        self.advance(now)
+        last = self.deals.last
+        if last and not (deal or self.deal) and last.setup.game != player.came_after:
+            self._replay(last, player, now)
+
+    def resume(self, player: Player, now: float) -> None:
+        if self._paused and not player.watching:
+            # What cut everybody off has passed, so the others get their time to come back too.
+            for other in self.seating.clients():
+                other.away_since = now
+        log.info("%s is back at table %s.", player.name, self.name)
+        self._catch_up(player, now)
+
+    def drop(self, player: Player, now: float) -> None:
+        if player.watching:
+            self.seating.set_aside(player)
+        log.info("%s dropped out at table %s.", player.name, self.name)
+        self.advance(now)
+
+    def leave(self, player: Player, now: float) -> None:
+        self.release(player)
+        if player.link:
+            log.info("%s leaves table %s.", player.name, self.name)
+        elif not any(self.seating.clients()):
+            self.deal = None  # its last player has expired, so it is not worth playing out
+        self.advance(now)
+
+    def release(self, player: Player) -> None:
+        self.seating.place(player, Status.NO_TABLE)
+        player.table = None
+        player.unready()
+        self._journal.player_changed(player)
+
+    def wake(self, player: Player, now: float) -> None:
+        """The player has done something, so no bot need play for them."""
+        if player.status is Status.DOZING:
+            self._wake(player)
+            self.advance(now)
+
+    def ready_changed(self, player: Player, now: float) -> None:
+        self._wake(player)
+        if player.ready and player.status is Status.RESTING:
+            player.become(Status.QUEUED)
+        self.advance(now)
+
+    def add_bot(self, player: Player, level: str, now: float) -> None:
+        self._require_seat(player)
+        self.seating.add_bot(level)
+        self.advance(now)
+
+    def remove_bot(self, player: Player, seat: int | None, now: float) -> None:
+        self._require_seat(player)
+        self.seating.remove_bot(seat)
+        self.advance(now)
+
+    def configure(
+        self, player: Player, size: int | None, options: Mapping[str, object], now: float
+    ) -> None:
+        self._require_seat(player)
+        rules = self.rules.with_options(options)
+        self.seating.resize(size)
+        self.rules = rules
+        self._countdown.reset_countdown()
+        self.advance(now)
+
+    def chat(self, player: Player, text: str) -> None:
+        self._broadcast.send(Said(player.name, text, self.seating.seat_of(player)))
+
+    def move(self, player: Player, turn: int, move: Move, now: float) -> None:
+        deal = self.deal
+        if not deal or turn != deal.turn or self.seating.seat_of(player) != deal.game.to_move:
+            self.wake(player, now)
+            raise stale_turn()
+        seat, legal = self.seating.seats[deal.game.to_move], deal.game.legal_moves
+        try:
+            self._play(deal, move, now)
+        except IllegalMove as error:
+            listed = ", ".join(legal)
+            raise Refusal(Code.ILLEGAL_MOVE, f"{error} The legal moves are: {listed}.") from None
+        # Clients make forced moves themselves, so those are no sign of the player.
+        if len(legal) > 1:
+            seat.timeouts = 0
+        self._play_overdue_moves(now)
+        self.advance(now, moves_only=self.deal is not None)
+
+    def searched(self, job: SearchJob, move: Move | None, now: float) -> None:
+        """A hard bot's search has ended, or with None it has failed."""
+        if job is self.search:
+            deal = job.deal
+            self._play(deal, move if move in deal.game.legal_moves else deal.quick_move(HARD), now)
+            self.advance(now)
+
+    def forfeit(self, seat: int, now: float) -> None:
+        """End the game at once, with this seat as its loser."""
+        assert self.deal
+        ended = Ended("forfeit", seat, self.deal.setup.secret, self.deal.next_commitment)
+        self.deal.game.outcome = ended
+        self.deal.turns_used += len(self.seating.seats)
+        self.deal.events.append(ended)
+        self._broadcast.send(self.deal.report([ended], None))
+        self._finish(self.deal, ended)
+        self.advance(now)
+
+    def advance(self, now: float, *, moves_only: bool = False) -> None:
+        """`moves_only` says that nothing but the running game has changed, which saves work."""
+        if not moves_only:
+            self._paused = self.seating.paused
+            self.deadline = math.inf
+            if self.deal:
+                self._announce(now)
+                if not self._paused:
+                    self._play_overdue_moves(now)
+            while not self.deal and self._prepare(now) and self._start(now):
+                self._play_overdue_moves(now)
+        self._on_change(self, now, moves_only)
+
+    def summary(self) -> TableSummary:
+        return TableSummary(
+            table=self.name,
+            names=tuple(seat.player.name for seat in self.seating.seats),
+            free=self.seating.free,
+            watchers=self.seating.watchers,
+            playing=self.deal is not None,
+            rules=self.rules.options(),
+            size=self.seating.size,
+        )
+
+    def _wake(self, player: Player) -> None:
+        if (number := self.seating.seat_of(player)) is not None:
+            self.seating.seats[number].wake()
+
+    def _require_seat(self, player: Player) -> None:
+        if self.deal:
+            raise Refusal(Code.BAD_MESSAGE, "The table can be changed only between games.")
+        if self.seating.seat_of(player) is None:
+            raise Refusal(Code.BAD_MESSAGE, "Only a seated player can change the table.")
+
+    def _prepare(self, now: float) -> bool:
+        """Between games. Returns whether to deal now."""
+        if config := self.next_config:
+            self.config, self.next_config, self.rules = config, None, config.rules
+            self.seating.reconfigure(config)
+        self.seating.settle(now)
+        due = self._countdown.is_due(self.deals.lineup, now)
+        grace_ends = math.inf if self._paused else self.seating.next_grace_end
+        self.deadline = min(self._countdown.deadline, grace_ends)
+        self._announce(now)
+        return due
+
+    def _start(self, now: float) -> bool:
+        last = self.deals.last
+        deal = self.deal = self.deals.deal(self.seating.seats, self.rules)
+        if not deal:
+            return False
+        if last:
+            self._journal.old_games.append(last.setup.game)
+        for seat in self.seating.seats:
+            seat.player.unready()
+        self._clock.start(now, throw_in=False)
+        self._announce(now)
+        self._broadcast.send(deal.report(deal.events, self._clock.seconds_left(now)))
+        self._prompt(deal, now)
+        return True
+
+    def _play_overdue_moves(self, now: float) -> None:
+        while deal := self.deal:
+            seat = self.seating.seats[deal.game.to_move]
+            self.deadline = min(self._clock.runs_out_at, seat.awaited_until)
+            if now < self.deadline:
+                return
+            if seat.attended:
+                self._miss_turn(deal, seat, now)
+            elif seat.player.level == HARD and self._ask_for_search(deal, now):
+                self.deadline = self._clock.runs_out_at
+                return
+            self._play(deal, deal.quick_move(seat.player.level), now)
+
+    def _ask_for_search(self, deal: Deal, now: float) -> bool:
+        if len(deal.game.legal_moves) == 1 or now >= self._clock.runs_out_at:
+            return False
+        self.search = self.search or SearchJob(self.name, deal, len(deal.moves))
+        return True
+
+    def _miss_turn(self, deal: Deal, seat: Seat, now: float) -> None:
+        if not seat.dozing:
+            seat.timeouts += 1
+            message = "Your time ran out, so the host has moved for you."
+            if seat.timeouts >= TIMEOUTS_TO_DOZE:
+                seat.player.become(Status.DOZING)
+                message += " A bot plays your seat until you act again."
+            seat.player.tell(Error(Code.TIMEOUT, message))
+        # Showing it during throw-ins would tell who was asked.
+        if seat.dozing and not (seat.seen_dozing or deal.offers_throw_in):
+            seat.seen_dozing = True
+            self._announce(now)
+
+    def _play(self, deal: Deal, move: Move, now: float) -> None:
+        events, self.search = deal.play(move), None
+        self._journal.moves.append((deal.setup.game, len(deal.moves), move))
+        self._clock.start(now, throw_in=deal.offers_throw_in)
+        if events:
+            self._broadcast.send(deal.report(events, self._clock.seconds_left(now)))
+        if deal.game.outcome:
+            self._finish(deal, deal.game.outcome)
+        else:
+            self._prompt(deal, now)
+
+    def _prompt(self, deal: Deal, now: float) -> None:
+        seat = self.seating.seats[deal.game.to_move]
+        if seat.attended and not seat.dozing:
+            seat.player.tell(deal.prompt(self._clock.seconds_left(now)))
+
+    def _replay(self, deal: Deal, player: Player, now: float) -> None:
+        for message in deal.history(self._clock.seconds_left(now)):
+            player.tell(message)
+
+    def _finish(self, deal: Deal, outcome: Ended) -> None:
+        self.deal = None
+        self.deals.secret = deal.setup.next_secret
+        for seat in self.seating.seats:
+            seat.timeouts = 0
+            seat.wake()
+        if outcome.loser is None:
+            log.info("Game over at table %s: nobody loses (%s).", self.name, outcome.reason)
+        else:
+            loser = self.seating.seats[outcome.loser].player
+            loser.losses += 1
+            self._journal.player_changed(loser)
+            log.info("Game over at table %s: %s loses.", self.name, loser.name)
+
+    def _announce(self, now: float) -> None:
+        info = TableInfo(
+            table=self.name,
+            players=tuple(map(seat_info, self.seating.seats)),
+            rules=self.rules.options(),
+            playing=self.deal is not None,
+            commitment=digest(self.deals.secret),
+            size=self.seating.size,
+            queue=tuple(player.name for player in self.seating.queue),
+            watchers=self.seating.watchers,
+            seeded=self.deal.setup.seeded if self.deal else self.deals.seed is not None,
+        )
+        self._broadcast.announce(info, self._countdown.starts_at, now)
+
+
+def stale_turn() -> Refusal:
+    return Refusal(Code.STALE_TURN, "You have no open prompt with that `turn` number.")

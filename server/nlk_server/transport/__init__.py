@@ -1,0 +1,1 @@
+"""Sockets: listening, reading frames, and sending what has been committed."""

@@ -1,0 +1,96 @@
+"""Opening the port, and taking new connections from it."""
+
+import errno
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import trio
+
+from nlk_net.protocol.limits import DEFAULT_PORT
+from nlk_server.transport.connection_limits import source_of
+
+_BACKLOG = 4096
+_TRIES_FOR_ANY_PORT = 10
+
+
+class CannotListen(Exception):
+    """The message says why, and what to do."""
+
+
+@contextmanager
+def listening(bind: str | None, port: int) -> Iterator[list[socket.socket]]:
+    """Listeners on one port, for each address of `bind`, or for every interface."""
+    try:
+        found = socket.getaddrinfo(bind, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    except (OSError, UnicodeError):
+        raise _not_ours(bind) from None
+    addresses = list(dict.fromkeys((family, address) for family, *_, address in found))
+    # The port that the system picks for IPv4 may be taken for IPv6.
+    for tries_left in reversed(range(_TRIES_FOR_ANY_PORT if port == 0 else 1)):
+        with ExitStack() as stack:
+            try:
+                listeners = _bind_all(addresses, port, stack)
+            except OSError as error:
+                if tries_left:
+                    continue
+                raise _explain(error, port) from None
+            if not listeners:
+                raise _not_ours(bind)
+            yield listeners
+            return
+
+
+def _bind_all(
+    addresses: Sequence[tuple[socket.AddressFamily, tuple[Any, ...]]], port: int, stack: ExitStack
+) -> list[socket.socket]:
+    listeners = []
+    for family, (host, _, *scope) in addresses:
+        try:
+            listener = socket.create_server((host, port, *scope), family=family, backlog=_BACKLOG)
+        except OSError as error:
+            # A machine without IPv6 still serves IPv4.
+            if error.errno in (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL):
+                continue
+            raise
+        listeners.append(stack.enter_context(listener))
+        port = listener.getsockname()[1]
+    return listeners
+
+
+def _not_ours(bind: str | None) -> CannotListen:
+    return CannotListen(
+        f"{bind!r} is not an address of this machine. Give --bind an address with no port, "
+        "such as 127.0.0.1, or leave it out to listen everywhere."
+    )
+
+
+def _explain(error: OSError, port: int) -> CannotListen:
+    advice = "Choose another with --port, or let --port 0 pick one."
+    if error.errno == errno.EADDRINUSE:
+        culprit = "on macOS, AirPlay Receiver often holds"
+        culprit += " it" if port == DEFAULT_PORT else f" {DEFAULT_PORT}"
+        return CannotListen(f"Port {port} is already in use ({culprit}). {advice}")
+    if error.errno == errno.EACCES:
+        return CannotListen(f"You are not allowed to open port {port}. {advice}")
+    return CannotListen(f"Cannot open port {port}: {error.strerror}. {advice}")
+
+
+_RETRY_SECONDS = 0.1
+_AT_ONCE = 64  # one for each turn of the event loop would let a busy host's backlog overflow
+
+
+async def accept(listener: socket.socket, attach: Callable[[socket.socket, str], None]) -> None:
+    listener.setblocking(False)
+    while True:
+        await trio.lowlevel.wait_readable(listener)
+        try:
+            for _ in range(_AT_ONCE):
+                sock, (address, *_) = listener.accept()
+                attach(sock, source_of(address))
+        except (BlockingIOError, ConnectionError):
+            continue
+        except OSError:
+            # Out of file descriptors or memory: those already here play on meanwhile.
+            await trio.sleep(_RETRY_SECONDS)
