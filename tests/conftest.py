@@ -34,7 +34,7 @@ def nlk(tmp_path):
 def _english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     yield
-    i18n.use("en")
+    i18n.current.set("en")
 
 
 @pytest.fixture

@@ -4,34 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from nlk_client.bots.bot import BotLike, Chooser
     from nlk_client.bots.failure import BotFailure
+    from nlk_client.bots.report import Score
     from nlk_client.bots.scripts import play_bot, run_bot
-    from nlk_client.connection.address import Address
+    from nlk_client.connection.address import Address, Endpoint
     from nlk_client.connection.client import Client, Reconnecting, connect
+    from nlk_client.connection.token_store import Ticket
     from nlk_client.errors import ClientError
 
 __all__ = [
-    "Address",
-    "BotFailure",
-    "Client",
-    "ClientError",
-    "Reconnecting",
-    "connect",
-    "play_bot",
-    "run_bot",
-]
+    "Address", "BotFailure", "BotLike", "Chooser", "Client", "ClientError", "Endpoint",
+    "Reconnecting", "Score", "Ticket", "connect", "play_bot", "run_bot",
+]  # fmt: skip
 
 _HOMES = {
-    "Address": "connection.address",
-    "BotFailure": "bots.failure",
-    "ClientError": "errors",
-    "play_bot": "bots.scripts",
-    "run_bot": "bots.scripts",
+    "bots.bot": ["BotLike", "Chooser"],
+    "bots.failure": ["BotFailure"],
+    "bots.report": ["Score"],
+    "bots.scripts": ["play_bot", "run_bot"],
+    "connection.address": ["Address", "Endpoint"],
+    "connection.client": ["Client", "Reconnecting", "connect"],
+    "connection.token_store": ["Ticket"],
+    "errors": ["ClientError"],
 }
 
 
 def __getattr__(name: str) -> object:
     """Import on first use: trio is slow to load, and `nlk rules` and `nlk --help` need none."""
-    if name not in __all__:
-        raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'connection.client')}"), name)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,4 +1,7 @@
-"""The player's language. Each one is a gettext catalogue in `locales`; English is the source."""
+"""The player's language. Each one is a gettext catalogue in `locales`; English is the source.
+
+The language is a context variable, so each session in a process has its own.
+"""
 
 import gettext
 import io
@@ -6,11 +9,13 @@ import locale
 import os
 import sys
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 LOCALES = Path(__file__).with_name("locales")
 
-_catalogue = gettext.NullTranslations()
+current: ContextVar[str] = ContextVar("language", default="en")
 
 
 def languages() -> list[str]:
@@ -31,25 +36,20 @@ def locale_language() -> str:
     return next((code for code in codes if code in languages()), "en")
 
 
-def use(language: str) -> None:
-    global _catalogue
+@cache
+def _catalogue(language: str) -> gettext.NullTranslations:
     if language == "en":
-        _catalogue = gettext.NullTranslations()
-    else:
-        import polib  # English never needs it
+        return gettext.NullTranslations()
+    import polib  # English never needs it
 
-        compiled = polib.pofile(str(LOCALES / f"{language}.po")).to_binary()
-        _catalogue = gettext.GNUTranslations(io.BytesIO(compiled))
-
-
-def in_english() -> bool:
-    return not isinstance(_catalogue, gettext.GNUTranslations)
+    compiled = polib.pofile(str(LOCALES / f"{language}.po")).to_binary()
+    return gettext.GNUTranslations(io.BytesIO(compiled))
 
 
 def tr(text: str, /, **values: object) -> str:
-    return _catalogue.gettext(text).format(**values)
+    return _catalogue(current.get()).gettext(text).format(**values)
 
 
 def trn(one: str, many: str, n: int, /, **values: object) -> str:
     """With the plural form for `n`, which the text may also show."""
-    return _catalogue.ngettext(one, many, n).format(n=n, **values)
+    return _catalogue(current.get()).ngettext(one, many, n).format(n=n, **values)

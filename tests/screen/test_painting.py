@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from nlk_client import i18n
 from nlk_client.screen import choices, theme
+from nlk_client.screen.actions import PickCard
 from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
@@ -35,7 +36,7 @@ def first(condition, **settings):
 @pytest.mark.parametrize("language", i18n.languages())
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 def test_nine_players_nine_pairs_and_forty_cards_fit(size, language):
-    i18n.use(language)
+    i18n.current.set(language)
     state, prompt = first(lambda p: p.view.phase == 2, players=9)
     game, names = state.game, [f"{n}李明李明李明李明李明" for n in range(9)]
     game.names, game.hands[game.seat], game.table = names, list(CARDS[12:]), list(CARDS[:17])
@@ -46,11 +47,11 @@ def test_nine_players_nine_pairs_and_forty_cards_fit(size, language):
     assert all(width("".join(row)) == size[0] for row in canvas.text)
     boxes = {action: box for box, action in canvas.targets}
     for card in CARDS[12:]:
-        box = boxes[f"card {card}"]
+        box = boxes[PickCard(card)]
         rank, sign = ("".join(canvas.text[box.y + n][box.x + 1 : box.x + 3]) for n in (1, 2))
         assert (rank.strip(), sign[0]) == (scene.style.rank(card), scene.style.sign(card))
         assert ("*" in sign) == (card[-1] == game.trump)
-        assert canvas.action_at(box.x + 1, box.y + 1) == f"card {card}"
+        assert canvas.action_at(box.x + 1, box.y + 1) == PickCard(card)
     felt = lay_out(*size, open_hands=False).felt
     assert len(re.findall("[♣♦♥♠]", "".join(map("".join, canvas.text[felt.y : felt.bottom])))) >= 17
 
@@ -83,7 +84,7 @@ def test_every_moment_of_a_game_can_be_drawn_at_any_size(players):
 def test_playable_cards_are_numbered_and_raised_and_the_selected_one_is_marked():
     state, prompt = first(lambda p: p.legal[-1] == "take" and 1 < len(p.legal) <= len(p.view.hand))
     canvas = paint(scene_of(state, prompt), 80, 24)
-    rows = {action[5:]: box.y for box, action in canvas.targets if action.startswith("card")}
+    rows = {a.card: box.y for box, a in canvas.targets if isinstance(a, PickCard)}
     raised = {card for card, y in rows.items() if y == min(rows.values())}
     assert raised == {move[5:] for move in prompt.legal[:-1]}
     assert str(canvas).splitlines()[21].count("1") == 1
@@ -131,7 +132,7 @@ def test_other_hands_are_shown_only_when_open():
 
 @pytest.mark.parametrize("language", i18n.languages())
 def test_every_lesson_fits_its_three_lines(language):
-    i18n.use(language)
+    i18n.current.set(language)
     assert max(len(wrap(i18n.tr(lesson), 78)) for lesson in LESSONS.values()) <= 3
 
 

@@ -9,6 +9,7 @@ import pytest
 from nlk_client import i18n
 from nlk_client.saved_games import newest_first
 from nlk_client.screen import presenter as presenter
+from nlk_client.screen.actions import Command, PickCard, Play
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.lessons import LESSONS, SEED
 from nlk_net.game import Rules
@@ -70,13 +71,13 @@ async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players
 @under_asyncio
 async def test_a_whole_game_by_mouse():
     async with on_screen({**SOLO, "rules": Rules(giving="may")}, size=(140, 40)) as anna:
-        await anna.click("ready")
+        await anna.click(Command.READY)
         await anna.until(lambda: anna.scene.game)
         verbs = set()
         while prompt := await anna.next_decision():
             move = prompt.legal[-1 if prompt.turn % 4 == 0 else 0]
             verb, _, card = move.partition(" ")
-            await anna.click(f"card {card}" if verb in ("lead", "beat", "throw") else move)
+            await anna.click(PickCard(card) if verb in ("lead", "beat", "throw") else Play(move))
             await anna.until(lambda: anna.scene.prompt is not prompt)
             verbs.add(verb)
         assert {"give", "lead", "beat"} <= verbs
@@ -100,14 +101,14 @@ async def test_arrows_digits_one_key_and_the_hint():
         await anna.press("right", "h")
         await anna.see("Hint: lead")
         assert scene.selected == suggested
-        beside = scene.choices[suggested - 1].action
+        beside = scene.choices[suggested - 1].action.move
         assert f"lead {(await plays('left', 'enter')).card}" == beside
 
         assert await anna.play_until(lambda p: p.legal[-1] == "take")
         assert type(await plays("space")).__name__ == "Took"
 
         await anna.play_until(lambda p: p.view.phase == 2)
-        first = scene.choices[0].action
+        first = scene.choices[0].action.move
         assert (await plays(*["1", "enter"][: 1 + (len(scene.choices) > 9)])).card in first
 
 
@@ -119,7 +120,7 @@ async def test_a_click_on_a_card_that_cannot_be_played_says_why():
             lambda p: p.legal[-1] == "take" and len(p.legal) <= len(p.view.hand)
         )
         useless = next(card for card in prompt.view.hand if f"beat {card}" not in prompt.legal)
-        await anna.click(f"card {useless}")
+        await anna.click(PickCard(useless))
         await anna.see("does not beat")
         assert anna.scene.prompt is prompt
 
@@ -191,7 +192,7 @@ async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_loses_nothin
 
 @under_asyncio
 async def test_a_ukrainian_layout_works_chat_stays_as_typed_and_markup_stays_text():
-    i18n.use("uk")
+    i18n.current.set("uk")
     async with on_screen(name="[b]Маша") as anna:
         heard = visitor(anna, "李明[/]")
         await anna.press("ф")  # the key of a
@@ -207,7 +208,7 @@ async def test_a_ukrainian_layout_works_chat_stays_as_typed_and_markup_stays_tex
         await anna.until(lambda: any(message.get("text") == "йди [red]" for message in heard))
         await anna.press("comma")  # the key of ?
         await anna.see("Клавіші та правила")
-        await anna.press("й", "й")  # the key of q: closes the help, then leaves
+        await anna.press("й", "й", "й")  # the key of q: closes the help, asks, then leaves
         await anna.until(anna.finished.done)
 
 
@@ -253,7 +254,7 @@ async def test_a_watcher_sees_whose_move_it_is_but_no_hand():
         visitor(anna, "Bob", {"type": "ready"})
         await anna.see("To move: Bob · 60 s")
         assert not any(
-            action.startswith("card") for _, action in anna.app.table_view.canvas.targets
+            isinstance(action, PickCard) for _, action in anna.app.table_view.canvas.targets
         )
 
 
@@ -266,7 +267,7 @@ async def test_the_guided_game_gives_every_lesson_and_ends():
             await anna.until(lambda: scene.call or scene.prompt or anna.finished.done())
             before = scene.lesson, scene.prompt
             lessons.append(scene.lesson)
-            anna.app.controls.act("key enter")
+            anna.app.controls.act(Command.PRESS)
             await anna.until(
                 lambda: (scene.lesson, scene.prompt) != before or anna.finished.done()  # noqa: B023
             )
@@ -310,16 +311,43 @@ async def test_keys_in_a_burst_after_c_are_chat_and_the_table_stays_in_view():
 @under_asyncio
 async def test_keys_in_a_burst_around_a_dialog_do_not_reach_the_table():
     async with on_screen(SOLO) as anna:
-        anna.burst("?", "enter", "x")
-        await anna.pilot.pause(0.1)
-        if "Keys and rules" not in anna.text:
-            await anna.press("question_mark")
-        await anna.see("Keys and rules")
-        anna.burst("q", "q")
-        await anna.until(lambda: len(anna.app.screen_stack) == 1)
-        await anna.press("l")
-        await anna.see("New table")
+        anna.burst("?", "x", "a", "enter", "r", "x", "f", "escape", "b")
+        await anna.see("The bell is on.")
+        anna.burst("c", *"hi", "enter")
+        await anna.see("<Anna> hi")  # so the host has served all that was sent before
         assert (len(anna.scene.table.players), anna.scene.game) == (4, None)
+        assert not anna.presenter.state.said_ready
+
+
+@under_asyncio
+async def test_q_pressed_twice_in_the_help_does_not_quit():
+    async with on_screen(SOLO) as anna:
+        anna.burst("?", "q", "q")
+        await anna.see("Press q again")
+        anna.burst("l")
+        await anna.see("New table")
+        assert not anna.finished.done()
+
+
+@under_asyncio
+async def test_keys_that_arrive_together_change_the_right_row_of_the_form():
+    async with on_screen(SOLO) as anna:
+        anna.burst("r", "down", "right", "down", "down", "right", "enter")
+        await anna.see("House rule ace_wraps=true")
+        assert anna.scene.table.rules == Rules(giving="may", ace_wraps=True).options()
+
+
+@under_asyncio
+async def test_the_form_works_by_mouse_and_with_its_lists_open():
+    async with on_screen(SOLO) as anna:
+        await anna.press("r")
+        await anna.see("Size and rules─")
+        await anna.pilot.click("Select")
+        await anna.see("4 to 9")
+        await anna.press("down", "enter")
+        await anna.until(lambda: "4 to 9" not in anna.text)
+        await anna.pilot.click("Button")
+        await anna.see("now for 5 players")
 
 
 @under_asyncio

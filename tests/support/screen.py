@@ -7,6 +7,7 @@ import trio
 from textual.events import Key
 
 from nlk_client.connection.client import connect
+from nlk_client.screen.actions import Command
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
 from nlk_client.session.preferences import Preferences
@@ -58,7 +59,7 @@ class Player:
     async def play_until(self, condition):
         while (prompt := await self.next_decision()) and not condition(prompt):
             await self.until(lambda: not self.presenter.guarded)
-            self.app.controls.act("key enter")
+            self.app.controls.act(Command.PRESS)
             await self.until(lambda: self.scene.prompt is not prompt)
         return prompt
 

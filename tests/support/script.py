@@ -34,6 +34,9 @@ class Script(Console):
         for text in texts:
             self.keys.send_nowait(text if isinstance(text, Line) else Line(text, self.question))
         await wait_all_tasks_blocked()
+        while trio.to_thread.current_default_thread_limiter().borrowed_tokens:  # a hint
+            await trio.testing.wait_all_threads_completed()
+            await wait_all_tasks_blocked()
         return "\n".join(self.shown[before:])
 
     async def end_input(self):

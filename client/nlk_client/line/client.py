@@ -8,8 +8,9 @@ from nlk_client.line import commands
 from nlk_client.line.commands import BadInput, Command
 from nlk_client.line.console import Console, Line
 from nlk_client.line.presenter import BetweenGames, Lesson, Presenter
+from nlk_client.session.hints import hint
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
-from nlk_client.text.decisions import hint, refusal
+from nlk_client.text.decisions import refusal
 from nlk_client.text.notation import read_move
 from nlk_client.text.rules import all_house_rules, house_rules, one_screen
 from nlk_net.protocol.errors import Code
@@ -151,9 +152,10 @@ class LineClient:
             case Command("skip"):
                 self._session.playback.skip()
             case Command("hint") if isinstance(question, Prompt) and self._state.game:
-                move, words = hint(question, self._state.game, style)
-                show(words)
-                self._presenter.suggest(move)
+                move, words = await hint(question, self._state.game, style)
+                if self._console.question is question:
+                    show(words)
+                    self._presenter.suggest(move)
             case Command("hint"):
                 show(tr("Ask for a hint when it is your move."))
             case _ if self._session.offline:

@@ -8,10 +8,11 @@ import trio
 from nlk_client.i18n import tr
 from nlk_client.line.board import board, menu, told
 from nlk_client.line.console import Console
+from nlk_client.session.hints import suggestion
 from nlk_client.session.session import Decision, Happened, Session
 from nlk_client.state.client import empty_seats
 from nlk_client.text import tables
-from nlk_client.text.decisions import describe, suggestion
+from nlk_client.text.decisions import describe
 from nlk_client.text.narration import shuffle_report
 from nlk_client.text.style import WIDTH, wrap
 from nlk_net.game import Move

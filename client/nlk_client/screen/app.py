@@ -6,10 +6,11 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from nlk_client.i18n import tr
+from nlk_client.screen.actions import GAME_KEYS, Action, Command
 from nlk_client.screen.controls import Controls
 from nlk_client.screen.dialogs import Help, TableForm, TableList
 from nlk_client.screen.presenter import Presenter
-from nlk_client.screen.view import SceneApp, TableView, key_name
+from nlk_client.screen.view import SceneApp
 from nlk_client.session.session import Session
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.replies import Tables
@@ -20,18 +21,12 @@ _MOST_TABLES_LISTED = 500
 
 
 class GameApp(SceneApp):
-    """Trio calls the methods of `Stage`. They only pass the work on to Textual's own tasks."""
-
-    # On a layer of its own, so that the table keeps all its rows.
-    CSS = """
-    Screen { layers: table chat; }
-    #chat { layer: chat; dock: bottom; display: none; background: #2a2f36; }
-    """
+    KEYS = GAME_KEYS
 
     def __init__(self, session: Session) -> None:
         self.presenter = Presenter(session, self)
         self.controls = Controls(self.presenter)
-        super().__init__(self.presenter.scene)
+        super().__init__(self.presenter.scene, self.presenter.now)
         self._chat = Input(
             id="chat",
             placeholder=tr("Say something. Enter sends it, Esc closes."),
@@ -58,9 +53,6 @@ class GameApp(SceneApp):
     def ring(self) -> None:
         self.call_later(self.bell)
 
-    def open_dialog(self, name: str) -> None:
-        self.call_later(self._open, name)
-
     def show_tables(self, page: Tables) -> None:
         self.call_later(self._add_tables, page)
 
@@ -68,26 +60,30 @@ class GameApp(SceneApp):
         yield from super().compose()
         yield self._chat
 
-    async def on_event(self, event: events.Event) -> None:
-        # Here, before any queue: the very next key must go to the chat line and not to the table.
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            if self.focused is self.table_view and key_name(event) == "c" and self._may_chat:
+    async def act(self, action: Action | None) -> None:
+        state, style = self.presenter.state, self.presenter.scene.style
+        match self.controls.act(action):
+            case Command.CHAT:
                 self._set_chatting(True)
-                return
-        elif isinstance(event, events.Paste):
+            case Command.HELP:
+                await self.push_screen(Help(self._dialog_closed, state.rules))
+            case Command.TABLES:
+                await self.push_screen(TableList(self._dialog_closed, style))
+                self.controls.request(ListTables())
+            case Command.CONFIGURE if state.table:
+                await self.push_screen(
+                    TableForm(self._dialog_closed, (state.table.size, state.rules))
+                )
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Paste):
             event.text = " ".join(event.text.splitlines())
         await super().on_event(event)
-
-    def on_table_view_acted(self, message: TableView.Acted) -> None:
-        if message.action == "chat":
-            self._set_chatting(True)
-        else:
-            self.controls.act(message.action)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self._chat:
             if text := event.value.strip():
-                self.controls.act(Chat(harmless(text)))
+                self.controls.request(Chat(harmless(text)))
             if not self.presenter.session.offline:
                 self._chat.clear()
             self._set_chatting(False)
@@ -97,43 +93,26 @@ class GameApp(SceneApp):
             self._set_chatting(False)
 
     def on_descendant_focus(self) -> None:
-        if self.table_view.screen.focused is self.table_view and self._chat.display:  # a click
+        if self._chat.display and self.table_view.has_focus:  # a click
             self._chat.display = self.presenter.scene.chatting = False
             self.table_view.redraw()
-
-    @property
-    def _may_chat(self) -> bool:
-        return not self.presenter.session.preferences.alone
 
     def _set_chatting(self, chatting: bool) -> None:
         """A half-typed line stays for the next time."""
         self._chat.display = self.presenter.scene.chatting = chatting
         self.table_view.screen.set_focus(self._chat if chatting else self.table_view)
-        self.controls.act("dialog closed")
+        self._dialog_closed(None)
 
-    async def _open(self, name: str) -> None:
-        state, style = self.presenter.state, self.presenter.scene.style
-        if len(self.screen_stack) > 1:
-            return
-        if name == "help":
-            await self.push_screen(Help(state.rules), self._dialog_closed)
-        elif name == "tables":
-            await self.push_screen(TableList(style), self._dialog_closed)
-            self.controls.act(ListTables())
-        elif state.table:
-            await self.push_screen(
-                TableForm(style, (state.table.size, state.rules)), self._dialog_closed
-            )
-
-    def _dialog_closed(self, result: Join | Configure | str | None) -> None:
-        self.controls.act("dialog closed")
-        if isinstance(result, str):
-            self.push_screen(TableForm(self.presenter.scene.style), self._dialog_closed)
-        elif result is not None:
-            self.controls.act(result)
+    def _dialog_closed(self, result: Join | Configure | None) -> None:
+        self.presenter.guard()
+        if isinstance(result, Join):
+            self.controls.join(result)
+        elif result:
+            self.controls.request(result)
+        self.presenter.refresh()
 
     def _add_tables(self, page: Tables) -> None:
         if isinstance(dialog := self.screen, TableList):
             dialog.add(page)
             if page.tables and len(dialog.tables) < min(page.total, _MOST_TABLES_LISTED):
-                self.controls.act(ListTables(len(dialog.tables)))
+                self.controls.request(ListTables(len(dialog.tables)))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from wcwidth import wcwidth
 
+from nlk_client.screen.actions import Action
 from nlk_net.text import harmless
 
 # Terminals disagree on how wide these make the character before them.
@@ -64,7 +65,7 @@ class Canvas:
         self.width, self.height = width, height
         self.text = [[" "] * width for _ in range(height)]
         self.inks = [[ink] * width for _ in range(height)]
-        self.targets: list[tuple[Box, str]] = []
+        self.targets: list[tuple[Box, Action]] = []
 
     def __str__(self) -> str:
         return "\n".join("".join(row).rstrip() for row in self.text)
@@ -99,10 +100,10 @@ class Canvas:
         text = clip(text, box.width)
         self.put(box.x + (box.width - len(cells(text))) // 2, y, text, ink)
 
-    def on_click(self, box: Box, action: str) -> None:
+    def on_click(self, box: Box, action: Action) -> None:
         self.targets.append((box, action))
 
-    def action_at(self, x: int, y: int) -> str | None:
+    def action_at(self, x: int, y: int) -> Action | None:
         for box, action in reversed(self.targets):
             if box.x <= x < box.right and box.y <= y < box.bottom:
                 return action

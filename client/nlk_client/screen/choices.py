@@ -1,7 +1,7 @@
-"""What the player can choose at each moment, and the keys for it."""
+"""What the player can choose at each moment."""
 
 from nlk_client.i18n import tr
-from nlk_client.screen.scene import Choice
+from nlk_client.screen.actions import Choice, Command, Play, choice_for
 from nlk_client.session.preferences import Preferences
 from nlk_client.state.client import ClientState, empty_seats
 from nlk_client.state.game import GameState
@@ -16,9 +16,10 @@ def moves(prompt: Prompt, game: GameState, style: Style) -> list[Choice]:
     """In the order of the hand, so that arrows and digits go from left to right."""
     place = {card: n for n, card in enumerate(game.sorted_hand(prompt.view.seat))}
     legal = sorted(prompt.legal, key=lambda move: place.get(split(move)[1], len(place)))
+    space = choice_for(Command.DECLINE).key
     return [
         Choice(
-            move, describe(move, game, style), tr("Space") if move in ("take", "pass") else str(n)
+            Play(move), describe(move, game, style), space if move in ("take", "pass") else str(n)
         )
         for n, move in enumerate(legal, 1)
     ]
@@ -30,55 +31,42 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
     if table is None or preferences.learning or (table.playing and table.seat is not None):
         return []
     if state.watching:
-        first = [Choice("wait", tr("You are watching")), Choice("sit", tr("Take a seat"), "w")]
+        first = [Command.IS_WATCHING, Command.SIT]
     elif state.said_ready:
-        first = [Choice("wait", tr("You are ready")), Choice("unready", tr("Not ready"), "u")]
+        first = [Command.IS_READY, Command.UNREADY]
     else:
         rematch = state.game and state.game.seat is not None and not table.playing
-        first = [Choice("ready", tr("Rematch") if rematch else tr("Ready"), "Enter")]
+        first = [Command.REMATCH if rematch else Command.READY]
     seated = table.seat is not None
-    has_room = len(table.players) < (table.size or MAX_PLAYERS)
-    others = [
-        (seated and empty_seats(table), Choice("fill", tr("Fill with bots and start"), "f")),
-        (seated and has_room, Choice("add bot", tr("Add a bot"), "a")),
-        (seated and has_room, Choice("add easy bot", tr("Add an easy bot"), "e")),
-        (seated and has_room, Choice("add hard bot", tr("Add a hard bot"), "d")),
-        (
-            seated and any(player.level for player in table.players),
-            Choice("remove bot", tr("Remove a bot"), "x"),
-        ),
-        (seated, Choice("configure", tr("Size and rules"), "r")),
-        (not preferences.alone, Choice("tables", tr("Tables"), "l")),
-    ]
-    return first + [choice for offered, choice in others if offered]
+    has_room = seated and len(table.players) < (table.size or MAX_PLAYERS)
+    return _offered({
+        **dict.fromkeys(first, True),
+        Command.FILL: seated and empty_seats(table),
+        **dict.fromkeys([Command.ADD_BOT, Command.ADD_EASY_BOT, Command.ADD_HARD_BOT], has_room),
+        Command.REMOVE_BOT: seated and any(player.level for player in table.players),
+        Command.CONFIGURE: seated,
+        Command.TABLES: not preferences.alone,
+    })  # fmt: skip
 
 
 def keys(preferences: Preferences, *, deciding: bool, playing: bool) -> list[Choice]:
-    offered = [
-        (True, Choice("help", tr("help"), "?")),
-        (deciding, Choice("press", tr("play"), "Enter")),
-        (deciding, Choice("hint", tr("hint"), "h")),
-        (playing and not deciding, Choice("skip", tr("skip"), "s")),
-        (playing and not deciding, Choice("faster", tr("faster"), "+")),
-        (playing and not deciding, Choice("slower", tr("slower"), "-")),
-        (not preferences.alone, Choice("chat", tr("chat"), "c")),
-        (True, Choice("quit", tr("quit"), "q")),
-    ]
-    return [choice for shown, choice in offered if shown]
+    return _offered({
+        Command.HELP: True,
+        **dict.fromkeys([Command.PRESS, Command.HINT], deciding),
+        **dict.fromkeys([Command.SKIP, Command.FASTER, Command.SLOWER], playing and not deciding),
+        Command.CHAT: not preferences.alone,
+        Command.QUIT: True,
+    })  # fmt: skip
 
 
 def key_help() -> list[tuple[str, str]]:
     return [
-        ("← → ↑ ↓", tr("select a card or a button")),
-        ("Enter", tr("play what is selected; the suggested move starts selected")),
         ("1 2 3", tr("play the move with that number")),
         (tr("Mouse"), tr("click a card, a player or a button")),
-        (tr("Space"), tr("take, or pass")),
-        ("h", tr("the hard bot's move, and why")),
-        ("s", tr("skip ahead to your next decision")),
-        ("+ -", tr("faster, slower")),
-        ("b", tr("ring the bell at your move, or stop that")),
-        ("c", tr("chat")),
-        ("q", tr("leave; Ctrl-C leaves at once")),
+        *((choice_for(key).key, tr(key.value.help)) for key in Command if key.value.help),
         ("*", tr("marks a trump")),
     ]
+
+
+def _offered(conditions: dict[Command, object]) -> list[Choice]:
+    return [choice_for(command) for command, holds in conditions.items() if holds]

@@ -1,19 +1,19 @@
 """Help, the table list, and the form for a table's size and rules."""
 
-from typing import ClassVar, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Label, OptionList, Static
+from textual.widgets import Button, Input, Label, OptionList, Select, Static
 
 from nlk_client.i18n import tr
 from nlk_client.screen.choices import key_help
-from nlk_client.screen.view import key_name
 from nlk_client.text.rules import all_house_rules, house_rules, one_screen
 from nlk_client.text.style import Style
 from nlk_client.text.tables import size_text, table_list
@@ -24,58 +24,52 @@ from nlk_net.protocol.replies import Tables, TableSummary
 from nlk_net.protocol.requests import Configure, Join
 from nlk_net.text import MAX_NAME, BadName, clean_name
 
-Result = TypeVar("Result")
-_SIZES = (None, *range(MIN_PLAYERS, MAX_PLAYERS + 1))
+Done: TypeAlias = Callable[[Join | Configure | None], None]
+_FIELDS: dict[str, tuple[Any, ...]] = {
+    "players": (None, *range(MIN_PLAYERS, MAX_PLAYERS + 1)),
+    **OPTIONS,
+}
 
 
-class Dialog(ModalScreen[Result | None]):
-    """It leaves the top line free, which says when it is the player's move.
+def _keys(**actions: str) -> list[BindingType]:
+    """With priority, Textual handles keys in the order that they came, however fast."""
+    return [Binding(keys, action, priority=True) for action, keys in actions.items()]
 
-    Every text goes in as `Text`, never as a string, which Textual would read as markup.
-    """
 
-    DEFAULT_CSS = """
-    Dialog { align: center middle; background: black 30%; }
-    Dialog > Vertical { width: 82; max-width: 100%; height: auto; max-height: 92%;
-        background: #1b1f24; border-top: solid #ffd75f; border-bottom: solid #ffd75f;
-        border-title-color: #ffd75f; border-title-style: bold; border-subtitle-color: #d0d0d0; }
-    Dialog OptionList, Dialog OptionList:focus { height: auto; max-height: 16; border: none;
-        background: #1b1f24; text-wrap: nowrap; text-overflow: ellipsis; padding: 0 1; }
-    Dialog OptionList > .option-list--option-highlighted { text-style: reverse bold; }
-    Dialog Label { padding: 0 1; width: 100%; }
-    Dialog #heading { text-wrap: nowrap; text-overflow: ellipsis; }
-    Dialog Horizontal { height: 1; margin-top: 1; align-horizontal: center; }
-    Dialog Button { margin: 0 1; min-width: 8; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+class Dialog(ModalScreen[None]):
+    """Every text goes in as `Text`, never as a string, which Textual would read as markup."""
 
-    def close(self, result: Result | None = None) -> None:
-        """A second closing key may already be on its way."""
-        if self.is_active:
-            self.dismiss(result)
+    BINDINGS = _keys(close="escape")
 
-    def action_close(self) -> None:
-        self.close()
+    def __init__(self, done: Done) -> None:
+        super().__init__()
+        self._done = done
+
+    def action_close(self, result: Join | Configure | None = None) -> None:
+        if self.is_active:  # not after a double click
+            self.dismiss()
+            self._done(result)
 
     def frame(self, title: str, keys: str) -> Vertical:
         box = Vertical()
         box.border_title, box.border_subtitle = Text(title), Text(keys)
         return box
 
-    def button(self, label: str, name: str) -> Button:
-        return Button(Text(label), "primary", id=name, compact=True)
+    def buttons(self, **labels: str) -> Horizontal:
+        """Each runs the action of that name."""
+        made = [
+            Button(Text(label), "primary", action=f"screen.{action}", compact=True)
+            for action, label in labels.items()
+        ]
+        return Horizontal(*made, id="buttons")
 
 
-class Help(Dialog[None]):
+class Help(Dialog):
     AUTO_FOCUS = "VerticalScroll"
-    DEFAULT_CSS = """
-    Help > Vertical { height: 42; }
-    Help Static { padding-left: 1; }
-    Help VerticalScroll { scrollbar-size-vertical: 1; }
-    """
+    BINDINGS = _keys(close="question_mark,comma,q,enter,space")
 
-    def __init__(self, rules: Rules) -> None:
-        super().__init__()
+    def __init__(self, done: Done, rules: Rules) -> None:
+        super().__init__(done)
         self._rules = rules
 
     def compose(self) -> ComposeResult:
@@ -88,146 +82,132 @@ class Help(Dialog[None]):
             yield Static(Text("\n".join(["", *in_force, ""]), "bold"))
             yield Static(Text("\n".join(one_screen())))
 
-    def on_key(self, event: events.Key) -> None:
-        if key_name(event) in ("?", ",", "q", "enter", " "):
-            self.close()
-
     def on_click(self) -> None:
-        self.close()
+        self.action_close()
 
 
-class TableList(Dialog[Join | str]):
-    """Gives a `Join`, or "new". The pages come in while it is open."""
+class TableList(Dialog):
+    """Gives a `Join`. The pages come in while it is open."""
 
     AUTO_FOCUS = "OptionList"
+    BINDINGS = _keys(enter="enter", watch="w", new="n", up="up", down="down")
 
-    def __init__(self, style: Style) -> None:
-        super().__init__()
+    def __init__(self, done: Done, style: Style) -> None:
+        super().__init__(done)
         self._style = style
+        self._list = OptionList()
         self.tables: list[TableSummary] = []
 
     def compose(self) -> ComposeResult:
         with self.frame(tr("Tables"), tr("Enter joins · w watches · n makes a table · Esc closes")):
-            yield Label(id="heading")
-            yield OptionList()
-            with Horizontal():
-                yield self.button(tr("Join"), "join")
-                yield self.button(tr("Watch"), "watch")
-                yield self.button(tr("New table"), "new")
-                yield self.button(tr("Cancel"), "cancel")
+            yield Label()
+            yield self._list
+            yield self.buttons(
+                join=tr("Join"), watch=tr("Watch"), new=tr("New table"), close=tr("Cancel")
+            )
 
     def add(self, page: Tables) -> None:
         self.tables += page.tables
         heading, *rows = table_list(self.tables, self._style)
         self.query_one(Label).update(Text(heading, "bold"))
-        options = self.query_one(OptionList)
-        highlighted = options.highlighted or 0
-        options.clear_options().add_options([Text(row) for row in rows])
-        options.highlighted = highlighted
+        highlighted = self._list.highlighted or 0
+        self._list.set_options(map(Text, rows)).highlighted = highlighted
 
-    def on_key(self, event: events.Key) -> None:
-        key = key_name(event)
-        if key in ("w", "n") or (key == "enter" and isinstance(self.focused, OptionList)):
-            event.stop()
-            self._choose({"w": "watch", "n": "new", "enter": "join"}[key])
+    def action_up(self) -> None:
+        self._list.action_cursor_up()
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        self._choose(event.button.id)
+    def action_down(self) -> None:
+        self._list.action_cursor_down()
 
-    def _choose(self, what: str | None) -> None:
-        place = self.query_one(OptionList).highlighted
-        if what in ("new", "cancel"):
-            self.close("new" if what == "new" else None)
-        elif place is not None:
-            self.close(Join(self.tables[place].table, watch=what == "watch"))
+    def action_enter(self) -> None:
+        self.focused.press() if isinstance(self.focused, Button) else self.action_join()
+
+    def action_join(self, watch: bool = False) -> None:
+        if self._list.highlighted is not None:
+            self.action_close(Join(self.tables[self._list.highlighted].table, watch))
+
+    def action_watch(self) -> None:
+        self.action_join(watch=True)
+
+    def action_new(self) -> None:
+        self.app.switch_screen(TableForm(self._done))
 
 
-class TableForm(Dialog[Join | Configure]):
-    """Makes a new table, or with `existing` changes this one."""
+class TableForm(Dialog):
+    """Gives a `Join` for a new table, or with `existing` a `Configure` for this one."""
 
-    AUTO_FOCUS = "Input, OptionList"
-    DEFAULT_CSS = """
-    TableForm Input { margin: 0 1 1 1; background: #2a2f36; }
-    TableForm #meaning { height: 2; margin-top: 1; color: #ffd75f; }
-    """
+    AUTO_FOCUS = "Input, Select"
+    BINDINGS = _keys(
+        enter="enter",
+        **{"row(-1)": "up", "row(1)": "down", "change(-1)": "left", "change(1)": "right"},
+    )
 
-    def __init__(self, style: Style, existing: tuple[int | None, Rules] | None = None) -> None:
-        super().__init__()
-        self._style = style
+    def __init__(self, done: Done, existing: tuple[int | None, Rules] | None = None) -> None:
+        super().__init__(done)
+        self._name_field = Input(
+            placeholder=tr("The table's name"), max_length=MAX_NAME, compact=True
+        )
         self._is_new = existing is None
-        self._seats, rules = existing or (None, Rules())
-        self._options = rules.options()
+        size, rules = existing or (None, Rules())
+        self._initial = {"players": size, **rules.options()}
 
     def compose(self) -> ComposeResult:
         title = tr("New table") if self._is_new else tr("Size and rules")
         with self.frame(title, tr("↑ ↓ select · ← → change · Enter confirms · Esc closes")):
             if self._is_new:
-                yield Input(placeholder=tr("The table's name"), max_length=MAX_NAME, compact=True)
-            yield OptionList()
+                yield self._name_field
+            with Grid():
+                for name, values in _FIELDS.items():
+                    labels = [(Text(_label(name, value)), value) for value in values]
+                    yield Label(Text(tr("Players") if name == "players" else name))
+                    yield Select(
+                        labels,
+                        value=self._initial[name],
+                        allow_blank=False,
+                        name=name,
+                        compact=True,
+                    )
             yield Label(id="meaning")
-            with Horizontal():
-                yield self.button(tr("OK"), "ok")
-                yield self.button(tr("Cancel"), "cancel")
+            yield self.buttons(confirm=tr("OK"), close=tr("Cancel"))
 
-    def on_mount(self) -> None:
-        self._show(0)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """An open list of values has all the keys, and the name has left and right."""
+        in_list = isinstance(self.focused, OptionList)
+        return not in_list and (action != "change" or isinstance(self.focused, Select))
 
-    def on_key(self, event: events.Key) -> None:
-        key, options = key_name(event), self.query_one(OptionList)
-        in_list, in_name = self.focused is options, isinstance(self.focused, Input)
-        if key == "enter" and (in_list or in_name):
-            self._confirm()
-        elif in_list and key in ("left", "right", " "):
-            self._change(options.highlighted or 0, -1 if key == "left" else 1)
-        elif in_name and key == "down":
-            options.focus()
-        elif in_list and key == "up" and self._is_new and not options.highlighted:
-            self.query_one(Input).focus()
-        else:
-            return
-        event.stop()
+    def action_row(self, step: int) -> None:
+        (self.focus_next if step > 0 else self.focus_previous)("Input, Select")
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._change(event.option_index, 1)
+    def action_change(self, step: int) -> None:
+        field = self.focused
+        assert isinstance(field, Select)
+        values = _FIELDS[field.name or ""]
+        field.value = values[(values.index(field.value) + step) % len(values)]
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        name = ["", *OPTIONS][event.option_index]
-        meanings = [
-            f"{o}: {meaning}" for o, meaning in all_house_rules() if o.startswith(f"{name}=")
-        ]
-        self.query_one("#meaning", Label).update(Text("\n".join(meanings)))
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Select):
+            start = f"{event.widget.name}="
+            meanings = [
+                f"{o}: {meaning}" for o, meaning in all_house_rules() if o.startswith(start)
+            ]
+            self.query_one("#meaning", Label).update(Text("\n".join(meanings)))
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        if event.button.id == "ok":
-            self._confirm()
-        else:
-            self.close()
+    def action_enter(self) -> None:
+        self.focused.press() if isinstance(self.focused, Button) else self.action_confirm()
 
-    def _change(self, row: int, step: int) -> None:
-        if row == 0:
-            self._seats = _SIZES[(_SIZES.index(self._seats) + step) % len(_SIZES)]
-        else:
-            name, values = list(OPTIONS.items())[row - 1]
-            self._options[name] = values[(values.index(self._options[name]) + step) % len(values)]
-        self._show(row)
-
-    def _show(self, highlighted: int) -> None:
-        rows = [(tr("Players"), f"◄ {size_text(self._seats)} ►", "")]
-        rows += [
-            (name, f"◄ {spell(value)} ►", tr("standard") if value == OPTIONS[name][0] else "")
-            for name, value in self._options.items()
-        ]
-        options = self.query_one(OptionList)
-        options.clear_options().add_options([Text(row) for row in self._style.columns(rows, "")])
-        options.highlighted = highlighted
-
-    def _confirm(self) -> None:
+    def action_confirm(self) -> None:
+        options: dict[str, Any] = {field.name or "": field.value for field in self.query(Select)}
+        size = options.pop("players")
         if not self._is_new:
-            self.close(Configure(self._seats, self._seats is None, dict(self._options)))
-            return
-        field = self.query_one(Input)
+            return self.action_close(Configure(size, size is None, options))
         try:
-            self.close(Join(clean_name(field.value, tr), False, self._seats, dict(self._options)))
+            self.action_close(Join(clean_name(self._name_field.value, tr), False, size, options))
         except BadName as error:
             self.query_one("#meaning", Label).update(Text(str(error)))
-            field.focus()
+            self.set_focus(self._name_field)
+
+
+def _label(field: str, value: Any) -> str:
+    if field == "players":
+        return size_text(value)
+    return f"{spell(value)} ({tr('standard')})" if value == OPTIONS[field][0] else spell(value)

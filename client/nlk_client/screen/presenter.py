@@ -1,16 +1,16 @@
 """Turns the news from the host into a scene. It runs under trio."""
 
 import math
-import time
 from typing import Protocol
 
 import trio
 
 from nlk_client.i18n import tr
 from nlk_client.screen import choices, theme
+from nlk_client.screen.actions import Play
 from nlk_client.screen.scene import Flight, LogLine, Scene
+from nlk_client.session.hints import suggestion
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
-from nlk_client.text.decisions import suggestion
 from nlk_client.text.narration import narrate
 from nlk_client.text.tables import dozes
 from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
@@ -23,36 +23,35 @@ _FLIGHT_SHARE = 0.8  # of the pace
 _LONGEST_FLIGHT_SECONDS = 1.0
 
 
-class Stage(Protocol):
-    """The screen library's side. No method waits."""
+class Display(Protocol):
+    """Textual's side. No method waits."""
 
     def redraw(self) -> None: ...
 
     def ring(self) -> None: ...
 
-    def open_dialog(self, name: str) -> None: ...
-
     def show_tables(self, page: Tables) -> None: ...
 
 
 class Presenter:
-    def __init__(self, session: Session, stage: Stage) -> None:
+    def __init__(self, session: Session, display: Display) -> None:
         self.session = session
         self.state = session.state
-        self.stage = stage
+        self.display = display
         self.scene = Scene(open_hands=session.preferences.open_hands)
         self.bell = session.preferences.bell
         self.lesson_read = trio.Event()
         self.came_from: Join | None = None  # to go back to, if a move to another table fails
+        self.now = trio.lowlevel.current_clock().current_time  # it works on Textual's side too
         self._guard_until = -math.inf
 
     @property
     def guarded(self) -> bool:
-        return time.monotonic() < self._guard_until
+        return self.now() < self._guard_until
 
     def guard(self) -> None:
         if self.session.playback.pace:
-            self._guard_until = time.monotonic() + GUARD_SECONDS
+            self._guard_until = self.now() + GUARD_SECONDS
 
     async def run(self) -> None:
         """Until the games are over. Raises `ClientError`."""
@@ -70,14 +69,14 @@ class Presenter:
         if scene.prompt is None:
             offered = choices.buttons(state, preferences)
             # The selection follows its button; if that has gone, it is back on the safe first one.
-            chosen = scene.choices[scene.selected].action if scene.choices else ""
+            chosen = scene.chosen
             if offered and not scene.choices:
                 self.guard()
             scene.choices = offered
             scene.select(chosen)
         playing = scene.running is not None and not scene.call
         scene.keys = choices.keys(preferences, deciding=scene.prompt is not None, playing=playing)
-        self.stage.redraw()
+        self.display.redraw()
 
     def say(self, text: str) -> None:
         self.scene.log.append(LogLine(text, theme.GOLD))
@@ -103,9 +102,9 @@ class Presenter:
                 self._decision(news)
             case Said(name, text):
                 scene.chat.append(LogLine(f"<{name}> {text}", theme.CHAT))
-                scene.chat_at = time.monotonic()
+                scene.chat_at = self.now()
             case Tables():
-                self.stage.show_tables(news)
+                self.display.show_tables(news)
             case Notice(text, error):
                 self.say(text)
                 if error and error.code == Code.TIMEOUT:
@@ -123,7 +122,7 @@ class Presenter:
         if before is None:
             self.came_from = None
         if not table.playing:
-            self.scene.deadline = self._in(table.starts_in)
+            self.scene.deadline = None if table.starts_in is None else self.now() + table.starts_in
 
     def _happened(self, news: Happened) -> None:
         scene, game = self.scene, self.state.game
@@ -131,7 +130,7 @@ class Presenter:
         if game is None:
             return
         scene.waiting = news.waiting if news.waiting in range(len(game.names)) else None
-        scene.deadline, scene.flight = self._when(news.deadline), None
+        scene.deadline, scene.flight = news.deadline, None
         for event in news.events:
             ink = theme.GOLD if isinstance(event, Trump | Ended) else theme.PLAIN
             scene.log.append(LogLine(narrate(event, game, scene.style), ink))
@@ -145,23 +144,23 @@ class Presenter:
             return None
         match event:
             case Drew(card=card):
-                return Flight(card, "talon", "drawn", time.monotonic(), seconds / 2)
+                return Flight(card, "talon", "drawn", self.now(), seconds / 2)
             case Kept(seat, card):
-                return Flight(card, "drawn", seat, time.monotonic(), seconds)
+                return Flight(card, "drawn", seat, self.now(), seconds)
             case Gave(seat, to, card):
-                return Flight(card, seat if gave_own else "drawn", to, time.monotonic(), seconds)
+                return Flight(card, seat if gave_own else "drawn", to, self.now(), seconds)
         return None
 
     def _decision(self, decision: Decision) -> None:
         scene, prompt = self.scene, decision.prompt
         assert self.state.game
         scene.prompt, scene.lesson = prompt, decision.lesson or ""
-        scene.deadline = self._when(decision.deadline)
+        scene.deadline = decision.deadline
         scene.choices = choices.moves(prompt, self.state.game, scene.style)
-        scene.select(suggestion(prompt))
+        scene.select(Play(suggestion(prompt)))
         self.guard()
         if self.bell:
-            self.stage.ring()
+            self.display.ring()
 
     async def _teach(self, lesson: str) -> None:
         self.scene.lesson, self.scene.call = lesson, tr("Enter: go on")
@@ -170,9 +169,3 @@ class Presenter:
         self.refresh()
         await self.lesson_read.wait()
         self.scene.lesson = self.scene.call = ""
-
-    def _when(self, deadline: float | None) -> float | None:
-        return None if deadline is None else self._in(deadline - trio.current_time())
-
-    def _in(self, seconds: float | None) -> float | None:
-        return None if seconds is None else time.monotonic() + seconds

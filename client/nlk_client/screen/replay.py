@@ -2,26 +2,19 @@
 
 from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
-from nlk_client.screen.scene import Choice, LogLine, Scene
-from nlk_client.screen.view import SceneApp, TableView
+from nlk_client.screen.actions import REPLAY_KEYS, Action, Command, Step, choice_for
+from nlk_client.screen.scene import LogLine, Scene
+from nlk_client.screen.view import SceneApp
 from nlk_client.text.narration import narrate
 from nlk_net.game.events import Ended, Out, Trump
 from nlk_net.game.record import Record
 
-_KEYS = {
-    **dict.fromkeys(["key right", "key enter", "key  "], "forward"),
-    **dict.fromkeys(["key left", "key backspace"], "back"),
-    **dict.fromkeys(["key down", "key pagedown"], "far forward"),
-    **dict.fromkeys(["key up", "key pageup"], "far back"),
-    **dict.fromkeys(["key q", "key escape"], "quit"),
-    "key home": "start",
-    "key end": "end",
-    "key 2": "phase two",
-}
 _FAR = 10
 
 
 class ReplayApp(SceneApp):
+    KEYS = REPLAY_KEYS
+
     def __init__(self, record: Record) -> None:
         super().__init__(Scene(open_hands=True))
         self._record = record
@@ -36,31 +29,23 @@ class ReplayApp(SceneApp):
         self._trump_at = next((n for n, e in enumerate(events, 1) if isinstance(e, Trump)), 1)
         end, scene = state_of(record), self.table_view.scene
         self._told = [LogLine(narrate(event, end, scene.style)) for event in events]
-        scene.keys = [
-            Choice("back", tr("back"), "←"),
-            Choice("forward", tr("forward"), "→"),
-            Choice("far forward", tr("by ten"), "↑↓"),
-            Choice("start", tr("deal"), "Home"),
-            Choice("phase two", tr("phase two"), "2"),
-            Choice("end", tr("end"), "End"),
-            Choice("quit", tr("quit"), "q"),
-        ]
+        scene.keys = [choice_for(step) for step in Step if step.value.label]
         self.step = 0
         self._show()
 
-    def on_table_view_acted(self, message: TableView.Acted) -> None:
-        action, last = _KEYS.get(message.action, message.action), len(self._steps) - 1
-        if action == "quit":
+    async def act(self, action: Action | None) -> None:
+        if action is Step.QUIT:
             self.exit()
-        targets = {
-            "forward": self.step + 1,
-            "go on": self.step + 1,
-            "back": self.step - 1,
-            "far forward": self.step + _FAR,
-            "far back": self.step - _FAR,
-            "start": 0,
-            "phase two": sum(count < self._trump_at for count in self._steps),
-            "end": last,
+        last = len(self._steps) - 1
+        targets: dict[Action | None, int] = {
+            Step.FORWARD: self.step + 1,
+            Command.PRESS: self.step + 1,
+            Step.BACK: self.step - 1,
+            Step.FAR_FORWARD: self.step + _FAR,
+            Step.FAR_BACK: self.step - _FAR,
+            Step.START: 0,
+            Step.PHASE_TWO: sum(count < self._trump_at for count in self._steps),
+            Step.END: last,
         }
         self.step = max(0, min(last, targets.get(action, self.step)))
         self._show()

@@ -5,22 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nlk_client.screen import theme
+from nlk_client.screen.actions import Action, Choice
 from nlk_client.screen.canvas import Ink
 from nlk_client.state.fairness import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Card
 from nlk_net.protocol.replies import Prompt, TableInfo
-
-STYLE_ENCODING = "utf-8"
-
-
-class Choice(NamedTuple):
-    """A move, or a button. `action` is what a key or a click on it does."""
-
-    action: str
-    label: str
-    key: str = ""
 
 
 class Flight(NamedTuple):
@@ -40,8 +31,8 @@ class LogLine(NamedTuple):
 
 @dataclass
 class Scene:
-    style: Style = field(default_factory=lambda: Style(STYLE_ENCODING))
-    now: float = 0
+    style: Style = field(default_factory=lambda: Style("utf-8"))
+    now: float = 0  # on trio's clock, like every time here
     table: TableInfo | None = None
     game: GameState | None = None
     verdict: Verdict | None = None
@@ -74,9 +65,13 @@ class Scene:
         flight = self.flight
         return flight if flight and self.now < flight.start + flight.seconds else None
 
-    def number_of(self, action: str) -> int | None:
+    @property
+    def chosen(self) -> Action | None:
+        return self.choices[self.selected].action if self.choices else None
+
+    def number_of(self, action: Action | None) -> int | None:
         return next((n for n, c in enumerate(self.choices, 1) if c.action == action), None)
 
-    def select(self, action: str) -> None:
+    def select(self, action: Action | None) -> None:
         """Or the first choice, if this is none of them."""
         self.selected = (self.number_of(action) or 1) - 1

@@ -9,6 +9,8 @@ from typing import Any
 import trio
 from textual.app import App
 
+from nlk_client import i18n
+
 
 @asynccontextmanager
 async def guest_run(main: Callable[[], Awaitable[None]]) -> AsyncIterator[asyncio.Future[Any]]:
@@ -63,7 +65,9 @@ async def show_while(
         started.set()
 
     # In a context of its own, or its tasks would think that they run under trio.
-    task = loop.create_task(app.run_async(auto_pilot=on_started), context=contextvars.Context())
+    context = contextvars.Context()
+    context.run(i18n.current.set, i18n.current.get())
+    task = loop.create_task(app.run_async(auto_pilot=on_started), context=context)
     task.add_done_callback(on_closed)
     try:
         with working:

@@ -1,8 +1,9 @@
 """The Textual side that a game and a replay share: a widget that shows a scene, and its keys."""
 
-import time
+from collections.abc import Callable
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -10,10 +11,10 @@ from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from nlk_client.screen.actions import Action
 from nlk_client.screen.canvas import Canvas, Ink
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.scene import Scene
@@ -28,32 +29,20 @@ def _style(ink: Ink) -> Style:
     return Style(color=ink.colour, bgcolor=ink.paper, bold=ink.bold, reverse=ink.reverse)
 
 
-def key_name(event: events.Key) -> str:
-    """The same for every keyboard layout and letter case."""
-    if event.character and event.is_printable:
-        return as_latin_keys(event.character.lower())
-    return event.key
-
-
 class TableView(Widget, can_focus=True):
-    DEFAULT_CSS = "TableView { width: 100%; height: 100%; }"
     ALLOW_SELECT = False
 
-    class Acted(Message):
-        def __init__(self, action: str) -> None:
-            super().__init__()
-            self.action = action
-
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, now: Callable[[], float]) -> None:
         super().__init__()
         self.scene = scene
+        self._now = now
         self._canvas: Canvas | None = None
 
     @property
     def canvas(self) -> Canvas:
         width, height = self.size
         if not self._canvas or (self._canvas.width, self._canvas.height) != (width, height):
-            self.scene.now = time.monotonic()
+            self.scene.now = self._now()
             self._canvas = paint(self.scene, width, height)
         return self._canvas
 
@@ -71,32 +60,47 @@ class TableView(Widget, can_focus=True):
     def on_mount(self) -> None:
         self.set_interval(_FRAME_SECONDS, self._next_frame)
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
-        self.post_message(self.Acted(f"key {key_name(event)}"))
-
-    def on_click(self, event: events.Click) -> None:
-        if event.button == 1 and (action := self.canvas.action_at(event.x, event.y)):
-            self.post_message(self.Acted(action))
-
     def _next_frame(self) -> None:
         scene = self.scene
-        clock_is_behind = time.monotonic() - scene.now > _TICK_SECONDS
+        clock_is_behind = self._now() - scene.now > _TICK_SECONDS
         if scene.flying or (scene.deadline is not None and clock_is_behind):
             self.redraw()
 
 
 class SceneApp(App[None]):
+    CSS_PATH = Path(__file__).with_name("screen.tcss")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = "TableView"
+    KEYS: ClassVar[dict[str, Action]]
     # The second is Cyrillic: some terminals report the layout's own letter.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+с", "quit", priority=True)]
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, now: Callable[[], float] = float) -> None:
         super().__init__()
         self.title = "NLK"
         self.animation_level = "none"
-        self.table_view = TableView(scene)
+        self.table_view = TableView(scene, now)
 
     def compose(self) -> ComposeResult:
         yield self.table_view
+
+    async def act(self, action: Action | None) -> None:
+        raise NotImplementedError
+
+    async def on_event(self, event: events.Event) -> None:
+        # Before any widget's queue, so that each key meets the dialog that the last one opened.
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            key = event.key
+            if event.character and event.is_printable and event.key != "space":
+                key = as_latin_keys(event.character.lower())
+                event.key = key if key.isalpha() else event.key  # for the dialogs' bindings
+            if self.focused is self.table_view and not key.startswith("ctrl+"):
+                return await self.act(self.KEYS.get(key))
+        return await super().on_event(event)
+
+    async def on_click(self, event: events.Click) -> None:
+        on_table = event.widget is self.table_view and event.button == 1
+        if on_table and (
+            action := self.table_view.canvas.action_at(event.screen_x, event.screen_y)
+        ):
+            await self.act(action)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nlk_client import i18n
 from nlk_net.protocol.requests import Join
 
 
 @dataclass(frozen=True, kw_only=True)
 class Preferences:
     name: str
+    language: str = field(default_factory=i18n.current.get)
     join: Join = field(default_factory=Join)
     games: int | None = None
     pace: float = 0

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 import trio
 
+from nlk_client import i18n
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import tr
@@ -24,20 +25,9 @@ from nlk_client.text.lessons import Lessons
 from nlk_client.text.rules import house_rules
 from nlk_net.game import Move
 from nlk_net.game.events import Beat, Ended, Event
-from nlk_net.protocol import requests
+from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
-from nlk_net.protocol.replies import (
-    Error,
-    Events,
-    Left,
-    Pong,
-    Prompt,
-    Reply,
-    Said,
-    TableInfo,
-    Tables,
-    Welcome,
-)
+from nlk_net.protocol.replies import Error, Events, Prompt, Reply, Said, TableInfo, Tables, Welcome
 
 
 @dataclass(frozen=True)
@@ -64,7 +54,7 @@ class Notice:
     error: Error | None = None
 
 
-News: TypeAlias = Happened | Decision | Notice | TableInfo | Said | Tables | Pong | Welcome
+News: TypeAlias = Happened | Decision | Notice | TableInfo | Said | Tables | replies.Pong | Welcome
 
 
 class Session:
@@ -88,7 +78,7 @@ class Session:
 
     async def next(self) -> News:
         """Raises `ClientError`."""
-        while (news := await self._digest(await self.playback.next())) is None:
+        while (news := await self._handle(await self.playback.next())) is None:
             pass
         return news
 
@@ -134,11 +124,11 @@ class Session:
         except ClientError as error:
             self.playback.fail(error)
 
-    async def _digest(self, reply: Reply | News) -> News | None:
+    async def _handle(self, reply: Reply | News) -> News | None:
         match reply:
             case Welcome():
                 self._welcome(reply)
-            case Left():
+            case replies.Left():
                 self._forget_table()
                 return None
             case TableInfo():
@@ -247,8 +237,13 @@ def _steps(reply: Reply) -> list[Reply]:
 
 @asynccontextmanager
 async def open_session(client: Client, preferences: Preferences) -> AsyncIterator[Session]:
-    session = Session(client, preferences)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(session.receive_all)
-        yield session
-        nursery.cancel_scope.cancel()
+    """The block, and all that it starts, speaks the session's language."""
+    before = i18n.current.set(preferences.language)
+    try:
+        async with trio.open_nursery() as nursery:
+            session = Session(client, preferences)
+            nursery.start_soon(session.receive_all)
+            yield session
+            nursery.cancel_scope.cancel()
+    finally:
+        i18n.current.reset(before)

@@ -1,13 +1,10 @@
 """A player's own move: what is asked, what each move is called, and a hint."""
 
 from collections.abc import Sequence
-from random import Random
 
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
-from nlk_net.bots import Turn, hard
-from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move
 from nlk_net.game.cards import SUIT
 from nlk_net.game.moves import split
@@ -59,30 +56,14 @@ def describe(move: Move, game: GameState, style: Style) -> str:
     return f"{word} {style.card(target)}" if target else word
 
 
-def suggestion(prompt: Prompt) -> Move:
-    """What Enter plays. It is sound and no more, so that thinking still pays."""
-    return yardstick(prompt.legal, prompt.view.trump)
-
-
-def hint(prompt: Prompt, game: GameState, style: Style) -> tuple[Move, str]:
-    """The hard bot's move, and the words for it."""
-    # Seeded by the position, so that asking again gives the same hint.
-    random = Random(repr(prompt.view))
-    turn = Turn(
-        legal=prompt.legal, view=prompt.view, random=random, rules=game.rules, events=game.events
-    )
-    try:
-        move = hard(turn)
-    except ValueError:  # the table has a house rule that only a newer version knows
-        move = suggestion(prompt)
-    if move not in prompt.legal:
-        move = suggestion(prompt)
+def hint_text(move: Move, usual: Move, game: GameState, style: Style) -> str:
+    """`usual` is the `normal` bot's move."""
     verb, card = split(move)
-    if move == suggestion(prompt):
+    if move == usual:
         reason = tr(_REASONS[verb, card in SUIT and SUIT[card] == game.trump])
     else:
         reason = tr("With every card remembered, it looks best further ahead.")
-    return move, tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
+    return tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
 
 
 def refusal(move: Move, prompt: Prompt, style: Style) -> str:

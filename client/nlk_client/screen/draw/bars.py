@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from nlk_client.i18n import tr
 from nlk_client.screen import theme
+from nlk_client.screen.actions import Command, Play
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.hand import caption
 from nlk_client.screen.draw.layout import Layout
@@ -110,12 +111,12 @@ def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
         if scene.call:
             canvas.fill(box, theme.BAR)
             canvas.put_centred(box, box.y, scene.call, theme.GOLD)
-            canvas.on_click(box, "go on")
+            canvas.on_click(box, Command.PRESS)
         return
     ink, end = turn_ink(scene), box.right
     canvas.fill(box, ink)
     last = scene.choices[-1]
-    if last.action in ("take", "pass"):
+    if last.action in (Play("take"), Play("pass")):
         chosen = scene.selected == len(scene.choices) - 1
         text = caption(last, chosen)
         end -= len(cells(text)) + 1

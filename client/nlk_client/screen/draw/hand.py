@@ -1,13 +1,14 @@
 """Drawing the bottom of the screen: the player's cards, or buttons."""
 
 from nlk_client.screen import theme
+from nlk_client.screen.actions import Choice, PickCard, Play
 from nlk_client.screen.canvas import Box, Canvas, cells, clip
 from nlk_client.screen.draw.cards import draw_card
 from nlk_client.screen.draw.layout import Layout
-from nlk_client.screen.scene import Choice, Scene
+from nlk_client.screen.scene import Scene
 from nlk_client.state.game import GameState
 from nlk_net.game import Card
-from nlk_net.game.moves import split
+from nlk_net.game.moves import card_verb
 
 _MIN_STEP = 3  # an edge and a two-digit rank
 
@@ -36,11 +37,11 @@ def _draw_row(
 ) -> None:
     width, height = size
     roomy = area.height > height
-    numbers = {split(choice.action)[1]: n for n, choice in enumerate(scene.choices, 1)}
+    verb = card_verb(scene.prompt.legal) if scene.prompt else ""
     step = min(width + 1, (area.width - width) // max(1, len(cards) - 1))
     left = area.centred(step * (len(cards) - 1) + width, 1).x
     for place, card in enumerate(cards):
-        number = numbers.get(card)
+        number = scene.number_of(Play(f"{verb} {card}"))
         chosen = number == scene.selected + 1
         box = Box(left + place * step, area.y + (roomy and number is None), width, height)
         idle = number is None and (scene.prompt is not None or game.trump is None)
@@ -60,7 +61,7 @@ def _draw_row(
             under = Box(box.x, box.bottom, width if card == cards[-1] else min(step, width), 2)
             canvas.put_centred(under, under.y, str(number), theme.GOLD if chosen else theme.FAINT)
             canvas.put_centred(under, under.y + 1, "▲" * chosen, theme.GOLD)
-        canvas.on_click(box, f"card {card}")
+        canvas.on_click(box, PickCard(card))
 
 
 def caption(choice: Choice, chosen: bool) -> str:

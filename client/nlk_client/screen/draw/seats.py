@@ -4,6 +4,7 @@ from itertools import groupby
 
 from nlk_client.i18n import tr
 from nlk_client.screen import theme
+from nlk_client.screen.actions import Play
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.cards import draw_back, draw_card, draw_space
 from nlk_client.screen.draw.layout import Layout
@@ -55,8 +56,8 @@ def draw_game_seats(canvas: Canvas, layout: Layout, scene: Scene, game: GameStat
             _draw_open_seat(canvas, box, scene, game, seat, hand, info)
         else:
             _draw_seat(canvas, layout, box, scene, game, seat, hand, info)
-        if scene.number_of(f"give {seat}"):
-            canvas.on_click(box, f"give {seat}")
+        if scene.number_of(gift := Play(f"give {seat}")):
+            canvas.on_click(box, gift)
 
 
 def _draw_seat(
@@ -73,7 +74,7 @@ def _draw_seat(
     if not hand:
         draw_space(canvas, place)
     elif game.trump is None:
-        number = scene.number_of(f"give {seat}")
+        number = scene.number_of(Play(f"give {seat}"))
         chosen = number == scene.selected + 1
         draw_card(canvas, place, hand[-1], scene.style, number=number, chosen=chosen)
     else:
