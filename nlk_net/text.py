@@ -1,7 +1,8 @@
-"""Text that comes from other people: names and chat."""
+"""Text that people type: names, chat and seconds."""
 
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 MAX_NAME = 32
@@ -43,3 +44,9 @@ def clean_name(text: str, say: Say = str.format) -> str:
     if not any(unicodedata.category(char)[0] in "LNPS" for char in name):
         raise BadName(say("A name needs at least one visible character."))
     return name
+
+
+def read_seconds(text: str, most: float) -> float | None:
+    with suppress(ValueError):
+        return seconds if 0 <= (seconds := float(text.replace(",", "."))) <= most else None
+    return None

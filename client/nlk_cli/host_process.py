@@ -11,16 +11,20 @@ import click
 import trio
 
 from nlk_cli.host_log import host_log
-from nlk_cli.running import run
-from nlk_cli.signals import hang_ups
+from nlk_cli.running import hang_ups, run
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.folders import data_folder
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from nlk_server.store.store import StoreError, locked_store
-from nlk_server.transport.addresses import for_friends, for_owner, interface_addresses
 from nlk_server.transport.connection_limits import raise_file_limit
-from nlk_server.transport.listeners import CannotListen, listening
+from nlk_server.transport.listeners import (
+    CannotListen,
+    for_friends,
+    for_owner,
+    interface_addresses,
+    listening,
+)
 
 if TYPE_CHECKING:
     from nlk_server.transport.certificate import Certificate
@@ -33,12 +37,16 @@ class HostProcess:
     port: int
     data: Path | None
     fresh: bool
-    own_tls: bool
-    tls_files: tuple[Path, Path] | None
+    tls: bool
+    tls_cert: Path | None
+    tls_key: Path | None
 
     def run(self) -> None:
         try:
-            with listening(self.bind, self.port) as listeners, host_log() as log:
+            with (
+                listening(self.bind.strip("[]") if self.bind else None, self.port) as listeners,
+                host_log() as log,
+            ):
                 run(lambda: self._serve(listeners))
                 log.info("The host has stopped.")
         except (CannotListen, StoreError) as error:
@@ -70,7 +78,7 @@ class HostProcess:
                 await anext(signals)
 
     def _certificate(self, folder: Path) -> "Certificate | None":
-        if not (self.own_tls or self.tls_files):
+        if not (self.tls or self.tls_cert):
             return None
         # The cryptography package is slow to import.
         from nlk_server.transport.certificate import (
@@ -80,7 +88,9 @@ class HostProcess:
         )
 
         try:
-            return load_certificate(*self.tls_files) if self.tls_files else own_certificate(folder)
+            if self.tls_cert:
+                return load_certificate(self.tls_cert, self.tls_key or self.tls_cert)
+            return own_certificate(folder)
         except BadCertificate as error:
             raise click.ClickException(str(error)) from None
 

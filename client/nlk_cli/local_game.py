@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import trio
 
-from nlk_cli.bot_errors import reporting_bot_errors
 from nlk_cli.presenting import Presentation
+from nlk_cli.running import reporting_bot_errors
 from nlk_client.bots.bot import Bot, forbid_keyboard, name_for
 from nlk_client.bots.loading import load_bot
-from nlk_client.bots.report import Report
-from nlk_client.bots.runner import BotRunner
+from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.client import connect
-from nlk_client.session.preferences import Preferences
+from nlk_client.session.session import Preferences
 from nlk_net.bots import LEVELS
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings

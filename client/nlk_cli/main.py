@@ -2,41 +2,19 @@
 
 import io
 import sys
+from importlib import import_module
 
 import click
 
-from nlk_cli.commands.arena import arena
-from nlk_cli.commands.bot import bot
-from nlk_cli.commands.check import check
-from nlk_cli.commands.history import history
-from nlk_cli.commands.host import host
-from nlk_cli.commands.join import join
-from nlk_cli.commands.learn import learn
-from nlk_cli.commands.play import play
-from nlk_cli.commands.replay import replay
-from nlk_cli.commands.retry import retry
-from nlk_cli.commands.rules import rules
-from nlk_cli.commands.schema import schema
-from nlk_cli.commands.tables import tables
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
+
+COMMANDS = "play learn rules host join tables history replay bot retry arena check schema"
 
 
 @click.group(
     commands=[
-        play,
-        learn,
-        rules,
-        host,
-        join,
-        tables,
-        history,
-        replay,
-        bot,
-        retry,
-        arena,
-        check,
-        schema,
+        getattr(import_module(f"nlk_cli.commands.{name}"), name) for name in COMMANDS.split()
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,24 +1,21 @@
 """Options and arguments that several commands share."""
 
 import getpass
-import math
 import os
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
+import nlk_client
 from nlk_client import i18n
 from nlk_net.bots import LEVELS
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
 from nlk_net.protocol.limits import MAIN_TABLE
-from nlk_net.text import clean_name, harmless
-
-if TYPE_CHECKING:
-    from nlk_client.connection.address import Address
+from nlk_net.text import clean_name, harmless, read_seconds
 
 _LONGEST_SECONDS = 7 * 24 * 3600
 
@@ -51,18 +48,8 @@ class _PasswordOption(click.Option):
             raise click.ClickException(advice) from None
 
 
-def _address(text: str) -> "Address":
-    from nlk_client.connection.address import Address
-
-    return Address.parse(text)
-
-
 def _seconds(text: str) -> float:
-    try:
-        seconds = float(text.replace(",", "."))
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds <= _LONGEST_SECONDS:
+    if (seconds := read_seconds(text, _LONGEST_SECONDS)) is None:
         raise ValueError(f"{text!r} is not a number of seconds, such as 0 or 1.5, up to a week.")
     return seconds
 
@@ -90,7 +77,7 @@ def _login_name() -> str:
 
 NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
-ADDRESS = Parsed("address", _address)
+ADDRESS = Parsed("address", lambda text: nlk_client.Address.parse(text))
 BOT = Parsed("LEVEL|FILE", _bot)
 BOT_HELP = f"{', '.join(LEVELS)}, or a Python file with `def choose(turn)`."
 RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
@@ -126,19 +113,19 @@ password = click.option(
     hide_input=True,
     help="The host's password. With no TEXT it is asked for. NLK_PASSWORD also sets it.",
 )
-reconnect = click.option(
-    "--reconnect",
-    type=SECONDS,
-    default=120,
-    show_default=True,
-    help="How long to keep trying when the link is lost.",
-)
 trace = click.option(
     "--trace", is_flag=True, help="Print every frame, decoded, with tokens and passwords masked."
 )
 seed = click.option(
     "--seed", metavar="TEXT", help="Deal repeatably. Whoever knows the seed knows the cards."
 )
+
+
+def seconds(flag: str, default: float, help: str) -> Callable[[F], F]:
+    return click.option(flag, type=SECONDS, default=default, show_default=True, help=help)
+
+
+reconnect = seconds("--reconnect", 120, "How long to keep trying when the link is lost.")
 
 
 def table(envvar: str | None = None) -> Callable[[F], F]:
@@ -153,8 +140,7 @@ def table(envvar: str | None = None) -> Callable[[F], F]:
 
 
 def pace(default: float = 0.5) -> Callable[[F], F]:
-    help = "The pause between moves; 0 for no pauses or animation."
-    return click.option("--pace", type=SECONDS, default=default, show_default=True, help=help)
+    return seconds("--pace", default, "The pause between moves; 0 for no pauses or animation.")
 
 
 def players(help: str, default: int | None = None) -> Callable[[F], F]:

@@ -8,9 +8,10 @@ import click
 
 from nlk_cli.running import run_client, until_interrupted
 from nlk_client.connection.client import Client
-from nlk_client.session.preferences import Preferences
-from nlk_client.session.session import Session, open_session
-from nlk_client.state.fairness import Verdict
+from nlk_client.line.client import LineClient
+from nlk_client.line.console import StreamConsole
+from nlk_client.session.session import Preferences, Session, open_session
+from nlk_client.state.client import Verdict
 from nlk_client.text.narration import narrate, shuffle_report
 from nlk_client.text.style import Style
 
@@ -45,11 +46,15 @@ class Presentation:
 
 
 async def _in_lines(session: Session) -> None:
-    from nlk_client.line.client import LineClient
-    from nlk_client.line.console import open_console
+    style, interactive = Style(sys.stdout.encoding), bool(sys.stdin) and sys.stdin.isatty()
+    if interactive and sys.stdout.isatty():
+        from nlk_client.line.terminal import open_terminal  # slow to import
 
-    with open_console() as console:
-        await until_interrupted(LineClient(session, console).run)
+        with open_terminal(style) as console:
+            await until_interrupted(LineClient(session, console).run)
+    else:
+        pipe = StreamConsole(style, interactive=interactive)
+        await until_interrupted(LineClient(session, pipe).run)
 
 
 async def _on_screen(session: Session) -> None:

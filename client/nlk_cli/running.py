@@ -1,14 +1,16 @@
-"""Running a command under trio, with clean exits and one-line errors."""
+"""Running a command to its end: signals, exit statuses and errors."""
 
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias
 
 import click
 import trio
 
+from nlk_client.bots.failure import BadBot, BotFailure, failure_report
 from nlk_client.errors import ClientError, PasswordNeeded, ungrouped
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
@@ -54,3 +56,28 @@ def run_client(
 def run(main: Callable[[], Awaitable[None]], runner: Runner = trio.run) -> None:
     with ungrouped():
         runner(main)
+
+
+def hang_ups() -> list[signal.Signals]:
+    """A closed terminal's signal, unless `nohup` has said otherwise."""
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        return [signal.SIGHUP]
+    return []
+
+
+def terminate_on_hang_up() -> None:
+    """For a command that must end the processes that it started."""
+    for number in hang_ups():
+        signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
+@contextmanager
+def reporting_bot_errors() -> Iterator[None]:
+    try:
+        yield
+    except BadBot as error:
+        click.echo(f"Error: {error}", err=True)
+        raise click.exceptions.Exit(1) from None
+    except BotFailure as failure:
+        click.echo(failure_report(failure), err=True)
+        raise click.exceptions.Exit(1) from None

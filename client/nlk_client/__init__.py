@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nlk_client.bots.bot import BotLike, Chooser
     from nlk_client.bots.failure import BotFailure
-    from nlk_client.bots.report import Score
+    from nlk_client.bots.runner import Score
     from nlk_client.bots.scripts import play_bot, run_bot
     from nlk_client.connection.address import Address, Endpoint
     from nlk_client.connection.client import Client, Reconnecting, connect
@@ -21,7 +21,7 @@ __all__ = [
 _HOMES = {
     "bots.bot": ["BotLike", "Chooser"],
     "bots.failure": ["BotFailure"],
-    "bots.report": ["Score"],
+    "bots.runner": ["Score"],
     "bots.scripts": ["play_bot", "run_bot"],
     "connection.address": ["Address", "Endpoint"],
     "connection.client": ["Client", "Reconnecting", "connect"],

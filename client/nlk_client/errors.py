@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Self
 
 from nlk_client.i18n import tr
 
 
 class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
+
+    @classmethod
+    def say(cls, text: str, /, **values: object) -> Self:
+        return cls(tr(text, **values))
 
 
 class Unreachable(ClientError):
@@ -28,7 +33,7 @@ class PasswordNeeded(ClientError):
 
 def garbled(detail: str) -> Garbled:
     """`detail` is for whoever wrote that host, and stays in English."""
-    return Garbled(tr("The host broke the protocol: {detail}", detail=detail))
+    return Garbled.say("The host broke the protocol: {detail}", detail=detail)
 
 
 @contextmanager

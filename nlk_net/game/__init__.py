@@ -10,15 +10,6 @@ from nlk_net.game.shuffle import shuffled
 from nlk_net.game.view import View
 
 __all__ = [
-    "BadRecord",
-    "BadRule",
-    "Card",
-    "Game",
-    "IllegalMove",
-    "Move",
-    "Replay",
-    "Rules",
-    "Setup",
-    "View",
-    "shuffled",
-]
+    "BadRecord", "BadRule", "Card", "Game", "IllegalMove", "Move", "Replay", "Rules", "Setup",
+    "View", "shuffled",
+]  # fmt: skip

@@ -20,7 +20,7 @@ def bits_of(cards: Iterable[Card]) -> Bits:
     return sum(map(BIT.__getitem__, cards))
 
 
-def _lister(names: Sequence[str], *last: str) -> Callable[[Bits], tuple[str, ...]]:
+def _names_of(names: Sequence[str], *last: str) -> Callable[[Bits], tuple[str, ...]]:
     """A function that gives the name of each card in a set, in card order, and then `last`."""
     t0, t1, t2, t3, t4, t5, t6 = (_subsets(names[start : start + 8]) for start in range(0, 52, 8))
 
@@ -32,18 +32,18 @@ def _lister(names: Sequence[str], *last: str) -> Callable[[Bits], tuple[str, ...
 
 
 def _subsets(names: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each at the place whose bits it has."""
+    """Every subset, so that the bits of its index say which names it holds."""
     subsets: list[tuple[str, ...]] = [()]
     for name in names:
         subsets += [(*subset, name) for subset in subsets]
     return subsets
 
 
-cards_in = _lister(CARDS)
-leads = _lister([f"lead {card}" for card in CARDS])
+cards_in = _names_of(CARDS)
+leads = _names_of([f"lead {card}" for card in CARDS])
 # These sets are small, so the same ones come up again and again.
-answers = lru_cache(2048)(_lister([f"beat {card}" for card in CARDS], "take"))
-throws = lru_cache(2048)(_lister([f"throw {card}" for card in CARDS], "pass"))
+answers = lru_cache(2048)(_names_of([f"beat {card}" for card in CARDS], "take"))
+throws = lru_cache(2048)(_names_of([f"throw {card}" for card in CARDS], "pass"))
 
 OF_SUIT = {suit: bits_of(card for card in CARDS if SUIT[card] == suit) for suit in SUITS}
 _OF_RANK = {card: 0b1111 << 4 * RANK[card] for card in CARDS}

@@ -7,20 +7,9 @@ import msgspec
 from nlk_net.game.cards import Card
 
 __all__ = [
-    "Beat",
-    "Dealt",
-    "Discarded",
-    "Drew",
-    "Ended",
-    "Event",
-    "Gave",
-    "Kept",
-    "Led",
-    "Out",
-    "Threw",
-    "Took",
-    "Trump",
-]
+    "Beat", "Dealt", "Discarded", "Drew", "Ended", "Event", "Gave", "Kept", "Led", "Out", "Threw",
+    "Took", "Trump",
+]  # fmt: skip
 
 
 class _Event(

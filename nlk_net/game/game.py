@@ -7,10 +7,9 @@ from typing import Self
 from nlk_net.game import position_text
 from nlk_net.game.cards import Card, pack
 from nlk_net.game.events import Ended, Event
-from nlk_net.game.moves import Move
+from nlk_net.game.moves import Move, why_illegal
 from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
-from nlk_net.game.refusals import why_illegal
 from nlk_net.game.rules import STANDARD, Rules
 from nlk_net.game.seats import dealing_order
 from nlk_net.game.view import View

@@ -1,7 +1,11 @@
-"""Moves. A move is its own notation: a verb, then a card or a seat where it needs one."""
+"""Moves, and why one is not legal. A move is text: a verb, then perhaps a card or a seat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
+
+from nlk_net.game.cards import ORDER, Card
+from nlk_net.game.view import View
+from nlk_net.text import Say
 
 Move: TypeAlias = str
 
@@ -18,3 +22,59 @@ def split(move: Move) -> tuple[str, str]:
 def card_verb(legal: Sequence[Move]) -> str:
     """What playing a card is called at a phase-two turn with these legal moves."""
     return {"take": "beat", "pass": "throw"}.get(legal[-1], "lead")
+
+
+Show: TypeAlias = Callable[[Card], str]
+
+
+def why_illegal(
+    move: Move, legal: Sequence[Move], view: View, show: Show = str, say: Say = str.format
+) -> str:
+    if not legal:
+        return say("The game is over.")
+    verb, target = split(move)
+    is_gift = verb == "give" and target in map(str, range(len(view.counts)))
+    if not (is_gift or move in BARE_VERBS or (verb in CARD_VERBS and target in ORDER)):
+        return say("{text} is not a move.", text=repr(move[:40]))
+    if view.phase == 1:
+        if is_gift:
+            return _why_no_gift(int(target), view, show, say)
+        return _phase_one_duty(legal, view, show, say)
+    table = view.table or ()
+    if not table:
+        expected, duty = "lead", say("You attack: lead any card.")
+    elif len(table) % 2:
+        expected, duty = "beat", say("You defend: beat {card}, or take.", card=show(table[-1]))
+    else:
+        expected, duty = "throw", say("You may throw in a card, or pass.")
+    if verb != expected:
+        return duty
+    if target not in view.hand:
+        return say("You do not hold {card}.", card=show(target))
+    if verb == "beat":
+        return say("{card} does not beat {other}.", card=show(target), other=show(table[-1]))
+    return say("{card} matches no rank on the table.", card=show(target))
+
+
+def _why_no_gift(to: int, view: View, show: Show, say: Say) -> str:
+    assert view.tops is not None
+    if to == view.seat:
+        return say("You cannot give a card to yourself.")
+    if view.drawn and not view.talon:
+        return say("The talon's last card is always kept.")
+    if not view.tops[to]:
+        return say("Nothing fits an empty stack.")
+    if view.drawn:
+        drawn, top = show(view.drawn), show(view.tops[to])
+        return say("{card} is not one rank above {other}.", card=drawn, other=top)
+    return say("You have no card to give onto {card} now.", card=show(view.tops[to]))
+
+
+def _phase_one_duty(legal: Sequence[Move], view: View, show: Show, say: Say) -> str:
+    assert view.tops is not None
+    if view.drawn and "keep" in legal:
+        return say("You drew {card}, and must place it first.", card=show(view.drawn))
+    if "draw" in legal:
+        return say("You have not drawn a card yet.")
+    card = show(view.drawn or view.tops[view.seat])
+    return say("{card} fits another stack, so you must give it.", card=card)

@@ -88,7 +88,7 @@ class PhaseTwo:
         return self.rules, self.trump, self.table, turn, *self.hands
 
     def copy(self) -> Self:
-        """Only `hands` is ever changed in place."""
+        """A shallow copy is enough for all but `hands`: the rest is replaced, never changed."""
         twin = object.__new__(type(self))
         twin.__dict__ = self.__dict__.copy()
         twin.hands = self.hands.copy()

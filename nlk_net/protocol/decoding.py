@@ -7,8 +7,8 @@ import msgspec
 
 from nlk_net.game.events import Event
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.framing import wire_type
 from nlk_net.protocol.limits import MAX_NESTING, MAX_REPLY_ITEMS, MAX_REQUEST_ITEMS
-from nlk_net.protocol.message import wire_type
 from nlk_net.protocol.replies import Reply
 from nlk_net.protocol.requests import Move, Request
 from nlk_net.text import harmless
@@ -45,8 +45,8 @@ class BadMessage(Refusal):
 
 def decode_request(body: bytes) -> Request:
     """Raises `Refusal`."""
-    # Nearly every request is a move. A short map of three pairs that reads as one has no other
-    # field, and so nothing that needs a limit or tidying.
+    # A fast path, as nearly every request is a move. A short map of just `type`, `turn` and `move`
+    # cannot break a limit, and needs no normalising.
     if len(body) <= _PLAIN_MOVE_BYTES and body[:1] == _THREE_PAIRS:
         try:
             plain = _decode_plain_move(body)
@@ -65,7 +65,7 @@ def _decode_any_request(body: bytes) -> Request:
     if cls is None:
         kind = harmless(kind[:40])
         raise BadMessage(f"Unknown `type` {kind!r}. Use one of {', '.join(REQUEST_TYPES)}.", kind)
-    # Languages with no optional values send their zero values.
+    # Clients in languages such as Go send "" or 0 for a field that they do not set.
     for name in [name for name, value in fields.items() if value == ""]:
         if name not in _REQUIRED[cls]:
             del fields[name]

@@ -1,15 +1,27 @@
-"""Frames: a 4-byte big-endian length, then that many bytes."""
+"""Messages, and their frames: a 4-byte big-endian length, then that many bytes."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
 
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.message import Message
 
 TLS_OPENING = b"\x16\x03"  # no frame starts so: its length would be far over the limit
 _HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
+
+
+def _snake_case(class_name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
+
+
+class Message(msgspec.Struct, tag=_snake_case, tag_field="type", omit_defaults=True):
+    """A map whose `type` is the class's name in snake case, unless the class gives a `tag`."""
+
+
+def wire_type(cls: type[msgspec.Struct]) -> str:
+    return str(cls.__struct_config__.tag)
 
 
 def frame(message: Message) -> bytes:

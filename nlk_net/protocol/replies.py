@@ -6,22 +6,12 @@ import msgspec
 
 from nlk_net.game import Move, View
 from nlk_net.game.events import Event
-from nlk_net.protocol.message import Message
+from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Error",
-    "Events",
-    "Left",
-    "Pong",
-    "Prompt",
-    "Reply",
-    "Said",
-    "SeatInfo",
-    "TableInfo",
-    "TableSummary",
-    "Tables",
-    "Welcome",
-]
+    "Error", "Events", "Left", "Pong", "Prompt", "Reply", "Said", "SeatInfo", "TableInfo",
+    "TableSummary", "Tables", "Welcome",
+]  # fmt: skip
 
 
 class Welcome(Message):

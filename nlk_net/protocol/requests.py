@@ -5,25 +5,13 @@ from typing import Annotated, Any, TypeAlias
 from msgspec import Meta
 
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER
-from nlk_net.protocol.message import Message
 
 __all__ = [
-    "AddBot",
-    "Back",
-    "Chat",
-    "Configure",
-    "Hello",
-    "Join",
-    "Leave",
-    "ListTables",
-    "Move",
-    "Ping",
-    "Ready",
-    "RemoveBot",
-    "Request",
-    "Unready",
-]
+    "AddBot", "Back", "Chat", "Configure", "Hello", "Join", "Leave", "ListTables", "Move", "Ping",
+    "Ready", "RemoveBot", "Request", "Unready",
+]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
 # Python's `$` alone would let a final newline through.

@@ -9,7 +9,7 @@ from tests.support.games import outcome, turns
 from tests.support.processes import ROOT, code_blocks
 
 ONE_LINE, THRIFTY, LOOK_AHEAD, SCRIPT = code_blocks("docs/bots.md", "python")
-TRAINING, AGENT = code_blocks("docs/learning.md", "python")
+TRAINING, AGENT = code_blocks("docs/rl-environment.md", "python")
 
 
 def run(code):

@@ -3,9 +3,8 @@ import sys
 import pytest
 
 from nlk_client.bots.bot import BotInstance, name_for
-from nlk_client.bots.failure import BadBot, BotFailure
+from nlk_client.bots.failure import BadBot, BadPosition, BotFailure, read_position, save_position
 from nlk_client.bots.loading import load_bot, read_bot
-from nlk_client.bots.positions import BadPosition, read_position, save_position
 from nlk_net.bots import normal
 from tests.support.games import turns
 from tests.support.processes import ROOT

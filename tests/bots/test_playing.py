@@ -5,9 +5,7 @@ import trio
 
 from nlk_client import BotFailure, connect, play_bot, run_bot
 from nlk_client.bots.bot import Bot
-from nlk_client.bots.report import Report
-from nlk_client.bots.runner import BotRunner
-from nlk_client.connection.tracing import Traced
+from nlk_client.bots.runner import BotRunner, Report
 from nlk_net.bots import normal
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
@@ -85,8 +83,9 @@ async def test_slow_thinking_costs_neither_the_link_nor_a_second_thought(
         async with trio.open_nursery() as nursery:
             net = Network(nursery, host)
             nursery.start_soon(let_time_pass)
-            endpoint = Traced(net, frames.append)
-            async with connect(endpoint, name="Slow", reconnect_seconds=60) as client:
+            async with connect(
+                net, name="Slow", reconnect_seconds=60, trace=frames.append
+            ) as client:
                 await BotRunner(client, Bot("slow", slow), Report(lines.append)).play(2)
             nursery.cancel_scope.cancel()
     assert sum("Reconnecting" in line for line in lines) == cut

@@ -8,9 +8,8 @@ import trio
 from nlk_client import i18n
 from nlk_client.line import commands
 from nlk_client.text.decisions import VERBS
-from nlk_client.text.lessons import LESSONS, SEED
 from nlk_client.text.notation import read_card
-from nlk_client.text.rules import one_screen
+from nlk_client.text.rules import LESSONS, SEED, one_screen
 from nlk_client.text.style import Style, card_count, width
 from nlk_net.bots import LEVELS
 from nlk_server.host import open_host
@@ -104,3 +103,12 @@ async def test_the_guided_game_teaches_every_rule_in_about_three_minutes(autojum
     assert "You are out, and safe!" in text
     reading = len(" ".join(LESSONS.values()).split()) / 220 * 60  # at 220 words a minute
     assert 150 < watching + reading + 3 * text.count("Your move") < 210
+
+
+async def test_two_sessions_in_one_process_each_keep_their_language():
+    async with open_host(Settings(players=4, bots=2)) as host, person(host, language="en") as ann:
+        async with person(host, "Маша", language="uk") as masha:
+            await ann.type("")
+            await masha.type("")
+    assert ("First cards" in ann.text, "First cards" in masha.text) == (True, False)
+    assert ("Перші карти" in ann.text, "Перші карти" in masha.text) == (False, True)

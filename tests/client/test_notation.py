@@ -3,7 +3,7 @@ import pytest
 from nlk_client.text.notation import read_card, read_move
 from nlk_client.text.style import Style
 from nlk_net.game import View
-from nlk_net.game.refusals import why_illegal
+from nlk_net.game.moves import why_illegal
 
 NAMES = ["Ann", "Bob", "Bobby", "Маша"]
 DEFENDING = View(0, 2, ("8C", "10H", "QC", "QS"), (4,) * 4, 0, trump="S", table=("10C",))

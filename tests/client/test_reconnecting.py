@@ -7,8 +7,7 @@ import trio
 
 from nlk_client import ClientError, Reconnecting, connect
 from nlk_client.bots.bot import Bot
-from nlk_client.bots.report import Report
-from nlk_client.bots.runner import BotRunner
+from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
 from nlk_net.bots import normal

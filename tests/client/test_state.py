@@ -5,8 +5,7 @@ import pytest
 
 from nlk_client.errors import Garbled
 from nlk_client.line.board import board, menu
-from nlk_client.state.client import ClientState
-from nlk_client.state.fairness import Verdict
+from nlk_client.state.client import ClientState, Verdict
 from nlk_client.text.narration import narrate, shuffle_report
 from nlk_client.text.rules import all_house_rules
 from nlk_client.text.style import Style, width
@@ -124,3 +123,12 @@ def test_columns_line_up_in_any_script_and_encoding(encoding):
 def test_every_house_rule_is_explained():
     others = [f"{name}={spell(value)}" for name, values in OPTIONS.items() for value in values[1:]]
     assert [option for option, _ in all_house_rules()] == others
+
+
+def test_a_replayed_game_keeps_its_own_rules_when_the_tables_have_changed():
+    rig = Rig(players=4, bots=3, rules=Rules(direction="anticlockwise"))
+    ann, state = rig.join("Ann", ready=True), ClientState()
+    rig.play()
+    ann.say("configure", rules={"direction": "mixed"})
+    assert verdict(state, rig.resume(ann).heard) is Verdict.FAIR
+    assert (state.rules.direction, state.game.rules.direction) == ("mixed", "anticlockwise")

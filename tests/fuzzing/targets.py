@@ -13,8 +13,7 @@ from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits
-from nlk_server.store.records import HostRecord, StoredState
-from nlk_server.store.snapshot import player_record, restore, table_record
+from nlk_server.store.records import HostRecord, StoredState, player_record, restore, table_record
 from tests.support.rig import Rig
 
 ODD = [None, True, 0, -1, 2**63, 1.5, "", "x" * 99, "\x1b", b"\xff", [], {"a": 1}, [None]]

@@ -41,17 +41,26 @@ def test_a_position_gives_back_each_of_the_seats_turns():
     ]
 
 
-def test_the_fast_playout_follows_the_rules():
-    for seed in range(60):
+@pytest.mark.parametrize("slips", [0, 0.3, 1])
+def test_the_fast_playout_follows_the_rules(slips):
+    for seed in range(40):
         players = SIZES[seed % len(SIZES)]
         for number, (game, turn) in enumerate(turns(seed, [easy] * players, any_rules(seed))):
             if turn and turn.view.phase == 2 and number % 31 == 0:
-                slow, gone = phase_of(game).copy(), []
-                while slow.legal:
-                    events = slow.play(yardstick(slow.legal, slow.trump))
-                    gone += [event.seat for event in events if isinstance(event, Out)]
-                loser = -1 if slow.outcome.loser is None else slow.outcome.loser
-                assert play_out(phase_of(game), Random(0), slips=0)[:2] == (gone, loser)
+                expected = slow_playout(phase_of(game).copy(), Random(number), slips)
+                assert play_out(phase_of(game), Random(number), slips)[:2] == expected
+
+
+def slow_playout(phase, random, slips):
+    """By the real rules, with the same random numbers."""
+    went_out, first_bout = [], True
+    while legal := phase.legal:
+        first_bout &= bool(phase.table)
+        move = yardstick(legal, phase.trump)
+        if random.random() < slips:
+            move = random.choice(legal) if first_bout else legal[int(random.random() * len(legal))]
+        went_out += [event.seat for event in phase.play(move) if isinstance(event, Out)]
+    return went_out, -1 if phase.outcome.loser is None else phase.outcome.loser
 
 
 def can_be_made_to_lose(phase, seat):

@@ -33,13 +33,19 @@ def receive():
 
 send(type="hello", protocol=1, name="Flawed")
 send(type="join", table="mine" if "own-table" in flaws else os.environ["NLK_TABLE"])
+heard, CURIOUS = set(), {"tables", "chat", "error"}
+if "curious" in flaws:
+    send(type="list_tables")
+    send(type="chat", text="hello")
+    send(type="configure", players=9)
 send(type="ready")
 while True:
     message = receive()
-    kind = message["type"]
+    heard.add(kind := message["type"])
     assert "strict-types" not in flaws or kind in ("welcome", "table", "events", "turn")
     if kind == "turn":
         assert "strict-fields" not in flaws or len(message) == 4
+        assert "curious" not in flaws or (message["seconds"] == 7 and heard >= CURIOUS)
         assert "four-seats" not in flaws or len(message["view"]["counts"]) == 4
         time.sleep(0.1 * ("slow" in flaws) + 60 * ("hangs" in flaws))
         move = "draw" if "illegal" in flaws else message["legal"][0]

@@ -160,3 +160,21 @@ def test_ctrl_c_prints_what_there_is(nlk):
 def test_a_mistake_is_one_line(nlk, arguments, said):
     (nlk.folder / "empty.py").write_text("")
     assert said in nlk.fails("arena", *arguments)
+
+
+def test_a_program_meets_the_real_lobby_and_is_told_its_clock(nlk):
+    summary, err = arena(nlk, f"cmd:{CLIENT} curious", "--games", 4, "--move-seconds", 7)
+    assert (column(summary, "forfeits"), err) == ([0] * 4, "")
+
+
+def test_a_table_of_programs_alone_plays_the_planned_games(nlk):
+    (nlk.folder / "first.py").write_text("def choose(turn): return turn.legal[0]")
+    over_tcp, _ = arena(nlk, *[f"cmd:{CLIENT}"] * 4, "--games", 7)
+    direct, _ = arena(nlk, *["first.py"] * 4, "--games", 7)
+    assert column(over_tcp, "losses") == column(direct, "losses")
+
+
+def test_a_python_bots_forfeit_ends_the_game_for_the_programs_too(nlk):
+    (nlk.folder / "bad.py").write_text("def choose(t): return t.view.seat and t.legal[0]")
+    summary, _ = arena(nlk, f"cmd:{shlex.join(NLK)} bot", "bad.py", "--games", 8)
+    assert column(summary, "forfeits") == [0, 2, 0, 0]

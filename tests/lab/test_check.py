@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from nlk_lab.check import relay, trial
+from nlk_lab.check import relay, run
 from nlk_lab.check.run import check_client
 from nlk_lab.check.scenarios import SCENARIOS
 from tests.support.processes import NLK, ROOT, code_block
@@ -62,7 +62,7 @@ async def test_a_client_that_never_connects_is_given_up(autojump_clock):
 
 
 async def test_a_client_that_falls_silent_is_given_up(monkeypatch):
-    monkeypatch.setattr(trial, "_START_SECONDS", 20)
+    monkeypatch.setattr(run, "_START_SECONDS", 20)
     assert "It did not " in (await checked([*CLIENT, "hangs"], "4 seats", patience=0.2))[1]
 
 

@@ -1,4 +1,6 @@
 import json
+import logging
+import re
 from functools import cache
 
 import pytest
@@ -6,7 +8,6 @@ from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
 from nlk_cli.main import nlk
-from nlk_client.connection.tracing import Traced
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.tracing import Tracer
 from tests.support.peer import peer, serving
@@ -20,10 +21,10 @@ def validator(part=None):
     return Draft202012Validator({**schema, "$ref": f"#/$defs/{part}"} if part else schema)
 
 
-async def test_real_traffic_of_every_type_fits_the_schema():
-    lines = []
-    async with serving(players=4, bots=2, turn_seconds=60) as address:
-        async with peer(Traced(address, lines.append)) as ann:
+async def test_real_traffic_of_every_type_fits_the_schema(caplog):
+    caplog.set_level(logging.INFO)
+    async with serving(players=4, bots=2, turn_seconds=60, trace=True) as address:
+        async with peer(address) as ann:
             await ann.sit("Ann", players=4, rules={"take": "all"})
             for kind in ("add_bot", "remove_bot", "add_bot", "unready", "back", "list_tables"):
                 await ann.say(kind)
@@ -35,7 +36,7 @@ async def test_real_traffic_of_every_type_fits_the_schema():
             await ann.say("leave")
             await ann.until("left")
     seen = {">": set(), "<": set()}
-    for line in lines:
+    for line in re.findall(r"#\d+ ([<>] .*)", caplog.text):
         message = json.loads(line[2:])
         kinds = {part["type"] for part in [message, *message.get("events", [])]}
         shape = (*message, *sorted(kinds), *message.get("view", ()))

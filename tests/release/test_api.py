@@ -1,4 +1,8 @@
+import inspect
 import json
+import subprocess
+import sys
+import typing
 
 import pytest
 
@@ -40,3 +44,36 @@ def test_every_released_name_is_there_and_takes_the_same_calls(release):
 def test_a_break_is_told_from_growth(new, broken, monkeypatch):
     monkeypatch.setattr(api, "is_ours", bool)
     assert breaks(api.parameters("", lambda a, b=1: 0), api.parameters("", new)) == broken
+
+
+def types_in(hint):
+    yield hint
+    for part in hint if isinstance(hint, list) else typing.get_args(hint):
+        yield from types_in(part)
+
+
+def test_what_promised_functions_take_and_return_is_promised_too():
+    promised = api.promised()
+    classes = [value for value in promised.values() if inspect.isclass(value)]
+    used = {
+        part
+        for name, value in promised.items()
+        if api.is_ours(value) and (inspect.isroutine(value) or inspect.isclass(value))
+        for typed in [
+            value,
+            *[value.__init__] * (inspect.isclass(value) and name not in api.MADE_BY_NLK),
+        ]
+        if name
+        != "nlk_lab.rl.env"  # it returns PettingZoo's type, which takes no arguments at run time
+        for hint in typing.get_type_hints(typed).values()
+        for part in types_in(hint)
+        if inspect.isclass(part) and api.is_ours(part)
+    }
+    assert len(used) > 20
+    assert used - set(classes) == set()
+
+
+@pytest.mark.parametrize("module", api.MODULES)
+def test_dir_lists_the_promised_names(module):
+    code = f"import {module} as m; assert set(m.__all__) <= set(dir(m)) and m.__all__"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

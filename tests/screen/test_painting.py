@@ -16,7 +16,7 @@ from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
 from nlk_client.screen.scene import Flight, Scene
-from nlk_client.text.lessons import LESSONS
+from nlk_client.text.rules import LESSONS
 from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS
 from tests.support.records import positions

@@ -11,7 +11,7 @@ from nlk_client.saved_games import newest_first
 from nlk_client.screen import presenter as presenter
 from nlk_client.screen.actions import Command, PickCard, Play
 from nlk_client.screen.replay import ReplayApp
-from nlk_client.text.lessons import LESSONS, SEED
+from nlk_client.text.rules import LESSONS, SEED
 from nlk_net.game import Rules
 from nlk_net.game.record import decode
 from nlk_net.protocol.requests import Join
@@ -281,7 +281,6 @@ async def test_a_replay_steps_both_ways_with_all_hands_open():
 
         async def after(*keys):
             await pilot.press(*keys)
-            await pilot.pause()
             return str(app.table_view.canvas)
 
         start = await after("left")

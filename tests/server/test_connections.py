@@ -11,8 +11,7 @@ from nlk_server.settings import Settings
 from nlk_server.table.table import Table
 from nlk_server.transport import connection
 from nlk_server.transport import epoll_reader as epoll_reader
-from nlk_server.transport.addresses import for_friends, for_owner
-from nlk_server.transport.listeners import CannotListen, listening
+from nlk_server.transport.listeners import CannotListen, for_friends, for_owner, listening
 from tests.support.peer import peer, serving
 from tests.support.rig import frame
 

@@ -11,7 +11,7 @@ import trio
 from nlk_net.game import Rules
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
-from nlk_server.store import database
+from nlk_server.store import database, migrations
 from nlk_server.store.store import STORE_FILE, StoreError, locked_store
 from tests.support.peer import peer
 from tests.support.rig import Rig
@@ -158,7 +158,7 @@ def sql(statement):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (sql("PRAGMA user_version = 2"), "newer nlk"),
+        (sql("PRAGMA user_version = 99"), "newer nlk"),
         (sql("PRAGMA application_id = 7"), "no NLK store"),
         (sql("DELETE FROM moves WHERE number = 2"), "damaged"),
         (sql("UPDATE moves SET move = 'take'"), "damaged"),
@@ -186,7 +186,7 @@ def test_a_newer_or_damaged_store_is_refused_and_untouched(start, tmp_path, spoi
 def test_a_refused_store_keeps_its_write_ahead_log_too(start, tmp_path_factory, tmp_path):
     rig = start()
     rig.seat("ABCD")
-    rig.store._db.execute("PRAGMA user_version = 2")
+    rig.store._db.execute("PRAGMA user_version = 99")
     crashed = tmp_path_factory.mktemp("crashed")
     for file in database.files_of(tmp_path / STORE_FILE):
         shutil.copy(file, crashed)
@@ -247,3 +247,23 @@ async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_c
         ann = Rig(store, date=0, players=4, bots=3).hello("", token=heard[0]["token"])
     assert ann.events() == [event for message in heard for event in message.get("events", [])]
     assert ann.prompt
+
+
+def test_an_older_store_takes_each_missing_migration_in_order_and_only_once(start, monkeypatch):
+    ann = start(bots=3).join("Ann", ready=True)
+    steps = ["CREATE TABLE later (step);", "INSERT INTO later VALUES (2);"]
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, *steps])
+    start(bots=3)
+    rig = start(bots=3)
+    assert rig.resume(ann).prompt == ann.prompt
+    assert rig.store._db.execute("SELECT step FROM later").fetchall() == [(2,)]
+
+
+def test_a_migration_that_fails_leaves_the_store_as_it_was(start, monkeypatch, tmp_path):
+    start(bots=3).join("Ann", ready=True)
+    start.stop()
+    before = contents(tmp_path)
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "DROP TABLE host; ?;"])
+    with pytest.raises(StoreError):
+        start()
+    assert contents(tmp_path) == before

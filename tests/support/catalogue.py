@@ -16,6 +16,13 @@ from tests.support.processes import ROOT
 TRANSLATORS = ("tr", "trn", "mark", "say")
 
 
+def _name(function):
+    """Of `tr(...)` or `ClientError.say(...)`, but not of a method of an instance."""
+    if isinstance(function, ast.Attribute):
+        return function.attr if getattr(function.value, "id", "a")[0].isupper() else None
+    return getattr(function, "id", None)
+
+
 def source_texts():
     """Each text, with its plural form or "", in the order of the source."""
     texts = {}
@@ -23,11 +30,11 @@ def source_texts():
         calls = [
             node
             for node in ast.walk(ast.parse(path.read_bytes()))
-            if isinstance(node, ast.Call) and getattr(node.func, "id", None) in TRANSLATORS
+            if isinstance(node, ast.Call) and _name(node.func) in TRANSLATORS
         ]
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             if isinstance(call.args[0], ast.Constant):
-                texts[call.args[0].value] = call.args[1].value if call.func.id == "trn" else ""
+                texts[call.args[0].value] = call.args[1].value if _name(call.func) == "trn" else ""
     return texts
 
 

@@ -10,8 +10,7 @@ from nlk_client.connection.client import connect
 from nlk_client.screen.actions import Command
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
-from nlk_client.session.preferences import Preferences
-from nlk_client.session.session import open_session
+from nlk_client.session.session import Preferences, open_session
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 

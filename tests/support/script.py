@@ -8,8 +8,7 @@ from trio.testing import wait_all_tasks_blocked
 from nlk_client import connect
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
-from nlk_client.session.preferences import Preferences
-from nlk_client.session.session import open_session
+from nlk_client.session.session import Preferences, open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess

@@ -2,26 +2,18 @@
 
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from nlk_cli import options
-from nlk_cli.signals import terminate_on_hang_up
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 
-if TYPE_CHECKING:
-    from collections.abc import Generator
-
-    from nlk_lab.arena.plan import Plan
-    from nlk_lab.arena.results import Result
-
-_ENTRY = options.Parsed("BOT", lambda text: text if text[:4] == "cmd:" else options.BOT(text))
+_ENTRANT = options.Parsed("BOT", lambda text: text if text[:4] == "cmd:" else options.BOT(text))
 
 
 @click.command(epilog=options.RULES_HELP)
-@click.argument("sources", metavar="BOT...", nargs=-1, required=True, type=_ENTRY)
+@click.argument("sources", metavar="BOT...", nargs=-1, required=True, type=_ENTRANT)
 @click.option(
     "--games",
     type=click.IntRange(1, 10**8),
@@ -34,12 +26,8 @@ _ENTRY = options.Parsed("BOT", lambda text: text if text[:4] == "cmd:" else opti
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes. Default: one a core."
 )
 @options.rule("A house rule.")
-@click.option(
-    "--move-seconds",
-    type=options.SECONDS,
-    default=5,
-    show_default=True,
-    help="A bot that takes longer over a move forfeits the game; 0 for no limit.",
+@options.seconds(
+    "--move-seconds", 5, "A bot that takes longer over a move forfeits the game; 0 for no limit."
 )
 @click.option(
     "--save-losses",
@@ -74,11 +62,10 @@ def arena(
 
     import msgspec
 
-    from nlk_cli.bot_errors import reporting_bot_errors
+    from nlk_cli.running import reporting_bot_errors, terminate_on_hang_up
     from nlk_lab.arena.plan import Plan, entrants_for
-    from nlk_lab.arena.report import report
     from nlk_lab.arena.results import ArenaError
-    from nlk_lab.arena.run import Run
+    from nlk_lab.arena.run import Run, report
     from nlk_lab.processes import CannotRun
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -101,7 +88,7 @@ def arena(
                 keep_losses=save_losses is not None,
             )
             run = Run(plan, save_losses)
-            run.follow(_results(plan, jobs, scheduler))
+            run.follow(jobs, scheduler)
     except (ArenaError, CannotRun) as error:
         raise click.ClickException(str(error)) from None
     finally:
@@ -115,19 +102,3 @@ def arena(
         if not run.tally.games:
             click.echo("Stopped before any game had ended.", err=True)
         raise click.Abort
-
-
-def _results(
-    plan: "Plan", jobs: int | None, scheduler: str | None
-) -> "Generator[list[Result], None, None]":
-    if scheduler is None:
-        from nlk_lab.arena.local import cores, play_here
-
-        return play_here(plan, jobs or cores())
-    try:
-        from nlk_lab.arena.cluster import play_on_cluster
-    except ImportError:
-        raise click.ClickException(
-            '--scheduler needs Dask. In a clone of nlk, run: pip install ".[cluster]"'
-        ) from None
-    return play_on_cluster(plan, scheduler)

@@ -1,15 +1,12 @@
 """`nlk bot`"""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+import nlk_client
 from nlk_cli import options
 from nlk_net.protocol.requests import Join
-
-if TYPE_CHECKING:
-    from nlk_client import Address
 
 
 @click.command()
@@ -25,7 +22,7 @@ if TYPE_CHECKING:
 @options.password
 @options.reconnect
 def bot(
-    address: "Address",
+    address: "nlk_client.Address",
     source: str,
     name: str | None,
     table: str,
@@ -39,13 +36,11 @@ def bot(
 
     NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
     """
-    from nlk_cli.bot_errors import reporting_bot_errors
     from nlk_cli.connecting import connect_with_saved_token
-    from nlk_cli.running import run_client, until_interrupted
+    from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
     from nlk_client.bots.bot import name_for
     from nlk_client.bots.loading import load_bot
-    from nlk_client.bots.report import Report
-    from nlk_client.bots.runner import BotRunner
+    from nlk_client.bots.runner import BotRunner, Report
 
     async def play(password: str | None) -> None:
         async with connect_with_saved_token(
@@ -54,8 +49,8 @@ def bot(
             Join(table),
             bot=True,
             password=password,
-            reconnect=reconnect,
-            trace=trace,
+            reconnect_seconds=reconnect,
+            trace=click.echo if trace else None,
         ) as client:
             runner = BotRunner(client, own, Report(click.echo, sys.stdout.encoding), seed)
             await until_interrupted(lambda: runner.play(games))

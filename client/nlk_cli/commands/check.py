@@ -3,26 +3,19 @@
 import click
 
 from nlk_cli import options
-from nlk_cli.signals import terminate_on_hang_up
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
 @click.option("--only", metavar="SCENARIO", help="Run this scenario alone.")
-@click.option(
-    "--patience",
-    type=options.SECONDS,
-    default=5,
-    show_default=True,
-    help="How long the client may take over one step.",
-)
+@options.seconds("--patience", 5, "How long the client may take over one step.")
 def check(command: tuple[str, ...], only: str | None, patience: float) -> None:
     """Check that a client in any language keeps to the protocol.
 
     COMMAND runs once for each scenario, all at the same time. It must play at the host in
     NLK_ADDRESS (host:port) and the table in NLK_TABLE. The exit status is 0 if it passes.
     """
-    from nlk_cli.running import run, until_interrupted
+    from nlk_cli.running import run, terminate_on_hang_up, until_interrupted
     from nlk_lab.check.run import check_client
     from nlk_lab.check.scenarios import SCENARIOS
     from nlk_lab.processes import CannotRun, found

@@ -1,7 +1,9 @@
 """`nlk host`"""
 
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -41,13 +43,7 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 )
 @options.rule("A house rule for the table main.")
 @options.seed
-@click.option(
-    "--turn-seconds",
-    type=options.SECONDS,
-    default=60,
-    show_default=True,
-    help="The time for a move; 0 for no clock.",
-)
+@options.seconds("--turn-seconds", 60, "The time for a move; 0 for no clock.")
 @click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
@@ -63,49 +59,21 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @_limit("--max-connections", Limits.connections, "Connections in all.")
 @_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
 @_limit("--max-tables", Limits.tables, "Tables.")
-def host(
-    port: int,
-    bind: str | None,
-    players: int | None,
-    bots: int,
-    rules: dict[str, object],
-    seed: str | None,
-    turn_seconds: float,
-    data: Path | None,
-    fresh: bool,
-    password: str | None,
-    tls: bool,
-    tls_cert: Path | None,
-    tls_key: Path | None,
-    trace: bool,
-    max_connections: int,
-    max_per_address: int,
-    max_tables: int,
-) -> None:
+def host(**given: Any) -> None:
     """Run a host for friends and bots to join."""
+    players, bots = given["players"], given["bots"]
     if players and bots > players:
         raise click.UsageError(f"--bots {bots} is more than the {players} seats of --players.")
-    if tls_key and not tls_cert:
+    if given["tls_key"] and not given["tls_cert"]:
         raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
 
     from nlk_cli.host_process import HostProcess
 
-    settings = Settings(
-        players=players,
-        bots=bots,
-        rules=Rules().with_options(rules),
-        seed=seed,
-        password=password,
-        turn_seconds=turn_seconds,
-        trace=trace,
-        limits=Limits(connections=max_connections, per_address=max_per_address, tables=max_tables),
-    )
-    HostProcess(
-        settings=settings,
-        bind=bind.strip("[]") if bind else None,
-        port=port,
-        data=data,
-        fresh=fresh,
-        own_tls=tls,
-        tls_files=(tls_cert, tls_key or tls_cert) if tls_cert else None,
-    ).run()
+    def take(cls: type, prefix: str = "") -> dict[str, Any]:
+        """The options that are named after fields of that class."""
+        names = [field.name for field in fields(cls) if prefix + field.name in given]
+        return {name: given.pop(prefix + name) for name in names}
+
+    given["rules"] = Rules().with_options(given["rules"])
+    settings = Settings(limits=Limits(**take(Limits, "max_")), **take(Settings))
+    HostProcess(settings=settings, **given).run()

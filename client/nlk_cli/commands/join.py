@@ -1,14 +1,12 @@
 """`nlk join`"""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import nlk_client
 from nlk_cli import options
 from nlk_net.protocol.requests import Join
-
-if TYPE_CHECKING:
-    from nlk_client.connection.address import Address
 
 
 @click.command(epilog=options.RULES_HELP)
@@ -26,34 +24,34 @@ if TYPE_CHECKING:
 @options.password
 @options.reconnect
 def join(
-    address: "Address",
-    name: str,
+    address: "nlk_client.Address",
     table: str,
     watch: bool,
     players: int | None,
     rules: dict[str, object],
-    games: int | None,
-    pace: float,
     plain: bool,
-    bell: bool,
     password: str | None,
     reconnect: float,
+    **chosen: Any,
 ) -> None:
     """Play at a host's table."""
     from nlk_cli.connecting import connect_with_saved_token
     from nlk_cli.presenting import Presentation
     from nlk_client.folders import games_folder
-    from nlk_client.session.preferences import Preferences
+    from nlk_client.session.session import Preferences
 
     request = Join(table, watch, players, rules or None)
-    preferences = Preferences(
-        name=name, join=request, games=games, pace=pace, bell=bell, records=games_folder()
-    )
+    preferences = Preferences(join=request, records=games_folder(), **chosen)
     presentation = Presentation(preferences, plain=plain)
 
     async def visit(password: str | None) -> None:
         async with connect_with_saved_token(
-            address, name, request, bot=False, password=password, reconnect=reconnect
+            address,
+            preferences.name,
+            request,
+            bot=False,
+            password=password,
+            reconnect_seconds=reconnect,
         ) as client:
             await presentation.play(client)
 

@@ -13,8 +13,8 @@ from nlk_cli import options
 def learn(name: str, pace: float, plain: bool) -> None:
     """Learn the game by playing it, in about three minutes."""
     from nlk_cli.local_game import play_alone
-    from nlk_client.session.preferences import Preferences
-    from nlk_client.text.lessons import SEED
+    from nlk_client.session.session import Preferences
+    from nlk_client.text.rules import SEED
     from nlk_server.settings import Settings
 
     preferences = Preferences(name=name, games=1, pace=pace, learning=True, alone=True)

@@ -1,5 +1,7 @@
 """`nlk play`"""
 
+from typing import Any
+
 import click
 
 from nlk_cli import options
@@ -26,31 +28,14 @@ from nlk_net.game.cards import MIN_PLAYERS
 @options.lang
 @options.seed
 def play(
-    players: int,
-    level: str,
-    rules: dict[str, object],
-    name: str,
-    games: int | None,
-    open_hands: bool,
-    pace: float,
-    plain: bool,
-    bell: bool,
-    seed: str | None,
+    players: int, level: str, rules: dict[str, object], plain: bool, seed: str | None, **chosen: Any
 ) -> None:
     """Play alone against bots, with no set-up."""
     from nlk_cli.local_game import play_alone
     from nlk_client.folders import games_folder
-    from nlk_client.session.preferences import Preferences
+    from nlk_client.session.session import Preferences
     from nlk_server.settings import Settings
 
     settings = Settings(players=players, rules=Rules().with_options(rules), seed=seed)
-    preferences = Preferences(
-        name=name,
-        games=games,
-        pace=pace,
-        bell=bell,
-        open_hands=open_hands,
-        alone=True,
-        records=games_folder(),
-    )
+    preferences = Preferences(alone=True, records=games_folder(), **chosen)
     play_alone(settings, level, preferences, plain=plain)

@@ -19,11 +19,10 @@ def retry(source: str, file: Path, debug: bool) -> None:
     """
     import pdb
 
-    from nlk_cli.bot_errors import reporting_bot_errors
+    from nlk_cli.running import reporting_bot_errors
     from nlk_client.bots.bot import BotInstance
-    from nlk_client.bots.failure import BotFailure, position_text, tidy
+    from nlk_client.bots.failure import BadPosition, BotFailure, position_text, read_position, tidy
     from nlk_client.bots.loading import load_bot
-    from nlk_client.bots.positions import BadPosition, read_position
 
     try:
         position = read_position(file.read_bytes())

@@ -1,21 +1,18 @@
 """`nlk tables`"""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+import nlk_client
 from nlk_cli import options
-
-if TYPE_CHECKING:
-    from nlk_client import Address
 
 
 @click.command()
 @options.address
 @options.password
 @options.lang
-def tables(address: "Address", password: str | None) -> None:
+def tables(address: "nlk_client.Address", password: str | None) -> None:
     """List a host's tables."""
     from nlk_cli.running import run_client
     from nlk_client.connection.handshake import list_tables

@@ -14,7 +14,7 @@ from nlk_client.bots.import_isolation import ImportIsolation
 from nlk_net.bots import Strategy, Turn
 from nlk_net.bots.turn import Position
 from nlk_net.game import Move
-from nlk_net.game.refusals import why_illegal
+from nlk_net.game.moves import why_illegal
 from nlk_net.text import BadName, clean_name
 
 

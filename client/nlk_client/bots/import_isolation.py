@@ -27,7 +27,7 @@ class ImportIsolation:
             ImportIsolation._in_use._put_away()
         ImportIsolation._in_use = self
         self._others = self._others or set(sys.modules)
-        # Last: a file there must not shadow what nlk has yet to import.
+        # At the end of the path, so that a bot's file cannot shadow a module that nlk needs.
         sys.path.append(self._entry)
         sys.modules.update(self._modules)
         self._count = len(sys.modules)

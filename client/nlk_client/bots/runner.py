@@ -1,23 +1,68 @@
-"""Playing a bot over the network."""
+"""Playing a bot over the network, and telling how it fares."""
 
 import secrets
+from collections.abc import Callable
+from typing import NamedTuple
 
 import trio
 
 from nlk_client.bots.bot import Bot, BotInstance
 from nlk_client.bots.failure import BotFailure
-from nlk_client.bots.report import Report
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import garbled
-from nlk_client.state.client import ClientState
+from nlk_client.state.client import ClientState, Verdict, empty_seats
+from nlk_client.text.narration import result, shuffle_report
+from nlk_client.text.style import Style
 from nlk_net.bots import Turn
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Prompt, TableInfo, Welcome
 from nlk_net.protocol.requests import Move
 
 
+class Score(NamedTuple):
+    games: int
+    losses: int
+
+
+class Report:
+    """With no `show` it only keeps the score."""
+
+    def __init__(
+        self, show: Callable[[str], object] | None = None, encoding: str = "utf-8"
+    ) -> None:
+        self.score = Score(0, 0)
+        self._write = show
+        self._style = Style(encoding)
+
+    def joined(self, state: ClientState) -> None:
+        assert state.table
+        self._show(f"Joined table {state.table.table} as {state.name}.")
+        if missing := empty_seats(state.table):
+            self._show(f"Waiting for {missing} more.")
+
+    def lost_link(self, reason: str) -> None:
+        self._show(f"{reason} Reconnecting...")
+
+    def timed_out(self) -> None:
+        self._show("The time for a move ran out, so the host has moved instead.")
+
+    def ended(self, state: ClientState) -> None:
+        game, verdict = state.game, state.verdict
+        assert game is not None
+        assert game.ended is not None
+        games, losses = self.score.games + 1, self.score.losses + (game.ended.loser == game.seat)
+        self.score = Score(games, losses)
+        self._show(f"Game {games}: {result(game, self._style)} Lost {losses} of {games}.")
+        if verdict and verdict is not Verdict.FAIR:
+            self._show(shuffle_report(verdict))
+
+    def _show(self, line: str) -> None:
+        if self._write:
+            self._write(self._style.text(line))
+
+
 class BotRunner:
-    """One task listens, and so keeps the link alive. The other waits for the bot's thread."""
+    """One task receives and sends the heartbeat, while another waits for the bot's thread."""
 
     def __init__(self, client: Client, bot: Bot, report: Report, seed: str | None = None) -> None:
         self.failure: BotFailure | None = None
@@ -74,13 +119,7 @@ class BotRunner:
             seed = f"{self._seed}:{self._state.games_over}"
             self._instance = game.dealt.game, BotInstance(self._bot, seed)
         _, instance = self._instance
-        turn = Turn(
-            legal=prompt.legal,
-            view=prompt.view,
-            random=instance.random,
-            rules=game.rules,
-            events=tuple(game.events),
-        )
+        turn = game.turn(prompt, instance.random)
         if self._bot.quick:
             await self._client.send(Move(prompt.turn, instance.choose(turn)))
         elif (prompt.turn, instance, turn) != self._thinking:  # a reconnection repeats the prompt

@@ -2,20 +2,22 @@
 
 import inspect
 import os
-from functools import partial
+from collections.abc import Awaitable, Callable
+from functools import partial, wraps
+from typing import ParamSpec
 
 import trio
 
 from nlk_client.bots.bot import Bot, BotLike, name_for
 from nlk_client.bots.failure import where_and_how_to_retry
-from nlk_client.bots.report import Report, Score
-from nlk_client.bots.runner import BotRunner
+from nlk_client.bots.runner import BotRunner, Report, Score
 from nlk_client.connection.address import Address
 from nlk_client.connection.client import connect
 from nlk_client.errors import ungrouped
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Join
 
+P = ParamSpec("P")
 _RECONNECT_SECONDS = 120
 
 
@@ -53,29 +55,15 @@ async def play_bot(
     return report.score
 
 
-def run_bot(
-    bot: BotLike,
-    address: str | Address | None = None,
-    *,
-    games: int | None = None,
-    name: str | None = None,
-    table: str | None = None,
-    password: str | None = None,
-    seed: str | None = None,
-) -> Score:
-    """`play_bot`, for a script that does not use trio."""
-    return trio.run(
-        partial(
-            play_bot,
-            bot,
-            address,
-            games=games,
-            name=name,
-            table=table,
-            password=password,
-            seed=seed,
-        )
-    )
+def _blocking(play: Callable[P, Awaitable[Score]]) -> Callable[P, Score]:
+    @wraps(play, assigned=("__doc__", "__annotations__"))
+    def run_bot(*arguments: P.args, **options: P.kwargs) -> Score:
+        return trio.run(partial(play, *arguments, **options))
+
+    return run_bot
+
+
+run_bot = _blocking(play_bot)  # for a script that does not use trio
 
 
 def _file_of(bot: BotLike) -> str:

@@ -79,28 +79,21 @@ class Address:
                 stream = await trio.open_tcp_stream(self.host, self.port)
                 return await secure(stream, self.host, self.fingerprint) if self.tls else stream
         except (socket.gaierror, UnicodeError):
-            raise Unreachable(
-                tr(
-                    "Cannot find a machine named {host}. Check the spelling, "
-                    "or use the address that `nlk host` printed.",
-                    host=self.host,
-                )
+            raise Unreachable.say(
+                "Cannot find a machine named {host}. Check the spelling, "
+                "or use the address that `nlk host` printed.",
+                host=self.host,
             ) from None
         except (OSError, trio.TooSlowError) as error:
             if _was_refused(error):
-                raise Unreachable(
-                    tr(
-                        "The connection to {address} was refused. Is `nlk host` running there, "
-                        "on that port?",
-                        address=self,
-                    )
-                ) from None
-            raise Unreachable(
-                tr(
-                    "Cannot reach {address}. Check the address, your network and the "
-                    "host's firewall.",
+                raise Unreachable.say(
+                    "The connection to {address} was refused. Is `nlk host` running there, "
+                    "on that port?",
                     address=self,
-                )
+                ) from None
+            raise Unreachable.say(
+                "Cannot reach {address}. Check the address, your network and the host's firewall.",
+                address=self,
             ) from None
 
 

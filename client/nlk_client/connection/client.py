@@ -3,7 +3,7 @@
 import math
 import random
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,6 @@ from nlk_client.connection.handshake import TEMPORARY, Handshake, place_of
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire
 from nlk_client.errors import ClientError, LinkLost, Unreachable
-from nlk_client.i18n import tr
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.replies import Error, Events, Left, Pong, Prompt, Reply
@@ -47,7 +46,7 @@ class Client:
         self._ping_at = 0.0
         self._missed = 0
         self._own_hello_until = -math.inf
-        self._move: Move | None = None  # sent, perhaps into a dead link
+        self._move: Move | None = None  # the last one sent, to send again if it was lost
 
     @property
     def join(self) -> Join:
@@ -78,7 +77,7 @@ class Client:
             self._wire = None
             await wire.close()
             if not self._reconnect_seconds:
-                raise LinkLost(tr("{reason} Join again later.", reason=lost)) from None
+                raise LinkLost.say("{reason} Join again later.", reason=lost) from None
             return Reconnecting(str(lost))
         return reply
 
@@ -104,20 +103,18 @@ class Client:
                         self._own_hello_until = trio.current_time() + _LATE_HELLO_SECONDS
                     return wire
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
-        raise Unreachable(
-            tr(
-                "The host has gone away: no answer for {n} s. "
-                "Run the same command when it is back, to return to your seat.",
-                n=f"{self._reconnect_seconds:g}",
-            )
+        raise Unreachable.say(
+            "The host has gone away: no answer for {n} s. "
+            "Run the same command when it is back, to return to your seat.",
+            n=f"{self._reconnect_seconds:g}",
         )
 
     async def _listen(self, wire: Wire) -> Reply:
-        # Counting pings, not seconds: after a pause of our own, the host gets its time to answer.
+        # We count missed pings, not seconds, so that our own suspension is not blamed on the host.
         while True:
             if trio.current_time() >= self._ping_at:
                 if self._missed >= PINGS_TO_MISS:
-                    raise LinkLost(tr("The host has stopped answering."))
+                    raise LinkLost.say("The host has stopped answering.")
                 self._missed += 1
                 self._ping_at = trio.current_time() + PING_SECONDS
                 self._pings.append(False)
@@ -133,7 +130,7 @@ class Client:
                 return bool(self._pings) and self._pings.popleft()
             # A host that stalled may serve an earlier `hello` of ours late, which replaces us.
             case Error(Code.REPLACED) if trio.current_time() < self._own_hello_until:
-                raise LinkLost(tr("The host has stopped answering."))
+                raise LinkLost.say("The host has stopped answering.")
             case Error(code) if code in FATAL:
                 raise (LinkLost if code in TEMPORARY else ClientError)(error_text(reply))
             case Events(replay=False):
@@ -170,14 +167,17 @@ async def connect(
     password: str | None = None,
     reconnect_seconds: float = 0,
     ticket: Ticket | None = None,
+    trace: Callable[[str], object] | None = None,
 ) -> AsyncIterator[Client]:
     """Say hello and join a table. Raises `ClientError`.
 
     A block that ends normally leaves the table. After an exception the host keeps the seat, for a
-    client that comes back with the same ticket.
+    client that comes back with the same ticket. `trace` gets every frame as a line of JSON.
     """
     join = join or Join()
-    handshake = Handshake(endpoint, name, bot, join, place_of(join), ticket or Ticket(), password)
+    handshake = Handshake(
+        endpoint, name, bot, join, place_of(join), ticket or Ticket(), password, trace
+    )
     client = Client(handshake, reconnect_seconds)
     await client._connect()
     try:

@@ -1,12 +1,12 @@
 """The first exchanges on a connection: hello and join, or the table list."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nlk_client.connection.address import Endpoint
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
-from nlk_client.i18n import tr
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.limits import PROTOCOL
@@ -38,6 +38,7 @@ class Handshake:
     place: str  # that the command asked for; the player may have moved on since
     ticket: Ticket
     password: str | None = field(repr=False)
+    trace: Callable[[str], object] | None
 
     async def perform(self) -> tuple[Wire, list[Reply]]:
         """A connection that is at the table, and its messages up to the first `table`."""
@@ -47,7 +48,7 @@ class Handshake:
             return await self._connect("")
 
     async def _connect(self, token: str) -> tuple[Wire, list[Reply]]:
-        wire = Wire(await self.endpoint.open())
+        wire = Wire(await self.endpoint.open(), self.trace)
         try:
             with expecting_nlk(self.endpoint):
                 return wire, await self._greet(wire, token)
@@ -97,17 +98,15 @@ async def _granted(wire: Wire, password: str | None) -> Reply:
         case Error(Code.BAD_TOKEN):
             raise _TokenRefused(reply.message)
         case Error(Code.WRONG_PASSWORD) if password is None:
-            raise PasswordNeeded(
-                tr("This host needs a password. Give --password or set NLK_PASSWORD.")
+            raise PasswordNeeded.say(
+                "This host needs a password. Give --password or set NLK_PASSWORD."
             )
         case Error(Code.WRONG_PASSWORD):
             raise PasswordNeeded(error_text(reply))
         case Error(Code.TABLE_FULL):
-            raise ClientError(
-                tr(
-                    "That table is full. Open another with --table NAME, or watch with "
-                    "`nlk join --watch`."
-                )
+            raise ClientError.say(
+                "That table is full. Open another with --table NAME, or watch with "
+                "`nlk join --watch`."
             )
         case Error(code) if code in TEMPORARY:
             raise Unreachable(error_text(reply))

@@ -6,7 +6,6 @@ import ssl
 import trio
 
 from nlk_client.errors import ClientError, Unreachable
-from nlk_client.i18n import tr
 
 
 async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
@@ -26,12 +25,10 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
             raise _explain(error.__cause__, host) from None
         certificate = secured.getpeercert(binary_form=True) or b""
         if not hashlib.sha256(certificate).hexdigest().startswith(fingerprint):
-            raise ClientError(
-                tr(
-                    "The certificate at {host} does not match the fingerprint in the address, so "
-                    "it may be an impostor. Ask the host's owner for the address again.",
-                    host=host,
-                )
+            raise ClientError.say(
+                "The certificate at {host} does not match the fingerprint in the address, so "
+                "it may be an impostor. Ask the host's owner for the address again.",
+                host=host,
             )
     except BaseException:
         await trio.aclose_forcefully(stream)
@@ -41,22 +38,18 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
 
 def _explain(cause: BaseException | None, host: str) -> ClientError:
     if isinstance(cause, ssl.SSLCertVerificationError):
-        return ClientError(
-            tr(
-                "The certificate at {host} is not trusted ({detail}). Use the whole "
-                "address that the host printed, with its fingerprint.",
-                host=host,
-                detail=cause.verify_message,
-            )
+        return ClientError.say(
+            "The certificate at {host} is not trusted ({detail}). Use the whole "
+            "address that the host printed, with its fingerprint.",
+            host=host,
+            detail=cause.verify_message,
         )
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
-        return ClientError(
-            tr(
-                "The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
-                "address, or start the host with --tls.",
-                host=host,
-            )
+        return ClientError.say(
+            "The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
+            "address, or start the host with --tls.",
+            host=host,
         )
-    return Unreachable(
-        tr("{host} hung up during the TLS handshake. Check the address, or try later.", host=host)
+    return Unreachable.say(
+        "{host} hung up during the TLS handshake. Check the address, or try later.", host=host
     )

@@ -1,26 +1,29 @@
 """Typed messages over one connection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import trio
 
 from nlk_client.connection.address import Endpoint
 from nlk_client.errors import Garbled, LinkLost, Unreachable, garbled
-from nlk_client.i18n import tr
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REPLY_BYTES
 from nlk_net.protocol.replies import Reply
 from nlk_net.protocol.requests import Request
+from nlk_net.protocol.tracing import Tracer
 
 ANSWER_SECONDS = 8
 
 
 class Wire:
-    def __init__(self, stream: trio.abc.Stream) -> None:
+    def __init__(
+        self, stream: trio.abc.Stream, trace: Callable[[str], object] | None = None
+    ) -> None:
         self._stream = stream
+        self._tracer = Tracer(trace) if trace else None
         self._reader = FrameReader(MAX_REPLY_BYTES)
         self._frames: Iterator[bytes] = iter(())
         self._sending = trio.StrictFIFOLock()
@@ -29,7 +32,10 @@ class Wire:
         """A broken link is left for `receive` to report, after what did perform."""
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             async with self._sending:
-                await self._stream.send_all(b"".join(map(frame, requests)))
+                data = b"".join(map(frame, requests))
+                if self._tracer:
+                    self._tracer.from_client(data)
+                await self._stream.send_all(data)
 
     async def receive(self) -> Reply:
         while True:
@@ -40,7 +46,9 @@ class Wire:
             except Refusal as refusal:
                 raise garbled(refusal.message) from None
             if not (data := await self._read()):
-                raise LinkLost(tr("The host has gone away."))
+                raise LinkLost.say("The host has gone away.")
+            if self._tracer:
+                self._tracer.from_host(data)
             self._frames = self._reader.feed(data)
 
     async def close(self) -> None:
@@ -60,18 +68,14 @@ def expecting_nlk(endpoint: Endpoint) -> Iterator[None]:
         with trio.fail_after(ANSWER_SECONDS):
             yield
     except trio.TooSlowError:
-        raise Unreachable(
-            tr(
-                "{address} takes the connection but says nothing: it is stuck, or it is not an "
-                "NLK host. Check the port.",
-                address=endpoint,
-            )
+        raise Unreachable.say(
+            "{address} takes the connection but says nothing: it is stuck, or it is not an "
+            "NLK host. Check the port.",
+            address=endpoint,
         ) from None
     except (LinkLost, Garbled):
-        raise Unreachable(
-            tr(
-                "Something answers at {address}, but it is not an NLK host. Check the port "
-                "(on macOS, AirPlay Receiver often holds 7000).",
-                address=endpoint,
-            )
+        raise Unreachable.say(
+            "Something answers at {address}, but it is not an NLK host. Check the port "
+            "(on macOS, AirPlay Receiver often holds 7000).",
+            address=endpoint,
         ) from None

@@ -26,7 +26,7 @@ class LineClient:
         self._state = session.state
         self._console = console
         self._presenter = Presenter(console, session)
-        self._unanswered = 0  # pings, each sent behind requests to learn when they are done
+        self._unanswered = 0  # pings; one follows each request, so its pong says that it is done
         self._lesson_read = trio.Event()
         self._progress = trio.Event()
         self._done = trio.CancelScope()
@@ -87,7 +87,7 @@ class LineClient:
                 await self._wait_for_turn_of(command)
                 line = Line(line.text, self._console.question)
             try:
-                await self._obey(command) if command else await self._answer(line)
+                await self._run_command(command) if command else await self._answer(line)
             except BadInput as error:
                 self._console.show(str(error))
         await self._end_of_input()
@@ -102,7 +102,7 @@ class LineClient:
             await self._request()
             await self._wait_until_settled()
             if session.offline:
-                raise ClientError(tr("{reason} Join again later.", reason=session.offline.reason))
+                raise ClientError.say("{reason} Join again later.", reason=session.offline.reason)
         self._console.show(tr("End of input: leaving the table."))
         self._done.cancel()
 
@@ -134,7 +134,7 @@ class LineClient:
         self._unanswered += 1
         await self._session.client.send(*requests, Ping())
 
-    async def _obey(self, command: Command) -> None:
+    async def _run_command(self, command: Command) -> None:
         show, question, style = self._console.show, self._console.question, self._console.style
         match command:
             case Command("quit"):
@@ -184,7 +184,7 @@ class LineClient:
         elif text:
             raise BadInput(tr("That is no command. Enter gets you ready; help lists the rest."))
         else:
-            await self._obey(Command("ready", ""))
+            await self._run_command(Command("ready", ""))
 
     async def _move(self, prompt: Prompt, text: str) -> None:
         assert self._state.game

@@ -1,6 +1,5 @@
 """What can be typed besides a move."""
 
-import math
 from typing import NamedTuple
 
 from nlk_client.i18n import tr
@@ -13,7 +12,7 @@ from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import parse_option
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.requests import AddBot, Chat, Configure, RemoveBot, Request
-from nlk_net.text import harmless, mark
+from nlk_net.text import harmless, mark, read_seconds
 
 # Each works in English and in the player's language.
 ANY_TIME = (
@@ -87,11 +86,7 @@ def chat(text: str) -> Chat:
 
 
 def pace(text: str) -> float:
-    try:
-        seconds = float(text.replace(",", "."))
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds <= 60:
+    if (seconds := read_seconds(text, most=60)) is None:
         raise BadInput(tr("Type pace and a number of seconds, as in: pace 0.2"))
     return seconds
 

@@ -5,8 +5,6 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import click
@@ -75,16 +73,3 @@ def _read_stdin() -> bytes:
         return os.read(sys.stdin.fileno(), 4096) if sys.stdin else b""
     except OSError:
         return b""
-
-
-@contextmanager
-def open_console() -> Iterator[Console]:
-    style = Style(sys.stdout.encoding)
-    interactive = bool(sys.stdin) and sys.stdin.isatty()
-    if interactive and sys.stdout.isatty():
-        from nlk_client.line.terminal import open_terminal  # slow to import
-
-        with open_terminal(style) as console:
-            yield console
-    else:
-        yield StreamConsole(style, interactive=interactive)

@@ -18,7 +18,6 @@ from prompt_toolkit.input import Input, create_input
 from prompt_toolkit.keys import Keys
 
 from nlk_client.errors import ClientError
-from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
 from nlk_client.text.style import RED_CARD, Style, width
 
@@ -52,7 +51,7 @@ class TerminalConsole(Console):
         while True:
             while not self._keys:
                 if self._keyboard.closed:
-                    raise ClientError(tr("The terminal was closed."))
+                    raise ClientError.say("The terminal was closed.")
                 await _wait_for_keys(self._keyboard)
                 self._keys.extend(press.key for press in self._keyboard.read_keys())
             key, previous = self._keys.popleft(), self._last_key

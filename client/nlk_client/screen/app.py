@@ -39,11 +39,11 @@ class GameApp(SceneApp):
         """Under trio, until the player leaves or the games are over. Raises `ClientError`."""
         async with trio.open_nursery() as nursery:
 
-            async def obey() -> None:
+            async def take_actions() -> None:
                 await self.controls.run()
                 nursery.cancel_scope.cancel()
 
-            nursery.start_soon(obey)
+            nursery.start_soon(take_actions)
             await self.presenter.run()
             nursery.cancel_scope.cancel()
 

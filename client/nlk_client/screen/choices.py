@@ -2,7 +2,7 @@
 
 from nlk_client.i18n import tr
 from nlk_client.screen.actions import Choice, Command, Play, choice_for
-from nlk_client.session.preferences import Preferences
+from nlk_client.session.session import Preferences
 from nlk_client.state.client import ClientState, empty_seats
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe
@@ -26,7 +26,7 @@ def moves(prompt: Prompt, game: GameState, style: Style) -> list[Choice]:
 
 
 def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
-    """For the times with no move to make. Enter presses the first, which is never a surprise."""
+    """For the times with no move to make. The first is harmless, as Enter presses it."""
     table = state.table
     if table is None or preferences.learning or (table.playing and table.seat is not None):
         return []

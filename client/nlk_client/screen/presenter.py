@@ -18,7 +18,7 @@ from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Said, TableInfo, Tables, Welcome
 from nlk_net.protocol.requests import Join
 
-GUARD_SECONDS = 0.4  # about a person's reaction time: an earlier key was meant for something else
+GUARD_SECONDS = 0.4  # keys are ignored this long after a question appears: a reaction time
 _FLIGHT_SHARE = 0.8  # of the pace
 _LONGEST_FLIGHT_SECONDS = 1.0
 

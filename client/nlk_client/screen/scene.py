@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nlk_client.screen import theme
 from nlk_client.screen.actions import Action, Choice
 from nlk_client.screen.canvas import Ink
-from nlk_client.state.fairness import Verdict
+from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Card

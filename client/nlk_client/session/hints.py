@@ -9,7 +9,7 @@ import trio
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import hint_text
 from nlk_client.text.style import Style
-from nlk_net.bots import Turn, hard
+from nlk_net.bots import hard
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move
 from nlk_net.protocol.replies import Prompt
@@ -23,11 +23,8 @@ def suggestion(prompt: Prompt) -> Move:
 async def hint(prompt: Prompt, game: GameState, style: Style) -> tuple[Move, str]:
     """The hard bot's move, searched in a thread, and the words for it."""
     # Seeded by the position, so that asking again gives the same hint. The game may move on.
-    random, usual, game = Random(repr(prompt.view)), suggestion(prompt), deepcopy(game)
-    turn = Turn(
-        legal=prompt.legal, view=prompt.view, random=random, rules=game.rules, events=game.events
-    )
-    move = usual
+    turn, game = game.turn(prompt, Random(repr(prompt.view))), deepcopy(game)
+    move = usual = suggestion(prompt)
     with suppress(ValueError):  # the table has a house rule that only a newer version knows
         move = await trio.to_thread.run_sync(hard, turn, abandon_on_cancel=True)
     move = move if move in prompt.legal else usual

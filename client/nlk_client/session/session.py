@@ -6,7 +6,8 @@ games. What is left for a client is to show each piece of news and to answer dec
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeAlias
 
 import trio
@@ -17,17 +18,32 @@ from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import tr
 from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
-from nlk_client.session.preferences import Preferences
 from nlk_client.state.client import ClientState
 from nlk_client.text import tables
 from nlk_client.text.host_errors import error_text
-from nlk_client.text.lessons import Lessons
-from nlk_client.text.rules import house_rules
+from nlk_client.text.rules import Lessons, house_rules
 from nlk_net.game import Move
 from nlk_net.game.events import Beat, Ended, Event
 from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Prompt, Reply, Said, TableInfo, Tables, Welcome
+from nlk_net.protocol.requests import Join
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preferences:
+    """What the player asked for."""
+
+    name: str
+    language: str = field(default_factory=i18n.current.get)
+    join: Join = field(default_factory=Join)
+    games: int | None = None
+    pace: float = 0
+    bell: bool = False
+    open_hands: bool = False
+    learning: bool = False
+    alone: bool = False  # on the built-in host, so there is nobody to talk to and no other table
+    records: Path | None = None  # where finished games are saved
 
 
 @dataclass(frozen=True)

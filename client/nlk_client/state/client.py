@@ -1,15 +1,45 @@
 """All that a client knows, folded from the host's messages."""
 
+import secrets
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from nlk_client.errors import garbled
-from nlk_client.state.fairness import Cut, Verdict, judge_shuffle
 from nlk_client.state.game import GameState, known_rules
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 from nlk_net.protocol.replies import Events, TableInfo, Welcome
 from nlk_net.protocol.requests import AddBot, Ready, Request, Unready
+
+
+@dataclass(frozen=True)
+class Cut:
+    commitment: str | None  # the one that stood when we cut, if it was for our game
+    text: str = field(default_factory=lambda: secrets.token_hex(16))
+
+
+class Verdict(Enum):
+    FAIR = auto()
+    WRONG_SECRET = auto()
+    SECRET_CHANGED = auto()
+    CUT_IGNORED = auto()
+    WRONG_CARDS = auto()
+
+
+def judge_shuffle(game: GameState, cut: Cut | None) -> Verdict:
+    """Of a game that has ended. `cut` is ours, if the host had to use it."""
+    try:
+        check_shuffle(game.events)
+    except BadEvent as error:
+        return Verdict.WRONG_SECRET if error.fault is Fault.SECRET else Verdict.WRONG_CARDS
+    if cut and cut.commitment not in (None, game.dealt.commitment):
+        return Verdict.SECRET_CHANGED
+    if cut and game.seat is not None and game.dealt.cuts[game.seat] != cut.text:
+        return Verdict.CUT_IGNORED
+    return Verdict.FAIR
 
 
 def empty_seats(table: TableInfo) -> int:
@@ -48,7 +78,7 @@ class ClientState:
         """The request that gets us ready, with a random cut."""
         table = self.table
         commitment = table.commitment if table and not table.playing else None
-        # One cut per commitment: the deal may have used one that we sent earlier.
+        # The same cut again for the same commitment, as the deal may already have used it.
         if commitment is None or commitment != self._last_cut.commitment:
             self._last_cut = Cut(commitment)
         self._next_cut = self._last_cut
@@ -88,7 +118,7 @@ class ClientState:
     def see_events(self, message: Events) -> Iterator[tuple[Event, GameState]]:
         """Apply each event, and yield it unless a replay merely repeats it."""
         if not message.replay:
-            self._known = 0  # a power cut at the host may have taken some back
+            self._known = 0  # after a power cut, the host may have fewer events than we saw
         for event in message.events:
             try:
                 if isinstance(event, Dealt):

@@ -2,24 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from random import Random
 
-from nlk_net.game import BadRule, Card, Rules
+from nlk_net.bots import Turn
+from nlk_net.game import BadRule, Card, Rules, events
 from nlk_net.game.cards import ORDER, SUIT, SUITS, pack
-from nlk_net.game.events import (
-    Beat,
-    Dealt,
-    Discarded,
-    Drew,
-    Ended,
-    Event,
-    Gave,
-    Kept,
-    Led,
-    Out,
-    Threw,
-    Took,
-    Trump,
-)
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS
 from nlk_net.game.seats import around, phase_one_step, phase_two_step
 from nlk_net.protocol.replies import Prompt
@@ -28,11 +15,13 @@ from nlk_net.protocol.replies import Prompt
 class GameState:
     """Events that cannot be true raise `ValueError` or `LookupError`."""
 
-    def __init__(self, dealt: Dealt, seat: int | None, options: Mapping[str, object]) -> None:
+    def __init__(
+        self, dealt: events.Dealt, seat: int | None, options: Mapping[str, object]
+    ) -> None:
         self.dealt = dealt
         self.options = dict(options)
         self.rules = known_rules(options)
-        self.events: list[Event] = []
+        self.events: list[events.Event] = []
         self.seat = seat  # ours; None for a watcher
         self.names = dealt.names
         self.hands = [[_known(card)] for card in dealt.cards]  # in phase one, top card last
@@ -45,7 +34,7 @@ class GameState:
         self.defender: int | None = None
         self.table: list[Card] = []
         self.out: list[int] = []
-        self.ended: Ended | None = None
+        self.ended: events.Ended | None = None
         if not len(dealt.names) == len(dealt.cards) == len(dealt.cuts):
             raise ValueError("the deal's lists differ in length")
         self._check_seats(dealt.dealer, seat)
@@ -75,37 +64,42 @@ class GameState:
             sound = prompt.view.phase == 2 and (self.table or "take" not in prompt.legal)
         return bool(sound) and set(prompt.legal) <= {*moves, *BARE_VERBS}
 
-    def apply(self, event: Event) -> None:
+    def turn(self, prompt: Prompt, random: Random) -> Turn:
+        """What a bot is given at this prompt."""
+        legal, view, seen = prompt.legal, prompt.view, tuple(self.events)
+        return Turn(legal=legal, view=view, random=random, rules=self.rules, events=seen)
+
+    def apply(self, event: events.Event) -> None:
         self._check_seats(*(getattr(event, name, None) for name in ("seat", "to", "loser")))
-        if self.ended or (self.events and isinstance(event, Dealt)):
+        if self.ended or (self.events and isinstance(event, events.Dealt)):
             raise ValueError("not of this game")
         self.events.append(event)
         match event:
-            case Drew(_, card):
+            case events.Drew(_, card):
                 self.drawn = _known(card)
                 self.draws.append(card)
                 self.talon -= 1
-            case Kept(seat, card):
+            case events.Kept(seat, card):
                 self._place(card, seat, seat)
-            case Gave(seat, to, card):
+            case events.Gave(seat, to, card):
                 self._place(card, seat, to)
-            case Trump(seat, card):
+            case events.Trump(seat, card):
                 self.trump = SUIT[card]
                 self._next_bout(seat)
-            case Led(seat, to, card):
+            case events.Led(seat, to, card):
                 self.attacker, self.defender = seat, to
                 self._lay(card, seat)
-            case Beat(seat, card) | Threw(seat, card):
+            case events.Beat(seat, card) | events.Threw(seat, card):
                 self._lay(card, seat)
-            case Took(seat, cards):
+            case events.Took(seat, cards):
                 self.hands[seat] += cards
                 self._clear(cards, next_attacker=seat + self.step)
-            case Discarded(cards):
-                after_take = isinstance(self.events[-2], Took)
+            case events.Discarded(cards):
+                after_take = isinstance(self.events[-2], events.Took)
                 self._clear(cards, self.attacker if after_take else self.defender)
-            case Out(seat):
+            case events.Out(seat):
                 self.out.append(seat)
-            case Ended():
+            case events.Ended():
                 self.ended = event
 
     def _place(self, card: Card, seat: int, to: int) -> None:

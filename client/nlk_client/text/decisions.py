@@ -7,8 +7,7 @@ from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Move
 from nlk_net.game.cards import SUIT
-from nlk_net.game.moves import split
-from nlk_net.game.refusals import why_illegal
+from nlk_net.game.moves import split, why_illegal
 from nlk_net.protocol.replies import Prompt
 from nlk_net.text import mark
 

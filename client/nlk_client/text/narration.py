@@ -1,7 +1,7 @@
 """Events, told in short sentences."""
 
 from nlk_client.i18n import tr
-from nlk_client.state.fairness import Verdict
+from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import events

@@ -12,26 +12,17 @@ from nlk_net.game.cards import RANKS
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, card_verb, split
 
 
-def _spellings(by_meaning: dict[str, str]) -> dict[str, str]:
+def _spellings(**by_meaning: str) -> dict[str, str]:
     return {word: meaning for meaning, words in by_meaning.items() for word in words.split()}
 
 
-_RANKS = {rank: rank for rank in RANKS[:-4]} | _spellings(
-    {
-        "10": "t ten",
-        "J": "j jack в валет",
-        "Q": "q queen д дама",
-        "K": "k king к король",
-        "A": "a ace т а туз",
-    }
-)
+_RANKS = {rank: rank for rank in RANKS[:-4]} | {"t": "10", "ten": "10"}
+_RANKS |= _spellings(J="j jack в валет", Q="q queen д дама", K="k king к король", A="a ace т а туз")
 _SUITS = _spellings(
-    {
-        "C": "c club clubs ♣ ♧ т х с трефа треф хрест",
-        "D": "d diamond diamonds ♦ ♢ б бубна бубон",
-        "H": "h heart hearts ♥ ♡ ч чирва чирв",
-        "S": "s spade spades ♠ ♤ п піка пік",
-    }
+    C="c club clubs ♣ ♧ т х с трефа треф хрест",
+    D="d diamond diamonds ♦ ♢ б бубна бубон",
+    H="h heart hearts ♥ ♡ ч чирва чирв",
+    S="s spade spades ♠ ♤ п піка пік",
 )
 _CARDS = {
     spelling: rank + suit

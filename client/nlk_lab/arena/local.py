@@ -19,7 +19,7 @@ def cores() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
-def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
+def play_here(plan: Plan, jobs: int | None) -> Generator[list[Result], None, None]:
     """Results in any order; none, now and then, to show that time passes."""
     batches = deque(plan.batches())
     news: queue.SimpleQueue[list[Result] | BaseException | None] = queue.SimpleQueue()
@@ -35,7 +35,7 @@ def play_here(plan: Plan, jobs: int) -> Generator[list[Result], None, None]:
                 for results in supervisor.play(batch):
                     news.put(results)
 
-    working = min(jobs, len(batches))
+    working = min(jobs or cores(), len(batches))
     with ThreadPoolExecutor(working) as threads:
         try:
             for _ in range(working):

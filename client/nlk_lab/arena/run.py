@@ -1,18 +1,21 @@
-"""One run, as its user sees it: progress, first forfeits and saved losses."""
+"""One run, as its user sees it: progress, first forfeits, saved losses and the report."""
 
 import sys
 import time
-from collections.abc import Generator
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from nlk_client.bots.failure import BadBot, BotFailure, failure_report, tidy
 from nlk_client.saved_games import save
+from nlk_client.text.style import pad, width
+from nlk_lab.arena.local import play_here
 from nlk_lab.arena.plan import Plan
-from nlk_lab.arena.results import Forfeit, Result
-from nlk_lab.arena.tally import Tally
+from nlk_lab.arena.results import ArenaError, Forfeit, Result
+from nlk_lab.arena.tally import Difference, Standing, Summary, Tally
+from nlk_net.text import harmless
 
 
 class Run:
@@ -23,8 +26,16 @@ class Run:
         self._folder = losses_folder
         self._progress = Progress(plan.games)
 
-    def follow(self, results: Generator[list[Result], None, None]) -> None:
+    def follow(self, jobs: int | None, scheduler: str | None) -> None:
         """Until the end, or Ctrl-C. Raises `ArenaError`, `BadBot` and `OSError`."""
+        if scheduler is None:
+            results = play_here(self._plan, jobs)
+        elif find_spec("distributed"):
+            from nlk_lab.arena.cluster import play_on_cluster
+
+            results = play_on_cluster(self._plan, scheduler)
+        else:
+            raise ArenaError('--scheduler needs Dask. In a clone, run: pip install ".[cluster]"')
         try:
             with suppress(KeyboardInterrupt), closing(results):
                 for some in results:
@@ -84,3 +95,53 @@ class Progress:
         if self._width:
             click.echo(f"\r{'':{self._width + len('^C')}}\r", nl=False, err=True)
         self._width = 0
+
+
+def report(summary: Summary) -> list[str]:
+    bots = summary.bots
+    played = f"{_count(summary.games, 'game')} of {_count(summary.deals, 'deal')}"
+    heading = f"{played}, with the seats rotated."
+    rows = [("", "Bot", "Lost", "Rate", "95% interval", "Forfeits", "Per move")]
+    rows += (_row(number, bot) for number, bot in enumerate(bots, 1))
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    return [
+        f"{'' if summary.complete else 'Stopped early: '}{heading} Seed: {harmless(summary.seed)}",
+        "",
+        *("  ".join(map(_cell, row, widths, range(len(row)))) for row in rows),
+        "",
+        *(_comparison(difference, bots) for difference in summary.differences),
+    ]
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def _row(number: int, bot: Standing) -> tuple[str, str, str, str, str, str, str]:
+    low, high = bot.interval
+    name = harmless(bot.name) + " (filler)" * bot.filler
+    time = f"{bot.ms_per_move:.{3 if bot.ms_per_move < 1 else 1}f} ms" if bot.ms_per_move else "-"
+    interval = f"{low:.1%} to {high:5.1%}"
+    losses, forfeits = f"{bot.losses:,}", f"{bot.forfeits:,}"
+    return str(number), name, losses, f"{bot.rate:.1%}", interval, forfeits, time
+
+
+def _cell(text: str, cells: int, column: int) -> str:
+    return pad(text, cells) if column == 1 else text.rjust(cells)
+
+
+def _comparison(difference: Difference, bots: list[Standing]) -> str:
+    names = [bot.name for bot in bots if not bot.filler]
+
+    def label(number: int) -> str:
+        name = bots[number].name
+        if bots[number].filler:
+            return f"{name} (filler)"
+        return harmless(f"{name} ({number + 1})" if names.count(name) > 1 else name)
+
+    better, worse = map(label, difference.bots[:: 1 if difference.difference <= 0 else -1])
+    gap = f"{100 * abs(difference.difference):.1f} points"
+    p = "p < 0.001" if difference.p < 0.001 else f"p = {difference.p:.3f}"
+    if difference.significant:
+        return f"{better} loses less than {worse}, by {gap}: significant ({p})."
+    return f"{better} and {worse} differ by {gap}: not significant ({p})."

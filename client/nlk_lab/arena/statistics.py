@@ -52,7 +52,7 @@ def estimate(samples: Iterable[Sample]) -> Estimate:
         return Estimate(0, math.inf, 0, 0)
     mean = sum(sample.deals * sample.total for sample in samples) / games
     squares = sum(sample.deals * (sample.total - mean * sample.games) ** 2 for sample in samples)
-    # Plus one: deals that all went alike do not prove that every deal would.
+    # Plus one, so that a few deals with the same result do not give a variance of zero.
     return Estimate(mean, (squares * deals / max(deals - 1, 1) + 1) / games**2, deals, games)
 
 

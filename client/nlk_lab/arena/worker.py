@@ -20,11 +20,11 @@ from nlk_lab.processes import kill_group
 
 def _work(watchdog: Watchdog, results: Path) -> None:
     batches: queue.SimpleQueue[tuple[Plan, range]] = queue.SimpleQueue()
-    # No bot may read our orders.
-    orders = os.fdopen(os.dup(0), "rb")
+    # Batches come on standard input, so bots get another in its place.
+    pipe = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     forbid_keyboard()
-    threading.Thread(target=_listen, args=(orders, batches), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, batches), daemon=True).start()
     while True:
         plan, batch = batches.get()
         with closing(Batch(plan, watchdog)) as table, results.open("ab", buffering=0) as file:
@@ -32,10 +32,10 @@ def _work(watchdog: Watchdog, results: Path) -> None:
                 file.write(msgspec.json.encode(table.play(number)) + b"\n")
 
 
-def _listen(orders: BinaryIO, batches: queue.SimpleQueue[tuple[Plan, range]]) -> None:
+def _listen(pipe: BinaryIO, batches: queue.SimpleQueue[tuple[Plan, range]]) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            batches.put(pickle.load(orders))
+            batches.put(pickle.load(pipe))
     kill_group(os.getpid())  # the supervisor is gone
 
 

@@ -74,7 +74,7 @@ class Observer:
                     self.over.set()
 
     def _expect(self, deed: str) -> None:
-        """Only a new duty starts the clock again, so no client can keep a check going for ever."""
+        """Only a new expectation restarts the clock, so no client can keep a check going."""
         self.owes = deed
         if deed not in self._owed:
             self._owed.add(deed)

@@ -1,4 +1,4 @@
-"""NLK as a PettingZoo AEC environment. docs/learning.md describes its actions and observations."""
+"""NLK as a PettingZoo AEC environment. See docs/rl-environment.md."""
 
 try:
     from nlk_lab.rl.encoding import action_for, move_for, observation_for

@@ -7,9 +7,8 @@ from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_request
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.framing import frame
+from nlk_net.protocol.framing import frame, wire_type
 from nlk_net.protocol.limits import PROTOCOL
-from nlk_net.protocol.message import wire_type
 from nlk_net.protocol.replies import Left, Pong, Welcome
 from nlk_net.text import harmless
 from nlk_server.lobby.link import Link

@@ -21,7 +21,7 @@ class Password:
             return
         if offered is None:
             raise Refusal(Code.WRONG_PASSWORD, "This host needs a password.")
-        # The right one is refused too, or the limit would stop no guesser.
+        # Past the limit even the right password is refused, or guessing could just go on.
         if guesser in self._guesses and not self._guesses[guesser].covers(1, now):
             raise Refusal(Code.TOO_MANY_GUESSES, "Too many wrong passwords. Wait a minute.")
         if not hmac.compare_digest(_hashed(offered), self._hash):

@@ -10,8 +10,14 @@ import msgspec
 
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.store.migrations import migrate
-from nlk_server.store.records import HostRecord, PlayerRecord, StoredState, TableRecord
-from nlk_server.store.snapshot import player_record, table_record
+from nlk_server.store.records import (
+    HostRecord,
+    PlayerRecord,
+    StoredState,
+    TableRecord,
+    player_record,
+    table_record,
+)
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
 

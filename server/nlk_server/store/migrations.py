@@ -13,7 +13,7 @@ MIGRATIONS = [
     CREATE TABLE moves (
         game TEXT, number INTEGER, move TEXT NOT NULL, PRIMARY KEY (game, number)
     ) WITHOUT ROWID;
-    """,
+    """
 ]
 
 

@@ -1,4 +1,4 @@
-"""Players and tables as they are stored, in JSON.
+"""Players and tables as they are stored, in JSON, and the way there and back.
 
 Changing one of these types, `DealSetup`, `TableConfig` or `Rules` changes the format. Add
 only fields with defaults, or add a migration.
@@ -8,9 +8,15 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from nlk_net.bots import LEVELS
 from nlk_net.game import Move, Rules
+from nlk_net.game.shuffle import digest
+from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import TableConfig
-from nlk_server.table.deal import DealSetup
+from nlk_server.table.deal import Deal, DealSetup
+from nlk_server.table.player import Player, Status
+from nlk_server.table.seating import Seat
+from nlk_server.table.table import Table
 
 
 class PlayerRecord(msgspec.Struct, omit_defaults=True):
@@ -61,3 +67,125 @@ class StoredState:
     players: dict[str, PlayerRecord] = field(default_factory=dict)  # by key
     tables: dict[str, TableRecord] = field(default_factory=dict)  # by name
     moves: dict[str, list[Move]] = field(default_factory=dict)  # by game
+
+
+def player_record(player: Player) -> PlayerRecord:
+    return PlayerRecord(
+        name=player.name,
+        bot=player.bot,
+        losses=player.losses,
+        last_seen=None if player.link else player.last_seen,
+        table=player.table,
+        watching=player.watching,
+        came_after=player.came_after,
+    )
+
+
+def table_record(table: Table) -> TableRecord:
+    seating, deals = table.seating, table.deals
+    return TableRecord(
+        size=seating.size,
+        rules=table.rules,
+        shape=table.config,
+        seats=[_seat_record(seat) for seat in seating.seats],
+        bench=[_seat_record(Seat(bot)) for bot in seating.bench],
+        queue=[player.key for player in seating.queue],
+        resting=[player.key for player in seating.queue if player.status is Status.RESTING],
+        secret=deals.secret,
+        seed_hash=_seed_hash(deals.seed),
+        game=deals.last.setup if deals.last else None,
+        lineup=[seating.seats.index(s) if s in seating.seats else None for s in deals.lineup],
+    )
+
+
+def restore(lobby: Lobby, stored: StoredState, now: float) -> None:
+    """Everybody is away and every table paused. Raises `ValueError` or `LookupError` on damage."""
+    lobby.tables.turns_used = stored.host.turns_used
+    players = {key: _player(key, record, lobby, now) for key, record in stored.players.items()}
+    seen = {
+        key: stored.host.alive_at if record.last_seen is None else record.last_seen
+        for key, record in stored.players.items()
+    }
+    for key in sorted(players, key=seen.__getitem__):
+        lobby.roster.add(players[key])
+        lobby.roster.went(players[key], seen[key])
+    tables = {
+        name: _table(name, record, players, stored.moves, lobby)
+        for name, record in stored.tables.items()
+    }
+    for key, record in stored.players.items():
+        if record.table is not None and players[key].table is None:
+            players[key].table = record.table
+            players[key].status = Status.ABSENT_WATCHER if record.watching else Status.ABSENT
+            tables[record.table].seating.absent.add(players[key])
+    for table in tables.values():
+        table.advance(now)
+
+
+def _seat_record(seat: Seat) -> SeatRecord:
+    player = seat.player
+    return SeatRecord(
+        player.name, player.bot, player.losses, player.key, player.level, seat.left, seat.filler
+    )
+
+
+def _seed_hash(seed: str | None) -> str | None:
+    return None if seed is None else digest(ascii(seed))
+
+
+def _player(key: str, record: PlayerRecord, lobby: Lobby, now: float) -> Player:
+    # A player who was connected when the host stopped gets the whole grace period.
+    away_for = 0 if record.last_seen is None else max(0, lobby.calendar() - record.last_seen)
+    return Player(
+        record.name,
+        record.bot,
+        key=key,
+        losses=record.losses,
+        away_since=now - away_for,
+        came_after=record.came_after,
+    )
+
+
+def _seat(record: SeatRecord, players: dict[str, Player]) -> Seat:
+    if record.level not in (None, *LEVELS):
+        raise ValueError("a house bot has an unknown level")
+    if record.level or (record.left and record.key not in players):
+        player = Player(record.name, record.bot, record.level, losses=record.losses)
+    else:
+        player = players[record.key]
+    return Seat(player, record.left, record.filler)
+
+
+def _table(
+    name: str,
+    record: TableRecord,
+    players: dict[str, Player],
+    moves: dict[str, list[Move]],
+    lobby: Lobby,
+) -> Table:
+    table = lobby.tables.add(name, record.size, record.rules)
+    table.config, table.used = record.shape, True
+    seating, deals = table.seating, table.deals
+    seating.seats = [_seat(seat, players) for seat in record.seats]
+    seating.bench = [_seat(seat, players).player for seat in record.bench]
+    seating.unseated = [players[key] for key in record.queue]
+    for player in seating.clients():
+        waiting = Status.RESTING if player.key in record.resting else Status.QUEUED
+        player.table, player.status = name, waiting if player.key in record.queue else Status.SEATED
+
+    # With another --seed, or none, the secrets that the old one gave must not be used again.
+    same_seed = record.seed_hash == _seed_hash(deals.seed)
+    if record.game:
+        deal = deals.last = Deal(record.game, moves.get(record.game.game, []))
+        stranger = Seat(Player("", bot=True), left=True)
+        deals.lineup = [stranger if n is None else seating.seats[n] for n in record.lineup]
+        if not deal.game.outcome:
+            if deals.lineup != seating.seats or record.secret != record.game.secret:
+                raise ValueError("a game's moves stop short")
+            table.deal = deal
+            if not same_seed:
+                deal.setup = msgspec.structs.replace(deal.setup, next_secret=deals.secret)
+                deal.next_commitment = digest(deals.secret)
+    if same_seed or table.deal:
+        deals.secret = record.secret
+    return table

@@ -13,8 +13,7 @@ import msgspec
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.store import database
 from nlk_server.store.migrations import NewerFormat
-from nlk_server.store.records import HostRecord
-from nlk_server.store.snapshot import restore
+from nlk_server.store.records import HostRecord, restore
 
 STORE_FILE = "store.sqlite3"
 _ALIVE_EVERY_SECONDS = 60

@@ -1,7 +1,6 @@
 """Telling everybody at a table."""
 
-from nlk_net.protocol.framing import frame
-from nlk_net.protocol.message import Message
+from nlk_net.protocol.framing import Message, frame
 from nlk_net.protocol.replies import SeatInfo, TableInfo
 from nlk_server.table.clock import seconds_until
 from nlk_server.table.player import Player

@@ -55,13 +55,13 @@ class Deal(Replay):
         return events
 
     def quick_move(self, level: str | None) -> Move:
-        """With no events to remember, even a hard bot does not search."""
+        """A move with no search: given no events, a hard bot plays as `normal` does."""
         if len(self.game.legal_moves) == 1:
             return self.game.legal_moves[0]
         return LEVELS[level or STAND_IN](turn_in(self.game, (), self._random))
 
     def position(self) -> Position:
-        # A hash: the secret itself would give the talon away.
+        # Hashed, as the search must not learn the secret, which gives the talon's order.
         seed = digest(f"{self.setup.secret}:bots:{len(self.moves)}")
         events = tuple(self.events)
         return Position(seat=self.game.to_move, seed=seed, rules=self.game.rules, events=events)

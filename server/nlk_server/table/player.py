@@ -9,8 +9,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from nlk_net.protocol.errors import Refusal
-from nlk_net.protocol.framing import frame
-from nlk_net.protocol.message import Message
+from nlk_net.protocol.framing import Message, frame
 
 
 class Status(Enum):

@@ -94,7 +94,7 @@ class Seating:
 
     @property
     def paused(self) -> bool:
-        """No player is here, and one may come back. A watcher must not cost them their game."""
+        """Whether it has players, and none of them is connected. Watchers do not count."""
         players = [player for player in self.clients() if not player.watching]
         return bool(players) and not any(player.link for player in players)
 

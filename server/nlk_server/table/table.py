@@ -82,7 +82,7 @@ class Table:
 
     def resume(self, player: Player, now: float) -> None:
         if self._paused and not player.watching:
-            # What cut everybody off has passed, so the others get their time to come back too.
+            # Everybody was cut off at once, so the others get a fresh grace period too.
             for other in self.seating.clients():
                 other.away_since = now
         log.info("%s is back at table %s.", player.name, self.name)
@@ -266,7 +266,7 @@ class Table:
                 seat.player.become(Status.DOZING)
                 message += " A bot plays your seat until you act again."
             seat.player.tell(Error(Code.TIMEOUT, message))
-        # Showing it during throw-ins would tell who was asked.
+        # Not announced during throw-ins, as that would tell who was asked.
         if seat.dozing and not (seat.seen_dozing or deal.offers_throw_in):
             seat.seen_dozing = True
             self._announce(now)

@@ -1,16 +1,22 @@
-"""Opening the port, and taking new connections from it."""
+"""The port: opening it, taking connections from it, and the addresses that lead to it."""
 
 import errno
 import socket
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 
+import ifaddr
 import trio
 
 from nlk_net.protocol.limits import DEFAULT_PORT
 from nlk_server.transport.connection_limits import source_of
 
+_RETRY_SECONDS = 0.1
+_AT_ONCE = 64  # one for each turn of the event loop would let a busy host's backlog overflow
+# Bridges to containers and virtual machines lead to no friend.
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman")
 _BACKLOG = 4096
 _TRIES_FOR_ANY_PORT = 10
 
@@ -77,10 +83,6 @@ def _explain(error: OSError, port: int) -> CannotListen:
     return CannotListen(f"Cannot open port {port}: {error.strerror}. {advice}")
 
 
-_RETRY_SECONDS = 0.1
-_AT_ONCE = 64  # one for each turn of the event loop would let a busy host's backlog overflow
-
-
 async def accept(listener: socket.socket, attach: Callable[[socket.socket, str], None]) -> None:
     listener.setblocking(False)
     while True:
@@ -94,3 +96,35 @@ async def accept(listener: socket.socket, attach: Callable[[socket.socket, str],
         except OSError:
             # Out of file descriptors or memory: those already here play on meanwhile.
             await trio.sleep(_RETRY_SECONDS)
+
+
+def interface_addresses() -> list[str]:
+    return [
+        ip.ip if isinstance(ip.ip, str) else ip.ip[0]
+        for adapter in ifaddr.get_adapters()
+        if not adapter.nice_name.lower().startswith(_VIRTUAL)
+        for ip in adapter.ips
+    ]
+
+
+def for_friends(bound: Iterable[str], interfaces: Iterable[str]) -> list[str]:
+    """Where other machines reach these listeners: IPv4 first, and one IPv6 address at most."""
+    listeners = [ip_address(address) for address in bound]
+    everywhere = {address.version for address in listeners if address.is_unspecified}
+    found: list[IPv4Address | IPv6Address] = [a for a in listeners if not a.is_unspecified]
+    found += [
+        address
+        for address in map(ip_address, interfaces)
+        if address.version in everywhere and not address.is_link_local
+    ]
+    outside = [address for address in found if not address.is_loopback]
+    # A machine often has several IPv6 addresses, which all lead to the same place.
+    chosen = [a for a in outside if a.version == 4] + [a for a in outside if a.version == 6][:1]
+    return [str(address) for address in chosen]
+
+
+def for_owner(bound: Iterable[str]) -> str:
+    listeners = [ip_address(address) for address in bound]
+    if any(address.is_unspecified for address in listeners):
+        return "localhost"
+    return str(min(listeners, key=lambda address: address.version))

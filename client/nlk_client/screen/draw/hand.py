@@ -20,22 +20,18 @@ def draw_hand(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, sea
         hand.remove(flight.card)
     width, height = (7, 5) if layout.big else (5, 4)
     if _MIN_STEP * (len(hand) - 1) + width <= area.width:
-        _draw_row(canvas, area._replace(y=area.y + layout.big), scene, game, hand, (width, height))
+        _draw_row(canvas, area._replace(y=area.y + layout.big), scene, hand, (width, height))
         return
     half, rows = (len(hand) + 1) // 2, area.height // 2
     for y, cards in ((area.y, hand[:half]), (area.y + rows, hand[half:])):
-        _draw_row(canvas, Box(area.x, y, area.width, rows), scene, game, cards, (4, rows))
+        _draw_row(canvas, Box(area.x, y, area.width, rows), scene, cards, (4, rows))
 
 
 def _draw_row(
-    canvas: Canvas,
-    area: Box,
-    scene: Scene,
-    game: GameState,
-    cards: list[Card],
-    size: tuple[int, int],
+    canvas: Canvas, area: Box, scene: Scene, cards: list[Card], size: tuple[int, int]
 ) -> None:
     width, height = size
+    trump = scene.game.trump if scene.game else None
     roomy = area.height > height
     verb = card_verb(scene.prompt.legal) if scene.prompt else ""
     step = min(width + 1, (area.width - width) // max(1, len(cards) - 1))
@@ -44,19 +40,10 @@ def _draw_row(
         number = scene.number_of(Play(f"{verb} {card}"))
         chosen = number == scene.selected + 1
         box = Box(left + place * step, area.y + (roomy and number is None), width, height)
-        idle = number is None and (scene.prompt is not None or game.trump is None)
+        idle = number is None and (scene.prompt is not None or trump is None)
         # Under the card where there is room, since on it a number looks like a rank.
         on_card = None if roomy else number
-        draw_card(
-            canvas,
-            box,
-            card,
-            scene.style,
-            trump=game.trump,
-            idle=idle,
-            chosen=chosen,
-            number=on_card,
-        )
+        draw_card(canvas, box, card, scene.style, trump, idle=idle, chosen=chosen, number=on_card)
         if number and roomy:
             under = Box(box.x, box.bottom, width if card == cards[-1] else min(step, width), 2)
             canvas.put_centred(under, under.y, str(number), theme.GOLD if chosen else theme.FAINT)

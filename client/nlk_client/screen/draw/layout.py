@@ -52,7 +52,7 @@ class Layout:
         left, right, bottom = ring.x, ring.right - width, ring.bottom - height
         rows = _spread(centre.y, centre.height, height, sides)
         inset = ring.width // 10 if top == 2 else 0
-        # Few players make few pairs, so the sides can come in from the screen's edge.
+        # With few players a bout needs less room, so the side seats can move inwards.
         edge = 2 if players < 8 else 0
         middle = ring.centred(width, height).x
         indent = (middle - width - left) // 2

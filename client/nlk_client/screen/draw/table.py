@@ -9,7 +9,7 @@ from nlk_client.screen.draw.cards import draw_back, draw_card, draw_space
 from nlk_client.screen.draw.layout import Layout
 from nlk_client.screen.draw.seats import card_box, draw_game_seats, draw_lobby_seats, seat_boxes
 from nlk_client.screen.scene import LogLine, Scene
-from nlk_client.state.fairness import Verdict
+from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
 from nlk_client.text.narration import headline, shuffle_report
@@ -93,7 +93,7 @@ def _draw_flight(canvas: Canvas, layout: Layout, scene: Scene, game: GameState) 
         places = _piles(layout) | {n: card_box(layout, box) for n, box in enumerate(seats)}
         source, target = places[flight.source], places[flight.target]
         done = max(0, scene.now - flight.start) / flight.seconds
-        done = done * done * (3 - 2 * done)  # slow at both ends, where the eye needs it
+        done = done * done * (3 - 2 * done)  # ease in and out
         x = round(source.x + (target.x - source.x) * done)
         y = round(source.y + (target.y - source.y) * done)
         draw_card(canvas, source._replace(x=x, y=y), flight.card, scene.style)
