@@ -4,9 +4,11 @@ from benchmarks.commands import arena, start
 from benchmarks.endurance import endurance
 from benchmarks.engine import engine
 from benchmarks.host import crowds, hard_bots, speed
+from benchmarks.nuisances import nuisances
 
 BENCHMARKS = {
-    run.__name__: run for run in (engine, start, arena, speed, crowds, hard_bots, endurance)
+    run.__name__: run
+    for run in (engine, start, arena, speed, crowds, hard_bots, nuisances, endurance)
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

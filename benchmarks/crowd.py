@@ -3,9 +3,11 @@
 import heapq
 import selectors
 import socket
+import ssl
 import time
 from contextlib import ExitStack
 from random import Random
+from statistics import quantiles
 
 import msgspec
 
@@ -29,9 +31,11 @@ class _Table:
 
 
 class _Client:
-    def __init__(self, port: int, table: _Table) -> None:
+    def __init__(self, port: int, table: _Table, tls: ssl.SSLContext | None) -> None:
         self.socket = socket.create_connection(("127.0.0.1", port))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket)
         self.frames = FrameReader(MAX_REPLY_BYTES)
         self.table = table
         self.told = 0
@@ -43,15 +47,17 @@ class Crowd(ExitStack):
     At each of `hard_tables` more tables, one client plays three hard bots and is not measured.
     """
 
-    def __init__(self, port: int, tables: int, hard_tables: int = 0) -> None:
+    def __init__(self, port: int, tables: int, hard_tables: int = 0, tls: bool = False) -> None:
         super().__init__()
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # it is our own host
         self.latencies: list[float] = []  # for each announced move, until the last seat is told
         self._selector = self.enter_context(selectors.DefaultSelector())
         self._due: list[tuple[float, int, _Client, Move]] = []
         self._tables = [_Table(n, (SEATS - 1) * (n >= tables)) for n in range(tables + hard_tables)]
         for table in self._tables:
             for seat in range(SEATS - table.hard_bots):
-                client = _Client(port, table)
+                client = _Client(port, table, context if tls else None)
                 self.enter_context(client.socket)
                 self._selector.register(client.socket, selectors.EVENT_READ, client)
                 hello = Hello(PROTOCOL, f"t{table.number}p{seat}", bot=True)
@@ -78,6 +84,11 @@ class Crowd(ExitStack):
                     table.sent_at[(client.told + 1) * SEATS] = time.perf_counter()
                 client.socket.sendall(frame(move))
             self._listen(max(0, self._due[0][0] - time.perf_counter()) if self._due else 1)
+
+    def latency(self) -> str:
+        milliseconds = [1000 * latency for latency in self.latencies]
+        centiles = quantiles(milliseconds, n=100)
+        return f"median {centiles[49]:.1f} ms, p99 {centiles[98]:.1f} ms, most {max(milliseconds):.0f} ms"
 
     def _listen(self, seconds: float) -> None:
         for key, _ in self._selector.select(seconds):

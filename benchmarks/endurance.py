@@ -39,11 +39,11 @@ def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
     say("join", table=f"table {number}", players=4)
     for kind in ("add_bot", "add_bot", "add_bot", "ready"):
         say(kind)
-    store.commit(lobby)
+    store.commit(lobby, now)
     assert link.player
     while (table := lobby.tables.of(link.player)) and (deal := table.deal):
         say("move", turn=deal.turn, move=deal.game.legal_moves[0])
-    store.commit(lobby)
+    store.commit(lobby, now)
     if number % 2:
         say("leave")
     lobby.disconnect(link, now)
@@ -56,15 +56,18 @@ def endurance() -> None:
 
 def _endure(games: int, folder: Path) -> None:
     now, settings = 0.0, Settings(turn_seconds=60)
-    with locked_store(folder) as store:
-        lobby = Lobby(settings, lambda: now)
+    with locked_store(folder, lambda: now) as store:
+        lobby = Lobby(settings)
         store.load(lobby, now)
         lobby.open(now)
         for number in range(1, games + 1):
             now = number / GAMES_PER_SECOND
             play(lobby, store, number, now)
             lobby.tick(now)
-            lobby.expire(now)
+            if number % GAMES_PER_SECOND == 0:
+                lobby.expire(now)
+            if checkpoint := store.due_checkpoint(now):
+                checkpoint()
             if number % (games // 10) == 0:
                 disk = sum(file.stat().st_size for file in folder.iterdir()) / 2**20
                 memory = resident_kib(os.getpid()) / 1024
@@ -74,6 +77,6 @@ def _endure(games: int, folder: Path) -> None:
                     flush=True,
                 )
     started = time.perf_counter()
-    with locked_store(folder) as store:
-        store.load(Lobby(settings, lambda: now), now)
+    with locked_store(folder, lambda: now) as store:
+        store.load(Lobby(settings), now)
     print(f"Start-up from that store: {time.perf_counter() - started:.1f} s")

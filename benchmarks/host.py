@@ -2,22 +2,29 @@
 
 import gc
 import time
-from statistics import quantiles
+from statistics import median
 
 from benchmarks.crowd import SEATS, Crowd
 from benchmarks.processes import cpu_seconds, resident_kib, running_host
 from nlk_server.transport.connection_limits import raise_file_limit
 
-CROWD_SECONDS = 30
+CROWD_SECONDS = 35  # so that a checkpoint of the store is in it
 
 
 def speed() -> None:
-    with running_host() as (pid, port), Crowd(port, tables=50) as crowd:
+    pairs = [(_speed(tls=False), _speed(tls=True)) for _ in range(3)]
+    plain, share = median(plain for plain, _ in pairs), median(tls / plain for plain, tls in pairs)
+    print(
+        f"50 tables at full speed: {plain:,.0f} moves per host CPU-second; {share:.2f} of it with TLS"
+    )
+
+
+def _speed(*, tls: bool) -> float:
+    with running_host(*["--tls"] * tls) as (pid, port), Crowd(port, tables=50, tls=tls) as crowd:
         crowd.play(2)
         before = cpu_seconds(pid)
-        crowd.play(8)
-        moves, seconds = len(crowd.latencies), cpu_seconds(pid) - before
-    print(f"50 tables at full speed: {moves / seconds:,.0f} moves per host CPU-second")
+        crowd.play(6)
+        return len(crowd.latencies) / (cpu_seconds(pid) - before)
 
 
 def crowds() -> None:
@@ -33,16 +40,7 @@ def hard_bots() -> None:
     with running_host() as (_, port), Crowd(port, tables=250, hard_tables=100) as crowd:
         crowd.play(10, pause=1)
         crowd.play(CROWD_SECONDS, pause=1)
-    print(f"1,000 clients beside 300 hard bots at full speed: {_told_within(crowd)}")
-
-
-def _told_within(crowd: Crowd) -> str:
-    milliseconds = [1000 * latency for latency in crowd.latencies]
-    centiles = quantiles(milliseconds, n=100)
-    return (
-        f"told within {centiles[49]:.1f} ms (50%), {centiles[98]:.1f} ms (99%), "
-        f"{max(milliseconds):.0f} ms (all)"
-    )
+    print(f"1,000 clients beside 300 hard bots at full speed: {crowd.latency()}")
 
 
 def _crowd(tables: int) -> None:
@@ -59,5 +57,5 @@ def _crowd(tables: int) -> None:
     print(
         f"{tables * SEATS:,} clients, a move a second at each table: no drop, "
         f"{1e6 * seconds / len(crowd.latencies):.0f} µs of CPU a move, "
-        f"{memory / tables / SEATS:.1f} KiB a client; {_told_within(crowd)}"
+        f"{memory / tables / SEATS:.1f} KiB a client; {crowd.latency()}"
     )

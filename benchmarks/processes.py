@@ -14,10 +14,10 @@ _TICKS_PER_SECOND = 100  # in /proc, whatever the kernel's own rate
 
 
 @contextmanager
-def running_host() -> Iterator[tuple[int, int]]:
+def running_host(*flags: str) -> Iterator[tuple[int, int]]:
     """A host on loopback with its store on. Yields its process id and its port."""
     with tempfile.TemporaryDirectory() as data:
-        command = [NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data]
+        command = [NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data, *flags]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as host:
             try:
                 assert host.stdout

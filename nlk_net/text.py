@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeAlias
 
 MAX_NAME = 32
+_MAX_UNTIDY_NAME = 256  # the time to normalise a text grows with the square of its length
 
 # Turns an English template and its values into a sentence. Clients pass their translator.
 Say: TypeAlias = Callable[..., str]
@@ -36,11 +37,14 @@ def harmless(text: str) -> str:
 
 def clean_name(text: str, say: Say = str.format) -> str:
     """The name of a player or a table, with tidy spaces. Raises `BadName`."""
+    too_long = BadName(say("A name has at most {n} characters.", n=MAX_NAME))
+    if len(text) > _MAX_UNTIDY_NAME:
+        raise too_long
     if harmless(text) != text or any(char in _BLANK_LETTERS for char in text):
         raise BadName(say("A name cannot hold control characters or invisible ones."))
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if len(name) > MAX_NAME:
-        raise BadName(say("A name has at most {n} characters.", n=MAX_NAME))
+        raise too_long
     if not any(unicodedata.category(char)[0] in "LNPS" for char in name):
         raise BadName(say("A name needs at least one visible character."))
     return name

@@ -1,11 +1,11 @@
-"""The host's log. A thread writes it, so a stuck terminal or a full pipe never stops a game."""
+"""The host's output. A thread writes it, so a stuck terminal or a full pipe never stops a game."""
 
 import logging
 import os
 import queue
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 _MAX_WAITING_LINES = 10_000
@@ -27,13 +27,16 @@ class _Handler(logging.Handler):
 
     def write_lines(self) -> None:
         # Its own unbuffered file: a thread stuck in `sys.stdout` would keep Python from exiting.
+        if sys.stdout is None:
+            return
         with suppress(OSError), open(os.dup(sys.stdout.fileno()), "wb", buffering=0) as out:
             while (line := self.lines.get()) is not None:
                 out.write(f"{line}{os.linesep}".encode(sys.stdout.encoding, "backslashreplace"))
 
 
 @contextmanager
-def host_log() -> Iterator[logging.Logger]:
+def host_log() -> Iterator[Callable[[str], None]]:
+    """Yields a function that prints a line with no time before it."""
     handler = _Handler()
     log = logging.getLogger("nlk_server")
     log.setLevel(logging.INFO)
@@ -41,7 +44,8 @@ def host_log() -> Iterator[logging.Logger]:
     writer = threading.Thread(target=handler.write_lines, daemon=True)
     writer.start()
     try:
-        yield log
+        yield handler.offer
+        log.info("The host has stopped.")
     finally:
         log.removeHandler(handler)
         handler.offer(None)

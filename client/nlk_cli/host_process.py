@@ -1,8 +1,10 @@
 """The host as a process: its port, its store, its greeting, its log and its end."""
 
+import gc
+import os
 import signal
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +31,8 @@ from nlk_server.transport.listeners import (
 if TYPE_CHECKING:
     from nlk_server.transport.certificate import Certificate
 
+_FULL_COLLECTION_SECONDS = 3600
+
 
 @dataclass(frozen=True, kw_only=True)
 class HostProcess:
@@ -45,14 +49,13 @@ class HostProcess:
         try:
             with (
                 listening(self.bind.strip("[]") if self.bind else None, self.port) as listeners,
-                host_log() as log,
+                host_log() as show,
             ):
-                run(lambda: self._serve(listeners))
-                log.info("The host has stopped.")
+                run(lambda: self._serve(listeners, show))
         except (CannotListen, StoreError) as error:
             raise click.ClickException(str(error)) from None
 
-    async def _serve(self, listeners: Sequence[socket.socket]) -> None:
+    async def _serve(self, listeners: Sequence[socket.socket], show: Callable[[str], None]) -> None:
         port = listeners[0].getsockname()[1]
         folder = self.data or data_folder() / "hosts" / str(port)
         limits = self.settings.limits
@@ -74,8 +77,11 @@ class HostProcess:
                     lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
                 if room < limits.connections:
                     lines.append(f"The limit on open files allows {room} connections.")
-                click.echo("\n".join(lines))
-                await anext(signals)
+                show(os.linesep.join(lines))
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(_collect_garbage_seldom)
+                    await anext(signals)
+                    nursery.cancel_scope.cancel()
 
     def _certificate(self, folder: Path) -> "Certificate | None":
         if not (self.tls or self.tls_cert):
@@ -102,6 +108,15 @@ class HostProcess:
         if self.settings.seed is not None:
             lines.append("Warning: with --seed the deals are predictable to whoever knows it.")
         return lines
+
+
+async def _collect_garbage_seldom() -> None:
+    """A full collection stops a big host for a noticeable time, and finds next to nothing."""
+    gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], 2**30)
+    while True:
+        await trio.sleep(_FULL_COLLECTION_SECONDS)
+        gc.collect()
 
 
 def _invitation(listeners: Sequence[socket.socket], certificate: "Certificate | None") -> list[str]:

@@ -43,20 +43,20 @@ class BadMessage(Refusal):
         self.re = re
 
 
-def decode_request(body: bytes) -> Request:
-    """Raises `Refusal`."""
-    # A fast path, as nearly every request is a move. A short map of just `type`, `turn` and `move`
-    # cannot break a limit, and needs no normalising.
+def decode_plain_move(body: bytes) -> Move | None:
+    """A fast path, as nearly every request is a move. None for all that it does not know."""
+    # A short map of just `type`, `turn` and `move` cannot break a limit, and needs no normalising.
     if len(body) <= _PLAIN_MOVE_BYTES and body[:1] == _THREE_PAIRS:
         try:
             plain = _decode_plain_move(body)
             return Move(plain.turn, plain.move)
         except (msgspec.MsgspecError, ValueError):
             pass
-    return _decode_any_request(body)
+    return None
 
 
-def _decode_any_request(body: bytes) -> Request:
+def decode_request(body: bytes) -> Request:
+    """Raises `Refusal`."""
     fields = unpack(body, MAX_REQUEST_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):

@@ -1,12 +1,10 @@
 """The host: a lobby, its connections, its store and its alarm, as trio tasks."""
 
 import logging
-import math
 import socket
 import ssl
-import time
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -15,24 +13,25 @@ import trio
 
 from nlk_net.game import Move
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.framing import FrameReader, frame
-from nlk_net.protocol.limits import MAX_REQUEST_BYTES
+from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Error
 from nlk_server.bots.pool import SearchPool
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
+from nlk_server.sharing import LOOPBACK
 from nlk_server.table.deal import SearchJob
-from nlk_server.transport.connection import Connection, TracedConnection
-from nlk_server.transport.connection_limits import LOOPBACK, MAX_BEING_REFUSED, ConnectionLimits
-from nlk_server.transport.epoll_reader import EpollReader
+from nlk_server.transport.connection import Connection, Shared, TracedConnection
+from nlk_server.transport.connection_limits import MAX_BEING_REFUSED, ConnectionLimits
 from nlk_server.transport.listeners import accept
 from nlk_server.transport.outbox import Outbox
+from nlk_server.transport.reader import Reader
 
 log = logging.getLogger(__name__)
 
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 _SWEEP_SECONDS = 1
+_STALL_SECONDS = 1.5  # the sweep reads the clock more often than this, unless the host stands still
 
 
 class Storage(Protocol):
@@ -40,7 +39,26 @@ class Storage(Protocol):
 
     def load(self, lobby: Lobby, now: float) -> None: ...
 
-    def commit(self, lobby: Lobby) -> None: ...
+    def commit(self, lobby: Lobby, now: float) -> None: ...
+
+    def due_checkpoint(self, now: float) -> Callable[[], None] | None: ...
+
+
+class HostClock:
+    """It leaves out time in which the host stood still, so that this counts against nobody."""
+
+    def __init__(self) -> None:
+        self.stalled = 0.0  # how far it is behind trio's
+        self._last = trio.current_time()
+
+    def now(self) -> float:
+        last, self._last = self._last, trio.current_time()
+        if self._last - last > _STALL_SECONDS:
+            self.stalled += self._last - last
+            log.warning(
+                "The host stood still for %.0f s. No player loses that time.", self._last - last
+            )
+        return self._last - self.stalled
 
 
 class Host:
@@ -53,18 +71,21 @@ class Host:
         self.failure: Exception | None = None
         self.running = trio.CancelScope()
         self._store = store
-        self._services = services
         self._clients = clients
-        self._outbox = Outbox(self._commit)
-        self._reader = EpollReader(services)
+        self._clock = HostClock()
+        self._outbox = Outbox(self._commit, self._wake)
+        self._shared = Shared(
+            self._outbox, services, self._on_close, lobby.settings.limits.unread_bytes
+        )
+        self._reader = Reader(lobby, services, self._clock.now, self._flush)
         self._pool = SearchPool(lobby, services, self._searched)
         self._limits = ConnectionLimits(lobby.settings.limits)
         self._connections: set[Connection] = set()
-        self._being_refused = 0
         self._alarm = trio.CancelScope()
+        self._changed = trio.Event()
         self._stopping = False
         lobby.tables.wake = self._wake
-        for task in (self._deliver, self._keep_time, self._each_second):
+        for task in (self._deliver, self._keep_time, self._sweep, self._checkpoint):
             services.start_soon(task)
 
     def connect(self, source: str = LOOPBACK) -> socket.socket:
@@ -79,121 +100,137 @@ class Host:
         for connection in self._connections:
             connection.refuse(Refusal(Code.HOST_STOPPING, reason))
 
+    def abandon(self) -> None:
+        """Close the connections that are left, when an exception gives no time to tell them."""
+        for connection in self._connections:
+            connection.closed = True
+            self._reader.remove(connection)
+            connection.close_socket()
+
     def attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
         if self._stopping:
             sock.close()
             return
         refusal = self._limits.enter(source)
-        if refusal and self._being_refused >= MAX_BEING_REFUSED:
+        if refusal and len(self._reader.turned_away) >= MAX_BEING_REFUSED:
             with sock, suppress(OSError):
                 sock.setblocking(False)
                 if not tls:
                     sock.send(frame(Error(refusal.code, refusal.message)))
             return
-        self._being_refused += bool(refusal)
         kind = TracedConnection if self.lobby.settings.trace else Connection
-        connection = kind(sock, source, self._outbox, self._services)
-        connection.silent_at = trio.current_time() + HELLO_SECONDS
+        connection = kind(sock, source, tls, self._shared)
+        connection.heard_at = self._clock.now()
         self._connections.add(connection)
-        self._clients.start_soon(self._serve, connection, tls, refusal)
+        self._reader.poller.watch(connection)
+        if refusal:
+            self._reader.turned_away[connection] = refusal
+            if not tls:
+                connection.refuse(refusal)
 
-    async def _serve(
-        self, connection: Connection, tls: ssl.SSLContext | None, turned_away: Refusal | None
-    ) -> None:
+    def _on_close(self, connection: Connection) -> None:
+        self._reader.remove(connection)
+        self._clients.start_soon(self._see_off, connection)
+
+    async def _see_off(self, connection: Connection) -> None:
+        self._connections.remove(connection)
+        if not self._stopping:
+            with self._own_work():
+                self.lobby.disconnect(connection, self._clock.now())
+        await connection.hang_up()
+        if not self._reader.turned_away.pop(connection, None):
+            self._limits.leave(connection.source)
+
+    def _wake(self) -> None:
+        """Something has changed. A batch of requests ends in a flush anyway."""
+        if not self._reader.in_batch:
+            self._changed.set()
+
+    def _flush(self) -> None:
+        """Commit and send, and start what the changes call for."""
         try:
-            with connection.reading:
-                if tls:
-                    await connection.start_tls(tls)
-                if turned_away:
-                    if tls:
-                        await connection.receive()  # the refusal needs a finished handshake
-                    raise turned_away
-                await self._read(connection)
-        except Refusal as refusal:
-            connection.refuse(refusal)
-        except Exception:
-            # Our bug. It costs this client its connection, and nobody else anything.
-            log.exception("A request failed.")
-            connection.refuse(Refusal(Code.HOST_ERROR, "The host failed on your request."))
-        finally:
-            self._connections.remove(connection)
-            if not self._stopping:
-                with self._own_work():
-                    self.lobby.disconnect(connection, trio.current_time())
-            await connection.hang_up()
-            if turned_away:
-                self._being_refused -= 1
-            else:
-                self._limits.leave(connection.source)
-
-    async def _read(self, connection: Connection) -> None:
-        frames = FrameReader(MAX_REQUEST_BYTES)
-
-        def fast_path(data: bytes) -> bool:
-            if body := frames.lone(data):
-                self._take(connection, body)
-            return bool(body)
-
-        while data := await connection.receive_rest(fast_path, self._reader):
-            for number, body in enumerate(frames.feed(data)):
-                if number:
-                    # Many requests in one read must not keep everybody else waiting.
-                    await trio.lowlevel.checkpoint()
-                self._take(connection, body)
-
-    def _take(self, connection: Connection, body: bytes) -> None:
-        now = trio.current_time()
-        self.lobby.receive(connection, body, now)
-        if connection.player:
-            connection.silent_at = now + HEARTBEAT_SECONDS if connection.heartbeat else math.inf
+            self._outbox.flush()
+        except Exception as error:
+            self._fail(error)
+        if self.lobby.tables.searches:
+            self._pool.wake()
+        if (deadline := self.lobby.deadline + self._clock.stalled) < self._alarm.deadline:
+            self._alarm.deadline = deadline
 
     def _commit(self) -> None:
         if self._store and not self.failure:
-            self._store.commit(self.lobby)
+            self._store.commit(self.lobby, self._clock.now())
         self.lobby.journal.clear()
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = error
+        self.stop("The host cannot save the games (its disk may be full), so it stopped.")
+        self.running.cancel()
 
     async def _deliver(self) -> None:
         while True:
-            try:
-                self._outbox.flush()
-            except Exception as error:
-                self.failure = error
-                self.stop("The host cannot save the games (its disk may be full), so it stopped.")
-                self.running.cancel()
-            await self._outbox.wait()
+            self._changed = trio.Event()
+            self._flush()
+            await self._changed.wait()
+
+    async def _checkpoint(self) -> None:
+        while self._store and not self._stopping:
+            await trio.sleep(_SWEEP_SECONDS)
+            if not self.failure and (work := self._store.due_checkpoint(self._clock.now())):
+                try:
+                    await trio.to_thread.run_sync(work)
+                except Exception as error:
+                    self._flush()
+                    self._fail(error)
 
     def _searched(self, job: SearchJob, move: Move | None) -> None:
         if not self._stopping:
             with self._own_work():
-                self.lobby.searched(job, move, trio.current_time())
-
-    def _wake(self) -> None:
-        """A table has changed."""
-        self._outbox.wake()
-        if self.lobby.tables.searches:
-            self._pool.wake()
-        if self.lobby.deadline < self._alarm.deadline:
-            self._alarm.deadline = self.lobby.deadline
+                self.lobby.searched(job, move, self._clock.now())
 
     async def _keep_time(self) -> None:
-        while not self._stopping:
-            with self._own_work():
-                self.lobby.tick(trio.current_time())
-            with trio.CancelScope(deadline=self.lobby.deadline) as self._alarm:
+        while True:
+            with trio.CancelScope(
+                deadline=self.lobby.deadline + self._clock.stalled
+            ) as self._alarm:
                 await trio.sleep_forever()
+            # Rounding must not put this just before the deadline.
+            now = self._clock.now() + 1e-6
+            await self._reader.poller.catch_up()
+            if self._stopping:
+                return
+            with self._own_work():
+                self.lobby.tick(now)
 
-    async def _each_second(self) -> None:
+    async def _sweep(self) -> None:
         """One look at everybody each second is cheaper than a timer that each message resets."""
-        while not self._stopping:
-            now = trio.current_time()
-            for connection in [c for c in self._connections if c.silent_at <= now]:
-                reason = f"No `hello` came within {HELLO_SECONDS} seconds."
-                if connection.player:
-                    reason = f"No heartbeat came for {HEARTBEAT_SECONDS} seconds."
-                connection.refuse(Refusal(Code.SILENT, reason))
+        while True:
+            await trio.sleep(_SWEEP_SECONDS)
+            now = self._clock.now()
+            await self._reader.poller.catch_up()
+            if self._stopping:
+                return
+            for connection in [c for c in self._connections if now - c.heard_at >= HELLO_SECONDS]:
+                self._judge_silence(connection, now)
             with self._own_work():
                 self.lobby.expire(now)
-            await trio.sleep(_SWEEP_SECONDS)
+
+    def _judge_silence(self, connection: Connection, now: float) -> None:
+        if not connection.player:
+            connection.refuse(
+                Refusal(Code.SILENT, f"No `hello` came within {HELLO_SECONDS} seconds.")
+            )
+        elif not connection.heartbeat:
+            connection.heard_at = now  # so that the next look is a while off
+            if connection.is_dead():
+                connection.abort()
+        elif (
+            now - connection.heard_at >= HEARTBEAT_SECONDS
+            and connection not in self._reader.backlog
+        ):
+            connection.refuse(
+                Refusal(Code.SILENT, f"No heartbeat came for {HEARTBEAT_SECONDS} seconds.")
+            )
 
     @contextmanager
     def _own_work(self) -> Iterator[None]:
@@ -202,7 +239,7 @@ class Host:
             yield
         except Exception:
             log.exception("A table failed.")
-        self._outbox.wake()
+        self._wake()
 
 
 @asynccontextmanager
@@ -217,20 +254,22 @@ async def open_host(
 
     If the store fails, the block is cancelled and the store's error raised.
     """
-    lobby = Lobby(settings, time.time)
+    lobby = Lobby(settings)
     if store:
         store.load(lobby, trio.current_time())
     lobby.open(trio.current_time())
     async with trio.open_nursery() as services:
-        async with trio.open_nursery() as clients:
-            host = Host(lobby, store, services, clients)
-            with host.running:
-                async with trio.open_nursery() as accepting:
-                    for listener in listeners:
-                        accepting.start_soon(accept, listener, partial(host.attach, tls=tls))
-                    yield host
-                    host.running.cancel()
-            host.stop("The host was shut down.")
+        with ExitStack() as at_end:
+            async with trio.open_nursery() as clients:
+                host = Host(lobby, store, services, clients)
+                at_end.callback(host.abandon)
+                with host.running:
+                    async with trio.open_nursery() as accepting:
+                        for listener in listeners:
+                            accepting.start_soon(accept, listener, partial(host.attach, tls=tls))
+                        yield host
+                        host.running.cancel()
+                host.stop("The host was shut down.")
         services.cancel_scope.cancel()
     if host.failure:
         raise host.failure

@@ -22,6 +22,7 @@ class Limits:
     per_address: int = 256
     tables: int = 5_000
     watchers: int = 200  # at one table
+    unread_bytes: int = 64 * 1024 * 1024  # of all clients together
 
 
 @dataclass(frozen=True, kw_only=True)

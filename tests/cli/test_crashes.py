@@ -1,10 +1,12 @@
 """Real processes, really killed."""
 
+import os
 import re
 import signal
 import socket
+import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -93,3 +95,27 @@ def test_a_host_with_few_file_descriptors_refuses_the_rest_and_plays_on(nlk):
         assert "Game over" in ann.finish()
     host.send_signal(signal.SIGINT)
     host.finish()
+
+
+@posix_only
+@pytest.mark.parametrize("output", ["full", "unread", "closed"])
+def test_the_games_go_on_whatever_has_become_of_standard_output(nlk, output):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    command = [*NLK, "host", "--bind", "127.0.0.1", "--port", port, "--players", "4", "--bots", "3"]
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with suppress(BlockingIOError):
+        while output == "full":
+            os.write(writing, b"x" * 512)
+    os.set_blocking(writing, True)
+    nlk.callback(os.close, reading) if output == "full" else os.close(reading)
+    shell = ["sh", "-c", 'exec "$@" >&-', "sh"] * (output == "closed")
+    options = {"stdout": writing, "stderr": subprocess.PIPE, "env": nlk.env}
+    host = nlk.enter_context(subprocess.Popen([*shell, *command], **options))
+    nlk.callback(host.kill)
+    os.close(writing)
+    while "of 1." not in nlk.start("bot", f"127.0.0.1:{port}", "--games", 1).communicate()[0]:
+        assert host.poll() is None  # it is not listening yet
+    host.terminate()
+    assert (host.wait(), host.stderr.read()) == (0, b"")

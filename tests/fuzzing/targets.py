@@ -102,7 +102,7 @@ def check_tables(lobby):
         assert all(player.table == table.name for player in members)
         assert len({seat.player.name for seat in seating.seats}) == len(seating.seats)
         assert len(seating.seats) <= seating.capacity
-        if table.deal and not seating.paused:
+        if table.deal and not table.paused:
             assert lobby.deadline <= table.deadline < float("inf"), "the game could hang"
     assert len(set(placed)) == len(placed)
 
@@ -118,9 +118,9 @@ def check_restorable(rig):
         if record.game:
             stored.moves[record.game.game] = rig.moves[record.game.game]
         for player in [*table.seating.clients(), *table.seating.absent]:
-            stored.players[player.key] = reread(player_record(player))
-    twin = Lobby(rig.lobby.settings, rig.lobby.calendar)
-    restore(twin, stored, 0)
+            stored.players[player.key] = reread(player_record(player, 0))
+    twin = Lobby(rig.lobby.settings)
+    restore(twin, stored, rig.now, 0)
     for table in tables:
         if table.deal:
             assert twin.tables.find(table.name).deal.events == table.deal.events

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_net.game.events import Out
-from nlk_net.protocol.decoding import _decode_any_request, decode_reply, decode_request
+from nlk_net.protocol.decoding import decode_plain_move, decode_reply, decode_request
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.replies import Events
@@ -115,10 +115,11 @@ def verdict(decode, body):
 
 def test_the_short_way_of_reading_a_move_agrees_with_the_long_one():
     plain = msgpack.packb({"turn": 300, "type": "move", "move": "beat 7H"})
+    assert decode_plain_move(plain) == decode_request(plain)
     for place in range(len(plain)):
         for byte in range(256):
             body = plain[:place] + bytes([byte]) + plain[place + 1 :]
-            assert verdict(decode_request, body) == verdict(_decode_any_request, body)
+            assert decode_plain_move(body) in (None, verdict(decode_request, body))
 
 
 def test_only_a_whole_frame_with_nothing_before_or_after_is_lone():

@@ -122,14 +122,40 @@ def test_a_table_that_everybody_has_left_is_paused_and_all_get_time_to_return():
     assert rig.resume(mover).prompt == {**prompt, "seconds": 31}
 
 
-def test_a_newcomer_is_not_kept_waiting_by_a_game_left_long_ago():
+def test_a_stranger_does_not_unpause_a_game():
     rig, guests = started()
+    mover, prompt = rig.mover, rig.mover.prompt
+    for guest in guests:
+        guest.drop()
+    rig.wait(32)
+    stranger = rig.resume(rig.join("E", ready=True))
+    rig.wait(100)
+    stranger.say("leave")
+    rig.wait(1000)
+    assert rig.resume(mover).prompt == prompt
+
+
+def test_a_game_left_long_ago_makes_way_for_a_newcomer_and_still_waits_for_its_players():
+    rig, guests = started()
+    mover, prompt = rig.mover, rig.mover.prompt
     for guest in guests:
         guest.drop()
     rig.wait(3600)
-    newcomer = rig.join("E")
-    assert newcomer.events("ended")
-    assert newcomer.names == ["E"]
+    newcomer = rig.join("E", ready=True)
+    rig.wait(1)
+    assert (newcomer.table["table"], newcomer.names) == ("main", ["E"])
+    rig.seat("FGH")
+    assert newcomer.table["playing"]
+    back = rig.resume(mover)
+    assert (back.last("welcome")["table"], back.prompt) == ("main paused 1", prompt)
+
+
+def test_only_the_alarm_ends_a_turn_so_a_move_that_was_waiting_to_be_read_counts():
+    rig, guests = started()
+    mover = rig.mover
+    rig.now += 61
+    next(guest for guest in guests if guest is not mover).say("ready")
+    assert mover.move()[0]["type"] == "events"
 
 
 @pytest.mark.parametrize("size", [4, None])

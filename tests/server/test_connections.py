@@ -1,16 +1,18 @@
 """The host on real sockets."""
 
 import socket
+from contextlib import AsyncExitStack
 
 import pytest
 import trio
+from trio.testing import wait_all_tasks_blocked
 
 from nlk_client import Address
 from nlk_server.host import InProcess, open_host
-from nlk_server.settings import Settings
+from nlk_server.lobby.lobby import Lobby
+from nlk_server.settings import Limits, Settings
 from nlk_server.table.table import Table
-from nlk_server.transport import connection
-from nlk_server.transport import epoll_reader as epoll_reader
+from nlk_server.transport import connection, poller, reader
 from nlk_server.transport.listeners import CannotListen, for_friends, for_owner, listening
 from tests.support.peer import peer, serving
 from tests.support.rig import frame
@@ -21,7 +23,7 @@ HELLO = {"type": "hello", "protocol": 1, "name": "Ann"}
 @pytest.fixture(autouse=True, params=["this system", "without epoll"])
 def _each_way_of_reading(request, monkeypatch):
     if request.param == "without epoll":
-        monkeypatch.setattr(epoll_reader, "HAS_EPOLL", False)
+        monkeypatch.setattr(poller, "HAS_EPOLL", False)
 
 
 @pytest.mark.parametrize(
@@ -129,3 +131,94 @@ def test_friends_get_the_addresses_that_lead_here():
     assert for_friends(["192.0.2.9"], interfaces) == ["192.0.2.9"]
     assert for_friends(["127.0.0.1"], interfaces) == []
     assert (for_owner(["0.0.0.0", "::"]), for_owner(["::1"])) == ("localhost", "::1")
+
+
+async def test_unread_output_has_a_total_and_the_worst_offenders_go_first(autojump_clock):
+    settings = Settings(limits=Limits(unread_bytes=1_000_000))
+    async with open_host(settings) as host, AsyncExitStack() as stack:
+
+        async def guest(name):
+            made = await stack.enter_async_context(peer(InProcess(host)))
+            await made.sit(name, table=name)
+            return made
+
+        for number in range(40):
+            await guest(f"table number {number}")
+        slow, deaf = await guest("Slow"), [await guest(f"d{number}") for number in range(6)]
+        for lists, client in [(40, slow), *((150, client) for client in deaf)]:
+            await client.stream.send_all(frame({"type": "list_tables"}) * lists)
+            await wait_all_tasks_blocked()
+            assert host._shared.unsent <= 1_000_000
+        assert [(await slow.hear())["type"] for _ in range(40)] == ["tables"] * 40
+        assert len(host._connections) < 47
+    assert host._shared.unsent == 0
+
+
+async def test_a_flood_of_requests_does_not_keep_a_move_or_another_address_waiting(monkeypatch):
+    served, real = [], Lobby.serve
+    monkeypatch.setattr(reader, "perf_counter", lambda: len(served) * reader._SLICE_SECONDS)
+    monkeypatch.setattr(Lobby, "serve", lambda *a: served.append(a[1].source) or real(*a))
+    async with open_host(Settings(players=4, bots=3)) as host, AsyncExitStack() as stack:
+        ann = await stack.enter_async_context(peer(InProcess(host)))
+        await ann.sit("Ann")
+        await ann.say("ready")
+        turn = await ann.until("turn")
+        for _ in range(50):
+            stack.enter_context(host.connect("192.0.2.1")).send(
+                frame({"type": "list_tables"}) * 100
+            )
+        await ann.say("move", turn=turn["turn"], move=turn["legal"][0])
+        await ann.until("events")
+        await ann.say("chat", text="hi")
+        await ann.until("chat")
+        assert len(served) < 40
+
+
+@pytest.mark.parametrize("seconds", [0.5, 25, 7 * 3600])
+async def test_a_host_that_stood_still_reads_first_and_blames_nobody(seconds, mock_clock):
+    async with open_host(Settings(players=4, bots=3, turn_seconds=5)) as host:
+        async with peer(InProcess(host)) as ann, peer(InProcess(host)) as quiet:
+            await ann.say("hello", protocol=1, name="Ann", heartbeat=True)
+            await ann.say("join")
+            await ann.say("ready")
+            turn = await ann.until("turn")
+            for _ in range(4):
+                mock_clock.jump(1.2)
+                await wait_all_tasks_blocked()
+            move = {"type": "move", "turn": turn["turn"], "move": turn["legal"][0]}
+            socket.socket.send(ann.stream.socket._sock, frame(move))  # with no turn for the host
+            mock_clock.jump(seconds)
+            assert (await ann.hear())["type"] == "events"
+            await ann.say("ping")
+            while (message := await ann.hear())["type"] != "pong":
+                assert message["type"] != "error"
+            assert (await quiet.sit("Bob", table="den"))["seat"] == 0
+
+
+async def test_a_connection_with_no_address_is_dropped(monkeypatch):
+    real, addresses = socket.socket.accept, [None]
+
+    def accept(listener):
+        sock, address = real(listener)
+        return sock, addresses.pop() if addresses else address
+
+    monkeypatch.setattr(socket.socket, "accept", accept)
+    async with serving() as address, peer(address) as aborted:
+        assert await aborted.hear() is None
+        async with peer(address) as ann:
+            assert (await ann.sit("Ann"))["seat"] == 0
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="an option of Linux")
+async def test_a_live_client_that_does_not_read_is_not_taken_for_dead(monkeypatch):
+    monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", -1)
+    with listening("127.0.0.1", 0) as listeners:
+        async with open_host(Settings(), listeners) as host:
+            async with peer(Address(*listeners[0].getsockname())) as ann:
+                await ann.sit("Ann")
+                (link,) = host._connections
+                while not link.unsent:
+                    link.send(b"x" * 100_000)
+                    await wait_all_tasks_blocked()
+                assert link.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == 0
+                assert not link.is_dead()

@@ -76,9 +76,9 @@ def test_a_silent_pass_wakes_the_host_for_the_hard_bot_that_is_asked_next():
     for seed in range(20):
         rig, wakes = Rig(players=9, bots=8, level="hard", seed=str(seed)), []
         ann = rig.join("Ann", ready=True)
-        rig.lobby.tables.wake = lambda: wakes.append(len(rig.lobby.tables.searches))  # noqa: B023
+        rig.lobby.tables.wake = lambda: wakes.append(bool(rig.lobby.tables.searches))  # noqa: B023
         while ann.prompt or rig.think(easy):
             if ann.prompt and not ann.move(-1):
-                assert wakes[-1] == 1
+                assert wakes[-1]
                 return
     pytest.fail("no deal had such a pass")

@@ -1,9 +1,12 @@
+import errno
 import shutil
 import sqlite3
 import stat
 import sys
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import trio
@@ -11,12 +14,15 @@ import trio
 from nlk_net.game import Rules
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
-from nlk_server.store import database, migrations
+from nlk_server.store import change_log, database, migrations
+from nlk_server.store import store as store_module
+from nlk_server.store.change_log import ChangeLog
 from nlk_server.store.store import STORE_FILE, StoreError, locked_store
 from tests.support.peer import peer
 from tests.support.rig import Rig
 
 DATE = 1e9
+DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.fixture
@@ -24,11 +30,17 @@ def start(tmp_path):
     """Each call ends the previous host without warning, and starts one on the same store."""
     with ExitStack() as stack:
 
-        def start(**settings):
+        def start(date=None, **settings):
+            if start.rig:
+                start.rig.store._failed = True  # so that it makes no last checkpoint
             stack.close()
-            return Rig(stack.enter_context(locked_store(tmp_path)), **{"players": 4, **settings})
+            start.rig, start.date = None, start.date if date is None else date
+            calendar = lambda: start.date + (start.rig.now if start.rig else 0)  # noqa: E731
+            store = stack.enter_context(locked_store(tmp_path, calendar))
+            start.rig = Rig(store, **{"players": 4, **settings})
+            return start.rig
 
-        start.stop = stack.close
+        start.stop, start.rig, start.date = stack.close, None, DATE
         yield start
 
 
@@ -135,10 +147,12 @@ def test_the_store_holds_only_the_last_game_and_no_token(start, tmp_path):
         passer = rig.join(f"p{number}", table=f"t{number}", players=4)
         for kind in ("add_bot", "add_bot", "add_bot", "ready", "leave"):
             passer.say(kind)
-    stored = database.read(tmp_path / STORE_FILE)
+    assert not any(ann.token.encode() in data for data in contents(tmp_path).values())
+    start.stop()
+    with closing(database.connect(tmp_path / STORE_FILE)) as db:
+        stored = database.read(db)
     assert list(stored.moves) == [ann.events("dealt")[-1]["game"]]
     assert list(stored.tables) == ["main"]
-    assert not any(ann.token.encode() in data for data in contents(tmp_path).values())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
@@ -160,8 +174,8 @@ def sql(statement):
     [
         (sql("PRAGMA user_version = 99"), "newer nlk"),
         (sql("PRAGMA application_id = 7"), "no NLK store"),
-        (sql("DELETE FROM moves WHERE number = 2"), "damaged"),
-        (sql("UPDATE moves SET move = 'take'"), "damaged"),
+        (sql("UPDATE games SET moves = substr(moves, 6)"), "damaged"),
+        (sql("UPDATE games SET moves = 'take,'"), "damaged"),
         (sql("DELETE FROM players"), "damaged"),
         (sql("DELETE FROM tables"), "damaged"),
         (sql("UPDATE tables SET record = '{'"), "damaged"),
@@ -183,18 +197,77 @@ def test_a_newer_or_damaged_store_is_refused_and_untouched(start, tmp_path, spoi
     assert contents(tmp_path) == before
 
 
-def test_a_refused_store_keeps_its_write_ahead_log_too(start, tmp_path_factory, tmp_path):
+def killed_host_of_format_one(folder, scratch, then=""):
+    """All of the store is still in its write-ahead log."""
+    with closing(sqlite3.connect(scratch / STORE_FILE)) as db:
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;")
+        db.executescript((DATA / "store-1.sql").read_text("utf-8") + then)
+        for file in scratch.iterdir():
+            shutil.copy(file, folder)
+    assert len(contents(folder)) == 2
+
+
+@pytest.mark.parametrize(
+    ("then", "words"),
+    [("PRAGMA user_version = 99;", "newer"), ("DELETE FROM moves WHERE number = 2;", "damaged")],
+)
+def test_a_refused_store_keeps_its_write_ahead_log_too(
+    start, tmp_path_factory, tmp_path, then, words
+):
+    killed_host_of_format_one(tmp_path, tmp_path_factory.mktemp("old"), then)
+    before = contents(tmp_path)
+    with pytest.raises(StoreError, match=words):
+        start()
+    assert contents(tmp_path) == before
+
+
+def test_a_host_that_is_killed_at_any_point_of_a_checkpoint_loses_nothing(start, monkeypatch):
+    rig = start(bots=3)
+    ann = rig.join("Ann", ready=True)
+    for stage in ["not begun", "database written", "done"] * 2:
+        ann.move()
+        checkpoint = rig.store.due_checkpoint(rig.now + 60)
+        ann.move()  # into the other log, meanwhile
+        with monkeypatch.context() as patch:
+            if stage == "database written":
+                patch.setattr(ChangeLog, "empty", lambda _: None)
+            if stage != "not begun":
+                checkpoint()
+        ann.move()
+        events, rig = ann.events(), start(bots=3)
+        ann = rig.resume(ann)
+        assert ann.events() == events
+
+
+@pytest.mark.parametrize("damage", [b"", b"\0" * 50, b"\xff" * 50])
+def test_after_a_power_cut_the_game_goes_on_from_the_last_whole_commit(start, tmp_path, damage):
+    rig = start(bots=3)
+    ann = rig.join("Ann", ready=True)
+    events, log = ann.events(), tmp_path / change_log.NAMES[0]
+    sound = log.stat().st_size
+    ann.move()
+    rig.store.due_checkpoint(60)  # which never runs
+    ann.move()  # this one reaches the disk, but follows a gap
+    log.write_bytes(log.read_bytes()[: sound + 9] + damage)
+    ann = start(bots=3).resume(ann)
+    assert ann.events() == events
+    ann.move(-1)
+    assert start(bots=3).resume(ann).events() == ann.events()
+
+
+def test_a_change_of_date_forgets_nobody_and_keeps_nobody(start):
     rig = start()
-    rig.seat("ABCD")
-    rig.store._db.execute("PRAGMA user_version = 99")
-    crashed = tmp_path_factory.mktemp("crashed")
-    for file in database.files_of(tmp_path / STORE_FILE):
-        shutil.copy(file, crashed)
-    before = contents(crashed)
-    assert len(before) == 2
-    with locked_store(crashed) as store, pytest.raises(StoreError, match="newer"):
-        Rig(store)
-    assert contents(crashed) == before
+    ann, bob = rig.join("Ann"), rig.join("Bob")
+    ann.drop()
+    start.date += 365 * 24 * 3600
+    rig.wait(2)
+    bob.drop()
+    start.date -= 365 * 24 * 3600 - 7 * 3600
+    rig.wait(2)
+    rig = start(date=start.date + 5)
+    assert not rig.resume(ann).closed
+    rig.wait(6 * 3600)
+    assert rig.resume(bob).closed
 
 
 def test_fresh_sets_the_old_store_aside_whole(start, tmp_path):
@@ -203,13 +276,18 @@ def test_fresh_sets_the_old_store_aside_whole(start, tmp_path):
     with locked_store(tmp_path) as store:
         aside = store.set_aside()
         assert Rig(store).resume(ann).last("error")["code"] == "bad_token"
-    with locked_store(aside) as store:
+    with locked_store(aside, lambda: DATE) as store:
         assert Rig(store, players=4, bots=3).resume(ann).prompt == ann.prompt
 
 
-def test_a_store_of_format_one_opens_whole(start, tmp_path):
-    with closing(sqlite3.connect(tmp_path / STORE_FILE)) as db:
-        db.executescript((Path(__file__).parents[1] / "data/store-1.sql").read_text("utf-8"))
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_store_of_format_one_opens_whole(start, tmp_path, tmp_path_factory, killed):
+    if killed:
+        killed_host_of_format_one(tmp_path, tmp_path_factory.mktemp("old"))
+    else:
+        with closing(sqlite3.connect(tmp_path / STORE_FILE)) as db:
+            db.executescript((DATA / "store-1.sql").read_text("utf-8"))
+    start(bots=3)
     rig = start(bots=3)
     ann = rig.hello("", token="a" * 32)
     assert ann.names == ["Badger", "Crane", "Ann", "Маша"]
@@ -218,6 +296,48 @@ def test_a_store_of_format_one_opens_whole(start, tmp_path):
     rig.wait(30)
     rig.play()
     assert ann.events("ended")
+
+
+def fill(log):
+    """The disk takes three more bytes."""
+    file = log._file
+
+    def write(data):
+        file.write(data[:3])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    log._file = SimpleNamespace(
+        write=write, close=file.close, truncate=file.truncate, fileno=file.fileno
+    )
+
+
+async def test_a_stalled_checkpoint_holds_up_no_game_and_a_failed_one_loses_nothing(
+    tmp_path, mock_clock, monkeypatch
+):
+    begun, released = threading.Event(), threading.Event()
+
+    def write(_db, _changes):
+        begun.set()
+        released.wait()
+        raise sqlite3.OperationalError("database or disk is full")
+
+    mock_clock.rate = 1
+    monkeypatch.setattr(store_module, "CHECKPOINT_BYTES", 1)
+    with locked_store(tmp_path) as store, pytest.raises(StoreError, match="disk is full"):  # noqa: PT012
+        async with open_host(Settings(players=4, bots=3), store=store) as host:
+            monkeypatch.setattr(database, "write", write)
+            async with peer(InProcess(host)) as ann:
+                await ann.say("hello", protocol=1, name="Ann")
+                token = (await ann.hear())["token"]
+                await trio.to_thread.run_sync(begun.wait)
+                mock_clock.rate = 0
+                await ann.say("join")
+                ended = await ann.play_game()
+                released.set()
+                await trio.sleep_forever()
+    monkeypatch.undo()
+    with locked_store(tmp_path) as store:
+        assert Rig(store, players=4, bots=3).hello("", token=token).events("ended") == [ended]
 
 
 async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_clock):
@@ -231,8 +351,8 @@ async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_c
             while message := await ann.hear():
                 heard.append(message)
                 if message["type"] == "turn":
-                    # SQLite's own "database or disk is full", once the file must grow.
-                    store._db.execute("PRAGMA max_page_count = 1")
+                    if len(heard) > 40:
+                        fill(store._logs[0])
                     await ann.say("move", turn=message["turn"], move=message["legal"][0])
 
     async with trio.open_nursery() as nursery:
@@ -244,7 +364,7 @@ async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_c
     assert heard[-1]["code"] == "host_stopping"
     assert "cannot save" in heard[-1]["message"]
     with locked_store(tmp_path) as store:
-        ann = Rig(store, date=0, players=4, bots=3).hello("", token=heard[0]["token"])
+        ann = Rig(store, players=4, bots=3).hello("", token=heard[0]["token"])
     assert ann.events() == [event for message in heard for event in message.get("events", [])]
     assert ann.prompt
 

@@ -16,9 +16,9 @@ def test_no_announced_move_is_lost_or_doubled_and_every_game_ends(seed, tmp_path
 def test_the_simulation_notices_a_store_that_lags(tmp_path, monkeypatch):
     real = Store.commit
 
-    def lazily(store, lobby):
+    def lazily(store, lobby, now):
         if lobby.journal.players or lobby.journal.tables:
-            real(store, lobby)
+            real(store, lobby, now)
 
     monkeypatch.setattr(Store, "commit", lazily)
     with pytest.raises(AssertionError, match="was lost"):

@@ -135,12 +135,12 @@ class World:
 
     def start_host(self):
         self.host.close()
-        store = self.host.enter_context(locked_store(self.folder))
-        self.lobby = Lobby(self.settings, lambda: self.now)
+        store = self.host.enter_context(locked_store(self.folder, lambda: self.now))
+        self.lobby = Lobby(self.settings)
         store.load(self.lobby, self.now)
         self.lobby.open(self.now)
-        self.commit = lambda: (store.commit(self.lobby), self.note_commit())
-        self.outbox, self.cables = Outbox(self.commit), []
+        self.commit = lambda: (store.commit(self.lobby, self.now), self.note_commit())
+        self.outbox, self.cables = Outbox(self.commit, lambda: None), []
         self.uncommitted.clear()
         for person in self.people:
             person.cable = None

@@ -35,7 +35,8 @@ class Guest(Link):
 
     def say_bytes(self, body):
         before = len(self.heard)
-        self.rig.lobby.receive(self, body, self.rig.now)
+        if not self.rig.lobby.receive_if_quick(self, body, self.rig.now):
+            self.rig.lobby.receive(self, body, self.rig.now)
         self.rig.commit()
         return self.heard[before:]
 
@@ -88,10 +89,10 @@ class Guest(Link):
 
 
 class Rig:
-    def __init__(self, store=None, date=1e9, **settings):
+    def __init__(self, store=None, **settings):
         self.now = 0.0
         self.store = store
-        self.lobby = Lobby(Settings(**{"seed": "tests", **settings}), lambda: date + self.now)
+        self.lobby = Lobby(Settings(**{"seed": "tests", **settings}))
         self.guests = []
         self.moves = defaultdict(list)
         if store:
@@ -99,9 +100,9 @@ class Rig:
         self.lobby.open(self.now)
 
     def commit(self):
-        for game, _, move in self.lobby.journal.moves:
+        for game, move in self.lobby.journal.moves:
             self.moves[game].append(move)
-        self.store.commit(self.lobby) if self.store else self.lobby.journal.clear()
+        self.store.commit(self.lobby, self.now) if self.store else self.lobby.journal.clear()
 
     def connect(self, source="loopback"):
         self.guests.append(Guest(self, source))
@@ -110,13 +111,13 @@ class Rig:
     def resume(self, guest):
         return self.hello("ignored", token=guest.token)
 
-    def hello(self, name, **fields):
-        guest = self.connect()
+    def hello(self, name, source="loopback", **fields):
+        guest = self.connect(source)
         guest.say("hello", protocol=1, name=name, **fields)
         return guest
 
-    def join(self, name, *, ready=False, **fields):
-        guest = self.hello(name)
+    def join(self, name, *, ready=False, source="loopback", **fields):
+        guest = self.hello(name, source)
         guest.say("join", **fields)
         if ready:
             guest.say("ready")

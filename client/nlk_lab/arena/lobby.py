@@ -45,7 +45,7 @@ class ArenaLobby(Lobby):
         settings = Settings(
             players=plan.seats, rules=plan.rules, turn_seconds=seconds, throw_in_seconds=seconds
         )
-        super().__init__(settings, lambda: 0)
+        super().__init__(settings)
         self._plan, self._now = plan, 0.0
         self._deals = _PlannedDeals(MAIN_TABLE, plan.seed)
         self._links: dict[int, EntrantLink] = {}  # by entrant

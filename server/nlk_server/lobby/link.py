@@ -6,7 +6,7 @@ from nlk_net.protocol.errors import FATAL, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Error
 from nlk_net.text import harmless
-from nlk_server.lobby.rate_limit import RateLimit
+from nlk_server.sharing import RateLimit
 from nlk_server.table.player import Player
 
 

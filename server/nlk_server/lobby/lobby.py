@@ -1,20 +1,19 @@
 """The whole host without its sockets: frames and the time go in, frames and a deadline come out."""
 
-from collections.abc import Callable
 from typing import assert_never
 
 from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
-from nlk_net.protocol.decoding import BadMessage, decode_request
+from nlk_net.protocol.decoding import BadMessage, decode_plain_move, decode_request
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame, wire_type
 from nlk_net.protocol.limits import PROTOCOL
 from nlk_net.protocol.replies import Left, Pong, Welcome
 from nlk_net.text import harmless
+from nlk_server.lobby.chat import ChatLimits
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.names import checked_name
 from nlk_server.lobby.password import Password
-from nlk_server.lobby.rate_limit import RateLimits
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.settings import Settings
@@ -31,19 +30,20 @@ _SURCHARGES: dict[type, int] = {
 }
 # A legal move earns more than it costs, so that no speed of play meets the limit.
 _MOVE_EARNS = 5
+_BYTES_A_POINT = 256
+_PING = frame(requests.Ping())[4:]
 
 
 class Lobby:
-    """`now` is the host's own clock. `calendar` gives the date, which goes on while it is down."""
+    """`now` is the host's own clock, which neither stalls nor a change of date move."""
 
-    def __init__(self, settings: Settings, calendar: Callable[[], float]) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.calendar = calendar
         self.journal = Journal()
         self.roster = Roster(self.journal)
         self.tables = TableRegistry(settings, self.journal)
         self._password = Password(settings.password)
-        self._chat = RateLimits(burst=20, per_second=1)
+        self._chat = ChatLimits()
 
     @property
     def deadline(self) -> float:
@@ -56,13 +56,13 @@ class Lobby:
         self.tables.configure_main(now)
 
     def tick(self, now: float) -> None:
-        while table := self.tables.pop_due(now):
-            table.advance(now)
+        """Call this after serving what has arrived, as it ends turns whose time has run out."""
+        self.tables.tick(now)
 
     def next_search(self) -> SearchJob | None:
         """Somebody must take these, and bring each one's move to `searched`."""
-        while searches := self.tables.searches:
-            if (job := searches.pop(next(iter(searches)))).is_open:
+        while self.tables.searches:
+            if job := self.tables.searches.pop().search:
                 return job
         return None
 
@@ -71,8 +71,8 @@ class Lobby:
             table.searched(job, move, now)
 
     def expire(self, now: float) -> None:
-        self.tables.close_deserted(now)
-        for player in self.roster.overdue(self.calendar()):
+        self.tables.sweep(now)
+        for player in self.roster.overdue(now):
             self.forget(player, now)
 
     def forget(self, player: Player, now: float) -> None:
@@ -81,12 +81,26 @@ class Lobby:
             table.leave(player, now)
         self.roster.forget(player)
 
+    def receive_if_quick(self, link: Link, body: bytes, now: float) -> bool:
+        """Serve a player's plain move or ping, which need not wait its turn. Else do nothing."""
+        if link.closed or not link.player:
+            return False
+        if move := decode_plain_move(body):
+            try:
+                _charge(link, 1, now)
+                self.move(link, move, now)
+            except Refusal as refusal:
+                link.refuse(refusal, "move")
+        elif body == _PING:
+            self.receive(link, body, now)
+        return move is not None or body == _PING
+
     def receive(self, link: Link, body: bytes, now: float) -> None:
         if link.closed:
             return
         re = None
         try:
-            _charge(link, 1, now)
+            _charge(link, 1 + len(body) // _BYTES_A_POINT, now)
             request = decode_request(body)
             re = wire_type(type(request))
             if isinstance(request, requests.Move):
@@ -106,7 +120,7 @@ class Lobby:
             link.player = player.link = None
             player.away_since = now
             player.unready()
-            self.roster.went(player, self.calendar())
+            self.roster.went(player, now)
             if table := self.tables.of(player):
                 table.drop(player, now)
 
@@ -116,7 +130,7 @@ class Lobby:
         if not (table := self.tables.of(player)):
             raise stale_turn()
         table.move(player, move.turn, move.move, now)
-        link.rate_limit.earn(_MOVE_EARNS)
+        link.rate_limit.left += _MOVE_EARNS
 
     def serve(self, link: Link, request: requests.OtherRequest, now: float) -> None:
         player = link.player
@@ -157,6 +171,8 @@ class Lobby:
             old.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
             player.unready()
         link.player, player.link, link.heartbeat = player, link, hello.heartbeat
+        link.rate_limit = player.rate_limit = player.rate_limit or link.rate_limit
+        player.source = link.source
         self.roster.came(player)
         if (table := self.tables.of(player)) and not table.seating.readmit(player):
             table.leave(player, now)
@@ -172,7 +188,7 @@ class Lobby:
             if table is not self.tables.of(player):
                 raise BadMessage(f"You are at table {player.table}. Send `leave` first.")
             return
-        table = table or self.tables.open(name, join.players, rules, now)
+        table = table or self.tables.open(name, join.players, rules, player.source, now)
         table.join(player, join.watch, now)
 
     def _set_ready(
@@ -195,8 +211,7 @@ class Lobby:
             case requests.Back():
                 table.wake(player, now)
             case requests.Chat(text):
-                if not self._chat[player.key].spend(1, now):
-                    raise Refusal(Code.TOO_MUCH_CHAT, "Not sent: wait a second between lines.")
+                self._chat.spend(player, table, now)
                 table.wake(player, now)
                 table.chat(player, harmless(text))
             case requests.AddBot(level):

@@ -1,6 +1,7 @@
 """Names that a reader would take for the same one are the same one."""
 
 import unicodedata
+from functools import cache
 from typing import Generic, TypeVar
 
 from nlk_net.protocol.errors import Code, Refusal
@@ -57,11 +58,15 @@ def _prototype(char: str) -> str:
     """The letter that Unicode's list of confusables says this one passes for."""
     if char.isascii():
         return char
-    # Slow to load, and a host with only ASCII names never needs it.
-    from confusable_homoglyphs.confusables import confusables_data as alike
+    return _look_alikes().get(char, char)
+
+
+@cache
+def _look_alikes() -> dict[str, str]:
+    """Slow to load, and a host with only ASCII names never needs it."""
+    from confusable_homoglyphs.utils import load
 
     # The list has both directions: a look-alike has one entry, its prototype one or more.
-    if len(alike.get(char, ())) != 1:
-        return char
-    other: str = alike[char][0]["c"]
-    return other if len(alike.get(other, ())) > 1 else min(char, other)
+    alike = load("confusables.json")
+    pairs = ((char, others[0]["c"]) for char, others in alike.items() if len(others) == 1)
+    return {a: b if len(alike.get(b, ())) > 1 else min(a, b) for a, b in pairs}

@@ -5,7 +5,7 @@ import unicodedata
 
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_server.lobby.rate_limit import RateLimits
+from nlk_server.sharing import RateLimits
 
 GUESSES = 20
 SECONDS_PER_GUESS = 6
@@ -14,6 +14,8 @@ SECONDS_PER_GUESS = 6
 class Password:
     def __init__(self, password: str | None) -> None:
         self._hash = None if password is None else _hashed(password)
+        # A longer one cannot match, and would be slow to normalise.
+        self._longest = max(256, 4 * len(password or ""))
         self._guesses = RateLimits(GUESSES, 1 / SECONDS_PER_GUESS)
 
     def check(self, offered: str | None, guesser: str, now: float) -> None:
@@ -24,7 +26,7 @@ class Password:
         # Past the limit even the right password is refused, or guessing could just go on.
         if guesser in self._guesses and not self._guesses[guesser].covers(1, now):
             raise Refusal(Code.TOO_MANY_GUESSES, "Too many wrong passwords. Wait a minute.")
-        if not hmac.compare_digest(_hashed(offered), self._hash):
+        if len(offered) > self._longest or not hmac.compare_digest(_hashed(offered), self._hash):
             self._guesses[guesser].spend(1, now)
             raise Refusal(Code.WRONG_PASSWORD, "That is not this host's password.")
 

@@ -1,7 +1,8 @@
-"""The host's tables: found by name, made on demand, woken at their deadlines."""
+"""The host's tables: found by name, made on demand, woken at their deadlines, and closed."""
 
 import heapq
 import math
+from collections import Counter
 from collections.abc import Callable
 from itertools import count, islice
 
@@ -11,18 +12,19 @@ from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Tables
 from nlk_server.lobby.names import NameBook
 from nlk_server.settings import Settings
-from nlk_server.table.deal import SearchJob
+from nlk_server.sharing import LOOPBACK, FairQueue, least_wanted
 from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player
+from nlk_server.table.player import Player, Status
 from nlk_server.table.table import Table
 
-# How long a paused game is safe from a newcomer who needs its room on a full host.
+# For this long a paused game keeps its name from newcomers, and its room on a full host.
 PAUSED_GAME_SECONDS = 600
 # Of the tables left between games, how many are kept. Each has a minute anyway, so that a restart,
 # which pauses every table, costs none.
 DESERTED_KEPT = 200
 DESERTED_SECONDS = 60
+_CLOSED_AT_ONCE = 200  # so that a sweep is short
 
 
 class TableRegistry:
@@ -31,18 +33,20 @@ class TableRegistry:
         self._journal = journal
         self.wake: Callable[[], None] = lambda: None  # the host's: there may be work for it
         self.deals_for: Callable[[str, str | None], DealSequence] = DealSequence
-        self.searches: dict[str, SearchJob] = {}  # by table, the oldest first
+        self.searches: FairQueue[Table] = FairQueue()
         self.by_name: dict[str, Table] = {}
         self._similar: NameBook[Table] = NameBook()
+        self._by_source: Counter[str] = Counter()
         self._alarms: dict[Table, float] = {}  # each table's entry in the heap
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
-        self._empty_since: dict[Table, float] = {}  # with nobody connected, not even a watcher
+        self._empty: dict[Table, float] = {}  # those with nobody connected, and their worth
+        self._to_sweep: dict[Table, None] = {}
         # A table made again under its old name must not repeat turn numbers.
         self.turns_used = 0
 
     def __len__(self) -> int:
-        return len(self._alarms)
+        return len(self.by_name)
 
     @property
     def deadline(self) -> float:
@@ -54,23 +58,18 @@ class TableRegistry:
     def of(self, player: Player) -> Table | None:
         return self.by_name[player.table] if player.table else None
 
-    def open(self, name: str, size: int | None, rules: Rules, now: float) -> Table:
-        if len(self) >= self._settings.limits.tables:
-            self._close(self._abandoned(now), now)
-        return self.add(name, size, rules)
+    def open(self, name: str, size: int | None, rules: Rules, source: str, now: float) -> Table:
+        """Raises `Refusal` if no table can be closed to make room."""
+        self._make_room(source, now)
+        return self.add(name, size, rules, source)
 
-    def add(self, name: str, size: int | None, rules: Rules) -> Table:
-        table = Table(
-            name,
-            self.deals_for(name, self._settings.seed),
-            self._settings,
-            self._journal,
-            self._on_change,
-        )
-        table.seating.size, table.rules = size, rules
-        self.by_name[name] = table
-        table.deals.turns_before = self.turns_used
-        self._similar.add(name, table)
+    def add(self, name: str, size: int | None, rules: Rules, source: str = LOOPBACK) -> Table:
+        deals = self.deals_for(name, self._settings.seed)
+        table = Table(name, deals, self._settings, self._journal, self._on_change)
+        table.seating.size, table.rules, table.usage.source = size, rules, source
+        deals.turns_before = self.turns_used
+        self._add_name(table)
+        self._by_source[source] += 1
         self._alarms[table] = math.inf
         return table
 
@@ -82,41 +81,74 @@ class TableRegistry:
             table.advance(now)
 
     def page(self, offset: int) -> Tables:
-        tables = islice(self._alarms, offset, offset + TABLES_PER_PAGE)
+        tables = islice(self.by_name.values(), offset, offset + TABLES_PER_PAGE)
         return Tables(tuple(table.summary() for table in tables), len(self))
 
-    def close_deserted(self, now: float) -> None:
-        if len(self._empty_since) > DESERTED_KEPT:
-            deserted = [
-                table
-                for table, since in self._empty_since.items()
-                if not table.deal and now - since >= DESERTED_SECONDS and table.name != MAIN_TABLE
-            ]
-            for table in deserted[:-DESERTED_KEPT]:
-                self._close(table, now)
-
-    def pop_due(self, now: float) -> Table | None:
+    def tick(self, now: float) -> None:
         while self.deadline <= now:
             when, _, table = heapq.heappop(self._heap)
             if self._alarms.get(table) == when:
                 self._alarms[table] = math.inf
-                return table
-        return None
+                if table.deadline <= now:
+                    table.tick(now)
+                else:
+                    self._on_change(table, now, moves_only=True)
+
+    def sweep(self, now: float) -> None:
+        """The work that can wait for a second."""
+        for table in list(self._to_sweep):
+            if table in self._to_sweep and table.broadcast.owed:
+                table.advance(now)
+            long_paused = (
+                table.paused_at is not None and now - table.paused_at >= PAUSED_GAME_SECONDS
+            )
+            if table in self._to_sweep and long_paused and _keeps_newcomers_waiting(table):
+                self._move_aside(table, now)
+        if len(self._empty) > DESERTED_KEPT:
+            deserted = [
+                t for t in self._empty if not t.deal and now - t.usage.since >= DESERTED_SECONDS
+            ]
+            for table in self._least_wanted(deserted, DESERTED_KEPT, now)[:_CLOSED_AT_ONCE]:
+                self.close(table, now)
+
+    def close(self, table: Table, now: float) -> None:
+        for player in [*table.seating.clients(), *table.seating.absent]:
+            table.release(player)
+        self._remove_name(table)
+        self._by_source[table.usage.source] -= 1
+        if not self._by_source[table.usage.source]:
+            del self._by_source[table.usage.source]
+        del self._alarms[table]
+        table.search = None
+        self.searches.discard(table.usage.source, table)
+        self._empty.pop(table, None)
+        self._to_sweep.pop(table, None)
+        if table.deals.last:
+            self._journal.old_games.append(table.deals.last.setup.game)
+        if table.name == MAIN_TABLE:
+            self.configure_main(now)
+        self.wake()
 
     def _on_change(self, table: Table, now: float, moves_only: bool) -> None:
         """Every change to a table ends here."""
         if not moves_only:
-            self._journal.tables[table.name] = None
-            if any(player.link for player in table.seating.clients()):
-                self._empty_since.pop(table, None)
-            elif any(table.seating.clients()):
-                self._empty_since.setdefault(table, now)
-            elif table.used:
-                self._close(table, now)
+            clients = list(table.seating.clients())
+            if table.used and not clients:
+                self.close(table, now)
                 return
+            self._journal.tables[table.name] = None
+            table.usage.count(sum(player.link is not None for player in clients), now)
+            if table.usage.connected or table.name == MAIN_TABLE:
+                self._empty.pop(table, None)
+            else:
+                self._empty[table] = _worth(table, clients)
+            if table.broadcast.owed or _keeps_newcomers_waiting(table):
+                self._to_sweep[table] = None
+            else:
+                self._to_sweep.pop(table, None)
         if table.search and not table.search.queued:
             table.search.queued = True
-            self.searches[table.name] = table.search
+            self.searches.add(table.usage.source, table)
         # A deadline that moved later keeps its early alarm, so that a move costs no heap work.
         if table.deadline < self._alarms[table]:
             self._alarms[table] = table.deadline
@@ -130,34 +162,81 @@ class TableRegistry:
         self._heap = [alarm for alarm in self._heap if self._alarms.get(alarm[2]) == alarm[0]]
         heapq.heapify(self._heap)
 
-    def _abandoned(self, now: float) -> Table:
-        """The paused table whose loss costs least."""
-        with_game = None
-        for table, since in self._empty_since.items():
-            if table.name == MAIN_TABLE:
-                continue
-            if table.deal is None:
-                return table
-            if with_game is None and now - since >= PAUSED_GAME_SECONDS:
-                with_game = table
-        if with_game is None:
-            raise Refusal(
-                Code.TOO_MANY_TABLES,
-                f"This host has its limit of {len(self)} tables. Join one of them, or try later.",
-            )
-        return with_game
+    def _add_name(self, table: Table) -> None:
+        self.by_name[table.name] = table
+        self._similar.add(table.name, table)
 
-    def _close(self, table: Table, now: float) -> None:
-        for player in [*table.seating.clients(), *table.seating.absent]:
-            table.release(player)
+    def _remove_name(self, table: Table) -> None:
+        del self.by_name[table.name]
         self._similar.remove(table.name)
-        del self._alarms[table], self.by_name[table.name]
-        self.searches.pop(table.name, None)
-        self._empty_since.pop(table, None)
-        self.turns_used = max(self.turns_used, table.deals.turns_used)
         self._journal.tables[table.name] = None
-        if table.deals.last:
-            self._journal.old_games.append(table.deals.last.setup.game)
-        if table.name == MAIN_TABLE:
-            self.configure_main(now)
-        self.wake()
+        self.turns_used = max(self.turns_used, table.deals.turns_used)
+
+    def _make_room(self, source: str, now: float) -> None:
+        limits = self._settings.limits
+        share = min(limits.per_address, max(1, limits.tables // 2))
+        if source != LOOPBACK and self._by_source[source] >= share:
+            spare = [table for table in self._empty if table.usage.source == source]
+            limit = f"Your address has made its limit of {share} tables."
+        elif len(self) >= limits.tables:
+            spare = list(self._empty)
+            # Unless most tables are empty, in which case those are the trouble.
+            if 2 * len(spare) <= limits.tables:
+                spare = [table for table in spare if not _is_fresh_game(table, now)]
+            limit = f"This host has its limit of {len(self)} tables."
+        else:
+            return
+        if not spare:
+            raise Refusal(Code.TOO_MANY_TABLES, f"{limit} Join one of them, or try later.")
+        self.close(min(spare, key=lambda table: self._worth_now(table, now)), now)
+
+    def _worth_now(self, table: Table, now: float) -> float:
+        return self._empty[table] / (PAUSED_GAME_SECONDS + now - table.usage.since)
+
+    def _least_wanted(self, tables: list[Table], keep: int, now: float) -> list[Table]:
+        return least_wanted(
+            tables, keep, lambda t: self._worth_now(t, now), lambda t: t.usage.source
+        )
+
+    def _move_aside(self, table: Table, now: float) -> None:
+        """The paused game waits on under another name, and the newcomers get a fresh table."""
+        name, newcomers = table.name, [(p, p.watching) for p in table.seating.unseated if p.link]
+        try:
+            self._make_room(table.usage.source, now)
+        except Refusal:
+            return
+        for player, _ in newcomers:
+            table.seating.place(player, Status.NO_TABLE)
+        self._remove_name(table)
+        table.name = next(
+            n for n in (f"{name[:16]} paused {k}" for k in count(1)) if not self.find(n)
+        )
+        self._add_name(table)
+        for player in [*table.seating.clients(), *table.seating.absent]:
+            player.table = table.name
+            self._journal.player_changed(player)
+        table.advance(now)
+        fresh = self.add(name, table.seating.size, table.rules, table.usage.source)
+        self.configure_main(now)
+        for player, watching in newcomers:
+            fresh.seating.place(player, Status.WATCHING if watching else Status.QUEUED)
+            player.came_after = None
+        fresh.used = True
+        fresh.advance(now)
+
+
+def _worth(table: Table, clients: list[Player]) -> float:
+    """Mostly the time that people have spent there, which a flood of tables cannot fake."""
+    return (
+        table.usage.seconds + sum(1 + player.moves for player in clients) + 0.5 * (not table.deal)
+    )
+
+
+def _is_fresh_game(table: Table, now: float) -> bool:
+    """One that several played, or somebody played for a minute, and that was paused just now."""
+    real = sum(seat.held for seat in table.seating.seats) > 1 or table.usage.seconds >= 60
+    return table.deal is not None and real and now - table.usage.since < PAUSED_GAME_SECONDS
+
+
+def _keeps_newcomers_waiting(table: Table) -> bool:
+    return table.deal is not None and table.paused and bool(table.seating.waiting())

@@ -8,6 +8,7 @@ from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code
 from nlk_net.text import MAX_NAME
 from nlk_server.lobby.names import NameBook, checked_name
+from nlk_server.sharing import least_wanted
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player, Status
 from nlk_server.table.seating import HOUSE_BOT_NAMES
@@ -55,8 +56,8 @@ class Roster:
         self._away.pop(player, None)
         self._journal.player_changed(player)
 
-    def went(self, player: Player, date: float) -> None:
-        player.last_seen = date
+    def went(self, player: Player, now: float) -> None:
+        player.last_seen = now
         self._away[player] = None
         self._journal.player_changed(player)
 
@@ -66,11 +67,15 @@ class Roster:
         self._journal.players[player.key] = None
         player.key = ""
 
-    def overdue(self, date: float) -> Iterator[Player]:
-        """Who to forget: those away for too long, then the oldest of too many without a seat."""
-        yield from list(takewhile(lambda p: p.last_seen <= date - EXPIRY_SECONDS, self._away))
+    def overdue(self, now: float) -> Iterator[Player]:
+        """Who to forget: those away for too long, then the least missed of those with no seat."""
+        yield from list(takewhile(lambda p: p.last_seen <= now - EXPIRY_SECONDS, self._away))
         if len(self._away) > self._purge_at:
             seatless = [p for p in self._away if p.status not in (Status.SEATED, Status.DOZING)]
-            yield from seatless[:-SEATLESS_KEPT]
+            visitors = [player for player in seatless if not player.moves]
+            players = [player for player in seatless if player.moves]
+            # Counted apart, so that those who never moved cannot push out those who did.
+            for some in (visitors, players):
+                yield from least_wanted(some, SEATLESS_KEPT, lambda p: p.moves, lambda p: p.source)
             self._purge_at = len(self._away) + _PURGE_EVERY
         self._purge_at = min(self._purge_at, max(len(self._away) + _PURGE_EVERY, SEATLESS_KEPT))

@@ -1,44 +1,25 @@
-"""The SQLite file: making it, reading it whole, and writing what changed."""
+"""The SQLite file: making it, reading it, and writing a checkpoint."""
 
-import shutil
 import sqlite3
-import tempfile
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import msgspec
 
-from nlk_server.lobby.lobby import Lobby
+from nlk_server.store.change_log import Changes
 from nlk_server.store.migrations import migrate
-from nlk_server.store.records import (
-    HostRecord,
-    PlayerRecord,
-    StoredState,
-    TableRecord,
-    player_record,
-    table_record,
-)
+from nlk_server.store.records import HostRecord, PlayerRecord, StoredState, TableRecord
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
-
-# Small pages, since a commit writes a whole page for each game that moved.
-_NEW_FILE = f"PRAGMA page_size = 1024; PRAGMA application_id = {APPLICATION_ID};"
-# NORMAL hands each commit to the system without waiting for the disk. That survives a killed
-# process; a power cut can lose the latest commits, but leaves a sound file.
+_KINDS = ("host", "players", "tables", "games")
+# A checkpoint is on the disk before its change log is emptied. macOS needs `fullfsync` for that.
 _PRAGMAS = """
-PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
+PRAGMA synchronous = EXTRA;
+PRAGMA fullfsync = ON;
+PRAGMA checkpoint_fullfsync = ON;
 PRAGMA temp_store = MEMORY;
-PRAGMA wal_autocheckpoint = 4000;
-PRAGMA journal_size_limit = 8000000;
 """
-_json = msgspec.json.Encoder().encode
-
-
-def files_of(path: Path) -> list[Path]:
-    """A killed host leaves its latest commits in a second file."""
-    return [file for file in (path, path.with_name(f"{path.name}-wal")) if file.exists()]
 
 
 def create(path: Path, host: HostRecord) -> None:
@@ -47,77 +28,60 @@ def create(path: Path, host: HostRecord) -> None:
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)
     with closing(sqlite3.connect(draft)) as db, db:
-        db.executescript(_NEW_FILE)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         migrate(db)
-        db.execute("INSERT INTO host VALUES (?)", [_json(host)])
+        db.execute("INSERT INTO host VALUES ('', ?)", [msgspec.json.encode(host)])
     draft.replace(path)
 
 
-def read(path: Path) -> StoredState:
-    """Raises `NewerFormat`; on damage, `sqlite3.Error`, `ValueError` or `TypeError`."""
-    # From a copy: SQLite changes a file that it opens, and a refused store must stay untouched.
-    with tempfile.TemporaryDirectory() as folder:
-        for file in files_of(path):
-            shutil.copyfile(file, Path(folder, file.name))
-        with closing(sqlite3.connect(Path(folder, path.name))) as db:
-            return _read(db)
-
-
-def _read(db: sqlite3.Connection) -> StoredState:
-    if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-        raise ValueError("it is no NLK store")
-    migrate(db)
-    if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
-        raise ValueError("it fails SQLite's integrity check")
-    ((host,),) = db.execute("SELECT record FROM host")
-    stored = StoredState(msgspec.json.decode(host, type=HostRecord))
-    for key, record in db.execute("SELECT key, record FROM players"):
-        stored.players[key] = msgspec.json.decode(record, type=PlayerRecord)
-    for name, record in db.execute("SELECT name, record FROM tables"):
-        stored.tables[name] = msgspec.json.decode(record, type=TableRecord)
-    for game, number, move in db.execute("SELECT game, number, move FROM moves ORDER BY 1, 2"):
-        moves = stored.moves.setdefault(game, [])
-        moves.append(str(move))
-        if number != len(moves):
-            raise ValueError("a move is missing")
-    return stored
-
-
 def connect(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=0)
+    """In the current format, within a transaction. Closing it without a commit changes nothing."""
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
     try:
         db.executescript(_PRAGMAS)
+        if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+            raise ValueError("it is no NLK store")
         migrate(db)
-    except sqlite3.Error:
+        if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+            raise ValueError("it fails SQLite's integrity check")
+    except BaseException:
         db.close()
         raise
     return db
 
 
-def write(db: sqlite3.Connection, lobby: Lobby, host: HostRecord | None) -> None:
-    """All of it, or nothing."""
-    journal = lobby.journal
-    with db:
-        if journal.moves:
-            db.executemany("INSERT INTO moves VALUES (?, ?, ?)", journal.moves)
-        for game in journal.old_games:
-            db.execute("DELETE FROM moves WHERE game = ?", [game])
-        for key, player in journal.players.items():
-            if player:
-                _put(db, "players", key, player_record(player))
-            else:
-                db.execute("DELETE FROM players WHERE key = ?", [key])
-        for name in journal.tables:
-            if table := lobby.tables.by_name.get(name):
-                _put(db, "tables", name, table_record(table))
-            else:
-                db.execute("DELETE FROM tables WHERE name = ?", [name])
-        if host:
-            db.execute("UPDATE host SET record = ?", [_json(host)])
+def last_commit(db: sqlite3.Connection) -> int:
+    ((number,),) = db.execute("SELECT number FROM checkpoint")
+    return int(number)
 
 
-def _put(db: sqlite3.Connection, kind: str, key: str, record: msgspec.Struct) -> None:
-    db.execute(
-        f"INSERT INTO {kind} VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
-        [key, _json(record)],
+def read(db: sqlite3.Connection) -> StoredState:
+    """On damage it raises `sqlite3.Error`, `ValueError` or `TypeError`."""
+    ((host,),) = db.execute("SELECT record FROM host")
+    stored = StoredState(msgspec.json.decode(host, type=HostRecord))
+    for key, record in db.execute("SELECT key, record FROM players"):
+        stored.players[key] = msgspec.json.decode(record, type=PlayerRecord)
+    for name, record in db.execute("SELECT key, record FROM tables"):
+        stored.tables[name] = msgspec.json.decode(record, type=TableRecord)
+    for game, moves in db.execute("SELECT key, moves FROM games"):
+        stored.moves[game] = [sys.intern(move) for move in str(moves).split(",")[:-1]]
+    return stored
+
+
+def write(db: sqlite3.Connection, changes: Changes) -> None:
+    """The caller commits. SQLite frees the GIL for each row, so a thread can do this unnoticed."""
+    for (kind, key), record in changes.rows.items():
+        if kind not in _KINDS:
+            raise ValueError("a change is of an unknown kind")
+        if record is None:
+            db.execute(f"DELETE FROM {kind} WHERE key = ?", [key])
+        else:
+            upsert = "ON CONFLICT (key) DO UPDATE SET record = excluded.record"
+            db.execute(f"INSERT INTO {kind} VALUES (?, ?) {upsert}", [key, record])
+    db.executemany(
+        "INSERT INTO games VALUES (?, ?) "
+        "ON CONFLICT (key) DO UPDATE SET moves = moves || excluded.moves",
+        ((game, ",".join(moves) + ",") for game, moves in changes.moves.items()),
     )
+    db.execute("UPDATE checkpoint SET number = ?", [changes.number])

@@ -13,7 +13,22 @@ MIGRATIONS = [
     CREATE TABLE moves (
         game TEXT, number INTEGER, move TEXT NOT NULL, PRIMARY KEY (game, number)
     ) WITHOUT ROWID;
+    """,
+    # Commits go to the change logs first, and each game's moves become one row.
     """
+    CREATE TABLE checkpoint (number INTEGER NOT NULL);
+    INSERT INTO checkpoint VALUES (0);
+    ALTER TABLE tables RENAME COLUMN name TO key;
+    ALTER TABLE host RENAME TO old_host;
+    CREATE TABLE host (key TEXT PRIMARY KEY, record BLOB NOT NULL);
+    INSERT INTO host SELECT '', record FROM old_host;
+    DROP TABLE old_host;
+    CREATE TABLE games (key TEXT PRIMARY KEY, moves TEXT NOT NULL);
+    INSERT INTO games
+        SELECT game, CASE max(number) WHEN count(*) THEN group_concat(move || ',', '') ELSE '?,' END
+        FROM (SELECT * FROM moves ORDER BY game, number) GROUP BY game;
+    DROP TABLE moves;
+    """,
 ]
 
 
@@ -22,9 +37,9 @@ class NewerFormat(Exception):
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Take the steps that this store lacks: all of them, or none. Raises `NewerFormat`."""
+    """Begin a transaction, and in it take the steps that are missing. Raises `NewerFormat`."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise NewerFormat(f"format {version}; this one reads {len(MIGRATIONS)}")
-    if steps := "".join(MIGRATIONS[version:]):
-        db.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;")
+    steps = "".join(MIGRATIONS[version:])
+    db.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)};")

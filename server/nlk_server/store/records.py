@@ -13,8 +13,9 @@ from nlk_net.game import Move, Rules
 from nlk_net.game.shuffle import digest
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import TableConfig
+from nlk_server.sharing import LOOPBACK
 from nlk_server.table.deal import Deal, DealSetup
-from nlk_server.table.player import Player, Status
+from nlk_server.table.player import MOVES_COUNTED, Player, Status
 from nlk_server.table.seating import Seat
 from nlk_server.table.table import Table
 
@@ -27,6 +28,8 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True):
     table: str | None = None
     watching: bool = False
     came_after: str | None = None
+    source: str = LOOPBACK
+    moves: int = MOVES_COUNTED  # format 1 did not count them
 
 
 class SeatRecord(msgspec.Struct, omit_defaults=True):
@@ -52,11 +55,15 @@ class TableRecord(msgspec.Struct):
     seed_hash: str | None
     game: DealSetup | None  # the running one, or else the last
     lineup: list[int | None]  # where each of that game's players sits now
+    source: str = LOOPBACK
+    seconds_used: float = 60  # format 1 did not count them
 
 
 class HostRecord(msgspec.Struct):
-    alive_at: float  # the date; those who were connected count as away since then
+    # Stored times are in the store's own time, which goes on through the host's downtime.
+    alive_at: float  # those who were connected count as away since then
     turns_used: int
+    date: float | None = None  # by the calendar at `alive_at`; in format 1 the two are the same
 
 
 @dataclass
@@ -69,15 +76,18 @@ class StoredState:
     moves: dict[str, list[Move]] = field(default_factory=dict)  # by game
 
 
-def player_record(player: Player) -> PlayerRecord:
+def player_record(player: Player, offset: float) -> PlayerRecord:
+    """`offset` is the store's time, less the host's."""
     return PlayerRecord(
         name=player.name,
         bot=player.bot,
         losses=player.losses,
-        last_seen=None if player.link else player.last_seen,
+        last_seen=None if player.link else player.last_seen + offset,
         table=player.table,
         watching=player.watching,
         came_after=player.came_after,
+        source=player.source,
+        moves=player.moves,
     )
 
 
@@ -95,20 +105,22 @@ def table_record(table: Table) -> TableRecord:
         seed_hash=_seed_hash(deals.seed),
         game=deals.last.setup if deals.last else None,
         lineup=[seating.seats.index(s) if s in seating.seats else None for s in deals.lineup],
+        source=table.usage.source,
+        seconds_used=table.usage.seconds,
     )
 
 
-def restore(lobby: Lobby, stored: StoredState, now: float) -> None:
+def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> None:
     """Everybody is away and every table paused. Raises `ValueError` or `LookupError` on damage."""
     lobby.tables.turns_used = stored.host.turns_used
-    players = {key: _player(key, record, lobby, now) for key, record in stored.players.items()}
+    players = {key: _player(key, record, now, offset) for key, record in stored.players.items()}
     seen = {
         key: stored.host.alive_at if record.last_seen is None else record.last_seen
         for key, record in stored.players.items()
     }
     for key in sorted(players, key=seen.__getitem__):
         lobby.roster.add(players[key])
-        lobby.roster.went(players[key], seen[key])
+        lobby.roster.went(players[key], min(now, seen[key] - offset))
     tables = {
         name: _table(name, record, players, stored.moves, lobby)
         for name, record in stored.tables.items()
@@ -119,6 +131,7 @@ def restore(lobby: Lobby, stored: StoredState, now: float) -> None:
             players[key].status = Status.ABSENT_WATCHER if record.watching else Status.ABSENT
             tables[record.table].seating.absent.add(players[key])
     for table in tables.values():
+        table.usage.since = now
         table.advance(now)
 
 
@@ -133,16 +146,17 @@ def _seed_hash(seed: str | None) -> str | None:
     return None if seed is None else digest(ascii(seed))
 
 
-def _player(key: str, record: PlayerRecord, lobby: Lobby, now: float) -> Player:
+def _player(key: str, record: PlayerRecord, now: float, offset: float) -> Player:
     # A player who was connected when the host stopped gets the whole grace period.
-    away_for = 0 if record.last_seen is None else max(0, lobby.calendar() - record.last_seen)
     return Player(
         record.name,
         record.bot,
         key=key,
         losses=record.losses,
-        away_since=now - away_for,
+        away_since=now if record.last_seen is None else min(now, record.last_seen - offset),
         came_after=record.came_after,
+        source=record.source,
+        moves=record.moves,
     )
 
 
@@ -163,7 +177,8 @@ def _table(
     moves: dict[str, list[Move]],
     lobby: Lobby,
 ) -> Table:
-    table = lobby.tables.add(name, record.size, record.rules)
+    table = lobby.tables.add(name, record.size, record.rules, record.source)
+    table.usage.seconds = record.seconds_used
     table.config, table.used = record.shape, True
     seating, deals = table.seating, table.deals
     seating.seats = [_seat(seat, players) for seat in record.seats]

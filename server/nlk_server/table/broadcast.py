@@ -1,38 +1,52 @@
 """Telling everybody at a table."""
 
+from msgspec.structs import replace
+
 from nlk_net.protocol.framing import Message, frame
 from nlk_net.protocol.replies import SeatInfo, TableInfo
+from nlk_server.sharing import RateLimit
 from nlk_server.table.clock import seconds_until
-from nlk_server.table.player import Player
+from nlk_server.table.player import Player, Recipient
 from nlk_server.table.seating import Seat, Seating
 
 
 class Broadcast:
     def __init__(self, seating: Seating) -> None:
         self._seating = seating
+        self._links: list[Recipient] = []  # as of the last `announce`
         self._announced: tuple[TableInfo, float] | None = None
+        # A stream of visitors must not flood the players with news of itself.
+        self._visitor_news = RateLimit(burst=50, per_second=2)
+        self.owed = False  # a change was held back, so call `announce` again soon
         self.newcomer: Player | None = None
 
     def send(self, message: Message) -> None:
         data = frame(message)
-        for player in self._seating.clients():
-            if player.link:
-                player.link.send(data)
+        for link in self._links:
+            link.send(data)
 
     def announce(self, info: TableInfo, starts_at: float, now: float) -> None:
         """Send `table` to everybody if it has changed, or else to a newcomer."""
-        changed = (info, starts_at) != self._announced
+        players = [player for player in self._seating.clients() if player.link]
+        self._links = [player.link for player in players if player.link]
         newcomer, self.newcomer = self.newcomer, None
-        info.starts_in = seconds_until(starts_at, now)
-        unseated = b""
-        for player in self._seating.clients() if changed else [newcomer] if newcomer else []:
+        changed = (info, starts_at) != self._announced
+        same_but_visitors = self._announced and self._announced == (
+            replace(info, queue=self._announced[0].queue, watchers=self._announced[0].watchers),
+            starts_at,
+        )
+        self.owed = bool(changed and same_but_visitors and not self._visitor_news.spend(1, now))
+        if changed and not self.owed:
+            self._announced = info, starts_at
+        else:
+            players = [newcomer] if newcomer else []
+        info, unseated = replace(info, starts_in=seconds_until(starts_at, now)), b""
+        for player in players:
             info.seat = self._seating.seat_of(player)
             if info.seat is not None:
                 player.tell(info)
             elif player.link:
                 player.link.send(unseated := unseated or frame(info))
-        info.seat = info.starts_in = None
-        self._announced = info, starts_at
 
 
 def seat_info(seat: Seat) -> SeatInfo:

@@ -29,14 +29,12 @@ class DealSetup(Setup, frozen=True, kw_only=True):
 class Deal(Replay):
     setup: DealSetup
 
+    offers_throw_in = False
+
     def __init__(self, setup: DealSetup, moves: Iterable[Move] = ()) -> None:
         self.turns_used = setup.turns_used
         self.next_commitment = digest(setup.next_secret)
         super().__init__(setup, moves)
-
-    @property
-    def offers_throw_in(self) -> bool:
-        return self.game.legal_moves[-1:] == ("pass",)
 
     @property
     def turn(self) -> int:
@@ -49,9 +47,9 @@ class Deal(Replay):
         return (self.turns_used + offset) % MAX_INTEGER + 1
 
     def play(self, move: Move) -> list[Event]:
-        numbers = self.game.players if self.offers_throw_in else 1
         if events := super().play(move):
-            self.turns_used += numbers
+            self.turns_used += self.game.players if self.offers_throw_in else 1
+        self.offers_throw_in = "pass" in self.game.legal_moves[-1:]
         return events
 
     def quick_move(self, level: str | None) -> Move:
@@ -93,10 +91,4 @@ class SearchJob:
 
     table: str
     deal: Deal
-    moves_made: int
     queued: bool = False
-
-    @property
-    def is_open(self) -> bool:
-        """The clock may have run out meanwhile."""
-        return len(self.deal.moves) == self.moves_made

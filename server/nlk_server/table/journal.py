@@ -7,7 +7,7 @@ class Journal:
     def __init__(self) -> None:
         self.players: dict[str, Player | None] = {}  # by key; None for one who is forgotten
         self.tables: dict[str, None] = {}  # the names of those that changed or closed, in order
-        self.moves: list[tuple[str, int, str]] = []  # game, number, move
+        self.moves: list[tuple[str, str]] = []  # game, move
         self.old_games: list[str] = []
 
     def __bool__(self) -> bool:

@@ -10,6 +10,9 @@ from typing import Protocol
 
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import Message, frame
+from nlk_server.sharing import LOOPBACK, RateLimit
+
+MOVES_COUNTED = 20
 
 
 class Status(Enum):
@@ -63,10 +66,14 @@ class Player:
 
     link: Recipient | None = None
     away_since: float = 0  # on the host's clock, for the grace period
-    last_seen: float = 0  # by the calendar, for expiry
+    last_seen: float = 0  # likewise, for expiry
+    source: str = LOOPBACK  # the address that they last came from
+    rate_limit: RateLimit | None = None  # kept, so that connecting again does not refill it
+    moves: int = 0  # their own, up to `MOVES_COUNTED`; it tells a player from a visitor
 
     table: str | None = None
     status: Status = Status.NO_TABLE
+    joined_at: float = 0
     came_after: str | None = None  # the game that was already over when they joined the table
     ready: bool = False
     cut: str = ""

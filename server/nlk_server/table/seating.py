@@ -89,13 +89,13 @@ class Seating:
     @property
     def free(self) -> int:
         """How many more clients could be seated for the next game."""
-        taken = sum(seat.attended for seat in self.seats) + len(self._waiting())
+        taken = sum(seat.attended for seat in self.seats) + len(self.waiting())
         return max(0, self.capacity - taken)
 
-    @property
-    def paused(self) -> bool:
-        """Whether it has players, and none of them is connected. Watchers do not count."""
-        players = [player for player in self.clients() if not player.watching]
+    def paused(self, *, in_game: bool) -> bool:
+        """Whether it has players, and none is connected. Only a game's own players count in it."""
+        players = [seat.player for seat in self.seats if seat.held]
+        players += [] if in_game else self.queue
         return bool(players) and not any(player.link for player in players)
 
     @property
@@ -161,11 +161,11 @@ class Seating:
 
     def settle(self, now: float) -> None:
         """Between games: close up, seat those who wait, and fit the house bots into the rest."""
-        if not self.paused:
+        if not self.paused(in_game=False):
             for player in [p for p in self.clients() if not p.link and grace_ends(p) <= now]:
                 self.set_aside(player)
         self._close_up()
-        for player in self._waiting():
+        for player in self.waiting():
             away = [seat.player for seat in self.seats if seat.held and not seat.attended]
             if away and len(self.seats) >= self.capacity:
                 self.set_aside(min(away, key=grace_ends))
@@ -239,7 +239,7 @@ class Seating:
     def _close_up(self) -> None:
         self.seats = [seat for seat in self.seats if not seat.left]
 
-    def _waiting(self) -> list[Player]:
+    def waiting(self) -> list[Player]:
         return [p for p in self.unseated if p.status is Status.QUEUED and p.link]
 
     def _house_bots(self) -> list[Seat]:

@@ -9,10 +9,12 @@ import logging
 import math
 from collections.abc import Callable, Mapping
 
-from nlk_net.game import IllegalMove, Move, Rules
+from nlk_net.game import Move, Rules
 from nlk_net.game.events import Ended
+from nlk_net.game.moves import why_illegal
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Error, Said, TableInfo, TableSummary
 from nlk_server.settings import Settings, TableConfig
 from nlk_server.table.broadcast import Broadcast, seat_info
@@ -21,8 +23,9 @@ from nlk_server.table.countdown import Countdown
 from nlk_server.table.deal import HARD, Deal, SearchJob
 from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player, Status
+from nlk_server.table.player import MOVES_COUNTED, Player, Status
 from nlk_server.table.seating import TIMEOUTS_TO_DOZE, Seat, Seating
+from nlk_server.table.usage import Usage
 
 log = logging.getLogger(__name__)
 
@@ -45,17 +48,23 @@ class Table:
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
         self.search: SearchJob | None = None  # the move that a hard bot owes
+        self.usage = Usage()
         self.used = False  # whether anybody has ever joined
         self._journal = journal
         self._on_change = on_change
-        self._broadcast = Broadcast(self.seating)
+        self.broadcast = Broadcast(self.seating)
         self._countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
         self._clock = Clock(settings.turn_seconds, settings.throw_in_seconds)
-        self._paused = True
+        self.paused_at: float | None = None  # None while it is not paused
+        self._judged_at = -math.inf
+
+    @property
+    def paused(self) -> bool:
+        return self.paused_at is not None
 
     def join(self, player: Player, watch: bool, now: float) -> None:
         self.seating.admit(player, watch)
-        player.table, self.used = self.name, True
+        player.table, player.joined_at, self.used = self.name, now, True
         last = self.deals.last
         player.came_after = last.setup.game if last and not self.deal else None
         if watch:
@@ -67,21 +76,21 @@ class Table:
     def _catch_up(self, player: Player, now: float) -> None:
         """Tell a player who has just joined or resumed all that the others know."""
         self._wake(player)
-        if self._paused and self.deal:
+        if self.paused and self.deal:
             self._clock.start(now, throw_in=self.deal.offers_throw_in)
-        self._broadcast.newcomer = player
+        self.broadcast.newcomer = player
         if deal := self.deal:
             self._announce(now)
             self._replay(deal, player, now)
             if self.seating.seat_of(player) == deal.game.to_move:
-                self._prompt(deal, now)
+                self._prompt(deal, self._clock.seconds_left(now))
         self.advance(now)
         last = self.deals.last
         if last and not (deal or self.deal) and last.setup.game != player.came_after:
             self._replay(last, player, now)
 
     def resume(self, player: Player, now: float) -> None:
-        if self._paused and not player.watching:
+        if self.paused and not self.seating.paused(in_game=self.deal is not None):
             # Everybody was cut off at once, so the others get a fresh grace period too.
             for other in self.seating.clients():
                 other.away_since = now
@@ -141,23 +150,26 @@ class Table:
         self.advance(now)
 
     def chat(self, player: Player, text: str) -> None:
-        self._broadcast.send(Said(player.name, text, self.seating.seat_of(player)))
+        self.broadcast.send(Said(player.name, text, self.seating.seat_of(player)))
 
     def move(self, player: Player, turn: int, move: Move, now: float) -> None:
         deal = self.deal
-        if not deal or turn != deal.turn or self.seating.seat_of(player) != deal.game.to_move:
+        seat = self.seating.seats[deal.game.to_move] if deal else None
+        if not (deal and seat and seat.player is player and turn == deal.turn) or seat.left:
             self.wake(player, now)
             raise stale_turn()
-        seat, legal = self.seating.seats[deal.game.to_move], deal.game.legal_moves
-        try:
-            self._play(deal, move, now)
-        except IllegalMove as error:
-            listed = ", ".join(legal)
-            raise Refusal(Code.ILLEGAL_MOVE, f"{error} The legal moves are: {listed}.") from None
+        legal = deal.game.legal_moves
+        if move not in legal:
+            why = why_illegal(move, legal, deal.game.view(deal.game.to_move))
+            raise Refusal(Code.ILLEGAL_MOVE, f"{why} The legal moves are: {', '.join(legal)}.")
         # Clients make forced moves themselves, so those are no sign of the player.
         if len(legal) > 1:
             seat.timeouts = 0
-        self._play_overdue_moves(now)
+        if player.moves < MOVES_COUNTED:
+            player.moves += 1
+        # The engine's own string, which all games share, is the one to keep.
+        if not self._play(deal, legal[legal.index(move)], now):
+            self._play_overdue_moves(now)
         self.advance(now, moves_only=self.deal is not None)
 
     def searched(self, job: SearchJob, move: Move | None, now: float) -> None:
@@ -174,18 +186,24 @@ class Table:
         self.deal.game.outcome = ended
         self.deal.turns_used += len(self.seating.seats)
         self.deal.events.append(ended)
-        self._broadcast.send(self.deal.report([ended], None))
+        self.broadcast.send(self.deal.report([ended], None))
         self._finish(self.deal, ended)
+        self.advance(now)
+
+    def tick(self, now: float) -> None:
+        """Only here does a player's time run out: the host has first read what they sent."""
+        self._judged_at = now
         self.advance(now)
 
     def advance(self, now: float, *, moves_only: bool = False) -> None:
         """`moves_only` says that nothing but the running game has changed, which saves work."""
         if not moves_only:
-            self._paused = self.seating.paused
+            if self.seating.paused(in_game=self.deal is not None) != self.paused:
+                self.paused_at = None if self.paused else now
             self.deadline = math.inf
             if self.deal:
                 self._announce(now)
-                if not self._paused:
+                if not self.paused:
                     self._play_overdue_moves(now)
             while not self.deal and self._prepare(now) and self._start(now):
                 self._play_overdue_moves(now)
@@ -219,7 +237,7 @@ class Table:
             self.seating.reconfigure(config)
         self.seating.settle(now)
         due = self._countdown.is_due(self.deals.lineup, now)
-        grace_ends = math.inf if self._paused else self.seating.next_grace_end
+        grace_ends = math.inf if self.paused else self.seating.next_grace_end
         self.deadline = min(self._countdown.deadline, grace_ends)
         self._announce(now)
         return due
@@ -233,10 +251,10 @@ class Table:
             self._journal.old_games.append(last.setup.game)
         for seat in self.seating.seats:
             seat.player.unready()
-        self._clock.start(now, throw_in=False)
+        seconds = self._clock.start(now, throw_in=False)
         self._announce(now)
-        self._broadcast.send(deal.report(deal.events, self._clock.seconds_left(now)))
-        self._prompt(deal, now)
+        self.broadcast.send(deal.report(deal.events, seconds))
+        self._prompt(deal, seconds)
         return True
 
     def _play_overdue_moves(self, now: float) -> None:
@@ -244,6 +262,8 @@ class Table:
             seat = self.seating.seats[deal.game.to_move]
             self.deadline = min(self._clock.runs_out_at, seat.awaited_until)
             if now < self.deadline:
+                return
+            if seat.attended and not seat.dozing and self._judged_at < self.deadline:
                 return
             if seat.attended:
                 self._miss_turn(deal, seat, now)
@@ -255,7 +275,7 @@ class Table:
     def _ask_for_search(self, deal: Deal, now: float) -> bool:
         if len(deal.game.legal_moves) == 1 or now >= self._clock.runs_out_at:
             return False
-        self.search = self.search or SearchJob(self.name, deal, len(deal.moves))
+        self.search = self.search or SearchJob(self.name, deal)
         return True
 
     def _miss_turn(self, deal: Deal, seat: Seat, now: float) -> None:
@@ -271,21 +291,25 @@ class Table:
             seat.seen_dozing = True
             self._announce(now)
 
-    def _play(self, deal: Deal, move: Move, now: float) -> None:
+    def _play(self, deal: Deal, move: Move, now: float) -> bool:
+        """Returns whether a client has been asked for the next move."""
         events, self.search = deal.play(move), None
-        self._journal.moves.append((deal.setup.game, len(deal.moves), move))
-        self._clock.start(now, throw_in=deal.offers_throw_in)
+        self._journal.moves.append((deal.setup.game, move))
+        seconds = self._clock.start(now, throw_in=deal.offers_throw_in)
         if events:
-            self._broadcast.send(deal.report(events, self._clock.seconds_left(now)))
+            self.broadcast.send(deal.report(events, seconds))
         if deal.game.outcome:
             self._finish(deal, deal.game.outcome)
-        else:
-            self._prompt(deal, now)
+            return False
+        return self._prompt(deal, seconds)
 
-    def _prompt(self, deal: Deal, now: float) -> None:
+    def _prompt(self, deal: Deal, seconds: int | None) -> bool:
         seat = self.seating.seats[deal.game.to_move]
-        if seat.attended and not seat.dozing:
-            seat.player.tell(deal.prompt(self._clock.seconds_left(now)))
+        if not (link := seat.player.link) or seat.left or seat.player.status is Status.DOZING:
+            return False
+        link.send(frame(deal.prompt(seconds)))
+        self.deadline = self._clock.runs_out_at
+        return True
 
     def _replay(self, deal: Deal, player: Player, now: float) -> None:
         for message in deal.history(self._clock.seconds_left(now)):
@@ -317,7 +341,7 @@ class Table:
             watchers=self.seating.watchers,
             seeded=self.deal.setup.seeded if self.deal else self.deals.seed is not None,
         )
-        self._broadcast.announce(info, self._countdown.starts_at, now)
+        self.broadcast.announce(info, self._countdown.starts_at, now)
 
 
 def stale_turn() -> Refusal:

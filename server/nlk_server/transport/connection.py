@@ -4,23 +4,33 @@ import logging
 import math
 import socket
 import ssl
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
 import trio
 
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.framing import TLS_OPENING, frame
+from nlk_net.protocol.framing import TLS_OPENING, FrameReader, frame
+from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_net.protocol.replies import Error
 from nlk_net.protocol.tracing import Tracer
 from nlk_server.lobby.link import Link
-from nlk_server.transport.epoll_reader import EpollReader, FastPath, receive
 from nlk_server.transport.outbox import Outbox
 from nlk_server.transport.tls import TlsLayer
 
+log = logging.getLogger(__name__)
+_numbers = count(1)
+
 MAX_UNSENT_BYTES = 2 * 1024 * 1024
 LINGER_SECONDS = 2
+DEAD_LINK_SECONDS = 25
+_READ_BYTES = 4096
+_KERNEL_BUFFER_BYTES = 128 * 1024  # or the system would keep megabytes for each who does not read
 _NOT_READING = frame(Error(Code.SILENT, "You left too much unread, so you were dropped."))
 
 # The system probes a quiet link and gives a dead one up in about 25 seconds, which covers clients
@@ -33,150 +43,185 @@ _TCP_OPTIONS = [
         "TCP_KEEPALIVE": 10,
         "TCP_KEEPINTVL": 5,
         "TCP_KEEPCNT": 3,
-        "TCP_USER_TIMEOUT": 25_000,
     }.items()
     if hasattr(socket, name)
 ]
 
 
+@dataclass
+class Shared:
+    """What all of a host's connections use."""
+
+    outbox: Outbox
+    nursery: trio.Nursery
+    on_close: Callable[["Connection"], None]  # it must not call into the lobby at once
+    max_unsent: int
+    unsent: int = 0  # in all
+    backed_up: set["Connection"] = field(default_factory=set)
+
+    def drop_worst(self) -> None:
+        """Of the address with the most unread, the connection with the most."""
+        by_source: Counter[str] = Counter()
+        for connection in self.backed_up:
+            by_source[connection.source] += len(connection.unsent)
+        max(self.backed_up, key=lambda c: (by_source[c.source], len(c.unsent))).abort()
+
+
 class Connection(Link):
-    __slots__ = (
-        "_nursery",
-        "_outbox",
-        "_queued",
-        "_sent",
-        "_socket",
-        "_tls",
-        "_unsent",
-        "reading",
-        "silent_at",
-    )
+    __slots__ = ("_queued", "_sent", "_shared", "frames", "heard_at", "socket", "tls", "unsent")
 
     def __init__(
-        self, sock: socket.socket, source: str, outbox: Outbox, nursery: trio.Nursery
+        self, sock: socket.socket, source: str, tls: ssl.SSLContext | None, shared: Shared
     ) -> None:
         super().__init__(source)
         sock.setblocking(False)
         with suppress(OSError):  # a socket pair has no such options
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             for option, value in _TCP_OPTIONS:
                 sock.setsockopt(socket.IPPROTO_TCP, option, value)
-        self._socket = sock
-        self._outbox = outbox
-        self._nursery = nursery
-        self._tls: TlsLayer | None = None
-        self._queued = bytearray()  # waits for the outbox
-        self._unsent = bytearray()  # waits for room in the kernel's buffer
+        self.socket = sock
+        self.tls = TlsLayer(tls) if tls else None
+        self.frames = FrameReader(MAX_REQUEST_BYTES)
+        self.heard_at = math.inf  # on the host's clock
+        self.unsent = bytearray()  # waits for room in the kernel's buffer
+        self._shared = shared
+        self._queued: list[bytes] = []  # waits for the outbox
         self._sent: trio.Event | None = None
-        self.reading = trio.CancelScope()  # cancelled when the host hangs up
-        self.silent_at = math.inf  # when the peer will have been quiet for too long
 
     def send(self, data: bytes) -> None:
-        if self.closed:
-            return
-        if not self._queued:
-            self._outbox.add(self)
-        if len(self._queued) + len(self._unsent) + len(data) > MAX_UNSENT_BYTES:
-            data = _NOT_READING
-            self.close()
-        self._queued += data
+        if not self.closed:
+            if not self._queued:
+                self._shared.outbox.add(self)
+            self._queued.append(data)
 
     def close(self) -> None:
-        self.closed = True
-        self.reading.cancel()
+        if not self.closed:
+            self.closed = True
+            self._shared.on_close(self)
+
+    def abort(self) -> None:
+        """Close, and give up what has not been sent."""
+        self.close()
+        self._queued.clear()
+        self._forget_unsent(len(self.unsent))
 
     def flush(self) -> None:
-        data: bytes | bytearray = self._queued
-        if self._tls and data:
-            with suppress(ssl.SSLError):  # the handshake never finished
-                self._tls.encrypt(data)
-            data = self._tls.output()
-        self._write(data)
+        data = b"".join(self._queued)
         self._queued.clear()
+        if len(self.unsent) + len(data) > MAX_UNSENT_BYTES:
+            data = _NOT_READING
+            self.close()
+        self._write(self.tls.encrypt(data) if self.tls else data)
 
     def discard(self) -> None:
         self._queued.clear()
 
-    async def start_tls(self, context: ssl.SSLContext) -> None:
-        """Raises `Refusal`, to be sent in the clear, if the peer does not speak TLS."""
-        opening = await receive(self._socket, 1, socket.MSG_PEEK)
-        if opening and opening != TLS_OPENING[:1]:
+    def receive(self) -> bytes:
+        """What has come, if anything. It closes once the peer has gone. Raises `Refusal`."""
+        try:
+            data = self.socket.recv(_READ_BYTES)
+        except BlockingIOError:
+            return b""
+        except OSError:
+            data = b""
+        if not data:
+            self.close()
+        elif self.tls:
+            data = self._decrypt(self.tls, data)
+        return data
+
+    def receive_frames(self) -> Iterator[bytes]:
+        """Nothing is read until the first is asked for."""
+        yield from self.frames.feed(self.receive())
+
+    def is_dead(self) -> bool:
+        """Whether what we sent has long gone unacknowledged. Keep-alive does not cover that.
+
+        `TCP_USER_TIMEOUT` would, but it also cuts off a live client that does not read.
+        """
+        if sys.platform == "linux":
+            with suppress(OSError):
+                info = self.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 60)
+                retransmits, ms_since_ack = info[2], int.from_bytes(info[56:], sys.byteorder)
+                return retransmits > 1 and ms_since_ack > 1000 * DEAD_LINK_SECONDS
+        return False
+
+    async def hang_up(self) -> None:
+        """Deliver what is queued, if the peer takes it soon, and close the socket."""
+        try:
+            with trio.move_on_after(LINGER_SECONDS), suppress(OSError):
+                while self._queued or self.unsent:
+                    self._sent = trio.Event()
+                    await self._sent.wait()
+                if self.tls:
+                    self._write(self.tls.goodbye())
+                self.socket.shutdown(socket.SHUT_WR)
+                # Closing with input unread resets the connection, which can lose our last frames.
+                while True:
+                    await trio.lowlevel.wait_readable(self.socket)
+                    if not self.socket.recv(65536):
+                        break
+        finally:
+            self.close_socket()
+
+    def close_socket(self) -> None:
+        self.abort()
+        trio.lowlevel.notify_closing(self.socket)
+        self.socket.close()
+
+    def _decrypt(self, tls: TlsLayer, data: bytes) -> bytes:
+        if not tls.started and not data.startswith(TLS_OPENING[:1]):
+            self.tls = None  # so that the peer can read the refusal
             raise Refusal(
                 Code.TLS_REQUIRED,
                 "This host uses TLS. Join with the whole tls:// address that it printed.",
             )
-        self._tls = TlsLayer(context)
+        data, answer = tls.decrypt(data)
+        if answer:  # part of the handshake, which tells of no change and so needs no commit
+            self._write(answer)
+        if tls.ended:
+            with suppress(OSError):  # the next read then finds the end
+                self.socket.shutdown(socket.SHUT_RD)
+        return data
 
-    async def receive_rest(self, fast_path: FastPath, epoll_reader: EpollReader) -> bytes:
-        """As `receive`. Plain TCP is first offered to `fast_path`."""
-        if self._tls:
-            return await self.receive()
-        return await epoll_reader.receive(self._socket, fast_path)
-
-    async def receive(self) -> bytes:
-        """Some bytes, or none once the peer has gone."""
-        if self._tls is None:
-            return await receive(self._socket)
-        while not self._tls.ended and (data := await receive(self._socket)):
-            try:
-                data = self._tls.decrypt(data)
-            except ssl.SSLError:
-                break
-            finally:
-                # The handshake announces nothing, so it need not wait for a commit.
-                self._write(self._tls.output())
-            if data:
-                return data
-        return b""
-
-    async def hang_up(self) -> None:
-        """Deliver what is queued, if the peer takes it soon, and close the socket."""
-        self.closed = True
-        try:
-            with trio.move_on_after(LINGER_SECONDS), suppress(OSError):
-                while self._queued or self._unsent:
-                    self._sent = trio.Event()
-                    await self._sent.wait()
-                if self._tls:
-                    self._tls.say_goodbye()
-                    self._write(self._tls.output())
-                self._socket.shutdown(socket.SHUT_WR)
-                # Closing with input unread resets the connection, which can lose our last frames.
-                while await receive(self._socket, 65536):
-                    pass
-        finally:
-            self._queued.clear()
-            self._unsent.clear()
-            trio.lowlevel.notify_closing(self._socket)
-            self._socket.close()
-
-    def _write(self, data: bytes | bytearray) -> None:
-        if self._unsent:
-            self._unsent += data
-        elif (sent := self._send_what_fits(data)) < len(data):
-            self._unsent += data[sent:]
-            self._nursery.start_soon(self._drain)
-
-    def _send_what_fits(self, data: bytes | bytearray) -> int:
+    def _write(self, data: bytes) -> None:
         if self._sent is not None:
             self._sent.set()
+        if not self.unsent and (sent := self._send_what_fits(data)) == len(data):
+            return
+        shared = self._shared
+        if not self.unsent:
+            data = data[sent:]
+            shared.backed_up.add(self)
+            shared.nursery.start_soon(self._drain)
+        self.unsent += data
+        shared.unsent += len(data)
+        while shared.unsent > shared.max_unsent:
+            shared.drop_worst()
+
+    def _send_what_fits(self, data: bytes | bytearray) -> int:
         try:
-            return self._socket.send(data) if data else 0
+            return self.socket.send(data)
         except BlockingIOError:
             return 0
         except OSError:
             self.close()
             return len(data)
 
+    def _forget_unsent(self, size: int) -> None:
+        del self.unsent[:size]
+        self._shared.unsent -= size
+        if not self.unsent:
+            self._shared.backed_up.discard(self)
+        if self._sent is not None:
+            self._sent.set()
+
     async def _drain(self) -> None:
-        with suppress(trio.ClosedResourceError):
-            while self._unsent:
-                await trio.lowlevel.wait_writable(self._socket)
-                del self._unsent[: self._send_what_fits(self._unsent)]
-
-
-log = logging.getLogger(__name__)
-_numbers = count(1)
+        with suppress(trio.ClosedResourceError, trio.BusyResourceError):
+            while self.unsent:
+                await trio.lowlevel.wait_writable(self.socket)
+                self._forget_unsent(self._send_what_fits(self.unsent))
 
 
 class TracedConnection(Connection):
@@ -192,10 +237,7 @@ class TracedConnection(Connection):
             self._tracer.from_host(data)
         super().send(data)
 
-    async def receive_rest(self, fast_path: FastPath, epoll_reader: EpollReader) -> bytes:
-        return await self.receive()
-
-    async def receive(self) -> bytes:
-        data = await super().receive()
+    def receive(self) -> bytes:
+        data = super().receive()
         self._tracer.from_client(data)
         return data

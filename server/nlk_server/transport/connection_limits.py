@@ -2,12 +2,11 @@
 
 import sys
 from collections import Counter
-from ipaddress import IPv6Network, ip_address
 
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.settings import Limits
+from nlk_server.sharing import LOOPBACK
 
-LOOPBACK = "loopback"
 # Telling a refused client why takes a file descriptor for a moment.
 MAX_BEING_REFUSED = 32
 _OTHER_FILES = 48  # the store, the listeners, and the pipes to hard bots
@@ -36,14 +35,6 @@ class ConnectionLimits:
         self._by_source[source] -= 1
         if not self._by_source[source]:
             del self._by_source[source]
-
-
-def source_of(address: str) -> str:
-    """What counts as one address: an IPv6 customer has a whole /64 to pick from."""
-    parsed = ip_address(address)
-    if parsed.is_loopback:
-        return LOOPBACK
-    return address if parsed.version == 4 else str(IPv6Network((int(parsed), 64), strict=False))
 
 
 def raise_file_limit(connections: int) -> int:

@@ -11,10 +11,10 @@ import ifaddr
 import trio
 
 from nlk_net.protocol.limits import DEFAULT_PORT
-from nlk_server.transport.connection_limits import source_of
+from nlk_server.sharing import source_of
 
 _RETRY_SECONDS = 0.1
-_AT_ONCE = 64  # one for each turn of the event loop would let a busy host's backlog overflow
+_AT_ONCE = 32  # one for each turn of the event loop would let a busy host's backlog overflow
 # Bridges to containers and virtual machines lead to no friend.
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman")
 _BACKLOG = 4096
@@ -89,8 +89,9 @@ async def accept(listener: socket.socket, attach: Callable[[socket.socket, str],
         await trio.lowlevel.wait_readable(listener)
         try:
             for _ in range(_AT_ONCE):
-                sock, (address, *_) = listener.accept()
-                attach(sock, source_of(address))
+                sock, address = listener.accept()
+                # macOS gives no address for a connection that was aborted meanwhile.
+                attach(sock, source_of(address[0])) if address else sock.close()
         except (BlockingIOError, ConnectionError):
             continue
         except OSError:

@@ -3,33 +3,40 @@
 import ssl
 from contextlib import suppress
 
+_RECORD_BYTES = 16384
+
 
 class TlsLayer:
-    """Its methods raise `ssl.SSLError`, which is an `OSError`."""
-
-    __slots__ = ("_incoming", "_outgoing", "_session", "ended")
+    __slots__ = ("_incoming", "_outgoing", "_session", "ended", "started")
 
     def __init__(self, context: ssl.SSLContext) -> None:
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self._session = context.wrap_bio(self._incoming, self._outgoing, server_side=True)
-        self.ended = False  # by the peer
+        self.started = False
+        self.ended = False  # by the peer, or by an error
 
-    def decrypt(self, data: bytes) -> bytes:
-        """This also drives the handshake, so call `output` afterwards."""
+    def decrypt(self, data: bytes) -> tuple[bytes, bytes]:
+        """The plain bytes, and those that the handshake wants sent."""
+        self.started, plain = True, b""
         self._incoming.write(data)
-        plain = bytearray()
-        with suppress(ssl.SSLWantReadError):
-            while chunk := self._session.read(16384):
-                plain += chunk
+        try:
+            while self._incoming.pending and not self.ended:
+                chunk = self._session.read(_RECORD_BYTES)
+                plain, self.ended = plain + chunk, not chunk
+        except ssl.SSLWantReadError:
+            pass
+        except ssl.SSLError:
             self.ended = True
-        return bytes(plain)
+        return plain, self._outgoing.read()
 
-    def encrypt(self, data: bytes | bytearray) -> None:
-        self._session.write(data)
+    def encrypt(self, data: bytes) -> bytes:
+        try:
+            self._session.write(data)
+        except ssl.SSLError:
+            self.ended = True  # the handshake never finished
+        return self._outgoing.read()
 
-    def say_goodbye(self) -> None:
+    def goodbye(self) -> bytes:
         with suppress(ssl.SSLError):  # it wants the peer's goodbye, which we do not wait for
             self._session.unwrap()
-
-    def output(self) -> bytes:
         return self._outgoing.read()

@@ -1,0 +1,133 @@
+"""A quiet table's latency while another process misbehaves at the same host, within every limit."""
+
+import multiprocessing
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from itertools import count
+from typing import Any
+
+import msgpack
+
+from benchmarks.crowd import Crowd
+from benchmarks.processes import resident_kib, running_host
+from nlk_net.protocol.framing import FrameReader, framed
+from nlk_net.protocol.limits import MAX_REPLY_BYTES
+
+SECONDS = 10
+CONNECTIONS = 250
+_numbers = count()
+
+
+def _frame(kind: str, **fields: object) -> bytes:
+    return framed(msgpack.packb({"type": kind, **fields}))
+
+
+def _hello(**fields: object) -> bytes:
+    return _frame("hello", **{"protocol": 1, "name": f"n{next(_numbers)}", **fields})
+
+
+def _new_game(level: str = "normal", **join: object) -> bytes:
+    join = {"table": f"n{next(_numbers)}", "players": 4, **join}
+    bots = _frame("add_bot", level=level) * (int(str(join["players"])) - 1)
+    return _hello() + _frame("join", **join) + bots + _frame("ready")
+
+
+def _connect(port: int, data: bytes) -> socket.socket:
+    link = socket.create_connection(("127.0.0.1", port))
+    with suppress(OSError):
+        link.sendall(data)
+    return link
+
+
+def _exchange(link: socket.socket, data: bytes = b"") -> list[dict[str, Any]]:
+    """All that the host says until it has served this, or hangs up."""
+    frames, heard = FrameReader(MAX_REPLY_BYTES), list[dict[str, Any]]()
+    with suppress(OSError):
+        link.sendall(data + _frame("ping"))
+        while {"type": "pong"} not in heard and (received := link.recv(1 << 20)):
+            heard += map(msgpack.unpackb, frames.feed(received))
+    return heard
+
+
+def _in_turn(port: int, request: Callable[[], bytes]) -> None:
+    while True:
+        with _connect(port, request()) as link:
+            _exchange(link)
+
+
+def _at_once(port: int, request: Callable[[], bytes], connections: int = CONNECTIONS) -> None:
+    while True:
+        with ExitStack() as stack:
+            for link in [
+                stack.enter_context(_connect(port, request())) for _ in range(connections)
+            ]:
+                _exchange(link)
+
+
+def long_names(port: int) -> None:
+    _at_once(port, lambda: _hello(name="a" + "\u0301" * 4000 + "\u0316" * 4000))
+
+
+def nested_frames(port: int) -> None:
+    ping = _frame("ping", padding=[[{}] * 15] * 1000)
+    _at_once(port, lambda: ping * 5)
+
+
+def unread_table_lists(port: int) -> None:
+    for _ in range(100):
+        _exchange(_connect(port, _new_game(players=9)))
+    links: list[socket.socket] = []
+    while True:
+        links = [*links[-CONNECTIONS:], _connect(port, _hello() + _frame("list_tables") * 190)]
+        _exchange(_connect(port, b""))
+
+
+def abandoned_games(port: int) -> None:
+    _in_turn(port, _new_game)
+
+
+def chat_under_new_names(port: int) -> None:
+    chat = _frame("join", table="t0", watch=True) + _frame("chat", text="x" * 500) * 20
+    _in_turn(port, lambda: _hello() + chat)
+
+
+def watchers_resuming(port: int) -> None:
+    player = _connect(port, _new_game(table="long", players=9, rules={"take": "all"}))
+    for _ in range(25):
+        *_, turn = (message for message in _exchange(player) if message["type"] == "turn")
+        player.sendall(_frame("move", turn=turn["turn"], move=turn["legal"][-1]))
+    watch = _frame("join", table="long", watch=True)
+    tokens = [_exchange(_connect(port, _hello() + watch))[0]["token"] for _ in range(200)]
+    _at_once(port, lambda: _hello(token=tokens[next(_numbers) % 200]), connections=200)
+
+
+def hard_bot_tables(port: int) -> None:
+    links = [_connect(port, _new_game("hard")) for _ in range(200)]
+    while True:
+        for link in links:
+            for turn in (message for message in _exchange(link) if message["type"] == "turn"):
+                link.sendall(_frame("move", turn=turn["turn"], move=turn["legal"][0]))
+
+
+def nuisances() -> None:
+    for nuisance in (
+        long_names,
+        nested_frames,
+        unread_table_lists,
+        abandoned_games,
+        chat_under_new_names,
+        watchers_resuming,
+        hard_bot_tables,
+    ):
+        with running_host() as (pid, port), Crowd(port, tables=1) as crowd:
+            process = multiprocessing.Process(target=nuisance, args=[port])
+            process.start()
+            try:
+                crowd.play(SECONDS, pause=0.01)
+                if not process.is_alive():
+                    raise SystemExit(f"{nuisance.__name__} stopped early.")
+                memory = resident_kib(pid) / 1024
+            finally:
+                process.kill()
+        print(f"A quiet table beside {nuisance.__name__}: {crowd.latency()}; host {memory:.0f} MiB")

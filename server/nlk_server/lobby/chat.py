@@ -1,0 +1,32 @@
+"""The limits on chat. Each table has a rate, and its players keep their own room in it."""
+
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_server.sharing import LOOPBACK, RateLimits
+from nlk_server.table.player import Player
+from nlk_server.table.table import Table
+
+# After this long in a seat, nobody else's chat can use up a player's room.
+SETTLED_SECONDS = 10
+
+
+class ChatLimits:
+    def __init__(self) -> None:
+        self._of_player = RateLimits(burst=20, per_second=1)
+        # By table. A new name gets a new limit of its own, but shares these.
+        self._of_newly_seated = RateLimits(burst=180, per_second=2)
+        self._of_unseated = RateLimits(burst=80, per_second=2)
+        self._of_unseated_address = RateLimits(burst=60, per_second=1)
+
+    def spend(self, player: Player, table: Table, now: float) -> None:
+        """Raises `Refusal`."""
+        limits = [self._of_player[player.key]]
+        if table.seating.seat_of(player) is None:
+            limits.append(self._of_unseated[table.name])
+            if player.source != LOOPBACK:
+                limits.append(self._of_unseated_address[table.name, player.source])
+        elif not table.deal and now - player.joined_at < SETTLED_SECONDS:
+            limits.append(self._of_newly_seated[table.name])
+        if not all(limit.covers(1, now) for limit in limits):
+            raise Refusal(Code.TOO_MUCH_CHAT, "Not sent: wait a second between lines.")
+        for limit in limits:
+            limit.spend(1, now)
