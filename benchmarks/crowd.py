@@ -87,8 +87,8 @@ class Crowd(ExitStack):
 
     def latency(self) -> str:
         milliseconds = [1000 * latency for latency in self.latencies]
-        centiles = quantiles(milliseconds, n=100)
-        return f"median {centiles[49]:.1f} ms, p99 {centiles[98]:.1f} ms, most {max(milliseconds):.0f} ms"
+        median, p99 = quantiles(milliseconds, n=100)[49::49]
+        return f"median {median:.1f} ms, p99 {p99:.1f} ms, most {max(milliseconds):.0f} ms"
 
     def _listen(self, seconds: float) -> None:
         for key, _ in self._selector.select(seconds):

@@ -14,9 +14,7 @@ CROWD_SECONDS = 35  # so that a checkpoint of the store is in it
 def speed() -> None:
     pairs = [(_speed(tls=False), _speed(tls=True)) for _ in range(3)]
     plain, share = median(plain for plain, _ in pairs), median(tls / plain for plain, tls in pairs)
-    print(
-        f"50 tables at full speed: {plain:,.0f} moves per host CPU-second; {share:.2f} of it with TLS"
-    )
+    print(f"50 tables at full speed: {plain:,.0f} moves per host CPU-second; TLS gives {share:.2f}")
 
 
 def _speed(*, tls: bool) -> float:

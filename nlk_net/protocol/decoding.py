@@ -1,5 +1,6 @@
 """From a frame's untrusted bytes to a typed message."""
 
+from itertools import chain
 from typing import Any, Literal, get_args
 
 import msgpack
@@ -57,7 +58,7 @@ def decode_plain_move(body: bytes) -> Move | None:
 
 def decode_request(body: bytes) -> Request:
     """Raises `Refusal`."""
-    fields = unpack(body, MAX_REQUEST_ITEMS)
+    fields = unpack(body, MAX_REQUEST_ITEMS, levels=2)  # no request has a field that lies deeper
     kind = fields.get("type")
     if not isinstance(kind, str):
         raise BadMessage("Every message needs the text field `type`.")
@@ -104,8 +105,8 @@ def _is_unknown_event(event: object) -> bool:
     return isinstance(kind, str) and kind not in EVENT_TYPES
 
 
-def unpack(body: bytes, max_items: int) -> dict[str, Any]:
-    """Raises `Refusal`."""
+def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, Any]:
+    """With that many levels normalised. Raises `Refusal`."""
     try:
         # Without these caps, a short frame can claim huge arrays and have them allocated.
         unpacked = msgpack.unpackb(
@@ -123,7 +124,16 @@ def unpack(body: bytes, max_items: int) -> dict[str, Any]:
             f"A frame must hold one msgpack map, with text in UTF-8, at most {max_items} items "
             f"in an array or map, and at most {MAX_NESTING} levels.",
         )
-    fields: dict[str, Any] = _normalise(unpacked, 1)
+    nested: list[Any] = [unpacked]
+    for _ in range(MAX_NESTING):
+        items = chain.from_iterable(
+            c.values() if type(c) is dict else c for c in filter(None, nested)
+        )
+        if not (nested := [item for item in items if type(item) in (dict, list)]):
+            break
+    else:
+        raise Refusal(Code.BAD_FRAME, f"A frame may nest at most {MAX_NESTING} levels deep.")
+    fields: dict[str, Any] = _normalise(unpacked, levels)
     return fields
 
 
@@ -132,7 +142,7 @@ def _read_ext(code: int, _data: bytes) -> object:
     return None if code == 0 else ...
 
 
-def _normalise(value: Any, depth: int) -> Any:
+def _normalise(value: Any, levels: int) -> Any:
     """Undo the ways in which msgpack libraries differ."""
     kind = type(value)
     if kind is float and value.is_integer():
@@ -142,14 +152,12 @@ def _normalise(value: Any, depth: int) -> Any:
             return value.decode()
         except UnicodeDecodeError:
             return ...
-    if kind is not dict and kind is not list:
+    if not levels or (kind is not dict and kind is not list):
         return value
-    if depth > MAX_NESTING:
-        raise Refusal(Code.BAD_FRAME, f"A frame may nest at most {MAX_NESTING} levels deep.")
     if kind is list:
-        return [_normalise(item, depth + 1) for item in value]
+        return [_normalise(item, levels - 1) for item in value]
     return {
-        name: _normalise(item, depth + 1)
+        name: _normalise(item, levels - 1)
         for key, item in value.items()
-        if item is not None and type(name := _normalise(key, depth)) is str
+        if item is not None and type(name := _normalise(key, 0)) is str
     }

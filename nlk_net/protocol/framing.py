@@ -47,6 +47,11 @@ class FrameReader:
         whole = not self._buffer and length == len(data) - _HEADER and length <= self._limit
         return data[_HEADER:] if whole else b""
 
+    def has_more(self) -> bool:
+        """Whether `feed` would yield or raise with no more data."""
+        length, held = int.from_bytes(self._buffer[:_HEADER], "big"), len(self._buffer) - _HEADER
+        return held >= 0 and (held >= length or length > self._limit)
+
     def feed(self, data: bytes) -> Iterator[bytes]:
         """Yield the body of each frame that is now whole. Raises `Refusal`."""
         buffer = self._buffer

@@ -47,15 +47,16 @@ class Storage(Protocol):
 class HostClock:
     """It leaves out time in which the host stood still, so that this counts against nobody."""
 
-    def __init__(self) -> None:
-        self.stalled = 0.0  # how far it is behind trio's
-        self._last = trio.current_time()
+    def __init__(self, real: Callable[[], float] = trio.current_time) -> None:
+        self.stalled = 0.0  # how far it is behind the real one
+        self._real = real
+        self._last = real()
 
     def now(self) -> float:
-        last, self._last = self._last, trio.current_time()
+        last, self._last = self._last, self._real()
         if self._last - last > _STALL_SECONDS:
             self.stalled += self._last - last
-            log.warning(
+            log.info(
                 "The host stood still for %.0f s. No player loses that time.", self._last - last
             )
         return self._last - self.stalled
@@ -74,10 +75,9 @@ class Host:
         self._clients = clients
         self._clock = HostClock()
         self._outbox = Outbox(self._commit, self._wake)
-        self._shared = Shared(
-            self._outbox, services, self._on_close, lobby.settings.limits.unread_bytes
-        )
-        self._reader = Reader(lobby, services, self._clock.now, self._flush)
+        self._reader = Reader(lobby, services, self._clock.now, self._flush, self._see_off)
+        most_unread = lobby.settings.limits.unread_bytes
+        self._shared = Shared(self._outbox, services, self._reader.closed, most_unread)
         self._pool = SearchPool(lobby, services, self._searched)
         self._limits = ConnectionLimits(lobby.settings.limits)
         self._connections: set[Connection] = set()
@@ -97,15 +97,14 @@ class Host:
     def stop(self, reason: str) -> None:
         """The tables stay as they are, so that the store has them for the next start."""
         self._stopping = True
-        for connection in self._connections:
+        for connection in list(self._connections):
             connection.refuse(Refusal(Code.HOST_STOPPING, reason))
+            self._see_off(connection)
 
     def abandon(self) -> None:
         """Close the connections that are left, when an exception gives no time to tell them."""
-        for connection in self._connections:
-            connection.closed = True
-            self._reader.remove(connection)
-            connection.close_socket()
+        while self._connections:
+            self._connections.pop().close_socket()
 
     def attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
         if self._stopping:
@@ -128,15 +127,15 @@ class Host:
             if not tls:
                 connection.refuse(refusal)
 
-    def _on_close(self, connection: Connection) -> None:
-        self._reader.remove(connection)
-        self._clients.start_soon(self._see_off, connection)
+    def _see_off(self, connection: Connection) -> None:
+        if connection in self._connections:
+            self._connections.remove(connection)
+            self._clients.start_soon(self._hang_up, connection)
+            if not self._stopping:
+                with self._own_work():
+                    self.lobby.disconnect(connection, self._clock.now())
 
-    async def _see_off(self, connection: Connection) -> None:
-        self._connections.remove(connection)
-        if not self._stopping:
-            with self._own_work():
-                self.lobby.disconnect(connection, self._clock.now())
+    async def _hang_up(self, connection: Connection) -> None:
         await connection.hang_up()
         if not self._reader.turned_away.pop(connection, None):
             self._limits.leave(connection.source)
@@ -216,6 +215,8 @@ class Host:
                 self.lobby.expire(now)
 
     def _judge_silence(self, connection: Connection, now: float) -> None:
+        if connection.closed:
+            return
         if not connection.player:
             connection.refuse(
                 Refusal(Code.SILENT, f"No `hello` came within {HELLO_SECONDS} seconds.")

@@ -1,4 +1,5 @@
 import tracemalloc
+from contextlib import nullcontext
 
 import msgpack
 import pytest
@@ -130,3 +131,14 @@ def test_only_a_whole_frame_with_nothing_before_or_after_is_lone():
     ]
     assert not FrameReader(3).lone(data)
     assert not [*reader.feed(b"\0"), *reader.lone(data)]
+
+
+@pytest.mark.parametrize("levels", [32, 33])
+@pytest.mark.parametrize("empty", [[], {}])
+def test_nesting_is_limited_in_fields_that_nobody_reads(levels, empty):
+    value = empty
+    for _ in range(levels - 2):
+        value = [value]
+    body = msgpack.packb({"type": "ping", "padding": value})
+    with pytest.raises(Refusal, match="32 levels") if levels > 32 else nullcontext():
+        assert decode_request(body) == decode_request(msgpack.packb({"type": "ping"}))

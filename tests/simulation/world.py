@@ -3,21 +3,25 @@
 One seed decides everything. `python -m tests.simulation.world SEEDS STEPS` runs it for long.
 """
 
+import logging
 import sys
 import tempfile
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import msgpack
 import msgspec
 
 from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.framing import FrameReader
+from nlk_server.host import HostClock
+from nlk_server.lobby import roster
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.lobby import Lobby
-from nlk_server.settings import Settings
+from nlk_server.settings import Limits, Settings
 from nlk_server.store.store import locked_store
 from nlk_server.transport.outbox import Outbox
 from tests.support.rig import frame
@@ -28,8 +32,8 @@ TABLES = ["main", *(f"t{number}" for number in range(5))]
 class Cable(Link):
     """Bytes wait in it until the world moves them, a random number at a time."""
 
-    def __init__(self, world):
-        super().__init__("loopback")
+    def __init__(self, world, source="loopback"):
+        super().__init__(source)
         self.world = world
         self.queued = []
         self.up, self.down = bytearray(), bytearray()
@@ -50,6 +54,14 @@ class Cable(Link):
             self.announcing.hear(msgpack.unpackb(data[4:]))
             self.down += data
         self.queued.clear()
+
+
+class Unheard(Link):
+    def send(self, data):
+        pass
+
+    def close(self):
+        self.closed = True
 
 
 class Follower:
@@ -75,10 +87,15 @@ class Person:
     def __init__(self, world, name):
         self.world, self.random, self.name = world, world.random, name
         self.token = self.cable = self.prompt = None
-        self.sent = []
+        self.source = self.random.choice(["loopback", "192.0.2.1"])
+        self.sent, self.has_moved = [], False
 
     def connect(self):
-        self.cable, self.follower, self.prompt = Cable(self.world), Follower(self.world), None
+        self.cable, self.follower, self.prompt = (
+            Cable(self.world, self.source),
+            Follower(self.world),
+            None,
+        )
         self.world.cables.append(self.cable)
         self.say("hello", protocol=1, name=self.name, token=self.token)
 
@@ -108,6 +125,9 @@ class Person:
                     self.say("add_bot", level=self.random.choice(["easy", "normal"]))
             case {"type": "turn"}:
                 self.prompt = message
+            case {"code": "bad_token"}:
+                assert not self.has_moved, "a player was forgotten"
+                self.token = self.cable = None
             case {"type": "error", "code": code}:
                 expected = ("stale_turn", "timeout", "bad_message", "table_full")
                 assert code in expected, message
@@ -123,36 +143,50 @@ class Person:
 class World:
     def __init__(self, seed, folder):
         self.random, self.folder = Random(seed), folder
-        self.settings = Settings(players=4, bots=1, seed=str(seed), turn_seconds=20)
-        self.now = 0.0
+        self.settings = Settings(
+            players=4, bots=1, seed=str(seed), turn_seconds=20, limits=Limits(tables=24)
+        )
+        self.real = self.date = 0.0  # the machine's clock, and its calendar
+        self.visitors = 0
         self.counts = Counter()
         self.announced = {}  # by game: the events that have left the host
         self.deals = {}  # by game: as last committed
         self.played, self.uncommitted = set(), set()
         self.people = [Person(self, f"p{number}") for number in range(24)]
-        self.host = ExitStack()
+        self.host, self.lobby = ExitStack(), None
         self.start_host()
 
+    @property
+    def now(self):
+        return self.clock.now()
+
     def start_host(self):
+        if self.lobby:
+            self.store._failed = True  # so that it makes no last checkpoint
         self.host.close()
-        store = self.host.enter_context(locked_store(self.folder, lambda: self.now))
+        self.clock, self.checkpoint = HostClock(lambda: self.real), None
+        store = self.store = self.host.enter_context(locked_store(self.folder, lambda: self.date))
         self.lobby = Lobby(self.settings)
         store.load(self.lobby, self.now)
         self.lobby.open(self.now)
-        self.commit = lambda: (store.commit(self.lobby, self.now), self.note_commit())
         self.outbox, self.cables = Outbox(self.commit, lambda: None), []
         self.uncommitted.clear()
         for person in self.people:
             person.cable = None
 
     def latest_deals(self):
-        tables = filter(None, map(self.lobby.tables.find, TABLES))
+        tables = [t for name, t in self.lobby.tables.by_name.items() if not name.startswith("junk")]
         return {deal.setup.game: deal for table in tables if (deal := table.deals.last)}
 
-    def note_commit(self):
+    def commit(self):
+        self.store.commit(self.lobby, self.now)
         self.played |= self.uncommitted
         self.uncommitted.clear()
         self.deals |= self.latest_deals()
+        for person in self.people:
+            player = person.cable and person.cable.player
+            if player and player.moves:
+                person.has_moved = True
 
     def restart_host(self):
         """Before a commit, or between a commit and its announcement."""
@@ -190,20 +224,92 @@ class World:
         request, table = msgpack.unpackb(body), cable.player and self.lobby.tables.of(cable.player)
         deal = table and table.deal
         before = deal and len(deal.moves)
-        self.lobby.receive(cable, body, self.now)
+        if not self.lobby.receive_if_quick(cable, body, self.now):
+            self.lobby.receive(cable, body, self.now)
         if request["type"] == "move" and deal and len(deal.moves) != before:
-            move = (table.name, request["turn"])
+            move = (deal.setup.game, request["turn"])
             assert move not in self.played, "a move was played twice"
             assert move not in self.uncommitted, "a move was played twice"
             self.uncommitted.add(move)
             self.counts["moves"] += 1
 
     def pass_time(self, seconds):
-        self.now += seconds
-        self.lobby.tick(self.now)
+        while seconds > 0:
+            step, second = min(seconds, 1), int(self.real)
+            self.real, self.date, seconds = self.real + step, self.date + step, seconds - step
+            self.lobby.tick(self.now)
+            if int(self.real) > second:
+                self.each_second()
         for cable in [cable for cable in self.cables if cable.closed]:
             self.cables.remove(cable)
             self.lobby.disconnect(cable, self.now)
+
+    def each_second(self):
+        self.lobby.expire(self.now)
+        # A checkpoint takes a while, and a restart may come first.
+        if self.checkpoint and self.random.random() < 0.3:
+            self.checkpoint, _ = None, self.checkpoint()
+            self.counts["checkpoints"] += 1
+        self.checkpoint = self.checkpoint or self.store.due_checkpoint(self.now)
+
+    def stall(self):
+        """The host stands still. No game may move on because of it."""
+        self.pass_time(0.002)
+        before, seconds = self.progress(), self.random.choice([2, 25, 7 * 3600])
+        self.real, self.date = self.real + seconds, self.date + seconds
+        self.lobby.tick(self.now)
+        self.lobby.expire(self.now)
+        assert self.progress() == before, "a stall cost somebody a move"
+        self.counts["stalls"] += 1
+
+    def progress(self):
+        return {game: len(deal.moves) for game, deal in self.latest_deals().items()}
+
+    def jump_clock(self):
+        """The calendar is wrong for a few seconds."""
+        jump = self.random.choice([-1, 1]) * self.random.choice([7 * 3600, 365 * 86400])
+        self.date += jump
+        self.pass_time(2)
+        self.outbox.flush()
+        self.date -= jump
+        self.outbox.flush()
+        self.counts["clock jumps"] += 1
+
+    def visit(self):
+        """A stranger chats at a table, or starts a game with bots, and hangs up."""
+        self.visitors += 1
+        name, churns = f"junk{self.visitors}", self.random.random() < 0.5
+        requests = [{"type": "hello", "protocol": 1, "name": name}]
+        if churns:
+            requests += [
+                {"type": "join", "table": name, "players": 4},
+                *[{"type": "add_bot"}] * 3,
+                {"type": "ready"},
+            ]
+        else:
+            paused = {
+                t: len(t.deal.moves)
+                for t in self.lobby.tables.by_name.values()
+                if t.deal and t.paused
+            }
+            requests += [
+                {
+                    "type": "join",
+                    "table": self.random.choice(TABLES),
+                    "watch": self.random.random() < 0.5,
+                }
+            ]
+            requests += [{"type": "chat", "text": "hi"}] * 20 + [{"type": "leave"}]
+        link = Unheard(self.random.choice(["loopback", "192.0.2.1", "192.0.2.2"]))
+        for request in requests:
+            self.lobby.receive(link, msgpack.packb(request), self.now)
+        self.lobby.disconnect(link, self.now)
+        if not churns:
+            assert all(t.deal and len(t.deal.moves) == n for t, n in paused.items()), (
+                "a stranger unpaused"
+            )
+        assert len(self.lobby.tables) <= self.settings.limits.tables
+        self.counts["abandoned games" if churns else "visitors"] += 1
 
     def step(self):
         person, chance = self.random.choice(self.people), self.random.random()
@@ -211,6 +317,12 @@ class World:
             self.restart_host()
         elif chance < 0.002:
             self.pass_time(self.random.choice([5, 25, 35]))
+        elif chance > 0.9995:
+            self.stall()
+        elif chance > 0.999:
+            self.jump_clock()
+        elif chance > 0.985:
+            self.visit()
         elif person.cable is None:
             if chance < 0.2:
                 person.connect()
@@ -253,7 +365,7 @@ class World:
 
 def simulate(seed, steps, folder):
     world = World(seed, folder)
-    with world.host:
+    with world.host, patch.multiple(roster, SEATLESS_KEPT=30, _PURGE_EVERY=5):
         for _ in range(steps):
             world.step()
         world.calm_down()
@@ -261,6 +373,7 @@ def simulate(seed, steps, folder):
 
 
 if __name__ == "__main__":
+    logging.disable()
     total = Counter()
     for seed in range(int(sys.argv[1])):
         with tempfile.TemporaryDirectory() as folder:

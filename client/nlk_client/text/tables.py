@@ -104,6 +104,10 @@ def arrival(table: TableInfo, *, watching: bool) -> list[str]:
         lines.append(tr("This host deals from a seed: whoever knows the seed knows the cards."))
     if table.playing and table.seat is None and not watching:
         lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
+        if not any(player.connected and not player.level for player in table.players):
+            lines.append(
+                tr("It is paused. If its players stay away ten minutes, you get the table.")
+            )
     return lines
 
 

@@ -167,6 +167,8 @@ class Table:
             seat.timeouts = 0
         if player.moves < MOVES_COUNTED:
             player.moves += 1
+            if player.moves in (1, MOVES_COUNTED):
+                self._journal.player_changed(player)
         # The engine's own string, which all games share, is the one to keep.
         if not self._play(deal, legal[legal.index(move)], now):
             self._play_overdue_moves(now)

@@ -13,7 +13,7 @@ import trio
 
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.lobby.lobby import Lobby
-from nlk_server.sharing import FairQueue
+from nlk_server.sharing import LOOPBACK, FairQueue
 from nlk_server.transport.connection import Connection
 from nlk_server.transport.poller import open_poller
 
@@ -23,7 +23,7 @@ _SLICE_SECONDS = 0.001
 
 
 class Reader:
-    """It calls `flush` after each batch of requests."""
+    """It calls `flush` after each batch, and `see_off` when a closed connection's turn comes."""
 
     def __init__(
         self,
@@ -31,22 +31,24 @@ class Reader:
         nursery: trio.Nursery,
         now: Callable[[], float],
         flush: Callable[[], None],
+        see_off: Callable[[Connection], None],
     ) -> None:
         self._lobby = lobby
         self._now = now
         self._flush = flush
+        self._see_off = see_off
         self.poller = open_poller(nursery, self._read)
-        self.backlog: dict[Connection, Iterator[bytes]] = {}  # the frames of those in the queue
+        self.backlog: dict[
+            Connection, tuple[str, Iterator[bytes]]
+        ] = {}  # group in the queue, frames
         self.turned_away: dict[Connection, Refusal] = {}  # to be told after their TLS handshake
         self.in_batch = False
         self._queue: FairQueue[Connection] = FairQueue()
         self._idle = trio.lowlevel.ParkingLot()
         nursery.start_soon(self._serve_queue)
 
-    def remove(self, connection: Connection) -> None:
-        self.poller.unwatch(connection)
-        self._queue.discard(connection.source, connection)
-        self.backlog.pop(connection, None)
+    def closed(self, connection: Connection) -> None:
+        self._enqueue(connection, iter(()))
 
     def _read(self, connections: list[Connection]) -> None:
         now, self.in_batch = self._now(), True
@@ -68,13 +70,18 @@ class Reader:
 
     def _enqueue(self, connection: Connection, frames: Iterator[bytes]) -> None:
         self.poller.unwatch(connection)
-        self.backlog[connection] = frames
-        self._queue.add(connection.source, connection)
+        group = connection.source
+        if connection in self.backlog:
+            group, _ = self.backlog[connection]
+        elif group == LOOPBACK and connection.player and connection.player.table:
+            group = f"{LOOPBACK} {connection.player.table}"  # it may be many people, so go by table
+        self.backlog[connection] = group, frames
+        self._queue.add(group, connection)
         self._idle.unpark()
 
     async def _serve_queue(self) -> None:
         while True:
-            await (trio.lowlevel.checkpoint() if self._queue else self._idle.park())
+            await (self.poller.catch_up() if self._queue else self._idle.park())
             now, end, self.in_batch = self._now(), perf_counter() + _SLICE_SECONDS, True
             while self._queue and perf_counter() < end:
                 connection = self._queue.pop()
@@ -86,19 +93,22 @@ class Reader:
             self._flush()
 
     def _serve_one(self, connection: Connection, now: float) -> None:
-        body = next(self.backlog[connection], None)
-        if connection.closed:
-            return
-        if body is None:
-            del self.backlog[connection]
-            self.poller.watch(connection)
-        elif connection in self.turned_away:
-            raise self.turned_away[connection]
-        else:
-            self._queue.add(connection.source, connection)
+        group, frames = self.backlog[connection]
+        if not connection.closed and (body := next(frames, None)) is not None:
+            if connection in self.turned_away:
+                raise self.turned_away[connection]
             self._lobby.receive(connection, body, now)
             if connection.player:
                 connection.heard_at = now
+        if connection.closed:
+            del self.backlog[connection]
+            self._queue.discard(group, connection)
+            self._see_off(connection)
+        elif connection.frames.has_more():
+            self._queue.add(group, connection)
+        else:
+            del self.backlog[connection]
+            self.poller.watch(connection)
 
 
 def _refuse(connection: Connection, error: Exception) -> None:
