@@ -215,7 +215,7 @@ class Host:
                 self.lobby.expire(now)
 
     def _judge_silence(self, connection: Connection, now: float) -> None:
-        if connection.closed:
+        if connection in self._reader.backlog:  # it is waiting for us
             return
         if not connection.player:
             connection.refuse(
@@ -225,10 +225,7 @@ class Host:
             connection.heard_at = now  # so that the next look is a while off
             if connection.is_dead():
                 connection.abort()
-        elif (
-            now - connection.heard_at >= HEARTBEAT_SECONDS
-            and connection not in self._reader.backlog
-        ):
+        elif now - connection.heard_at >= HEARTBEAT_SECONDS:
             connection.refuse(
                 Refusal(Code.SILENT, f"No heartbeat came for {HEARTBEAT_SECONDS} seconds.")
             )

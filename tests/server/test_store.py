@@ -387,3 +387,19 @@ def test_a_migration_that_fails_leaves_the_store_as_it_was(start, monkeypatch, t
     with pytest.raises(StoreError):
         start()
     assert contents(tmp_path) == before
+
+
+def test_a_checkpoint_reaches_the_disk_itself_on_macos_too(start):
+    db = start().store._db
+    pragmas = ("fullfsync", "checkpoint_fullfsync", "synchronous")
+    assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas] == [1, 1, 3]
+
+
+def test_every_upsert_names_its_target_as_sqlite_3_34_needs(start):
+    rig, statements = start(bots=3), []
+    rig.store._db.set_trace_callback(statements.append)
+    rig.join("Ann", ready=True)
+    start.stop()
+    upserts = [statement for statement in statements if "ON CONFLICT" in statement]
+    assert upserts
+    assert all("ON CONFLICT (" in statement for statement in upserts)
