@@ -260,6 +260,7 @@ class World:
         self.lobby.tick(self.now)
         self.lobby.expire(self.now)
         assert self.progress() == before, "a stall cost somebody a move"
+        self.outbox.flush()  # as the sweep does; a kill before it would make the stall downtime
         self.counts["stalls"] += 1
 
     def progress(self):
