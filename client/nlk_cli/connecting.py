@@ -1,26 +1,49 @@
-"""Connecting to a host as `nlk join` and `nlk bot` do: with the token kept on disk."""
+"""Connecting to a host as `nlk join` and `nlk bot` do: with the token and the account on disk."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from nlk_client import Address, Client, connect
+import click
+
+from nlk_client import Address, Client, Endpoint, connect
+from nlk_client.connection.account import load_secret
 from nlk_client.connection.handshake import place_of
 from nlk_client.connection.token_store import claim_ticket
 from nlk_client.folders import data_folder
+from nlk_client.i18n import tr
 from nlk_net.protocol.requests import Join
+from nlk_net.text import harmless
 
 
 @asynccontextmanager
 async def connect_with_saved_token(
-    address: Address, name: str, join: Join, *, bot: bool, **options: Any
+    address: Address,
+    name: str,
+    join: Join,
+    *,
+    bot: bool,
+    via: Endpoint | None = None,
+    **options: Any,
 ) -> AsyncIterator[Client]:
-    """The other options are those of `connect`."""
+    """`via` is another way to the host at `address`. The other options are those of `connect`."""
     host = "localhost" if address.host in ("127.0.0.1", "::1") else address.host.lower()
     identity = f"{replace(address, host=host)} {'bot' if bot else 'person'} {name}"
+    path = data_folder() / "account.json"
+    if not (secret := load_secret(path)):
+        text = tr(
+            "Cannot use {file}, so you play as a guest, whose results are not kept.", file=path
+        )
+        click.echo(harmless(text), err=True)
     with claim_ticket(data_folder() / "tokens", identity, place_of(join)) as ticket:
         async with connect(
-            address, name=name, bot=bot, join=join, ticket=ticket, **options
+            via or address,
+            name=name,
+            bot=bot,
+            join=join,
+            ticket=ticket,
+            account_secret=secret,
+            **options,
         ) as client:
             yield client

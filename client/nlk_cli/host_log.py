@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 _MAX_WAITING_LINES = 10_000
 _FLUSH_SECONDS = 1
@@ -16,7 +17,7 @@ class _Handler(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.lines: queue.Queue[str | None] = queue.Queue(_MAX_WAITING_LINES)
-        self.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+        self.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
 
     def emit(self, record: logging.LogRecord) -> None:
         self.offer(self.format(record))
@@ -25,23 +26,24 @@ class _Handler(logging.Handler):
         with suppress(queue.Full):
             self.lines.put_nowait(line)
 
-    def write_lines(self) -> None:
-        # Its own unbuffered file: a thread stuck in `sys.stdout` would keep Python from exiting.
-        if sys.stdout is None:
+    def write_lines(self, path: Path | None) -> None:
+        if not (path or sys.stdout):
             return
-        with suppress(OSError), open(os.dup(sys.stdout.fileno()), "wb", buffering=0) as out:
+        encoding = "utf-8" if path else sys.stdout.encoding
+        # Its own unbuffered file: a thread stuck in `sys.stdout` would keep Python from exiting.
+        with suppress(OSError), open(path or os.dup(sys.stdout.fileno()), "wb", buffering=0) as out:
             while (line := self.lines.get()) is not None:
-                out.write(f"{line}{os.linesep}".encode(sys.stdout.encoding, "backslashreplace"))
+                out.write(f"{line}{os.linesep}".encode(encoding, "backslashreplace"))
 
 
 @contextmanager
-def host_log() -> Iterator[Callable[[str], None]]:
-    """Yields a function that prints a line with no time before it."""
+def host_log(path: Path | None = None) -> Iterator[Callable[[str], None]]:
+    """To standard output, or to a file. Yields a function that adds a line with no time."""
     handler = _Handler()
     log = logging.getLogger("nlk_server")
     log.setLevel(logging.INFO)
     log.addHandler(handler)
-    writer = threading.Thread(target=handler.write_lines, daemon=True)
+    writer = threading.Thread(target=handler.write_lines, args=[path], daemon=True)
     writer.start()
     try:
         yield handler.offer

@@ -2,9 +2,12 @@
 
 import gc
 import os
+import secrets
 import signal
 import socket
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +15,18 @@ from typing import TYPE_CHECKING
 import click
 import trio
 
+from nlk_cli.admin_file import AdminFile, offering_admin, store_folder
 from nlk_cli.host_log import host_log
-from nlk_cli.running import hang_ups, run
+from nlk_cli.running import hang_ups, run, terminate_on_hang_up
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
-from nlk_client.folders import data_folder
-from nlk_server.host import open_host
+from nlk_client.session.session import Preferences
+from nlk_client.text.standings import host_standings
+from nlk_client.text.style import Style
+from nlk_net.protocol.replies import Standings
+from nlk_net.protocol.requests import Join
+from nlk_server.host import Host, InProcess, open_host
 from nlk_server.settings import Settings
+from nlk_server.sharing import OPERATOR
 from nlk_server.store.store import StoreError, locked_store
 from nlk_server.transport.connection_limits import raise_file_limit
 from nlk_server.transport.listeners import (
@@ -31,6 +40,8 @@ from nlk_server.transport.listeners import (
 if TYPE_CHECKING:
     from nlk_server.transport.certificate import Certificate
 
+LOG_FILE = "host.log"  # under --play, where the terminal is the game's
+_STANDINGS_SHOWN = 30
 _FULL_COLLECTION_SECONDS = 3600
 
 
@@ -44,44 +55,101 @@ class HostProcess:
     tls: bool
     tls_cert: Path | None
     tls_key: Path | None
+    store_mib: int
 
     def run(self) -> None:
+        async def serve() -> None:
+            with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals:
+                async with self._hosting(listeners, log_file=None):
+                    await anext(signals)
+
+        with self._listening() as listeners:
+            run(serve)
+
+    def run_and_play(self, preferences: Preferences, *, plain: bool) -> None:
+        """The operator does not leave the table on quitting, so the next start finds their seat."""
+        from nlk_cli.connecting import connect_with_saved_token
+        from nlk_cli.presenting import Presentation
+
+        join = Join(wait=True)
+        presentation = Presentation(replace(preferences, join=join), plain=plain)
+
+        async def serve(_password: str | None) -> None:
+            async with self._hosting(listeners, log_file=LOG_FILE) as (host, address, friends):
+                options = {"password": self.settings.password, "reconnect_seconds": 10}
+                with trio.CancelScope() as playing:
+                    async with connect_with_saved_token(
+                        address,
+                        preferences.name,
+                        join,
+                        bot=False,
+                        via=InProcess(host, OPERATOR),
+                        **options,
+                    ) as client:
+                        await presentation.play(client, invitation=tuple(friends))
+                        playing.cancel()
+                        await trio.lowlevel.checkpoint()
+
+        terminate_on_hang_up()
+        with self._listening() as listeners:
+            presentation.run(serve, None)
+
+    @contextmanager
+    def _listening(self) -> Iterator[Sequence[socket.socket]]:
         try:
-            with (
-                listening(self.bind.strip("[]") if self.bind else None, self.port) as listeners,
-                host_log() as show,
-            ):
-                run(lambda: self._serve(listeners, show))
+            with listening(self.bind.strip("[]") if self.bind else None, self.port) as listeners:
+                yield listeners
         except (CannotListen, StoreError) as error:
             raise click.ClickException(str(error)) from None
 
-    async def _serve(self, listeners: Sequence[socket.socket], show: Callable[[str], None]) -> None:
-        port = listeners[0].getsockname()[1]
-        folder = self.data or data_folder() / "hosts" / str(port)
-        limits = self.settings.limits
-        room = raise_file_limit(limits.connections)
-        settings = replace(self.settings, limits=replace(limits, connections=room))
-        with (
-            trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals,
-            locked_store(folder) as store,
-        ):
+    @asynccontextmanager
+    async def _hosting(
+        self, listeners: Sequence[socket.socket], log_file: str | None
+    ) -> AsyncIterator[tuple[Host, Address, list[str]]]:
+        """Yields the host, its address on this machine, and the commands for friends."""
+        port, limits = listeners[0].getsockname()[1], self.settings.limits
+        folder, room, token = (
+            store_folder(self.data, port),
+            raise_file_limit(limits.connections),
+            secrets.token_hex(16),
+        )
+        with ExitStack() as stack:
+            store = stack.enter_context(locked_store(folder, most_mib=self.store_mib))
             certificate = self._certificate(folder)
-            aside = store.set_aside() if self.fresh else None
+            lines = [f"Games are kept in {folder}"]
+            if aside := store.set_aside() if self.fresh else None:
+                lines.append(f"A new evening. The old store is now in {aside[0]}")
+                lines += ["It could not be read, so its accounts and results went too."] * (
+                    not aside[1]
+                )
+            settings = replace(
+                self.settings,
+                limits=replace(limits, connections=room),
+                admin_token=token,
+                fingerprint=certificate.fingerprint if certificate else "",
+            )
+            own, friends = _addresses(listeners, certificate)
             tls = certificate.context if certificate else None
             async with open_host(settings, listeners, store=store, tls=tls) as host:
-                lines = _invitation(listeners, certificate) + self._warnings(certificate)
-                lines.append(f"Games are kept in {folder}")
-                if aside:
-                    lines.append(f"A new evening. The old store is now in {aside}")
+                stack.enter_context(offering_admin(folder, AdminFile(str(own), token)))
+                show = stack.enter_context(host_log(folder / log_file if log_file else None))
                 if known := len(host.lobby.roster):
                     lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
                 if room < limits.connections:
                     lines.append(f"The limit on open files allows {room} connections.")
-                show(os.linesep.join(lines))
+                show(
+                    os.linesep.join(
+                        [*_invitation(own, friends), *self._warnings(certificate), *lines]
+                    )
+                )
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(_collect_garbage_seldom)
-                    await anext(signals)
+                    yield host, own, list(map(_join_command, friends))
                     nursery.cancel_scope.cancel()
+                if tonight := host.lobby.accounts.tonight(host.clock.now())[-_STANDINGS_SHOWN:]:
+                    style = Style(sys.stdout.encoding if sys.stdout else "ascii")
+                    lines = host_standings(Standings(tuple(tonight), len(tonight)), style)
+                    show(os.linesep.join(lines))
 
     def _certificate(self, folder: Path) -> "Certificate | None":
         if not (self.tls or self.tls_cert):
@@ -119,26 +187,36 @@ async def _collect_garbage_seldom() -> None:
         gc.collect()
 
 
-def _invitation(listeners: Sequence[socket.socket], certificate: "Certificate | None") -> list[str]:
+def _addresses(
+    listeners: Sequence[socket.socket], certificate: "Certificate | None"
+) -> tuple[Address, list[Address]]:
+    """For this machine, and for friends."""
     bound = [listener.getsockname()[0] for listener in listeners]
-    port = listeners[0].getsockname()[1]
     fingerprint = certificate.fingerprint[:FINGERPRINT_DIGITS] if certificate else ""
+    own = Address(for_owner(bound), listeners[0].getsockname()[1], bool(certificate), fingerprint)
+    friends = [
+        replace(own, host=name, fingerprint="")
+        for name in (certificate.names[:1] if certificate else [])
+    ]
+    return own, friends + [
+        replace(own, host=host) for host in for_friends(bound, interface_addresses())
+    ]
 
-    def command(host: str, fingerprint: str = fingerprint) -> str:
-        address = Address(host, port, tls=certificate is not None, fingerprint=fingerprint)
-        # Brackets are a pattern to zsh.
-        return f'    nlk join "{address}"' if ":" in host else f"    nlk join {address}"
 
-    friends = [command(name, "") for name in (certificate.names[:1] if certificate else [])]
-    friends += map(command, for_friends(bound, interface_addresses()))
+def _join_command(address: Address) -> str:
+    # Brackets are a pattern to zsh.
+    return f'nlk join "{address}"' if ":" in address.host else f"nlk join {address}"
+
+
+def _invitation(own: Address, friends: list[Address]) -> list[str]:
     if not friends:
         heading = "Only this machine can join."
     else:
         heading = "Send this to your friends:" if len(friends) == 1 else "Send friends one of:"
     return [
-        f"HostProcess NLK on port {port}. Ctrl-C stops the host.",
+        f"Hosting NLK on port {own.port}. Ctrl-C stops the host.",
         heading,
-        *friends,
-        "To play yourself, run this in another terminal:",
-        command(for_owner(bound)),
+        *(f"    {_join_command(address)}" for address in friends),
+        "To play yourself, start the host with --play, or run this in another terminal:",
+        f"    {_join_command(own)}",
     ]

@@ -22,11 +22,13 @@ _RECONNECT_SECONDS = 10
 def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> None:
     """The other seats go to house bots of that level, or to copies of the bot in that file."""
     assert settings.players
-    presentation, others = Presentation(preferences, plain=plain), settings.players - 1
+    others = settings.players - 1
     if level in LEVELS:
+        preferences = replace(preferences, level=level)
         settings, others = replace(settings, bots=others, level=level), 0
     else:
         forbid_keyboard()
+    presentation = Presentation(preferences, plain=plain)
 
     async def main(_password: str | None) -> None:
         async with open_host(settings) as host, trio.open_nursery() as nursery:

@@ -6,10 +6,14 @@ from importlib import import_module
 
 import click
 
+from nlk_cli.menu import at_terminal, choose_command
+from nlk_client import i18n
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
-COMMANDS = "play learn rules host join tables history replay bot retry arena check schema"
+COMMANDS = (
+    "play learn rules host admin join tables standings history replay bot retry arena check schema"
+)
 
 
 @click.group(
@@ -28,7 +32,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        sys.exit(nlk.main(prog_name="nlk", standalone_mode=False))
+        arguments = None
+        if not sys.argv[1:] and at_terminal():
+            i18n.current.set(i18n.locale_language())
+            arguments = choose_command()
+        sys.exit(nlk.main(arguments, prog_name="nlk", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:

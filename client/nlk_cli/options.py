@@ -14,7 +14,7 @@ from nlk_client import i18n
 from nlk_net.bots import LEVELS
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
-from nlk_net.protocol.limits import MAIN_TABLE
+from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
 from nlk_net.text import clean_name, harmless, read_seconds
 
 _LONGEST_SECONDS = 7 * 24 * 3600
@@ -146,6 +146,11 @@ def pace(default: float = 0.5) -> Callable[[F], F]:
 def players(help: str, default: int | None = None) -> Callable[[F], F]:
     size = click.IntRange(MIN_PLAYERS, MAX_PLAYERS)
     return click.option("--players", type=size, metavar="N", default=default, help=help)
+
+
+def match(help: str) -> Callable[[F], F]:
+    help = f"A match{help}: play until somebody has lost N games."
+    return click.option("--match", type=click.IntRange(1, MAX_MATCH), metavar="N", help=help)
 
 
 def rule(help: str) -> Callable[[F], F]:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 import click
 
@@ -13,6 +14,7 @@ from nlk_client.line.console import StreamConsole
 from nlk_client.session.session import Preferences, Session, open_session
 from nlk_client.state.client import Verdict
 from nlk_client.text.narration import narrate, shuffle_report
+from nlk_client.text.standings import table_standings
 from nlk_client.text.style import Style
 
 
@@ -40,9 +42,17 @@ class Presentation:
         else:
             run_client(main, password)
 
-    async def play(self, client: Client) -> None:
-        async with open_session(client, self._preferences) as session:
-            await (_on_screen if self._full_screen else _in_lines)(session)
+    async def play(self, client: Client, invitation: tuple[str, ...] | None = None) -> None:
+        """However it ends, the standings are left in the terminal."""
+        preferences = replace(self._preferences, invitation=invitation)
+        async with open_session(client, preferences) as session:
+            try:
+                await (_on_screen if self._full_screen else _in_lines)(session)
+            finally:
+                if session.state.table and not preferences.learning:
+                    style = Style(sys.stdout.encoding)
+                    for line in table_standings(session.state.table, style):
+                        click.echo(style.text(line))
 
 
 async def _in_lines(session: Session) -> None:

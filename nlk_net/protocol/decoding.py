@@ -70,8 +70,9 @@ def decode_request(body: bytes) -> Request:
     for name in [name for name, value in fields.items() if value == ""]:
         if name not in _REQUIRED[cls]:
             del fields[name]
-    if fields.get("players") == 0 and fields["players"] is not False:
-        del fields["players"]
+    for name in ("players", "match"):
+        if fields.get(name) == 0 and fields[name] is not False:
+            del fields[name]
     if fields.get("rules") == []:
         del fields["rules"]
     elif isinstance(rules := fields.get("rules"), dict):

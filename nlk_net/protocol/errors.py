@@ -17,6 +17,8 @@ class Code(StrEnum):
     SILENT = "silent"
     HOST_STOPPING = "host_stopping"
     HOST_ERROR = "host_error"
+    BAD_PROOF = "bad_proof"
+    BANNED = "banned"
 
     BAD_MESSAGE = "bad_message"
     TABLE_FULL = "table_full"
@@ -26,6 +28,9 @@ class Code(StrEnum):
     ILLEGAL_MOVE = "illegal_move"
     STALE_TURN = "stale_turn"
     TIMEOUT = "timeout"
+    NOT_OWNER = "not_owner"
+    KICKED = "kicked"
+    MUTED = "muted"
 
 
 # After these the host closes the connection.
@@ -38,6 +43,9 @@ FATAL = frozenset(Code) - {
     Code.ILLEGAL_MOVE,
     Code.STALE_TURN,
     Code.TIMEOUT,
+    Code.NOT_OWNER,
+    Code.KICKED,
+    Code.MUTED,
 }
 
 

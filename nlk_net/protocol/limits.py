@@ -12,4 +12,6 @@ MAX_NESTING = 32
 MAX_INTEGER = 2**31 - 1
 
 MAX_CHAT = 500
+MAX_MATCH = 99
 TABLES_PER_PAGE = 100
+ROWS_PER_PAGE = 200  # of standings, and of what the operator lists

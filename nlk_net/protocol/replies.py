@@ -9,9 +9,17 @@ from nlk_net.game.events import Event
 from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Error", "Events", "Left", "Pong", "Prompt", "Reply", "Said", "SeatInfo", "TableInfo",
-    "TableSummary", "Tables", "Welcome",
+    "Challenge", "Error", "Events", "Left", "Listing", "Pong", "Prompt", "Reply", "Said",
+    "SeatInfo", "Standing", "Standings", "TableInfo", "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
+
+
+class Challenge(Message):
+    host: str
+    nonce: str
+
+    def text_to_sign(self, fingerprint: str) -> bytes:
+        return f"nlk account:{self.host}:{self.nonce}:{fingerprint}".encode()
 
 
 class Welcome(Message):
@@ -31,6 +39,15 @@ class SeatInfo(msgspec.Struct, omit_defaults=True):
     dozing: bool = False
 
 
+class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    games: int
+    losses: int
+    bot: bool = False
+    rating: int | None = None
+    uncertainty: int | None = None
+
+
 class TableInfo(Message, tag="table"):
     table: str
     players: tuple[SeatInfo, ...]
@@ -43,10 +60,20 @@ class TableInfo(Message, tag="table"):
     queue: tuple[str, ...] = ()
     watchers: int = 0
     seeded: bool = False
+    owner: str | None = None
+    locked: bool = False
+    muted: tuple[str, ...] = ()
+    changes: int = 0
+    changed_by: str | None = None
+    wait_ends_in: int | None = None
+    match: int | None = None
+    match_loser: str | None = None
+    standings: tuple[Standing, ...] = ()
 
 
 class Left(Message):
     table: str
+    reason: str | None = None
 
 
 class Events(Message):
@@ -84,6 +111,17 @@ class Tables(Message):
     total: int
 
 
+class Standings(Message):
+    players: tuple[Standing, ...]
+    total: int
+    all_time: bool = False
+
+
+class Listing(Message):
+    rows: tuple[tuple[str, ...], ...]
+    total: int
+
+
 class Error(Message):
     code: str  # not `Code`: a newer host may have more codes
     message: str
@@ -94,4 +132,17 @@ class Pong(Message):
     pass
 
 
-Reply: TypeAlias = Welcome | TableInfo | Left | Events | Prompt | Said | Tables | Error | Pong
+Reply: TypeAlias = (
+    Welcome
+    | TableInfo
+    | Left
+    | Events
+    | Prompt
+    | Said
+    | Tables
+    | Error
+    | Pong
+    | Challenge
+    | Standings
+    | Listing
+)

@@ -6,14 +6,18 @@ from msgspec import Meta
 
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.framing import Message
-from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER
+from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER, MAX_MATCH
 
 __all__ = [
-    "AddBot", "Back", "Chat", "Configure", "Hello", "Join", "Leave", "ListTables", "Move", "Ping",
-    "Ready", "RemoveBot", "Request", "Unready",
+    "AddBot", "Admin", "Back", "Chat", "Configure", "GetStandings", "Hello", "Join", "Kick",
+    "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready", "RemoveBot", "Request",
+    "Start", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
+Match: TypeAlias = Annotated[int, Meta(ge=1, le=MAX_MATCH)]
+Offset: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
+Short: TypeAlias = Annotated[str, Meta(max_length=128)]
 # Python's `$` alone would let a final newline through.
 Cut: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z0-9]*$(?!\n)", max_length=64)]
 
@@ -25,6 +29,13 @@ class Hello(Message):
     token: str | None = None
     password: str | None = None
     heartbeat: bool = False
+    account: bool = False
+
+
+class Prove(Message):
+    key: Short
+    signature: Short
+    fingerprint: Short = ""
 
 
 class Join(Message):
@@ -32,6 +43,8 @@ class Join(Message):
     watch: bool = False
     players: Size | None = None
     rules: dict[str, Any] | None = None
+    wait: bool = False
+    match: Match | None = None
 
 
 class Leave(Message):
@@ -50,6 +63,25 @@ class Configure(Message):
     players: Size | None = None
     any_size: bool = False
     rules: dict[str, Any] | None = None
+    match: Match | None = None
+    no_match: bool = False
+
+
+class Lock(Message):
+    locked: bool = False
+
+
+class Kick(Message):
+    name: Short
+
+
+class Mute(Message):
+    name: Short
+    muted: bool = False
+
+
+class Start(Message):
+    pass
 
 
 class Ready(Message):
@@ -74,14 +106,30 @@ class Chat(Message):
 
 
 class ListTables(Message):
-    offset: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] = 0
+    offset: Offset = 0
     password: str | None = None
+
+
+class GetStandings(Message):
+    all_time: bool = False
+    offset: Offset = 0
+    password: str | None = None
+
+
+class Admin(Message):
+    token: Short
+    action: Short
+    target: Short = ""
+    offset: Offset = 0
 
 
 class Ping(Message):
     pass
 
 
-TableRequest: TypeAlias = Back | Chat | AddBot | RemoveBot | Configure | Leave
-OtherRequest: TypeAlias = Hello | Join | Ready | Unready | ListTables | Ping | TableRequest
+OwnerRequest: TypeAlias = Lock | Kick | Mute | Start
+ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
+TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
+OpenRequest: TypeAlias = Hello | Prove | ListTables | GetStandings | Admin | Ping  # before `hello`
+OtherRequest: TypeAlias = OpenRequest | Join | Ready | Unready | TableRequest
 Request: TypeAlias = OtherRequest | Move

@@ -18,7 +18,7 @@ from nlk_net.protocol.replies import Error
 from nlk_server.bots.pool import SearchPool
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
-from nlk_server.sharing import LOOPBACK
+from nlk_server.sharing import LOOPBACK, source_of
 from nlk_server.table.deal import SearchJob
 from nlk_server.transport.connection import Connection, Shared, TracedConnection
 from nlk_server.transport.connection_limits import MAX_BEING_REFUSED, ConnectionLimits
@@ -73,9 +73,9 @@ class Host:
         self.running = trio.CancelScope()
         self._store = store
         self._clients = clients
-        self._clock = HostClock()
+        self.clock = HostClock()
         self._outbox = Outbox(self._commit, self._wake)
-        self._reader = Reader(lobby, services, self._clock.now, self._flush, self._see_off)
+        self._reader = Reader(lobby, services, self.clock.now, self._flush, self._see_off)
         most_unread = lobby.settings.limits.unread_bytes
         self._shared = Shared(self._outbox, services, self._reader.closed, most_unread)
         self._pool = SearchPool(lobby, services, self._searched)
@@ -88,10 +88,10 @@ class Host:
         for task in (self._deliver, self._keep_time, self._sweep, self._checkpoint):
             services.start_soon(task)
 
-    def connect(self, source: str = LOOPBACK) -> socket.socket:
+    def connect(self, address: str = LOOPBACK) -> socket.socket:
         """A connection from inside this process, which needs no open port."""
         ours, theirs = socket.socketpair()
-        self.attach(ours, source, None)
+        self.attach(ours, address, None)
         return theirs
 
     def stop(self, reason: str) -> None:
@@ -106,11 +106,11 @@ class Host:
         while self._connections:
             self._connections.pop().close_socket()
 
-    def attach(self, sock: socket.socket, source: str, tls: ssl.SSLContext | None) -> None:
+    def attach(self, sock: socket.socket, address: str, tls: ssl.SSLContext | None) -> None:
         if self._stopping:
             sock.close()
             return
-        refusal = self._limits.enter(source)
+        refusal = self._limits.enter(source_of(address))
         if refusal and len(self._reader.turned_away) >= MAX_BEING_REFUSED:
             with sock, suppress(OSError):
                 sock.setblocking(False)
@@ -118,8 +118,8 @@ class Host:
                     sock.send(frame(Error(refusal.code, refusal.message)))
             return
         kind = TracedConnection if self.lobby.settings.trace else Connection
-        connection = kind(sock, source, tls, self._shared)
-        connection.heard_at = self._clock.now()
+        connection = kind(sock, address, tls, self._shared)
+        connection.heard_at = self.clock.now()
         self._connections.add(connection)
         self._reader.poller.watch(connection)
         if refusal:
@@ -133,7 +133,7 @@ class Host:
             self._clients.start_soon(self._hang_up, connection)
             if not self._stopping:
                 with self._own_work():
-                    self.lobby.disconnect(connection, self._clock.now())
+                    self.lobby.disconnect(connection, self.clock.now())
 
     async def _hang_up(self, connection: Connection) -> None:
         await connection.hang_up()
@@ -153,12 +153,12 @@ class Host:
             self._fail(error)
         if self.lobby.tables.searches:
             self._pool.wake()
-        if (deadline := self.lobby.deadline + self._clock.stalled) < self._alarm.deadline:
+        if (deadline := self.lobby.deadline + self.clock.stalled) < self._alarm.deadline:
             self._alarm.deadline = deadline
 
     def _commit(self) -> None:
         if self._store and not self.failure:
-            self._store.commit(self.lobby, self._clock.now())
+            self._store.commit(self.lobby, self.clock.now())
         self.lobby.journal.clear()
 
     def _fail(self, error: Exception) -> None:
@@ -175,7 +175,7 @@ class Host:
     async def _checkpoint(self) -> None:
         while self._store and not self._stopping:
             await trio.sleep(_SWEEP_SECONDS)
-            if not self.failure and (work := self._store.due_checkpoint(self._clock.now())):
+            if not self.failure and (work := self._store.due_checkpoint(self.clock.now())):
                 try:
                     await trio.to_thread.run_sync(work)
                 except Exception as error:
@@ -185,16 +185,14 @@ class Host:
     def _searched(self, job: SearchJob, move: Move | None) -> None:
         if not self._stopping:
             with self._own_work():
-                self.lobby.searched(job, move, self._clock.now())
+                self.lobby.searched(job, move, self.clock.now())
 
     async def _keep_time(self) -> None:
         while True:
-            with trio.CancelScope(
-                deadline=self.lobby.deadline + self._clock.stalled
-            ) as self._alarm:
+            with trio.CancelScope(deadline=self.lobby.deadline + self.clock.stalled) as self._alarm:
                 await trio.sleep_forever()
             # Rounding must not put this just before the deadline.
-            now = self._clock.now() + 1e-6
+            now = self.clock.now() + 1e-6
             await self._reader.poller.catch_up()
             if self._stopping:
                 return
@@ -205,7 +203,7 @@ class Host:
         """One look at everybody each second is cheaper than a timer that each message resets."""
         while True:
             await trio.sleep(_SWEEP_SECONDS)
-            now = self._clock.now()
+            now = self.clock.now()
             await self._reader.poller.catch_up()
             if self._stopping:
                 return
@@ -278,9 +276,10 @@ class InProcess:
     """A client's way to a host in the same process."""
 
     host: Host
+    address: str = LOOPBACK
 
     def __str__(self) -> str:
         return "the built-in host"
 
     async def open(self) -> trio.abc.Stream:
-        return trio.SocketStream(trio.socket.from_stdlib_socket(self.host.connect()))
+        return trio.SocketStream(trio.socket.from_stdlib_socket(self.host.connect(self.address)))

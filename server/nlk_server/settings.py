@@ -6,6 +6,8 @@ import msgspec
 
 from nlk_net.game.rules import STANDARD, Rules
 
+STORE_MIB = 100  # past this size, the store drops its oldest finished games
+
 
 class TableConfig(msgspec.Struct, frozen=True):
     """What the flags make of the table `main`."""
@@ -14,6 +16,7 @@ class TableConfig(msgspec.Struct, frozen=True):
     bots: int
     level: str
     rules: Rules
+    match: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,9 +34,12 @@ class Settings:
     bots: int = 0
     level: str = "normal"
     rules: Rules = STANDARD
+    match: int | None = None
 
     seed: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
+    admin_token: str | None = field(default=None, repr=False)
+    fingerprint: str = ""  # of the host's certificate, if it uses TLS
     turn_seconds: float = 0  # 0 for no clock
     throw_in_seconds: float | None = None  # by default a share of that
     trace: bool = False
@@ -41,4 +47,4 @@ class Settings:
 
     @property
     def config(self) -> TableConfig:
-        return TableConfig(self.players, self.bots, self.level, self.rules)
+        return TableConfig(self.players, self.bots, self.level, self.rules, self.match)

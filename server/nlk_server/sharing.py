@@ -8,14 +8,14 @@ from typing import Generic, TypeVar
 
 # Tunnels come from here, so it may be many people and has no share of its own.
 LOOPBACK = "loopback"
+OPERATOR = "operator"  # the address of a player who runs the host in their own process
 
 T = TypeVar("T", bound=Hashable)
 
 
 def source_of(address: str) -> str:
     """What counts as one address: an IPv6 customer has a whole /64 to pick from."""
-    parsed = ip_address(address)
-    if parsed.is_loopback:
+    if address in (LOOPBACK, OPERATOR) or (parsed := ip_address(address)).is_loopback:
         return LOOPBACK
     return address if parsed.version == 4 else str(IPv6Network((int(parsed), 64), strict=False))
 

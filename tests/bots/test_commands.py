@@ -53,4 +53,4 @@ def test_traces_show_every_frame_and_no_secret(nlk):
     for arrow in "<>":
         seen = [re.findall(rf"{arrow} ({{.*)", text) for text in (by_bot, by_host)]
         assert seen[0] == seen[1]
-        assert json.loads(seen[0][0])["token" if arrow == "<" else "password"] == "***"
+        assert json.loads(seen[0][arrow == "<"])["token" if arrow == "<" else "password"] == "***"

@@ -69,11 +69,16 @@ def test_a_web_server_is_no_host(nlk):
     assert "not an NLK host" in client.err
 
 
-def test_a_full_table(nlk):
+def test_a_latecomer_at_a_full_table_waits_and_gets_the_next_seat(nlk):
     host = nlk.host("--players", 4)
-    for client in [nlk.start("join", host.address) for _ in range(4)]:
+    clients = [nlk.start("join", host.address, "--name", name) for name in "ABCD"]
+    for client in clients:
         client.read_until("Waiting for")
-    assert "--watch" in nlk.fails("join", host.address)
+    bot = nlk.start("bot", host.address)
+    bot.read_until("Waiting for a seat")
+    nlk.start("join", host.address, "--name", "Late").read_until("The table is full")
+    clients[0].finish()
+    clients[1].read_until("Late sits down")
 
 
 def test_a_host_that_goes_away(nlk):

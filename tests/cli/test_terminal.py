@@ -89,9 +89,7 @@ def test_the_full_screen_client_restores_the_terminal(nlk, ending):
     import termios
 
     ann = Terminal(nlk, "play", "--pace", 0, "--seed", "s", NO_COLOR="1")
-    ann.see("Enter: Ready")
-    ann.child.send("\r")
-    ann.see("YOUR MOVE")
+    ann.see("YOUR MOVE")  # it deals at once
     if "dialog" in ending:
         ann.child.send("?")
         ann.see("Keys and rules")
@@ -127,3 +125,18 @@ def test_a_terminal_without_unicode_gets_the_line_client(nlk):
     ann.child.send("\r")
     ann.see("Your move")
     assert ann.raw.isascii()
+
+
+def test_the_menu_leads_to_a_recent_host(nlk):
+    host = nlk.host()
+    first = Terminal(nlk, "join", "--plain")
+    first.see("The address that the host printed")
+    first.child.send(f"7000\rnlk join {host.address}\r")
+    first.see("names no host")
+    first.see("Enter: ready")
+    ann = Terminal(nlk)
+    ann.see("Join a friend's game")
+    ann.child.send("4\r")
+    ann.see(f"1. {host.address}")
+    ann.child.send("\r")
+    ann.see("Enter: Ready")

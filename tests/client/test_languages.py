@@ -39,7 +39,10 @@ def test_no_translation_is_missing_stale_or_broken(language):
 @pytest.mark.parametrize("language", i18n.languages())
 def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
     i18n.current.set(language)
-    words = [i18n.tr(word) for word in (*commands.ANY_TIME, *commands.BETWEEN_GAMES, *VERBS)]
+    words = [
+        i18n.tr(word)
+        for word in (*commands.ANY_TIME, *commands.BETWEEN_GAMES, *commands.FOR_THE_OWNER, *VERBS)
+    ]
     assert len(set(words)) == len(words)
     assert all(word.isalpha() and word.islower() for word in words)
     assert len(one_screen()) < 24

@@ -163,3 +163,33 @@ async def test_a_hint_is_the_hard_bots_move_and_enter_then_plays_it(monkeypatch)
             await ann.type("")
         assert "it looks best further ahead" in await ann.type("hint")
         assert (await ann.type("")).startswith("You take")
+
+
+async def test_a_change_of_rules_by_another_takes_back_ready(autojump_clock):
+    async with hosting(players=4, bots=2) as host, person(host) as ann, person(host, "Bob") as bob:
+        await ann.type("")
+        await bob.type("rule take=all", "")
+        await trio.sleep(10)
+        assert all(text in ann.text for text in ("Bob changes the table.", "no longer ready"))
+        assert "First cards" not in ann.text
+        assert "First cards" in await ann.type("")
+
+
+async def test_the_owners_commands_and_the_standings(autojump_clock):
+    async with (
+        hosting(players=4, turn_seconds=60) as host,
+        person(host) as ann,
+        person(host, "Bob") as bob,
+    ):
+        assert "Only Ann, the owner" in await bob.type("kick Ann")
+        await ann.type("lock", "mute bob", "match 1", "bot", "bot", "")
+        assert all(text in bob.text for text in ("A match to 1 loss.", "starts anyway in 120 s"))
+        assert "muted you" in await bob.type("say hi")
+        assert "which is locked" in await bob.type("size 9")
+        await ann.type("begin")
+        await trio.sleep(5)
+        assert "go on without you" in bob.text
+        await ann.enter_until("Final standings")
+        assert re.search(
+            r"All time:\n.*Rating\n +normal bot +\d+ +\d+ +\d+ ± \d+", await ann.type("standings")
+        )

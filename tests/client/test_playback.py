@@ -4,8 +4,8 @@ import trio
 from nlk_client import ClientError
 from nlk_client.session.playback import Playback
 from nlk_net.game import View
-from nlk_net.game.events import Dealt, Drew
-from nlk_net.protocol.replies import Events, Prompt
+from nlk_net.game.events import Dealt, Drew, Ended
+from nlk_net.protocol.replies import Events, Prompt, TableInfo
 
 MOVE = Events((Drew(0, "7C"),))
 DEAL = Events((Dealt("g", 0, "", (), (), ()),))
@@ -72,3 +72,9 @@ async def test_it_knows_when_the_game_has_moved_on_from_a_prompt(autojump_clock)
     for message in (prompt(), MOVE, prompt()):
         playback.put(message)
     assert [await playback.next() and playback.behind for _ in range(3)] == [True, False, False]
+
+
+async def test_the_end_of_a_game_stays_in_view_unless_the_next_has_begun(autojump_clock):
+    ending = [Events((Ended("draw"),)), TableInfo("main", (), {}, False, "")]
+    assert await times(0.5, ending) == [0, 3]
+    assert await times(0.5, [*ending, DEAL]) == [3, 3, 3.5]

@@ -28,9 +28,16 @@ PLAUSIBLE = {
     "cut": [None, "abc"],
     "text": ["hi"],
     "protocol": [1],
-    "name": ["Ann"],
+    "name": ["Ann", "A", "B", "D"],
     "turn": [1, 2],
     "move": ["draw"],
+    "wait": [False, True],
+    "match": [None, 1, 2],
+    "locked": [True, False],
+    "muted": [True, False],
+    "token": [None, "admin"],
+    "action": ["players", "tables", "kick", "ban", "close", "release"],
+    "target": ["A", "D", "main", "a"],
 }
 KINDS = [*REQUEST_TYPES, "join", "ready", "ready", "add_bot"]
 
@@ -58,7 +65,9 @@ def requests(data):
     def pick(choices):
         return choices[next(script, 0) % len(choices)]
 
-    rig = Rig(players=4, bots=2, turn_seconds=20, limits=Limits(tables=3, watchers=2))
+    rig = Rig(
+        players=4, bots=2, turn_seconds=20, admin_token="admin", limits=Limits(tables=3, watchers=2)
+    )
     guests = [rig.join(name) for name in "ABC"] + [rig.hello(name) for name in "DEF"]
     for byte in script:
         number, action = byte % 6, byte // 6 % 10
@@ -114,7 +123,7 @@ def check_restorable(rig):
     tables = tables_of(rig.lobby)
     stored = StoredState(HostRecord(1e9, 0))
     for table in tables:
-        record = stored.tables[table.name] = reread(table_record(table))
+        record = stored.tables[table.name] = reread(table_record(table, 0))
         if record.game:
             stored.moves[record.game.game] = rig.moves[record.game.game]
         for player in [*table.seating.clients(), *table.seating.absent]:

@@ -6,9 +6,12 @@ from functools import cache
 import pytest
 from click.testing import CliRunner
 from jsonschema import Draft202012Validator
+from msgspec.structs import asdict
 
 from nlk_cli.main import nlk
+from nlk_client.connection.account import prove
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
+from nlk_net.protocol.replies import Challenge
 from nlk_net.protocol.tracing import Tracer
 from tests.support.peer import peer, serving
 from tests.support.rig import frame
@@ -23,9 +26,19 @@ def validator(part=None):
 
 async def test_real_traffic_of_every_type_fits_the_schema(caplog):
     caplog.set_level(logging.INFO)
-    async with serving(players=4, bots=2, turn_seconds=60, trace=True) as address:
+    async with serving(
+        players=4, bots=2, turn_seconds=60, trace=True, admin_token="operator"
+    ) as address:
         async with peer(address) as ann:
-            await ann.sit("Ann", players=4, rules={"take": "all"})
+            await ann.say("hello", protocol=1, name="Ann", account=True)
+            asked = await ann.hear()
+            await ann.say(
+                "prove", **asdict(prove(b"s", "Ann", Challenge(asked["host"], asked["nonce"]), ""))
+            )
+            await ann.say("join", players=4, rules={"take": "all"})
+            await ann.say("admin", token="operator", action="players")
+            for kind in ("lock", "kick", "mute"):
+                await ann.say(kind, name="Nobody")
             for kind in ("add_bot", "remove_bot", "add_bot", "unready", "back", "list_tables"):
                 await ann.say(kind)
             await ann.say("configure", rules={"ace_wraps": True})
@@ -33,7 +46,8 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             await ann.say("move", turn=0, move="draw")
             await ann.say("ping")
             await ann.play_game()
-            await ann.say("leave")
+            for kind in ("get_standings", "start", "leave"):
+                await ann.say(kind)
             await ann.until("left")
     seen = {">": set(), "<": set()}
     for line in re.findall(r"#\d+ ([<>] .*)", caplog.text):

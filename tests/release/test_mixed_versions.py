@@ -58,3 +58,13 @@ def test_a_seed_gives_the_arena_the_same_games(nlk, released):
         return re.findall(r'"(?:losses|forfeits)": \d+', version.start(*run).finish())
 
     assert losses(nlk) == losses(released) != []
+
+
+def test_what_the_released_host_cannot_do_is_said_plainly(nlk, released):
+    address = released.host().address
+    standings = nlk.start("standings", address)
+    standings.finish(1)
+    assert "too old" in standings.err
+    typing = "standings\nlock\nmatch 2\nbegin\nquit\n"
+    output = nlk.start("join", address, "--match", 3, typing=typing).finish()
+    assert (output.count("too old"), output.count("--match did not apply")) == (4, 1)

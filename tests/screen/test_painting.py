@@ -144,3 +144,13 @@ def test_a_row_keeps_its_width_whatever_is_put_over_what(puts):
         assert len(cells(clip(text, 3))) <= 3
     assert len(cells("".join(canvas.text[0]))) == 10
     assert "\x1b" not in str(canvas)
+
+
+@pytest.mark.parametrize("players", [4, 9])
+def test_the_end_shows_the_losers_cards_and_who_went_out_when(players):
+    state = next(state for state, _ in positions(players) if state.game and state.game.ended)
+    scene, game = scene_of(state), state.game
+    text = str(paint(scene, 80, 24))
+    assert all(f"out, no. {n}" in text for n in range(1, players))
+    assert scene.style.card(game.sorted_hand(game.ended.loser)[0]) in text
+    assert f"{game.names[game.ended.loser]} loses." in text or "You lose." in text

@@ -164,16 +164,16 @@ async def test_the_lobby_adds_and_removes_bots_changes_rules_and_starts():
 
 
 @under_asyncio
-async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_loses_nothing():
+async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_has_a_queue():
     async with on_screen() as anna:
         for name in "ABCD":
             visitor(anna, name, {"type": "ready"}, table="[red]full", players=4)
         await anna.press("l")
         await anna.see("[red]full")
         await anna.press("down", "enter")
-        await anna.see("seats are taken")
+        await anna.see("The table is full")
         await anna.see("l: Tables")
-        assert anna.scene.table.table == "main"
+        assert anna.scene.table.queue == ("Anna",)
 
         await anna.press("l")
         await anna.see("[red]full")
@@ -301,7 +301,7 @@ async def test_keys_in_a_burst_after_c_are_chat_and_the_table_stays_in_view():
         prompt = await anna.next_decision()
         anna.burst(*"c1qlx")
         await anna.see("1qlx")
-        assert "lost 0" in anna.text
+        assert "Badger · normal" in anna.text
         await anna.press("enter")
         await anna.see("<Anna> 1qlx")
         assert anna.scene.prompt is prompt
@@ -331,7 +331,7 @@ async def test_q_pressed_twice_in_the_help_does_not_quit():
 @under_asyncio
 async def test_keys_that_arrive_together_change_the_right_row_of_the_form():
     async with on_screen(SOLO) as anna:
-        anna.burst("r", "down", "right", "down", "down", "right", "enter")
+        anna.burst("r", "down", "down", "right", "down", "down", "right", "enter")
         await anna.see("House rule ace_wraps=true")
         assert anna.scene.table.rules == Rules(giving="may", ace_wraps=True).options()
 
@@ -367,13 +367,46 @@ async def test_choosing_your_own_table_keeps_it_and_another_starts_with_a_clean_
 
 
 @under_asyncio
-async def test_a_watcher_who_finds_no_seat_is_still_a_watcher():
+async def test_a_watcher_who_finds_no_seat_waits_for_one():
     async with on_screen({"players": 4}, join=Join(watch=True)) as anna:
         for name in "ABCD":
             visitor(anna, name)
         await anna.until(lambda: len(anna.scene.table.players) == 4)
-        table = anna.scene.table
         await anna.press("w")
-        await anna.until(lambda: anna.scene.table is not table)
-        assert "seats are taken" in anna.text
-        assert anna.scene.choices[0].label == "You are watching"
+        await anna.see("The table is full")
+        assert (anna.scene.table.queue, anna.scene.table.watchers) == (("Anna",), 0)
+
+
+@under_asyncio
+async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
+    async with on_screen({"players": 4}) as anna:
+        heard = visitor(anna, "[b]Bob", *({"type": "chat", "text": f"line {n}"} for n in range(6)))
+        await anna.see("line 5")
+        assert "line 4" in anna.text
+        await anna.press("c")
+        await anna.see("line 0")
+        anna.burst("escape")
+        await anna.until(lambda: not anna.scene.chatting)
+        visitor(anna, "Cid")
+        await anna.see("Cid")
+        for key, shown in [("m", "muted"), ("l", "Locked"), ("k", "[b]Bob leaves")]:
+            anna.burst("o", key)
+            await anna.see(shown)
+        await anna.until(lambda: {"type": "left", "table": "main", "reason": "kicked"} in heard)
+        await anna.press("g")
+        await anna.until(lambda: anna.scene.running)
+        assert anna.scene.table.queue == ("Cid",)
+
+
+@under_asyncio
+async def test_a_match_ends_in_its_standings_and_later_bots_keep_the_level():
+    settings = {**SOLO, "match": 1, "rules": Rules(take="all")}
+    async with on_screen(settings, deal_at_once=True, alone=True, level="easy") as anna:
+        await anna.see("take all")
+        await anna.play_until(lambda _: False)
+        await anna.see("Final standings")
+        anna.burst("enter", "x")
+        await anna.see("Falcon leaves")
+        await anna.press("a")
+        await anna.see("easy bot")
+        assert "Enter: New match" in anna.text

@@ -175,8 +175,8 @@ def test_one_player_who_never_gets_ready_does_not_hold_up_the_rest(size):
 
 @pytest.mark.parametrize(
     ("clock", "ready", "idlers", "bots"),
-    [(0, "ABC", "X", 0), (60, "AB", "XY", 0), (60, "AB", "X", 0), (60, "", "X", 3)],
-    ids=["no clock", "not alone", "could not start", "nobody waits"],
+    [(0, "ABC", "X", 0), (60, "AB", "X", 0), (60, "", "X", 3)],
+    ids=["no clock", "could not start", "nobody waits"],
 )
 def test_otherwise_an_unready_player_keeps_the_seat(clock, ready, idlers, bots):
     rig = Rig(players=4, turn_seconds=clock, bots=bots)

@@ -32,7 +32,7 @@ def test_a_table_for_any_number_counts_down_and_any_change_starts_it_again():
     eve.say("ready")
     rig.wait(2)
     ann.say("add_bot")
-    rig.wait(2)
+    rig.wait(4)  # a change by a player gives the others five seconds
     assert rig.join("W", watch=True).table["starts_in"] == 1
     assert not ann.table["playing"]
     rig.wait(1)

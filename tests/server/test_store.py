@@ -274,7 +274,7 @@ def test_fresh_sets_the_old_store_aside_whole(start, tmp_path):
     ann = start(bots=3).join("Ann", ready=True)
     start.stop()
     with locked_store(tmp_path) as store:
-        aside = store.set_aside()
+        aside, _ = store.set_aside()
         assert Rig(store).resume(ann).last("error")["code"] == "bad_token"
     with locked_store(aside, lambda: DATE) as store:
         assert Rig(store, players=4, bots=3).resume(ann).prompt == ann.prompt

@@ -46,7 +46,7 @@ def bot(
         async with connect_with_saved_token(
             address,
             name or name_for(source),
-            Join(table),
+            Join(table, wait=True),
             bot=True,
             password=password,
             reconnect_seconds=reconnect,

@@ -11,7 +11,7 @@ from nlk_cli import options
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol.limits import DEFAULT_PORT
-from nlk_server.settings import Limits, Settings
+from nlk_server.settings import STORE_MIB, Limits, Settings
 
 _PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -42,6 +42,7 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
     help="House bots at the table main. They give up their seats to people.",
 )
 @options.rule("A house rule for the table main.")
+@options.match(" at the table main")
 @options.seed
 @options.seconds("--turn-seconds", 60, "The time for a move; 0 for no clock.")
 @click.option(
@@ -50,7 +51,8 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
     metavar="DIR",
     help="Where to keep the games. Default: a folder for this port in your data directory.",
 )
-@click.option("--fresh", is_flag=True, help="Start a new evening, and set the old store aside.")
+@click.option("--fresh", is_flag=True, help="Start a new evening. Accounts and results stay.")
+@_limit("--store-mib", STORE_MIB, "Past this size in MiB, the store drops its oldest games.")
 @options.password
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that the host makes itself.")
 @click.option("--tls-cert", type=_PEM_FILE, help="Encrypt with this certificate (PEM).")
@@ -59,7 +61,13 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @_limit("--max-connections", Limits.connections, "Connections in all.")
 @_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
 @_limit("--max-tables", Limits.tables, "Tables.")
-def host(**given: Any) -> None:
+@click.option("--play", is_flag=True, help="Sit down at main yourself, in this terminal.")
+@options.name
+@options.pace()
+@options.plain
+@options.bell
+@options.lang
+def host(play: bool, plain: bool, **given: Any) -> None:
     """Run a host for friends and bots to join."""
     players, bots = given["players"], given["bots"]
     if players and bots > players:
@@ -68,6 +76,8 @@ def host(**given: Any) -> None:
         raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
 
     from nlk_cli.host_process import HostProcess
+    from nlk_client.folders import games_folder
+    from nlk_client.session.session import Preferences
 
     def take(cls: type, prefix: str = "") -> dict[str, Any]:
         """The options that are named after fields of that class."""
@@ -76,4 +86,6 @@ def host(**given: Any) -> None:
 
     given["rules"] = Rules().with_options(given["rules"])
     settings = Settings(limits=Limits(**take(Limits, "max_")), **take(Settings))
-    HostProcess(settings=settings, **given).run()
+    preferences = Preferences(records=games_folder(), **take(Preferences))
+    process = HostProcess(settings=settings, **given)
+    process.run_and_play(preferences, plain=plain) if play else process.run()

@@ -10,12 +10,13 @@ from nlk_net.protocol.requests import Join
 
 
 @click.command(epilog=options.RULES_HELP)
-@options.address
+@click.argument("address", metavar="[HOST[:PORT]]", type=options.ADDRESS, required=False)
 @options.name
 @options.table()
 @click.option("--watch", is_flag=True, help="Watch instead of playing.")
 @options.players("Seats, if this makes the table. Default: any number from 4 to 9.")
 @options.rule("A house rule, if this makes the table.")
+@options.match(", if this makes the table")
 @options.games
 @options.pace()
 @options.plain
@@ -24,35 +25,42 @@ from nlk_net.protocol.requests import Join
 @options.password
 @options.reconnect
 def join(
-    address: "nlk_client.Address",
+    address: "nlk_client.Address | None",
     table: str,
     watch: bool,
     players: int | None,
     rules: dict[str, object],
+    match: int | None,
     plain: bool,
     password: str | None,
     reconnect: float,
     **chosen: Any,
 ) -> None:
-    """Play at a host's table."""
+    """Play at a host's table. With no HOST, choose among your recent ones."""
     from nlk_cli.connecting import connect_with_saved_token
+    from nlk_cli.menu import at_terminal, choose_host
     from nlk_cli.presenting import Presentation
     from nlk_client.folders import games_folder
+    from nlk_client.recent_hosts import remember_host
     from nlk_client.session.session import Preferences
 
-    request = Join(table, watch, players, rules or None)
+    if address is None and not at_terminal():
+        raise click.MissingParameter(param_hint="'HOST[:PORT]'", param_type="argument")
+    host = address or choose_host()
+    request = Join(table, watch, players, rules or None, wait=True, match=match)
     preferences = Preferences(join=request, records=games_folder(), **chosen)
     presentation = Presentation(preferences, plain=plain)
 
     async def visit(password: str | None) -> None:
         async with connect_with_saved_token(
-            address,
+            host,
             preferences.name,
             request,
             bot=False,
             password=password,
             reconnect_seconds=reconnect,
         ) as client:
+            remember_host(str(host))
             await presentation.play(client)
 
     presentation.run(visit, password)

@@ -39,6 +39,8 @@ class Report:
         self._show(f"Joined table {state.table.table} as {state.name}.")
         if missing := empty_seats(state.table):
             self._show(f"Waiting for {missing} more.")
+        if state.table.seat is None:
+            self._show("Waiting for a seat.")
 
     def lost_link(self, reason: str) -> None:
         self._show(f"{reason} Reconnecting...")

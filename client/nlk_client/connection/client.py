@@ -133,6 +133,13 @@ class Client:
                 raise LinkLost.say("The host has stopped answering.")
             case Error(code) if code in FATAL:
                 raise (LinkLost if code in TEMPORARY else ClientError)(error_text(reply))
+            case Left(table, "kicked"):
+                raise ClientError.say(
+                    "You were removed from table {table}. Join another with --table NAME.",
+                    table=table,
+                )
+            case Left(table, str()):
+                raise ClientError.say("The host has closed table {table}.", table=table)
             case Events(replay=False):
                 self._move = None
             case Prompt(turn, legal):
@@ -167,16 +174,26 @@ async def connect(
     password: str | None = None,
     reconnect_seconds: float = 0,
     ticket: Ticket | None = None,
+    account_secret: bytes | None = None,
     trace: Callable[[str], object] | None = None,
 ) -> AsyncIterator[Client]:
     """Say hello and join a table. Raises `ClientError`.
 
     A block that ends normally leaves the table. After an exception the host keeps the seat, for a
-    client that comes back with the same ticket. `trace` gets every frame as a line of JSON.
+    client that comes back with the same ticket. The same `account_secret` and name get the same
+    account at a host. `trace` gets every frame as a line of JSON.
     """
     join = join or Join()
     handshake = Handshake(
-        endpoint, name, bot, join, place_of(join), ticket or Ticket(), password, trace
+        endpoint,
+        name,
+        bot,
+        join,
+        place_of(join),
+        ticket or Ticket(),
+        password,
+        account_secret,
+        trace,
     )
     client = Client(handshake, reconnect_seconds)
     await client._connect()

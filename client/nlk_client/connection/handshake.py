@@ -1,8 +1,12 @@
-"""The first exchanges on a connection: hello and join, or the table list."""
+"""The first exchanges on a connection: hello and join, or a list."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
+import msgspec
+
+from nlk_client.connection.account import prove
 from nlk_client.connection.address import Endpoint
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
@@ -10,13 +14,24 @@ from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.limits import PROTOCOL
-from nlk_net.protocol.replies import Error, Left, Reply, TableInfo, Tables, TableSummary, Welcome
-from nlk_net.protocol.requests import Hello, Join, Leave, ListTables
+from nlk_net.protocol.replies import (
+    Challenge,
+    Error,
+    Left,
+    Listing,
+    Reply,
+    Standings,
+    TableInfo,
+    Tables,
+    Welcome,
+)
+from nlk_net.protocol.requests import Hello, Join, Leave, Request
 
 # After these errors the host hangs up, but connecting again may work.
 TEMPORARY = frozenset(
     {Code.HOST_STOPPING, Code.SILENT, Code.TOO_MANY_CONNECTIONS, Code.TOO_MANY_MESSAGES}
 )
+Page = TypeVar("Page", Tables, Standings, Listing)
 
 
 class _TokenRefused(ClientError):
@@ -38,6 +53,7 @@ class Handshake:
     place: str  # that the command asked for; the player may have moved on since
     ticket: Ticket
     password: str | None = field(repr=False)
+    account_secret: bytes | None = field(repr=False)
     trace: Callable[[str], object] | None
 
     async def perform(self) -> tuple[Wire, list[Reply]]:
@@ -57,12 +73,14 @@ class Handshake:
             raise
 
     async def _greet(self, wire: Wire, token: str) -> list[Reply]:
-        await wire.send(
-            Hello(PROTOCOL, self.name, self.bot, token or None, self.password, heartbeat=True)
-        )
+        hello = Hello(PROTOCOL, self.name, self.bot, token or None, self.password, heartbeat=True)
+        hello.account = bool(self.account_secret) and not token
+        await wire.send(hello)
         while not isinstance(welcome := await _granted(wire, self.password), Welcome):
-            pass
-        if welcome.table and self.ticket.place != self.place:
+            if isinstance(welcome, Challenge) and self.account_secret:
+                await wire.send(prove(self.account_secret, self.name, welcome, wire.fingerprint))
+        replies = await self._until_table(wire) if welcome.table else []
+        if replies and not self._is_wanted(welcome, replies[-1], by_token=bool(token)):
             await wire.send(Leave())
             while not isinstance(await _granted(wire, self.password), Left):
                 pass
@@ -70,24 +88,39 @@ class Handshake:
         self.ticket.save(welcome.token, self.place)
         if not welcome.table:
             await wire.send(self.join)
-        replies: list[Reply] = [welcome]
+            replies = await self._until_table(wire)
+        return [welcome, *replies]
+
+    async def _until_table(self, wire: Wire) -> list[Reply]:
+        replies = [await _granted(wire, self.password)]
         while not isinstance(replies[-1], TableInfo):
             replies.append(await _granted(wire, self.password))
         return replies
 
+    def _is_wanted(self, welcome: Welcome, table: Reply, *, by_token: bool) -> bool:
+        """Whether to stay where the host has put us back."""
+        assert isinstance(table, TableInfo)
+        if by_token:
+            return self.ticket.place == self.place
+        watching = table.seat is None and welcome.name not in table.queue
+        return place_of(Join(table.table, watching)) == place_of(self.join)
 
-async def list_tables(endpoint: Endpoint, password: str | None) -> list[TableSummary]:
-    wire = Wire(await endpoint.open())
-    tables: list[TableSummary] = []
+
+async def fetch_pages(
+    endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page], password: str | None
+) -> list[Page]:
+    """The whole of a list, with no `hello`. `request` makes the one for an offset."""
+    wire, offset, pages = Wire(await endpoint.open()), 0, []
     try:
         while True:
             with expecting_nlk(endpoint):
-                await wire.send(ListTables(len(tables), password))
-                while not isinstance(page := await _granted(wire, password), Tables):
+                await wire.send(request(offset))
+                while not isinstance(page := await _granted(wire, password), kind):
                     pass
-            tables += page.tables
-            if not page.tables or len(tables) >= page.total:
-                return tables
+            pages.append(page)
+            rows = len(msgspec.structs.astuple(page)[0])
+            if not rows or (offset := offset + rows) >= page.total:
+                return pages
     finally:
         await wire.close()
 

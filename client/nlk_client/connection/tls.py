@@ -2,6 +2,7 @@
 
 import hashlib
 import ssl
+from typing import Any
 
 import trio
 
@@ -23,8 +24,7 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
             await secured.do_handshake()
         except trio.BrokenResourceError as error:
             raise _explain(error.__cause__, host) from None
-        certificate = secured.getpeercert(binary_form=True) or b""
-        if not hashlib.sha256(certificate).hexdigest().startswith(fingerprint):
+        if not fingerprint_of(secured).startswith(fingerprint):
             raise ClientError.say(
                 "The certificate at {host} does not match the fingerprint in the address, so "
                 "it may be an impostor. Ask the host's owner for the address again.",
@@ -34,6 +34,10 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
         await trio.aclose_forcefully(stream)
         raise
     return secured
+
+
+def fingerprint_of(stream: "trio.SSLStream[Any]") -> str:
+    return hashlib.sha256(stream.getpeercert(binary_form=True) or b"").hexdigest()
 
 
 def _explain(cause: BaseException | None, host: str) -> ClientError:

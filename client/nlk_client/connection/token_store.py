@@ -5,7 +5,6 @@ however it ends, so two clients side by side are two players, and a new one find
 """
 
 import hashlib
-import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,6 +13,8 @@ from pathlib import Path
 
 import filelock
 import msgspec
+
+from nlk_client.folders import write_private
 
 FORMAT = 1
 _STALE_SECONDS = 30 * 24 * 3600
@@ -40,12 +41,9 @@ class Ticket:
     def save(self, token: str, place: str, *, left: bool = False) -> None:
         self.token, self.place = token, place
         if self._path:
-            draft = self._path.with_suffix(".new")
             # A full or read-only disk costs only the return after a crash.
             with suppress(OSError):
-                with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as f:
-                    f.write(msgspec.json.encode(_Record(FORMAT, token, place, left)))
-                draft.replace(self._path)
+                write_private(self._path, msgspec.json.encode(_Record(FORMAT, token, place, left)))
 
 
 @contextmanager

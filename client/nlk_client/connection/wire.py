@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 import trio
 
 from nlk_client.connection.address import Endpoint
+from nlk_client.connection.tls import fingerprint_of
 from nlk_client.errors import Garbled, LinkLost, Unreachable, garbled
 from nlk_net.protocol.decoding import decode_reply
 from nlk_net.protocol.errors import Refusal
@@ -27,6 +28,10 @@ class Wire:
         self._reader = FrameReader(MAX_REPLY_BYTES)
         self._frames: Iterator[bytes] = iter(())
         self._sending = trio.StrictFIFOLock()
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint_of(self._stream) if isinstance(self._stream, trio.SSLStream) else ""
 
     async def send(self, *requests: Request) -> None:
         """A broken link is left for `receive` to report, after what did perform."""

@@ -6,7 +6,7 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe, task
-from nlk_client.text.narration import narrate
+from nlk_client.text.narration import narrate, order_out
 from nlk_client.text.rules import house_rules
 from nlk_client.text.style import Style, card_count, flow, pad, width
 from nlk_client.text.tables import own
@@ -23,7 +23,7 @@ def told(event: Event, game: GameState, style: Style) -> list[str]:
         names = [tr("you") if seat == game.seat else name for seat, name in enumerate(game.names)]
         firsts = (f"{name} {style.card(c)}" for name, c in zip(names, event.cards, strict=True))
         lines += flow(tr("First cards:") + " ", firsts, ", ")
-    return lines
+    return [*lines, order_out(game)] if isinstance(event, Ended) and game.out else lines
 
 
 def board(game: GameState, style: Style, *, open_hands: bool = False) -> list[str]:

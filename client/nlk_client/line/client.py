@@ -1,6 +1,7 @@
 """The line client's loop: the news on one side, the player's lines on the other."""
 
 import trio
+from msgspec.structs import replace
 
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
@@ -13,11 +14,13 @@ from nlk_client.session.session import Decision, Happened, News, Notice, Session
 from nlk_client.text.decisions import refusal
 from nlk_client.text.notation import read_move
 from nlk_client.text.rules import all_house_rules, house_rules, one_screen
+from nlk_client.text.standings import host_standings, table_standings
 from nlk_net.protocol.errors import Code
-from nlk_net.protocol.replies import Pong, Prompt, Said, TableInfo, Welcome
-from nlk_net.protocol.requests import Ping, Request
+from nlk_net.protocol.replies import Pong, Prompt, Said, Standings, TableInfo, Welcome
+from nlk_net.protocol.requests import GetStandings, Ping, Request
 
 _QUIET_SECONDS = 3  # before the client says whose move it is waiting for
+_SHOWN = 20  # of a host's standings
 
 
 class LineClient:
@@ -29,6 +32,7 @@ class LineClient:
         self._unanswered = 0  # pings; one follows each request, so its pong says that it is done
         self._lesson_read = trio.Event()
         self._progress = trio.Event()
+        self._warned = False
         self._done = trio.CancelScope()
 
     async def run(self) -> None:
@@ -54,6 +58,14 @@ class LineClient:
             case Welcome():
                 self._unanswered = 0
             # One command may change the table many times; only the outcome is news.
+            case TableInfo() if self._session.finished:
+                pass
+            case Standings():
+                self._console.show(
+                    *host_standings(
+                        replace(news, players=news.players[:_SHOWN]), self._console.style
+                    )
+                )
             case TableInfo(playing=playing) if playing or not self._unanswered:
                 self._presenter.table_news()
             case Pong() if self._unanswered:
@@ -81,6 +93,7 @@ class LineClient:
         await self._wait_until_settled()
         while line := await self._console.read():
             command = commands.read_command(line.text)
+            self._warned &= command is not None and command.name == "quit"
             if await self._session.show_presence() and self._console.question is None:
                 self._console.show(tr("Welcome back."))
             if not self._console.interactive:
@@ -114,7 +127,7 @@ class LineClient:
 
     def _is_due(self, command: Command | None) -> bool:
         question = self._console.question
-        if command and (command.name in commands.ANY_TIME or self._state.watching):
+        if command and (command.name not in commands.BETWEEN_GAMES or self._state.watching):
             return not (self._session.offline and command.name == "say")
         if self._session.offline:
             return False
@@ -132,11 +145,13 @@ class LineClient:
 
     async def _request(self, *requests: Request) -> None:
         self._unanswered += 1
-        await self._session.client.send(*requests, Ping())
+        await self._session.request(*requests, Ping())
 
     async def _run_command(self, command: Command) -> None:
         show, question, style = self._console.show, self._console.question, self._console.style
         match command:
+            case Command("quit") if self._would_stop_host():
+                show(tr("Leaving stops the host for everybody. Type quit again to do so."))
             case Command("quit"):
                 self._done.cancel()
             case Command("help"):
@@ -160,6 +175,12 @@ class LineClient:
                 show(tr("Ask for a hint when it is your move."))
             case _ if self._session.offline:
                 show(tr("Not sent: there is no connection yet."))
+            case Command("standings"):
+                show(*table_standings(self._state.table, style) if self._state.table else [])
+                if not self._session.preferences.alone:
+                    await self._request(GetStandings(), GetStandings(all_time=True))
+            case Command(name) if name in commands.FOR_THE_OWNER:
+                await self._request(commands.owner_request(command))
             case Command("say", text):
                 await self._session.client.send(commands.chat(text))
             case _ if self._state.watching:
@@ -167,7 +188,13 @@ class LineClient:
             case _ if not isinstance(question, BetweenGames):
                 show(tr("A game is on, and that works only between games."))
             case _:
-                await self._request(*commands.lobby_requests(command, self._state))
+                await self._request(
+                    *commands.lobby_requests(command, self._state, self._session.preferences.level)
+                )
+
+    def _would_stop_host(self) -> bool:
+        warned, self._warned = self._warned, True
+        return self._session.preferences.invitation is not None and not warned
 
     async def _answer(self, line: Line) -> None:
         question, text = self._console.question, line.text.strip()

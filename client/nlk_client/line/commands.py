@@ -10,9 +10,19 @@ from nlk_net.bots import LEVELS
 from nlk_net.game import BadRule
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import parse_option
-from nlk_net.protocol.limits import MAX_CHAT
-from nlk_net.protocol.requests import AddBot, Chat, Configure, RemoveBot, Request
-from nlk_net.text import harmless, mark, read_seconds
+from nlk_net.protocol.limits import MAX_CHAT, MAX_MATCH
+from nlk_net.protocol.requests import (
+    AddBot,
+    Chat,
+    Configure,
+    Kick,
+    Lock,
+    Mute,
+    RemoveBot,
+    Request,
+    Start,
+)
+from nlk_net.text import MAX_NAME, harmless, mark, read_seconds
 
 # Each works in English and in the player's language.
 ANY_TIME = (
@@ -24,7 +34,9 @@ ANY_TIME = (
     mark("rules"),
     mark("help"),
     mark("quit"),
+    mark("standings"),
 )
+FOR_THE_OWNER = (mark("lock"), mark("unlock"), mark("kick"), mark("mute"), mark("unmute"))
 BETWEEN_GAMES = (
     mark("ready"),
     mark("unready"),
@@ -33,6 +45,8 @@ BETWEEN_GAMES = (
     mark("unbot"),
     mark("size"),
     mark("rule"),
+    mark("match"),
+    mark("begin"),
 )
 _ALIASES = {"?": "help", ",": "help", "chat": "say", "exit": "quit", "leave": "quit"}
 
@@ -58,6 +72,12 @@ def help_lines(style: Style) -> list[str]:
         (tr("unready"), tr("take back your readiness")),
         (tr("size N"), tr("make the table for 4 to 9 players, or any")),
         (tr("rule NAME=VALUE"), tr("change a house rule; with no NAME, list them")),
+        (tr("match N"), tr("play until somebody has lost N games; 0 for no match")),
+        (tr("standings"), tr("this table's, this evening's and of all time")),
+        (tr("begin"), tr("the owner: deal now, without those who are not ready")),
+        (f"{tr('lock')}, {tr('unlock')}", tr("the owner: keep others from changing the table")),
+        (tr("kick NAME"), tr("the owner: remove somebody from the table")),
+        (tr("[un]mute NAME"), tr("the owner: stop somebody's chat, or allow it")),
         (tr("say TEXT"), tr("chat")),
         (tr("pace SECONDS"), tr("change the pause between moves")),
         (tr("skip"), tr("skip ahead to your next decision")),
@@ -71,7 +91,7 @@ def help_lines(style: Style) -> list[str]:
 def read_command(text: str) -> Command | None:
     word, _, argument = text.strip().partition(" ")
     word = word.removeprefix("/").lower()
-    names = ANY_TIME + BETWEEN_GAMES
+    names = ANY_TIME + BETWEEN_GAMES + FOR_THE_OWNER
     known = {tr(name): name for name in names} | {name: name for name in names} | _ALIASES
     name = known.get(word) or known.get(as_latin_keys(word))
     return Command(name, argument.strip()) if name else None
@@ -91,8 +111,8 @@ def pace(text: str) -> float:
     return seconds
 
 
-def lobby_requests(command: Command, state: ClientState) -> list[Request]:
-    """What one of the commands for between games asks of the host."""
+def lobby_requests(command: Command, state: ClientState, level: str) -> list[Request]:
+    """What a command for between games asks of the host. `level` is for bots given none."""
     assert state.table
     argument = as_latin_keys(command.argument.lower())
     match command.name:
@@ -101,14 +121,20 @@ def lobby_requests(command: Command, state: ClientState) -> list[Request]:
         case "unready":
             return [state.unready()]
         case "start":
-            return state.fill_and_ready(_add_bot(argument))
+            return state.fill_and_ready(_add_bot(argument or level))
         case "bot":
-            return [_add_bot(argument)]
+            return [_add_bot(argument or level)]
         case "unbot":
             names = [player.name.lower() if player.level else "" for player in state.table.players]
             if argument and argument not in names:
                 raise BadInput(tr("No house bot here has that name."))
             return [RemoveBot(names.index(argument) if argument else None)]
+        case "begin":
+            return state.start_now() if state.is_owner else [Start()]
+        case "match":
+            if argument not in map(str, range(MAX_MATCH + 1)):
+                raise BadInput(tr("Type match and a number of losses, as in: match 3"))
+            return [Configure(match=int(argument) or None, no_match=argument == "0")]
         case "size":
             if argument == "any":
                 return [Configure(any_size=True)]
@@ -122,7 +148,16 @@ def lobby_requests(command: Command, state: ClientState) -> list[Request]:
                 raise BadInput(str(error)) from None
 
 
+def owner_request(command: Command) -> Request:
+    if command.name in ("lock", "unlock"):
+        return Lock(command.name == "lock")
+    if not 0 < len(command.argument) <= MAX_NAME:
+        raise BadInput(tr("Type a player's name after that."))
+    name = harmless(command.argument)
+    return Kick(name) if command.name == "kick" else Mute(name, command.name == "mute")
+
+
 def _add_bot(level: str) -> AddBot:
-    if level and level not in LEVELS:
+    if level not in LEVELS:
         raise BadInput(tr("The levels are {levels}.", levels=listed(list(LEVELS))))
-    return AddBot(level) if level else AddBot()
+    return AddBot(level)

@@ -14,6 +14,7 @@ from nlk_client.state.client import empty_seats
 from nlk_client.text import tables
 from nlk_client.text.decisions import describe
 from nlk_client.text.narration import shuffle_report
+from nlk_client.text.standings import table_standings
 from nlk_client.text.style import WIDTH, wrap
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
@@ -58,7 +59,9 @@ class Presenter:
             show(*tables.overview(table, self._style))
         show(*news)
         if before and before.playing and not table.playing:
-            show("", *tables.overview(table, self._style))
+            show("", *table_standings(table, self._style), *tables.overview(table, self._style))
+        if table.wait_ends_in is not None and not (before and before.wait_ends_in is not None):
+            show(tables.wait_ends(table.wait_ends_in))
         waiting_for = "" if table.playing else tables.waiting_for(table)
         if waiting_for not in ("", self._waiting_for):
             show(waiting_for)
@@ -140,8 +143,9 @@ class Presenter:
             prompt = "" if self._state.said_ready else tr("Enter: be ready for the next game")
         else:
             prompt = tr("Enter: play again") if self._state.games_over else tr("Enter: ready")
+            prompt = prompt if table.match_loser is None else tr("Enter: a new match")
             prompt = tr("You are ready") if self._state.said_ready else prompt
-            if empty_seats(table):
+            if empty_seats(table) and self._state.may_change_table:
                 prompt += "; " + tr("start: fill up with bots and play")
         question = BetweenGames(table.commitment)
         if (question, prompt) != (self._console.question, self._lobby_prompt):

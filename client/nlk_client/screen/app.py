@@ -8,13 +8,13 @@ from textual.widgets import Input
 from nlk_client.i18n import tr
 from nlk_client.screen.actions import GAME_KEYS, Action, Command
 from nlk_client.screen.controls import Controls
-from nlk_client.screen.dialogs import Help, TableForm, TableList
+from nlk_client.screen.dialogs import Help, OwnerDialog, StandingsDialog, TableForm, TableList
 from nlk_client.screen.presenter import Presenter
 from nlk_client.screen.view import SceneApp
 from nlk_client.session.session import Session
 from nlk_net.protocol.limits import MAX_CHAT
-from nlk_net.protocol.replies import Tables
-from nlk_net.protocol.requests import Chat, Configure, Join, ListTables
+from nlk_net.protocol.replies import Standings, Tables
+from nlk_net.protocol.requests import Chat, GetStandings, Join, ListTables, Request
 from nlk_net.text import harmless
 
 _MOST_TABLES_LISTED = 500
@@ -53,8 +53,11 @@ class GameApp(SceneApp):
     def ring(self) -> None:
         self.call_later(self.bell)
 
-    def show_tables(self, page: Tables) -> None:
-        self.call_later(self._add_tables, page)
+    def show_list(self, page: Tables | Standings) -> None:
+        self.call_later(self._add_page, page)
+
+    def show_final_standings(self) -> None:
+        self.call_later(self._open_final_standings)
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -70,10 +73,19 @@ class GameApp(SceneApp):
             case Command.TABLES:
                 await self.push_screen(TableList(self._dialog_closed, style))
                 self.controls.request(ListTables())
-            case Command.CONFIGURE if state.table:
-                await self.push_screen(
-                    TableForm(self._dialog_closed, (state.table.size, state.rules))
+            case Command.STANDINGS:
+                await self.push_screen(StandingsDialog(self._dialog_closed, state.table, style))
+                if not self.presenter.session.preferences.alone:
+                    self.controls.request(GetStandings(), GetStandings(all_time=True))
+            case Command.OWNER if table := state.table:
+                seated = [player.name for player in table.players if not player.level]
+                names = dict.fromkeys(
+                    [*seated, *table.queue, *table.muted, *self.presenter.speakers]
                 )
+                others = [name for name in names if name != state.name]
+                await self.push_screen(OwnerDialog(self._dialog_closed, style, table, others))
+            case Command.CONFIGURE if state.table:
+                await self.push_screen(TableForm(self._dialog_closed, state.table))
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste):
@@ -103,7 +115,7 @@ class GameApp(SceneApp):
         self.table_view.screen.set_focus(self._chat if chatting else self.table_view)
         self._dialog_closed(None)
 
-    def _dialog_closed(self, result: Join | Configure | None) -> None:
+    def _dialog_closed(self, result: Request | None) -> None:
         self.presenter.guard()
         if isinstance(result, Join):
             self.controls.join(result)
@@ -111,8 +123,16 @@ class GameApp(SceneApp):
             self.controls.request(result)
         self.presenter.refresh()
 
-    def _add_tables(self, page: Tables) -> None:
-        if isinstance(dialog := self.screen, TableList):
+    async def _open_final_standings(self) -> None:
+        if self.focused is self.table_view:
+            scene = self.presenter.scene
+            await self.push_screen(StandingsDialog(self._dialog_closed, scene.table, scene.style))
+
+    def _add_page(self, page: Tables | Standings) -> None:
+        dialog = self.screen
+        if isinstance(page, Standings) and isinstance(dialog, StandingsDialog):
+            dialog.add(page)
+        elif isinstance(page, Tables) and isinstance(dialog, TableList):
             dialog.add(page)
             if page.tables and len(dialog.tables) < min(page.total, _MOST_TABLES_LISTED):
                 self.controls.request(ListTables(len(dialog.tables)))

@@ -37,15 +37,23 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
     else:
         rematch = state.game and state.game.seat is not None and not table.playing
         first = [Command.REMATCH if rematch else Command.READY]
-    seated = table.seat is not None
-    has_room = seated and len(table.players) < (table.size or MAX_PLAYERS)
+        first = first if table.match_loser is None else [Command.NEW_MATCH]
+    may_change = state.may_change_table
+    has_room = may_change and len(table.players) < (table.size or MAX_PLAYERS)
+    unready = any(not player.ready for player in table.players if player.name != state.name)
     return _offered({
         **dict.fromkeys(first, True),
-        Command.FILL: seated and empty_seats(table),
-        **dict.fromkeys([Command.ADD_BOT, Command.ADD_EASY_BOT, Command.ADD_HARD_BOT], has_room),
-        Command.REMOVE_BOT: seated and any(player.level for player in table.players),
-        Command.CONFIGURE: seated,
+        Command.START: state.is_owner and unready,
+        Command.FILL: may_change and empty_seats(table),
+        Command.ADD_BOT: has_room,
+        Command.ADD_EASY_BOT: has_room and preferences.level != "easy",
+        Command.ADD_NORMAL_BOT: has_room and preferences.level != "normal",
+        Command.ADD_HARD_BOT: has_room and preferences.level != "hard",
+        Command.REMOVE_BOT: may_change and any(player.level for player in table.players),
+        Command.CONFIGURE: may_change,
+        Command.STANDINGS: table.standings or not preferences.alone,
         Command.TABLES: not preferences.alone,
+        Command.OWNER: state.is_owner and not preferences.alone,
     })  # fmt: skip
 
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Awaitable, Callable
 
 import trio
+from msgspec.structs import replace
 
 from nlk_client.i18n import tr
 from nlk_client.screen.actions import Action, Command, Digit, PickCard, Play
@@ -20,7 +21,7 @@ from nlk_net.protocol.requests import AddBot, Join, Leave, Move, RemoveBot, Requ
 
 PACES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 _BOTS: dict[Action | None, Request] = {
-    Command.ADD_BOT: AddBot(),
+    Command.ADD_NORMAL_BOT: AddBot("normal"),
     Command.ADD_EASY_BOT: AddBot("easy"),
     Command.ADD_HARD_BOT: AddBot("hard"),
     Command.REMOVE_BOT: RemoveBot(),
@@ -63,9 +64,11 @@ class Controls:
         table = self._scene.table
         assert table
         # A table closes behind its last client, so coming back must be able to remake it.
-        here = Join(table.table, self._session.state.watching, table.size, table.rules)
+        watching = self._session.state.watching
+        here = Join(table.table, watching, table.size, table.rules, wait=True, match=table.match)
+        request = replace(request, wait=True)
         if request.table == here.table:
-            request = Join(here.table, request.watch, here.players, here.rules)
+            request = replace(here, watch=request.watch)
         if request != here:
             self._presenter.came_from = here
             self.request(Leave(), request)
@@ -75,7 +78,9 @@ class Controls:
         match action:
             case Command.QUIT:
                 self._quit()
-            case Command.HELP:
+            case Command.OWNER if self._session.state.is_owner:
+                return action
+            case Command.HELP | Command.STANDINGS:
                 return action
             case Command.CHAT if not self._session.preferences.alone:
                 return action
@@ -105,9 +110,13 @@ class Controls:
     def _quit(self) -> None:
         game = self._scene.running
         in_game = game is not None and game.seat is not None and game.seat not in game.out
-        # `q` also closes the help, and may have been pressed twice there.
-        if self._previous is Command.QUIT or not (in_game or self._previous is Command.HELP):
+        # `q` also closes the help and the standings, and may have been pressed twice there.
+        asks = in_game or self._previous in (Command.HELP, Command.STANDINGS)
+        hosting = self._session.preferences.invitation is not None
+        if self._previous is Command.QUIT or not (asks or hosting):
             self._queue.send_nowait(None)
+        elif hosting:
+            self._presenter.say(tr("Leaving stops the host for everybody. Press q again to do so."))
         else:
             self._presenter.say(tr("Press q again to leave the game."))
 
@@ -152,22 +161,26 @@ class Controls:
         match button:
             case _ if self._session.offline:
                 self.request()
-            case Command.READY | Command.REMATCH:
+            case Command.READY | Command.REMATCH | Command.NEW_MATCH:
                 self.request(state.ready())
             case Command.UNREADY:
                 self.request(state.unready())
             case Command.FILL:
-                self.request(*state.fill_and_ready(AddBot()))
+                self.request(*state.fill_and_ready(AddBot(self._session.preferences.level)))
+            case Command.ADD_BOT:
+                self.request(AddBot(self._session.preferences.level))
+            case Command.START:
+                self.request(*state.start_now())
             case Command.SIT:
                 self.join(Join(state.table.table))
-            case Command.CONFIGURE | Command.TABLES:
+            case Command.CONFIGURE | Command.TABLES | Command.STANDINGS | Command.OWNER:
                 return button
             case _ if button in _BOTS:
                 self.request(_BOTS[button])
         return None
 
     def _send(self, *requests: Request) -> None:
-        self._queue.send_nowait(lambda: self._session.client.send(*requests))
+        self._queue.send_nowait(lambda: self._session.request(*requests))
 
     async def _show_presence(self) -> None:
         if await self._session.show_presence() and not self._scene.prompt:

@@ -1,11 +1,10 @@
 """Help, the table list, and the form for a table's size and rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from rich.table import Table
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
@@ -14,19 +13,23 @@ from textual.widgets import Button, Input, Label, OptionList, Select, Static
 
 from nlk_client.i18n import tr
 from nlk_client.screen.choices import key_help
-from nlk_client.text.rules import all_house_rules, house_rules, one_screen
+from nlk_client.state.game import known_rules
+from nlk_client.text import tables
+from nlk_client.text.rules import house_rules, one_screen, option_words
+from nlk_client.text.standings import host_standings, match_text, table_standings
 from nlk_client.text.style import Style
 from nlk_client.text.tables import size_text, table_list
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
-from nlk_net.game.rules import OPTIONS, spell
-from nlk_net.protocol.replies import Tables, TableSummary
-from nlk_net.protocol.requests import Configure, Join
+from nlk_net.game.rules import OPTIONS
+from nlk_net.protocol.replies import Standings, TableInfo, Tables, TableSummary
+from nlk_net.protocol.requests import Configure, Join, Kick, Lock, Mute, Request
 from nlk_net.text import MAX_NAME, BadName, clean_name
 
-Done: TypeAlias = Callable[[Join | Configure | None], None]
+Done: TypeAlias = Callable[[Request | None], None]
 _FIELDS: dict[str, tuple[Any, ...]] = {
     "players": (None, *range(MIN_PLAYERS, MAX_PLAYERS + 1)),
+    "match": (None, *range(1, 11)),
     **OPTIONS,
 }
 
@@ -45,7 +48,7 @@ class Dialog(ModalScreen[None]):
         super().__init__()
         self._done = done
 
-    def action_close(self, result: Join | Configure | None = None) -> None:
+    def action_close(self, result: Request | None = None) -> None:
         if self.is_active:  # not after a double click
             self.dismiss()
             self._done(result)
@@ -86,16 +89,97 @@ class Help(Dialog):
         self.action_close()
 
 
-class TableList(Dialog):
-    """Gives a `Join`. The pages come in while it is open."""
+class StandingsDialog(Dialog):
+    """The host's come in while it is open."""
+
+    AUTO_FOCUS = "VerticalScroll"
+    BINDINGS = _keys(close="i,q,enter,space")
+
+    def __init__(self, done: Done, table: TableInfo | None, style: Style) -> None:
+        super().__init__(done)
+        self._style = style
+        self._parts = [table_standings(table, style)] if table and table.standings else []
+        self._text = Static(self._joined())
+
+    def compose(self) -> ComposeResult:
+        with self.frame(tr("Standings"), tr("↓ more · Esc closes")), VerticalScroll():
+            yield self._text
+
+    def add(self, standings: Standings) -> None:
+        self._parts.append(host_standings(standings, self._style))
+        self._text.update(self._joined())
+
+    def on_click(self) -> None:
+        self.action_close()
+
+    def _joined(self) -> Text:
+        text = "\n\n".join("\n".join(map(self._style.text, lines)) for lines in self._parts)
+        return Text(text or tr("No finished games yet."))
+
+
+class ListDialog(Dialog):
+    """Enter presses the button that has the focus, or else runs `action_choose`."""
 
     AUTO_FOCUS = "OptionList"
-    BINDINGS = _keys(enter="enter", watch="w", new="n", up="up", down="down")
+    BINDINGS = _keys(enter="enter", up="up", down="down")
 
     def __init__(self, done: Done, style: Style) -> None:
         super().__init__(done)
         self._style = style
         self._list = OptionList()
+
+    def action_up(self) -> None:
+        self._list.action_cursor_up()
+
+    def action_down(self) -> None:
+        self._list.action_cursor_down()
+
+    def action_enter(self) -> None:
+        self.focused.press() if isinstance(self.focused, Button) else self.action_choose()
+
+    def action_choose(self) -> None:
+        self.action_close()
+
+
+class OwnerDialog(ListDialog):
+    BINDINGS = _keys(kick="k", mute="m", lock="l")
+
+    def __init__(self, done: Done, style: Style, table: TableInfo, others: Sequence[str]) -> None:
+        super().__init__(done, style)
+        self._table, self._names = table, others
+        rows = [(name, ", ".join(tables.marks(name, table))) for name in others]
+        self._list.add_options(map(Text, style.columns(rows, ""))).highlighted = 0
+
+    def compose(self) -> ComposeResult:
+        with self.frame(
+            tr("Owner"), tr("k kicks · m mutes or unmutes · l locks or unlocks · Esc closes")
+        ):
+            yield self._list if self._names else Label(Text(tr("Nobody else is here.")))
+            lock = tr("Unlock the table") if self._table.locked else tr("Lock the table")
+            yield self.buttons(
+                kick=tr("Kick"), mute=tr("Mute or unmute"), lock=lock, close=tr("Cancel")
+            )
+
+    def action_kick(self) -> None:
+        if self._names:
+            self.action_close(Kick(self._names[self._list.highlighted or 0]))
+
+    def action_mute(self) -> None:
+        if self._names:
+            name = self._names[self._list.highlighted or 0]
+            self.action_close(Mute(name, name not in self._table.muted))
+
+    def action_lock(self) -> None:
+        self.action_close(Lock(not self._table.locked))
+
+
+class TableList(ListDialog):
+    """Gives a `Join`. The pages come in while it is open."""
+
+    BINDINGS = _keys(watch="w", new="n")
+
+    def __init__(self, done: Done, style: Style) -> None:
+        super().__init__(done, style)
         self.tables: list[TableSummary] = []
 
     def compose(self) -> ComposeResult:
@@ -103,7 +187,7 @@ class TableList(Dialog):
             yield Label()
             yield self._list
             yield self.buttons(
-                join=tr("Join"), watch=tr("Watch"), new=tr("New table"), close=tr("Cancel")
+                choose=tr("Join"), watch=tr("Watch"), new=tr("New table"), close=tr("Cancel")
             )
 
     def add(self, page: Tables) -> None:
@@ -113,21 +197,12 @@ class TableList(Dialog):
         highlighted = self._list.highlighted or 0
         self._list.set_options(map(Text, rows)).highlighted = highlighted
 
-    def action_up(self) -> None:
-        self._list.action_cursor_up()
-
-    def action_down(self) -> None:
-        self._list.action_cursor_down()
-
-    def action_enter(self) -> None:
-        self.focused.press() if isinstance(self.focused, Button) else self.action_join()
-
-    def action_join(self, watch: bool = False) -> None:
+    def action_choose(self, watch: bool = False) -> None:
         if self._list.highlighted is not None:
             self.action_close(Join(self.tables[self._list.highlighted].table, watch))
 
     def action_watch(self) -> None:
-        self.action_join(watch=True)
+        self.action_choose(watch=True)
 
     def action_new(self) -> None:
         self.app.switch_screen(TableForm(self._done))
@@ -142,14 +217,17 @@ class TableForm(Dialog):
         **{"row(-1)": "up", "row(1)": "down", "change(-1)": "left", "change(1)": "right"},
     )
 
-    def __init__(self, done: Done, existing: tuple[int | None, Rules] | None = None) -> None:
+    def __init__(self, done: Done, existing: TableInfo | None = None) -> None:
         super().__init__(done)
         self._name_field = Input(
             placeholder=tr("The table's name"), max_length=MAX_NAME, compact=True
         )
         self._is_new = existing is None
-        size, rules = existing or (None, Rules())
-        self._initial = {"players": size, **rules.options()}
+        size, match, rules = (
+            (existing.size, existing.match, existing.rules) if existing else (None, None, {})
+        )
+        self._initial = {"players": size, "match": match, **known_rules(rules).options()}
+        self._fields = _FIELDS | {"match": tuple(dict.fromkeys([*_FIELDS["match"], match]))}
 
     def compose(self) -> ComposeResult:
         title = tr("New table") if self._is_new else tr("Size and rules")
@@ -157,9 +235,9 @@ class TableForm(Dialog):
             if self._is_new:
                 yield self._name_field
             with Grid():
-                for name, values in _FIELDS.items():
+                for name, values in self._fields.items():
                     labels = [(Text(_label(name, value)), value) for value in values]
-                    yield Label(Text(tr("Players") if name == "players" else name))
+                    yield Label(Text(_title(name)))
                     yield Select(
                         labels,
                         value=self._initial[name],
@@ -167,7 +245,7 @@ class TableForm(Dialog):
                         name=name,
                         compact=True,
                     )
-            yield Label(id="meaning")
+            yield Label(id="problem")
             yield self.buttons(confirm=tr("OK"), close=tr("Cancel"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -181,33 +259,34 @@ class TableForm(Dialog):
     def action_change(self, step: int) -> None:
         field = self.focused
         assert isinstance(field, Select)
-        values = _FIELDS[field.name or ""]
+        values = self._fields[field.name or ""]
         field.value = values[(values.index(field.value) + step) % len(values)]
-
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, Select):
-            start = f"{event.widget.name}="
-            meanings = [
-                f"{o}: {meaning}" for o, meaning in all_house_rules() if o.startswith(start)
-            ]
-            self.query_one("#meaning", Label).update(Text("\n".join(meanings)))
 
     def action_enter(self) -> None:
         self.focused.press() if isinstance(self.focused, Button) else self.action_confirm()
 
     def action_confirm(self) -> None:
         options: dict[str, Any] = {field.name or "": field.value for field in self.query(Select)}
-        size = options.pop("players")
+        size, match = options.pop("players"), options.pop("match")
         if not self._is_new:
-            return self.action_close(Configure(size, size is None, options))
+            return self.action_close(Configure(size, size is None, options, match, match is None))
         try:
-            self.action_close(Join(clean_name(self._name_field.value, tr), False, size, options))
+            self.action_close(
+                Join(clean_name(self._name_field.value, tr), False, size, options, match=match)
+            )
         except BadName as error:
-            self.query_one("#meaning", Label).update(Text(str(error)))
+            self.query_one("#problem", Label).update(Text(str(error)))
             self.set_focus(self._name_field)
+
+
+def _title(field: str) -> str:
+    return {"players": tr("Players"), "match": tr("Match")}.get(field) or option_words(field)[0]
 
 
 def _label(field: str, value: Any) -> str:
     if field == "players":
         return size_text(value)
-    return f"{spell(value)} ({tr('standard')})" if value == OPTIONS[field][0] else spell(value)
+    if field == "match":
+        return match_text(value) if value else tr("none")
+    words = option_words(field)[1 + OPTIONS[field].index(value)]
+    return f"{words} ({tr('standard')})" if value == OPTIONS[field][0] else words

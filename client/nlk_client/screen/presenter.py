@@ -1,6 +1,7 @@
 """Turns the news from the host into a scene. It runs under trio."""
 
 import math
+from collections import deque
 from typing import Protocol
 
 import trio
@@ -11,11 +12,11 @@ from nlk_client.screen.actions import Play
 from nlk_client.screen.scene import Flight, LogLine, Scene
 from nlk_client.session.hints import suggestion
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
-from nlk_client.text.narration import narrate
+from nlk_client.text.narration import narrate, order_out
 from nlk_client.text.tables import dozes
 from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
 from nlk_net.protocol.errors import Code
-from nlk_net.protocol.replies import Said, TableInfo, Tables, Welcome
+from nlk_net.protocol.replies import Said, Standings, TableInfo, Tables, Welcome
 from nlk_net.protocol.requests import Join
 
 GUARD_SECONDS = 0.4  # keys are ignored this long after a question appears: a reaction time
@@ -30,7 +31,9 @@ class Display(Protocol):
 
     def ring(self) -> None: ...
 
-    def show_tables(self, page: Tables) -> None: ...
+    def show_list(self, page: Tables | Standings) -> None: ...
+
+    def show_final_standings(self) -> None: ...
 
 
 class Presenter:
@@ -39,8 +42,10 @@ class Presenter:
         self.state = session.state
         self.display = display
         self.scene = Scene(open_hands=session.preferences.open_hands)
+        self.scene.invitation = next(iter(session.preferences.invitation or ()), "")
         self.bell = session.preferences.bell
         self.lesson_read = trio.Event()
+        self.speakers: deque[str] = deque(maxlen=20)  # watchers are known only by their chat
         self.came_from: Join | None = None  # to go back to, if a move to another table fails
         self.now = trio.lowlevel.current_clock().current_time  # it works on Textual's side too
         self._guard_until = -math.inf
@@ -102,9 +107,10 @@ class Presenter:
                 self._decision(news)
             case Said(name, text):
                 scene.chat.append(LogLine(f"<{name}> {text}", theme.CHAT))
-                scene.chat_at = self.now()
-            case Tables():
-                self.display.show_tables(news)
+                self.speakers.append(name)
+                scene.chat_times.append(self.now())
+            case Tables() | Standings():
+                self.display.show_list(news)
             case Notice(text, error):
                 self.say(text)
                 if error and error.code == Code.TIMEOUT:
@@ -122,7 +128,17 @@ class Presenter:
         if before is None:
             self.came_from = None
         if not table.playing:
-            self.scene.deadline = None if table.starts_in is None else self.now() + table.starts_in
+            seconds = table.wait_ends_in if table.starts_in is None else table.starts_in
+            self.scene.deadline = (
+                None if seconds is None else self.session.playback.arrived_at + seconds
+            )
+        if (
+            before
+            and before.playing
+            and table.match_loser is not None
+            and not self.session.finished
+        ):
+            self.display.show_final_standings()
 
     def _happened(self, news: Happened) -> None:
         scene, game = self.scene, self.state.game
@@ -134,6 +150,8 @@ class Presenter:
         for event in news.events:
             ink = theme.GOLD if isinstance(event, Trump | Ended) else theme.PLAIN
             scene.log.append(LogLine(narrate(event, game, scene.style), ink))
+            if isinstance(event, Ended) and game.out:
+                scene.log.append(LogLine(order_out(game)))
         if news.events and not news.replay:
             scene.flight = self._flight(news.events[0], game.gave_own)
 

@@ -48,11 +48,12 @@ class Scene:
     call: str = ""  # what the player is to do, when that is no move
     lesson: str = ""
     banner: str = ""
+    invitation: str = ""
     keys: list[Choice] = field(default_factory=list)
 
     log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=60))
     chat: deque[LogLine] = field(default_factory=lambda: deque(maxlen=60))
-    chat_at: float = float("-inf")
+    chat_times: deque[float] = field(default_factory=lambda: deque(maxlen=10))  # of the latest
     chatting: bool = False
 
     @property

@@ -7,10 +7,11 @@ from typing import Generic, TypeVar
 import trio
 
 from nlk_client.errors import ClientError
-from nlk_net.game.events import Dealt
-from nlk_net.protocol.replies import Events, Left, Prompt, Reply
+from nlk_net.game.events import Dealt, Ended
+from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo
 
 CLOCK_SHARE = 1 / 3  # of the player's time that watching may use up
+ENDING_PACES = 6  # how long the end of a game stays in view
 
 Urgent = TypeVar("Urgent")
 
@@ -23,6 +24,7 @@ class Playback(Generic[Urgent]):
         self.skipping = False
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
+        self._just_ended = False
         self._changed = trio.Event()
         self.arrived_at = 0.0  # of the message that `next` gave last
 
@@ -70,8 +72,10 @@ class Playback(Generic[Urgent]):
         if self._urgent:
             return self._urgent.popleft()
         reply, self.arrived_at = self._backlog.popleft()
-        if _is_move(reply):
+        self._just_ended = False
+        if isinstance(reply, Events) and _is_move(reply):
             self._last_move_at = trio.current_time()
+            self._just_ended = isinstance(reply.events[-1], Ended)
         return reply
 
     def _due(self) -> float:
@@ -79,6 +83,9 @@ class Playback(Generic[Urgent]):
             return -math.inf
         if not self._backlog:
             return math.inf
+        if self._just_ended and isinstance(self._backlog[0][0], TableInfo) and not self.skipping:
+            hurry = any(isinstance(reply, Events | Left) for reply, _ in self._backlog)
+            return -math.inf if hurry else self._last_move_at + ENDING_PACES * self.pace
         if self.skipping or not (self.pace and _is_move(self._backlog[0][0])):
             return -math.inf
         pause, moves = self.pace, 0

@@ -20,7 +20,7 @@ from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
 from nlk_client.state.client import ClientState
 from nlk_client.text import tables
-from nlk_client.text.host_errors import error_text
+from nlk_client.text.host_errors import HOST_TOO_OLD, error_text
 from nlk_client.text.rules import Lessons, house_rules
 from nlk_net.game import Move
 from nlk_net.game.events import Beat, Ended, Event
@@ -42,6 +42,10 @@ class Preferences:
     bell: bool = False
     open_hands: bool = False
     learning: bool = False
+    level: str = "normal"  # of the bots that the player adds
+    deal_at_once: bool = False
+    one_match: bool = False  # leave when a match is over
+    invitation: tuple[str, ...] | None = None  # for friends, if the host runs in this process
     alone: bool = False  # on the built-in host, so there is nobody to talk to and no other table
     records: Path | None = None  # where finished games are saved
 
@@ -70,7 +74,17 @@ class Notice:
     error: Error | None = None
 
 
-News: TypeAlias = Happened | Decision | Notice | TableInfo | Said | Tables | replies.Pong | Welcome
+News: TypeAlias = (
+    Happened
+    | Decision
+    | Notice
+    | TableInfo
+    | Said
+    | Tables
+    | replies.Pong
+    | Welcome
+    | replies.Standings
+)
 
 
 class Session:
@@ -87,10 +101,16 @@ class Session:
         self._told: TableInfo | None = None
         self._resumed = False
         self._first_table = True
+        self._latest: TableInfo | None = None  # ahead of the state, which is paced
 
     @property
     def finished(self) -> bool:
-        return self.state.games_over == self.preferences.games
+        """Only once the table has told the standings after the last game."""
+        state, preferences = self.state, self.preferences
+        if not (state.table and state.games_over) or state.table.playing:
+            return False
+        match_over = preferences.one_match and state.table.match_loser is not None
+        return match_over or state.games_over == preferences.games
 
     async def next(self) -> News:
         """Raises `ClientError`."""
@@ -100,6 +120,14 @@ class Session:
 
     async def answer(self, prompt: Prompt, move: Move) -> None:
         await self.client.send(requests.Move(prompt.turn, move))
+
+    async def request(self, *asked: requests.Request) -> None:
+        table = self.state.table
+        # A host without owners has no matches either, and would ignore the field.
+        no_matches = table and table.seat is not None and table.owner is None
+        if no_matches and any(isinstance(r, requests.Configure) and r.match for r in asked):
+            self.playback.put_first(Notice(tr(HOST_TOO_OLD)))
+        await self.client.send(*asked)
 
     async def show_presence(self) -> bool:
         """The player has touched a key. Returns whether a bot might have been playing for them."""
@@ -123,22 +151,36 @@ class Session:
         return told, lines
 
     async def receive_all(self) -> None:
+        reply = None
         try:
             while True:
-                reply = await self.client.receive()
+                before, reply = reply, await self.client.receive()
+                if isinstance(reply, Error) and reply.re == "get_standings" and reply == before:
+                    continue  # one command asks for two lists
                 if isinstance(reply, Reconnecting):
                     self.offline = reply
                     text = tr("{reason} Reconnecting...", reason=reply.reason)
                     self.playback.put_first(Notice(text))
-                elif isinstance(reply, Said | Tables):  # these do not wait behind the moves
-                    self.playback.put_first(reply)
+                elif isinstance(reply, Said | Tables | replies.Standings):
+                    self.playback.put_first(reply)  # these do not wait behind the moves
                 else:
                     if isinstance(reply, Welcome):
                         self.offline = None
+                    elif isinstance(reply, TableInfo):
+                        await self._guard_readiness(reply)
                     for step in _steps(reply):
                         self.playback.put(step)
         except ClientError as error:
             self.playback.fail(error)
+
+    async def _guard_readiness(self, table: TableInfo) -> None:
+        """Nobody is dealt in under rules that somebody else chose after they got ready."""
+        before, self._latest = self._latest, table
+        new_rules = before and before.table == table.table and before.rules != table.rules
+        if new_rules and table.changed_by not in (None, self.state.name) and self.state.said_ready:
+            await self.client.send(self.state.unready())
+            text = tr("The rules have changed, so you are no longer ready.")
+            self.playback.put_first(Notice(text))
 
     async def _handle(self, reply: Reply | News) -> News | None:
         match reply:
@@ -151,9 +193,10 @@ class Session:
                 if self._told is None:  # only now is it certain which `join` was granted
                     self.state.watching = self.client.join.watch
                 self.state.see_table(reply)
-                if self._lessons and not reply.playing:  # a lesson needs no lobby
-                    if not (self.state.said_ready or self.state.game):
-                        await self.client.send(self.state.ready())
+                at_once = self._lessons or self.preferences.deal_at_once
+                if at_once and not (reply.playing or self.state.said_ready or self.state.game):
+                    await self.client.send(self.state.ready())
+                if self._lessons and not (reply.playing or self.finished):  # it needs no lobby
                     return None
                 if ready := self.state.ready_again():
                     await self.client.send(ready)
@@ -161,7 +204,7 @@ class Session:
                 return self._happened(reply)
             case Prompt():
                 return await self._decision(reply)
-            case Error(Code.STALE_TURN):
+            case Error(Code.STALE_TURN) | replies.Challenge() | replies.Listing():
                 return None
             case Error(code):
                 self.timed_out |= code == Code.TIMEOUT
@@ -200,7 +243,12 @@ class Session:
                 )
             else:
                 lines.append(tr("This table already existed, so it keeps its size and rules."))
-        return lines + tables.arrival(table, watching=join.watch)
+        elif first and join.match not in (None, table.match):
+            lines.append(tr("This table keeps its own settings, so --match did not apply."))
+        lines += tables.arrival(table, watching=join.watch)
+        if first and self.preferences.invitation is not None:
+            lines += tables.invitation(self.preferences.invitation)
+        return lines
 
     def _happened(self, message: Events) -> Happened:
         state, events, lessons = self.state, [], []

@@ -12,7 +12,7 @@ from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 from nlk_net.protocol.replies import Events, TableInfo, Welcome
-from nlk_net.protocol.requests import AddBot, Ready, Request, Unready
+from nlk_net.protocol.requests import AddBot, Ready, Request, Start, Unready
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,15 @@ class ClientState:
         """The table's rules, without any that only a newer version knows."""
         return known_rules(self.table.rules if self.table else {})
 
+    @property
+    def is_owner(self) -> bool:
+        return self.table is not None and self.table.owner == self.name
+
+    @property
+    def may_change_table(self) -> bool:
+        table = self.table
+        return table is not None and table.seat is not None and (self.is_owner or not table.locked)
+
     def ready(self) -> Ready:
         """The request that gets us ready, with a random cut."""
         table = self.table
@@ -89,6 +98,9 @@ class ClientState:
         assert self.table
         bots: list[Request] = [bot] * empty_seats(self.table)
         return bots if self.said_ready else [*bots, self.ready()]
+
+    def start_now(self) -> list[Request]:
+        return [Start()] if self.said_ready else [self.ready(), Start()]
 
     def unready(self) -> Unready:
         self._next_cut = None

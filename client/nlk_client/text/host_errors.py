@@ -5,6 +5,7 @@ from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error
 from nlk_net.text import mark
 
+HOST_TOO_OLD = mark("This host's nlk is too old for that. Ask whoever runs it to upgrade.")
 _BY_CODE = {
     Code.WRONG_PASSWORD: mark("That is not this host's password."),
     Code.BAD_NAME: mark("The host does not accept that name."),
@@ -16,6 +17,13 @@ _BY_CODE = {
     Code.SILENT: mark("The host heard nothing from you for too long."),
     Code.HOST_STOPPING: mark("The host was shut down."),
     Code.HOST_ERROR: mark("The host failed on your request."),
+    Code.BAD_PROOF: mark(
+        "The host did not accept your account. Something may stand between you and it."
+    ),
+    Code.BANNED: mark("Your address is banned from this host."),
+    Code.NOT_OWNER: mark("Only the table's owner can do that."),
+    Code.KICKED: mark("You were removed from this table. Join another, or try later."),
+    Code.MUTED: mark("Not sent: the table's owner has muted you."),
     Code.TABLE_FULL: mark("All the seats are taken."),
     Code.TOO_MANY_TABLES: mark("The host can make no more tables. Join one, or try later."),
     Code.TOO_MANY_WATCHERS: mark("That table takes no more watchers."),
@@ -23,6 +31,8 @@ _BY_CODE = {
     Code.TIMEOUT: mark("Your time ran out, so the host has moved for you."),
 }
 _BAD_MESSAGE_BY_REQUEST = {
+    **dict.fromkeys(["kick", "mute"], mark("Nobody else at this table has that name.")),
+    "start": mark("A game is on, and that works only between games."),
     "add_bot": mark("Only a seated player can add a bot, between games."),
     "remove_bot": mark("Only a seated player can remove a bot, between games, if there is one."),
     "configure": mark(
@@ -33,6 +43,8 @@ _BAD_MESSAGE_BY_REQUEST = {
 
 def error_text(error: Error) -> str:
     """The host's own words are the most exact, so English keeps them."""
+    if error.message.startswith("Unknown `type`"):
+        return tr(HOST_TOO_OLD)
     if current.get() == "en":
         return error.message
     texts = {str(code): text for code, text in _BY_CODE.items()}

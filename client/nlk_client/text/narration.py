@@ -85,6 +85,11 @@ def result(game: GameState, style: Style) -> str:
     return tr("Nobody loses.")
 
 
+def order_out(game: GameState) -> str:
+    names = [tr("you") if seat == game.seat else game.names[seat] for seat in game.out]
+    return tr("Went out, first to last: {names}.", names=", ".join(names)) if names else ""
+
+
 def headline(game: GameState) -> str:
     assert game.ended
     loser = game.ended.loser

@@ -40,6 +40,44 @@ _MEANINGS = {
     "next_dealer=loser": mark("the loser deals next"),
 }
 
+# For each option: what it is about, and then each of its values in a player's words.
+_WORDS = {
+    "giving": (mark("Giving a card that fits"), mark("compulsory"), mark("optional")),
+    "stack_gifts": (mark("Gifts from your stack"), mark("one a turn"), mark("as many as fit")),
+    "ace_wraps": (mark("On an ace"), mark("nothing fits"), mark("the lowest rank fits")),
+    "direction": (
+        mark("Direction of play"),
+        mark("turns in phase two"),
+        mark("clockwise"),
+        mark("anticlockwise"),
+    ),
+    "throw_limit": (
+        mark("Most cards in an attack"),
+        mark("one for each player"),
+        mark("one for each still in"),
+    ),
+    "take": (mark("A defender takes"), mark("the unbeaten card"), mark("the whole table")),
+    "next_dealer": (mark("The next dealer"), mark("the next player"), mark("the loser")),
+}
+_SHORT = {
+    "giving=may": mark("giving optional"),
+    "stack_gifts=many": mark("many gifts"),
+    "ace_wraps=true": mark("aces wrap"),
+    "direction=clockwise": mark("clockwise"),
+    "direction=anticlockwise": mark("anticlockwise"),
+    "throw_limit=holding": mark("smaller attacks"),
+    "take=all": mark("take all"),
+    "next_dealer=loser": mark("loser deals"),
+}
+
+
+def option_words(name: str) -> list[str]:
+    return [tr(words) for words in _WORDS[name]]
+
+
+def in_short(rules: Rules) -> str:
+    return ", ".join(tr(_SHORT[option]) for option in changed_options(rules.options()))
+
 
 def one_screen() -> list[str]:
     return tr(_ONE_SCREEN).splitlines()

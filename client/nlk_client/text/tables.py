@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nlk_client.i18n import tr, trn
 from nlk_client.state.client import empty_seats
+from nlk_client.text.standings import match_text
 from nlk_client.text.style import Style, listed
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import changed_options
@@ -11,6 +12,11 @@ from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 from nlk_net.text import mark
 
 _LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot"), "hard": mark("hard bot")}
+_LEVEL_WORDS = {"easy": mark("easy"), "normal": mark("normal"), "hard": mark("hard")}
+
+
+def level(name: str) -> str:
+    return tr(_LEVEL_WORDS[name]) if name in _LEVEL_WORDS else name
 
 
 def size_text(size: int | None) -> str:
@@ -41,6 +47,20 @@ def title(table: TableInfo) -> str:
     return tr("Table {table}, for {size} players", table=table.table, size=size_text(table.size))
 
 
+def settings(table: TableInfo) -> list[str]:
+    return [*([match_text(table.match)] if table.match else []), *[tr("Locked")] * table.locked]
+
+
+def marks(name: str, table: TableInfo) -> list[str]:
+    return [*[tr("owner")] * (name == table.owner), *[tr("muted")] * (name in table.muted)]
+
+
+def invitation(commands: Sequence[str]) -> list[str]:
+    if not commands:
+        return [tr("You are the host. Only this machine can join.")]
+    return [tr("You are the host. Friends join with:"), *(f"    {command}" for command in commands)]
+
+
 def bystanders(table: TableInfo) -> list[str]:
     lines = [tr("Waiting for a seat: {names}.", names=listed(table.queue))] if table.queue else []
     if table.watchers:
@@ -49,17 +69,22 @@ def bystanders(table: TableInfo) -> list[str]:
 
 
 def overview(table: TableInfo, style: Style) -> list[str]:
-    scored = any(player.losses for player in table.players)
+    scored = any(player.losses for player in table.players) and not table.standings
     rows = [
         (
             own(player.name) if seat == table.seat else player.name,
             kind(player),
             status(player, table),
             lost(player) if scored else "",
+            ", ".join(marks(player.name, table)),
         )
         for seat, player in enumerate(table.players)
     ]
-    return [f"{title(table)}:", *style.columns(rows), *bystanders(table)]
+    return [
+        ". ".join([title(table), *settings(table)]) + ":",
+        *style.columns(rows),
+        *bystanders(table),
+    ]
 
 
 def countdown(seconds: int) -> str:
@@ -68,6 +93,10 @@ def countdown(seconds: int) -> str:
         "Everybody is ready. Dealing in {n} seconds.",
         seconds,
     )
+
+
+def wait_ends(seconds: int) -> str:
+    return tr("The game starts anyway in {n} s.", n=seconds)
 
 
 def waiting_for(table: TableInfo) -> str:
@@ -102,9 +131,13 @@ def arrival(table: TableInfo, *, watching: bool) -> list[str]:
     lines = []
     if table.seeded:
         lines.append(tr("This host deals from a seed: whoever knows the seed knows the cards."))
-    if table.playing and table.seat is None and not watching:
-        lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
-        if not any(player.connected and not player.level for player in table.players):
+    if table.seat is None and not watching:
+        clients = sum(player.connected and not player.level for player in table.players)
+        if table.playing and clients + len(table.queue) <= (table.size or MAX_PLAYERS):
+            lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
+        else:
+            lines.append(tr("The table is full. You watch, and get a seat when one is free."))
+        if table.playing and not clients:
             lines.append(
                 tr("It is paused. If its players stay away ten minutes, you get the table.")
             )
@@ -115,7 +148,10 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
     """What changed between two `table` messages."""
     before = {player.name: player for player in old.players}
     staying = {player.name for player in new.players} | {own_name, *new.queue}
-    lines = [
+    lines = []
+    if new.changes != old.changes and new.changed_by not in (None, own_name):
+        lines.append(tr("{name} changes the table.", name=new.changed_by))
+    lines += [
         tr(sentence, name=player.name)
         for player in new.players
         if player.name != own_name
@@ -130,11 +166,29 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
     if old.playing and not new.playing and own_name in old.queue and own_name in new.queue:
         lines.append(tr("You have no seat yet. You get one when you are ready and one is free."))
     queued = [name for name in new.queue if name not in old.queue and name != own_name]
-    lines += [tr("{name} waits for the next game.", name=name) for name in queued]
+    lines += [tr("{name} waits for a seat.", name=name) for name in queued]
     if new.watchers > old.watchers:
         lines.append(tr("A watcher arrives."))
     if new.size != old.size:
         lines.append(tr("The table is now for {size} players.", size=size_text(new.size)))
+    return lines + _news_of_owner(old, new, own_name)
+
+
+def _news_of_owner(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
+    lines = []
+    if new.match != old.match:
+        lines.append(f"{match_text(new.match)}." if new.match else tr("The match is called off."))
+    if new.owner == own_name != old.owner:
+        lines.append(tr("You now own the table."))
+    elif new.owner not in (None, old.owner):
+        lines.append(tr("{name} now owns the table.", name=new.owner))
+    if new.locked != old.locked:
+        locked, unlocked = (
+            tr("Only the owner can change the table now."),
+            tr("The table is unlocked."),
+        )
+        lines.append(locked if new.locked else unlocked)
+    lines += [tr("{name} is muted.", name=name) for name in new.muted if name not in old.muted]
     return lines
 
 

@@ -112,7 +112,7 @@ class ArenaLobby(Lobby):
                 request = requests.Hello(request.protocol, link.name, bot=True)
             case requests.Join():
                 request = requests.Join()
-            case requests.AddBot() | requests.RemoveBot() | requests.Configure():
+            case _ if isinstance(request, requests.ChangeRequest | requests.OwnerRequest):
                 raise BadMessage("The arena's table cannot be changed.")
             case requests.Leave():  # the table would have a house bot play on for it
                 link.forfeit = link.forfeit or Forfeit("left in a game", ADVICE)

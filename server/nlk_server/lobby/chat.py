@@ -19,7 +19,9 @@ class ChatLimits:
 
     def spend(self, player: Player, table: Table, now: float) -> None:
         """Raises `Refusal`."""
-        limits = [self._of_player[player.key]]
+        if table.ownership.muted.holds(player, now):
+            raise Refusal(Code.MUTED, "Not sent: the table's owner has muted you.")
+        limits = [self._of_player[player.account]]
         if table.seating.seat_of(player) is None:
             limits.append(self._of_unseated[table.name])
             if player.source != LOOPBACK:

@@ -4,19 +4,22 @@ from abc import ABC, abstractmethod
 
 from nlk_net.protocol.errors import FATAL, Refusal
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.replies import Error
+from nlk_net.protocol.replies import Challenge, Error
+from nlk_net.protocol.requests import Hello
 from nlk_net.text import harmless
-from nlk_server.sharing import RateLimit
+from nlk_server.sharing import RateLimit, source_of
 from nlk_server.table.player import Player
 
 
 class Link(ABC):
     """No method waits, or calls back into the lobby."""
 
-    __slots__ = ("closed", "heartbeat", "player", "rate_limit", "source")
+    __slots__ = ("address", "challenged", "closed", "heartbeat", "player", "rate_limit", "source")
 
-    def __init__(self, source: str) -> None:
-        self.source = source  # the peer's address
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.source = source_of(address)
+        self.challenged: tuple[Hello, Challenge] | None = None  # until it sends its proof
         self.player: Player | None = None
         self.closed = False
         self.heartbeat = False  # the client has promised not to fall silent

@@ -1,6 +1,7 @@
 """The whole host without its sockets: frames and the time go in, frames and a deadline come out."""
 
-from typing import assert_never
+import secrets
+from typing import assert_never, get_args
 
 from nlk_net.game import BadRule, Move, Rules
 from nlk_net.protocol import requests
@@ -8,8 +9,10 @@ from nlk_net.protocol.decoding import BadMessage, decode_plain_move, decode_requ
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame, wire_type
 from nlk_net.protocol.limits import PROTOCOL
-from nlk_net.protocol.replies import Left, Pong, Welcome
+from nlk_net.protocol.replies import Challenge, Left, Pong, Welcome
 from nlk_net.text import harmless
+from nlk_server.lobby.accounts import Accounts, proven_account
+from nlk_server.lobby.admin import Admin
 from nlk_server.lobby.chat import ChatLimits
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.names import checked_name
@@ -17,16 +20,18 @@ from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.settings import Settings
+from nlk_server.sharing import OPERATOR
+from nlk_server.table import management
 from nlk_server.table.deal import SearchJob
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player
+from nlk_server.table.player import Player, Status
 from nlk_server.table.table import Table, stale_turn
 
 # What a request costs of its link's rate limit, beyond 1: roughly the work that it can cause.
 _SURCHARGES: dict[type, int] = {
-    **dict.fromkeys([requests.Join, requests.Leave, requests.ListTables], 9),
-    **dict.fromkeys([requests.Ready, requests.Unready, requests.Configure], 4),
-    **dict.fromkeys([requests.AddBot, requests.RemoveBot], 4),
+    **dict.fromkeys([requests.Join, requests.Leave, requests.ListTables, requests.GetStandings], 9),
+    **dict.fromkeys([requests.Ready, requests.Unready], 4),
+    **dict.fromkeys(get_args(requests.ChangeRequest | requests.OwnerRequest), 4),
 }
 # A legal move earns more than it costs, so that no speed of play meets the limit.
 _MOVE_EARNS = 5
@@ -40,8 +45,13 @@ class Lobby:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.journal = Journal()
-        self.roster = Roster(self.journal)
-        self.tables = TableRegistry(settings, self.journal)
+        self.accounts = Accounts(self.journal)
+        self.roster = Roster(self.journal, self.accounts)
+        self.tables = TableRegistry(settings, self.journal, self.accounts)
+        self.admin = Admin(
+            settings.admin_token, self.roster, self.tables, self.accounts, self.journal
+        )
+        self.host_id = secrets.token_hex(16)  # the store keeps it; clients make their keys from it
         self._password = Password(settings.password)
         self._chat = ChatLimits()
 
@@ -72,6 +82,7 @@ class Lobby:
 
     def expire(self, now: float) -> None:
         self.tables.sweep(now)
+        self.accounts.sweep(now)
         for player in self.roster.overdue(now):
             self.forget(player, now)
 
@@ -134,14 +145,8 @@ class Lobby:
 
     def serve(self, link: Link, request: requests.OtherRequest, now: float) -> None:
         player = link.player
-        if isinstance(request, requests.Ping):
-            link.send(frame(Pong()))
-        elif isinstance(request, requests.ListTables):
-            if player is None:
-                self._password.check(request.password, link.source, now)
-            link.send(frame(self.tables.page(request.offset)))
-        elif isinstance(request, requests.Hello):
-            self._hello(link, request, now)
+        if isinstance(request, requests.OpenRequest):
+            self._serve_anybody(link, request, now)
         elif player is None:
             raise _hello_first()
         elif isinstance(request, requests.Join):
@@ -153,26 +158,76 @@ class Lobby:
         else:
             raise BadMessage("You are at no table. Send `join` first.")
 
+    def _serve_anybody(self, link: Link, request: requests.OpenRequest, now: float) -> None:
+        if not (link.player or isinstance(request, requests.Ping | requests.Admin)):
+            self.admin.check_ban(link)
+            if isinstance(request, requests.ListTables | requests.GetStandings):
+                self._password.check(request.password, link, now)
+        match request:
+            case requests.Ping():
+                link.send(frame(Pong()))
+            case requests.ListTables(offset):
+                link.send(frame(self.tables.page(offset)))
+            case requests.GetStandings(all_time, offset):
+                link.send(frame(self.accounts.page(offset, now, all_time=all_time)))
+            case requests.Admin():
+                link.send(frame(self.admin.serve(link, request, now)))
+            case requests.Hello():
+                self._hello(link, request, now)
+            case requests.Prove():
+                self._prove(link, request, now)
+            case _:
+                assert_never(request)
+
     def _hello(self, link: Link, hello: requests.Hello, now: float) -> None:
-        if link.player:
+        if link.player or link.challenged:
             raise BadMessage("You have already said `hello`.")
         if hello.protocol < PROTOCOL:
             raise Refusal(Code.UNSUPPORTED_PROTOCOL, f"This host speaks protocol {PROTOCOL}.")
         player = self.roster.find(hello.token) if hello.token else None
         # A guesser behind the same router must not lock out a player who comes back.
-        self._password.check(hello.password, player.key if player else link.source, now)
-        if not hello.token:
-            player, token = self.roster.enrol(hello.name, hello.bot)
-        elif player:
-            token = hello.token
-        else:
+        self._password.check(hello.password, link, now, player.key if player else "")
+        if hello.token and player:
+            self._welcome(link, hello, player, hello.token, now)
+        elif hello.token:
             raise Refusal(Code.BAD_TOKEN, "That token is unknown or has expired. Leave it out.")
+        elif hello.account:
+            link.challenged = hello, Challenge(self.host_id, secrets.token_hex(16))
+            link.send(frame(link.challenged[1]))
+        else:
+            self._enrol(link, hello, None, now)
+
+    def _prove(self, link: Link, proof: requests.Prove, now: float) -> None:
+        if not link.challenged:
+            raise BadMessage("`prove` answers a `challenge`, and none is open.")
+        (hello, challenge), link.challenged = link.challenged, None
+        fingerprint = "" if link.address == OPERATOR else self.settings.fingerprint
+        self._enrol(link, hello, proven_account(challenge, proof, fingerprint), now)
+
+    def _enrol(self, link: Link, hello: requests.Hello, account: str | None, now: float) -> None:
+        name = checked_name(hello.name, Code.BAD_NAME, "name")
+        holder = self.roster.by_name.get(name)
+        if holder and holder.account != account and not self._holds_name(holder):
+            self.roster.rename(holder, now)
+            if table := self.tables.of(holder):
+                table.advance(now)
+        self._welcome(link, hello, *self.roster.enrol(name, hello.bot, account, now), now)
+
+    def _holds_name(self, player: Player) -> bool:
+        """Somebody who only came and went does not."""
+        table = self.tables.of(player)
+        in_game = table and table.deal and player.status in (Status.SEATED, Status.DOZING)
+        return bool(player.link or in_game or player.losses or self.accounts.get(player.account))
+
+    def _welcome(
+        self, link: Link, hello: requests.Hello, player: Player, token: str, now: float
+    ) -> None:
         if old := player.link:
             old.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
             player.unready()
         link.player, player.link, link.heartbeat = player, link, hello.heartbeat
         link.rate_limit = player.rate_limit = player.rate_limit or link.rate_limit
-        player.source = link.source
+        player.source, player.operator = link.source, link.address == OPERATOR
         self.roster.came(player)
         if (table := self.tables.of(player)) and not table.seating.readmit(player):
             table.leave(player, now)
@@ -188,8 +243,10 @@ class Lobby:
             if table is not self.tables.of(player):
                 raise BadMessage(f"You are at table {player.table}. Send `leave` first.")
             return
-        table = table or self.tables.open(name, join.players, rules, player.source, now)
-        table.join(player, join.watch, now)
+        if not table:
+            table = self.tables.open(name, join.players, rules, player.source, now)
+            table.scoreboard.start(join.match)
+        table.join(player, join.watch, join.wait, now)
 
     def _set_ready(
         self, player: Player, request: requests.Ready | requests.Unready, now: float
@@ -214,13 +271,10 @@ class Lobby:
                 self._chat.spend(player, table, now)
                 table.wake(player, now)
                 table.chat(player, harmless(text))
-            case requests.AddBot(level):
-                table.add_bot(player, level, now)
-            case requests.RemoveBot(seat):
-                table.remove_bot(player, seat, now)
-            case requests.Configure(players, any_size, rules):
-                size = players or (None if any_size else table.seating.size)
-                table.configure(player, size, rules or {}, now)
+            case requests.AddBot() | requests.RemoveBot() | requests.Configure():
+                management.change(table, player, request, now)
+            case requests.Lock() | requests.Kick() | requests.Mute() | requests.Start():
+                management.command(table, player, request, now)
             case requests.Leave():
                 table.leave(player, now)
                 player.tell(Left(table.name))

@@ -1,7 +1,7 @@
 """Names that a reader would take for the same one are the same one."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
 from nlk_net.protocol.errors import Code, Refusal
@@ -34,6 +34,7 @@ def checked_name(text: str, code: Code, field: str) -> str:
         raise Refusal(code, f"Bad `{field}`. {error}") from None
 
 
+@lru_cache(256)
 def _keys(name: str) -> tuple[str, str]:
     # Two keys, since "Ian" is "ian" by case and "lan" by look, yet those two differ.
     return _look(name.casefold()).casefold(), _look(name).casefold()

@@ -1,11 +1,15 @@
-"""The host's password, and the limit on guessing it."""
+"""A password, and the limit on guessing it."""
 
 import hmac
+import logging
 import unicodedata
 
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_server.lobby.link import Link
 from nlk_server.sharing import RateLimits
+
+log = logging.getLogger(__name__)
 
 GUESSES = 20
 SECONDS_PER_GUESS = 6
@@ -18,7 +22,9 @@ class Password:
         self._longest = max(256, 4 * len(password or ""))
         self._guesses = RateLimits(GUESSES, 1 / SECONDS_PER_GUESS)
 
-    def check(self, offered: str | None, guesser: str, now: float) -> None:
+    def check(self, offered: str | None, link: Link, now: float, guesser: str = "") -> None:
+        """Guesses are counted by address, unless another `guesser` is given."""
+        guesser = guesser or link.source
         if self._hash is None:
             return
         if offered is None:
@@ -28,6 +34,7 @@ class Password:
             raise Refusal(Code.TOO_MANY_GUESSES, "Too many wrong passwords. Wait a minute.")
         if len(offered) > self._longest or not hmac.compare_digest(_hashed(offered), self._hash):
             self._guesses[guesser].spend(1, now)
+            log.info("A wrong password came from %s.", link.address)
             raise Refusal(Code.WRONG_PASSWORD, "That is not this host's password.")
 
 

@@ -9,7 +9,8 @@ from itertools import count, islice
 from nlk_net.game import Rules
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
-from nlk_net.protocol.replies import Tables
+from nlk_net.protocol.replies import Left, Tables
+from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.names import NameBook
 from nlk_server.settings import Settings
 from nlk_server.sharing import LOOPBACK, FairQueue, least_wanted
@@ -28,7 +29,8 @@ _CLOSED_AT_ONCE = 200  # so that a sweep is short
 
 
 class TableRegistry:
-    def __init__(self, settings: Settings, journal: Journal) -> None:
+    def __init__(self, settings: Settings, journal: Journal, accounts: Accounts) -> None:
+        self._accounts = accounts
         self._settings = settings
         self._journal = journal
         self.wake: Callable[[], None] = lambda: None  # the host's: there may be work for it
@@ -111,9 +113,14 @@ class TableRegistry:
             for table in self._least_wanted(deserted, DESERTED_KEPT, now)[:_CLOSED_AT_ONCE]:
                 self.close(table, now)
 
-    def close(self, table: Table, now: float) -> None:
+    def close(self, table: Table, now: float, *, play_out: bool = True) -> None:
+        """A game that counts for a lasting account is played out first."""
+        if play_out and any(seat.player.account.startswith(KEY) for seat in table.seating.seats):
+            table.play_out(now)
+            self._record_results(table, now)
         for player in [*table.seating.clients(), *table.seating.absent]:
             table.release(player)
+            player.tell(Left(table.name, "closed"))
         self._remove_name(table)
         self._by_source[table.usage.source] -= 1
         if not self._by_source[table.usage.source]:
@@ -132,6 +139,7 @@ class TableRegistry:
     def _on_change(self, table: Table, now: float, moves_only: bool) -> None:
         """Every change to a table ends here."""
         if not moves_only:
+            self._record_results(table, now)
             clients = list(table.seating.clients())
             if table.used and not clients:
                 self.close(table, now)
@@ -156,6 +164,13 @@ class TableRegistry:
             if len(self._heap) > 2 * len(self) + 100:
                 self._drop_stale_alarms()
         self.wake()
+
+    def _record_results(self, table: Table, now: float) -> None:
+        for deal, players in table.finished:
+            assert deal.game.outcome
+            self._accounts.add_game(players, deal.game.outcome.loser, now)
+            self._journal.results.append((table.name, deal))
+        table.finished.clear()
 
     def _drop_stale_alarms(self) -> None:
         """They would keep closed tables in memory until they fell due."""
@@ -217,6 +232,7 @@ class TableRegistry:
             self._journal.player_changed(player)
         table.advance(now)
         fresh = self.add(name, table.seating.size, table.rules, table.usage.source)
+        fresh.scoreboard.start(table.scoreboard.match)
         self.configure_main(now)
         for player, watching in newcomers:
             fresh.seating.place(player, Status.WATCHING if watching else Status.QUEUED)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, count, takewhile
 
 from nlk_net.game.shuffle import digest
-from nlk_net.protocol.errors import Code
 from nlk_net.text import MAX_NAME
-from nlk_server.lobby.names import NameBook, checked_name
+from nlk_server.lobby.accounts import GUEST, Accounts
+from nlk_server.lobby.names import NameBook
 from nlk_server.sharing import least_wanted
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player, Status
@@ -16,38 +16,72 @@ from nlk_server.table.seating import HOUSE_BOT_NAMES
 EXPIRY_SECONDS = 6 * 3600
 SEATLESS_KEPT = 2000
 _PURGE_EVERY = 200
+_RESERVED: NameBook[bool] = NameBook()
+for _name in HOUSE_BOT_NAMES:
+    _RESERVED.add(_name, True)
 
 
 class Roster:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, accounts: Accounts) -> None:
         self._journal = journal
+        self._accounts = accounts
         self._by_key: dict[str, Player] = {}
+        self._by_account: dict[str, Player] = {}
         self._away: dict[Player, None] = {}  # longest first
         self._purge_at = SEATLESS_KEPT
-        self._names: NameBook[bool] = NameBook()
-        for name in HOUSE_BOT_NAMES:
-            self._names.add(name, True)
+        self.by_name: NameBook[Player] = NameBook()
         # Thousands of bots may share a name; they must not each count up from 2.
         self._high_suffixes = count(20)
 
     def __len__(self) -> int:
         return len(self._by_key)
 
-    def enrol(self, name: str, bot: bool) -> tuple[Player, str]:
-        """A new player and their token, of which only the hash is kept."""
-        name = wanted = checked_name(name, Code.BAD_NAME, "name")
-        suffixes = chain(range(2, 20), self._high_suffixes)
-        while self._names.get(name):
-            suffix = f" {next(suffixes)}"
-            name = wanted[: MAX_NAME - len(suffix)].rstrip() + suffix
+    def __iter__(self) -> Iterator[Player]:
+        return iter(self._by_key.values())
+
+    def enrol(self, name: str, bot: bool, account: str | None, now: float) -> tuple[Player, str]:
+        """A player and their new token, of which only the hash is kept.
+
+        An account's player who is away comes back. One who is connected keeps the account, and
+        the newcomer is a guest.
+        """
         token = secrets.token_hex(16)
-        player = Player(name, bot, key=digest(token))
+        known = self._by_account.get(account or "")
+        if known and not known.link:
+            del self._by_key[known.key]
+            self._journal.players[known.key] = None
+            known.key = digest(token)
+            self._by_key[known.key] = known
+            return known, token
+        if known or not account:
+            account = GUEST + secrets.token_hex(8)
+        name = self._free_name(name, account, now)
+        player = Player(name, bot, key=digest(token), account=account, enrolled_at=now)
         self.add(player)
         return player, token
 
     def add(self, player: Player) -> None:
-        self._by_key[player.key] = player
-        self._names.add(player.name, True)
+        self._by_key[player.key] = self._by_account[player.account] = player
+        self.by_name.add(player.name, player)
+
+    def rename(self, player: Player, now: float) -> None:
+        """Give them a suffix, so that their name is free."""
+        name = self._free_name(player.name, "", now)
+        self.by_name.remove(player.name)
+        player.name = name
+        self.by_name.add(name, player)
+        self._journal.player_changed(player)
+
+    def _free_name(self, wanted: str, account: str, now: float) -> str:
+        name, suffixes = wanted, chain(range(2, 20), self._high_suffixes)
+        while (
+            self.by_name.get(name)
+            or _RESERVED.get(name)
+            or self._accounts.holder_of(name, now) not in (None, account)
+        ):
+            suffix = f" {next(suffixes)}"
+            name = wanted[: MAX_NAME - len(suffix)].rstrip() + suffix
+        return name
 
     def find(self, token: str) -> Player | None:
         return self._by_key.get(digest(token))
@@ -62,8 +96,8 @@ class Roster:
         self._journal.player_changed(player)
 
     def forget(self, player: Player) -> None:
-        del self._by_key[player.key], self._away[player]
-        self._names.remove(player.name)
+        del self._by_key[player.key], self._by_account[player.account], self._away[player]
+        self.by_name.remove(player.name)
         self._journal.players[player.key] = None
         player.key = ""
 

@@ -18,6 +18,7 @@ class Commit(msgspec.Struct, array_like=True):
     number: int  # each is one more than the last
     moves: list[tuple[str, str]]  # game, move
     rows: list[tuple[str, str, bytes | None]]  # SQL table, key, and record, or None to delete it
+    results: list[bytes]
 
 
 @dataclass
@@ -27,9 +28,11 @@ class Changes:
     number: int  # of the last
     moves: dict[str, list[str]] = field(default_factory=dict)
     rows: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
+    results: list[bytes] = field(default_factory=list)
 
     def add(self, commit: Commit) -> None:
         self.number = commit.number
+        self.results += commit.results
         for game, move in commit.moves:
             self.moves.setdefault(game, []).append(move)
         for kind, key, record in commit.rows:
@@ -61,10 +64,13 @@ class ChangeLog:
         self._file.close()
 
 
-def changes_after(number: int, folder: Path) -> Changes:
-    """All that follow this commit without a gap. A power cut may have lost the end of a file."""
+def read_commits(folder: Path) -> dict[int, Commit]:
     paths = [folder / name for name in NAMES if (folder / name).exists()]
-    commits = {commit.number: commit for path in paths for commit in _commits(path.read_bytes())}
+    return {commit.number: commit for path in paths for commit in _commits(path.read_bytes())}
+
+
+def changes_after(number: int, commits: dict[int, Commit]) -> Changes:
+    """All that follow this commit without a gap. A power cut may have lost the end of a file."""
     changes = Changes(number)
     while commit := commits.get(changes.number + 1):
         changes.add(commit)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from nlk_server.lobby.accounts import Account
 from nlk_server.store.change_log import Changes
 from nlk_server.store.migrations import migrate
 from nlk_server.store.records import HostRecord, PlayerRecord, StoredState, TableRecord
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
-_KINDS = ("host", "players", "tables", "games")
+EVENING = ("players", "tables", "games")  # the SQL tables that `--fresh` empties
+_KINDS = ("host", "accounts", *EVENING)
 # A checkpoint is on the disk before its change log is emptied. macOS needs `fullfsync` for that.
 _PRAGMAS = """
 PRAGMA synchronous = EXTRA;
@@ -43,7 +45,10 @@ def connect(path: Path) -> sqlite3.Connection:
         if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise ValueError("it is no NLK store")
         migrate(db)
-        if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+        # Not the results, which may be many.
+        if any(
+            db.execute(f"PRAGMA integrity_check({kind})").fetchall() != [("ok",)] for kind in _KINDS
+        ):
             raise ValueError("it fails SQLite's integrity check")
     except BaseException:
         db.close()
@@ -56,10 +61,16 @@ def last_commit(db: sqlite3.Connection) -> int:
     return int(number)
 
 
+def read_host(db: sqlite3.Connection) -> HostRecord:
+    ((host,),) = db.execute("SELECT record FROM host")
+    return msgspec.json.decode(host, type=HostRecord)
+
+
 def read(db: sqlite3.Connection) -> StoredState:
     """On damage it raises `sqlite3.Error`, `ValueError` or `TypeError`."""
-    ((host,),) = db.execute("SELECT record FROM host")
-    stored = StoredState(msgspec.json.decode(host, type=HostRecord))
+    stored = StoredState(read_host(db))
+    for key, record in db.execute("SELECT key, record FROM accounts"):
+        stored.accounts[key] = msgspec.json.decode(record, type=Account)
     for key, record in db.execute("SELECT key, record FROM players"):
         stored.players[key] = msgspec.json.decode(record, type=PlayerRecord)
     for name, record in db.execute("SELECT key, record FROM tables"):
@@ -84,4 +95,39 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
         "ON CONFLICT (key) DO UPDATE SET moves = moves || excluded.moves",
         ((game, ",".join(moves) + ",") for game, moves in changes.moves.items()),
     )
+    db.executemany("INSERT INTO results (record) VALUES (?)", zip(changes.results))
     db.execute("UPDATE checkpoint SET number = ?", [changes.number])
+
+
+def trim(db: sqlite3.Connection, most_bytes: int) -> None:
+    """Drop the oldest results until the database is within this size. Their room is used again."""
+    oldest = "DELETE FROM results WHERE id IN (SELECT id FROM results ORDER BY id LIMIT 20)"
+    while _pragma(db, "page_count") - _pragma(db, "freelist_count") > most_bytes // _pragma(
+        db, "page_size"
+    ):
+        if not db.execute(oldest).rowcount:
+            return
+
+
+def shrink(db: sqlite3.Connection) -> None:
+    """Give the disk its space back if most of the file is unused, as after a lower bound."""
+    if 2 * _pragma(db, "freelist_count") > _pragma(db, "page_count") > 1000:
+        db.execute("VACUUM")
+
+
+def move_evening(db: sqlite3.Connection, path: Path) -> None:
+    """To a store of its own. Accounts, results, bans and the host's id stay."""
+    host = read_host(db)
+    create(path, host)
+    db.execute("ATTACH ? AS old", [str(path)])
+    with db:
+        for kind in (*EVENING, "accounts"):
+            db.execute(f"INSERT INTO old.{kind} SELECT * FROM main.{kind}")
+        for kind in EVENING:
+            db.execute(f"DELETE FROM main.{kind}")
+        host.evening += 1
+        db.execute("UPDATE main.host SET record = ?", [msgspec.json.encode(host)])
+
+
+def _pragma(db: sqlite3.Connection, name: str) -> int:
+    return int(db.execute(f"PRAGMA {name}").fetchone()[0])

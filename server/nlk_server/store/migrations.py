@@ -14,7 +14,7 @@ MIGRATIONS = [
         game TEXT, number INTEGER, move TEXT NOT NULL, PRIMARY KEY (game, number)
     ) WITHOUT ROWID;
     """,
-    # Commits go to the change logs first, and each game's moves become one row.
+    # Commits go to the change logs first, each game's moves become one row, and results are kept.
     """
     CREATE TABLE checkpoint (number INTEGER NOT NULL);
     INSERT INTO checkpoint VALUES (0);
@@ -28,6 +28,8 @@ MIGRATIONS = [
         SELECT game, CASE max(number) WHEN count(*) THEN group_concat(move || ',', '') ELSE '?,' END
         FROM (SELECT * FROM moves ORDER BY game, number) GROUP BY game;
     DROP TABLE moves;
+    CREATE TABLE accounts (key TEXT PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE results (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
     """,
 ]
 

@@ -11,6 +11,8 @@ import msgspec
 from nlk_net.bots import LEVELS
 from nlk_net.game import Move, Rules
 from nlk_net.game.shuffle import digest
+from nlk_net.protocol.replies import Standing
+from nlk_server.lobby.accounts import GUEST, Account
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import TableConfig
 from nlk_server.sharing import LOOPBACK
@@ -30,6 +32,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True):
     came_after: str | None = None
     source: str = LOOPBACK
     moves: int = MOVES_COUNTED  # format 1 did not count them
+    account: str = ""
 
 
 class SeatRecord(msgspec.Struct, omit_defaults=True):
@@ -41,9 +44,10 @@ class SeatRecord(msgspec.Struct, omit_defaults=True):
     level: str | None = None
     left: bool = False
     filler: bool = False
+    account: str = ""
 
 
-class TableRecord(msgspec.Struct):
+class TableRecord(msgspec.Struct, omit_defaults=True):
     size: int | None
     rules: Rules
     shape: TableConfig | None
@@ -57,6 +61,25 @@ class TableRecord(msgspec.Struct):
     lineup: list[int | None]  # where each of that game's players sits now
     source: str = LOOPBACK
     seconds_used: float = 60  # format 1 did not count them
+    owner: str | None = None  # a key
+    locked: bool = False
+    kicked: dict[str, float] = {}
+    muted: dict[str, float] = {}
+    changes: int = 0
+    changed_by: str | None = None
+    match: int | None = None
+    match_loser: str | None = None
+    scores: dict[str, Standing] = {}
+
+
+class ResultRecord(msgspec.Struct):
+    """A finished game."""
+
+    date: float
+    table: str
+    setup: DealSetup
+    moves: str  # with commas between
+    loser: int | None
 
 
 class HostRecord(msgspec.Struct):
@@ -64,6 +87,9 @@ class HostRecord(msgspec.Struct):
     alive_at: float  # those who were connected count as away since then
     turns_used: int
     date: float | None = None  # by the calendar at `alive_at`; in format 1 the two are the same
+    id: str | None = None
+    evening: int = 0
+    bans: tuple[str, ...] = ()
 
 
 @dataclass
@@ -71,6 +97,7 @@ class StoredState:
     """All that a store holds."""
 
     host: HostRecord
+    accounts: dict[str, Account] = field(default_factory=dict)
     players: dict[str, PlayerRecord] = field(default_factory=dict)  # by key
     tables: dict[str, TableRecord] = field(default_factory=dict)  # by name
     moves: dict[str, list[Move]] = field(default_factory=dict)  # by game
@@ -88,11 +115,12 @@ def player_record(player: Player, offset: float) -> PlayerRecord:
         came_after=player.came_after,
         source=player.source,
         moves=player.moves,
+        account=player.account,
     )
 
 
-def table_record(table: Table) -> TableRecord:
-    seating, deals = table.seating, table.deals
+def table_record(table: Table, offset: float) -> TableRecord:
+    seating, deals, ownership = table.seating, table.deals, table.ownership
     return TableRecord(
         size=seating.size,
         rules=table.rules,
@@ -107,12 +135,25 @@ def table_record(table: Table) -> TableRecord:
         lineup=[seating.seats.index(s) if s in seating.seats else None for s in deals.lineup],
         source=table.usage.source,
         seconds_used=table.usage.seconds,
+        owner=ownership.owner.key if ownership.owner else None,
+        locked=ownership.locked,
+        kicked=_shifted(ownership.kicked.since, offset),
+        muted=_shifted(ownership.muted.since, offset),
+        changes=ownership.changes,
+        changed_by=ownership.changed_by,
+        match=table.scoreboard.match,
+        match_loser=table.scoreboard.match_loser,
+        scores=table.scoreboard.by_player,
     )
 
 
 def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> None:
     """Everybody is away and every table paused. Raises `ValueError` or `LookupError` on damage."""
     lobby.tables.turns_used = stored.host.turns_used
+    lobby.host_id, lobby.admin.bans = stored.host.id or lobby.host_id, set(stored.host.bans)
+    lobby.accounts.evening, lobby.accounts.offset = stored.host.evening, offset
+    for key, account in sorted(stored.accounts.items(), key=lambda item: item[1].played_at):
+        lobby.accounts.add(key, account)
     players = {key: _player(key, record, now, offset) for key, record in stored.players.items()}
     seen = {
         key: stored.host.alive_at if record.last_seen is None else record.last_seen
@@ -138,8 +179,24 @@ def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> Non
 def _seat_record(seat: Seat) -> SeatRecord:
     player = seat.player
     return SeatRecord(
-        player.name, player.bot, player.losses, player.key, player.level, seat.left, seat.filler
+        player.name,
+        player.bot,
+        player.losses,
+        player.key,
+        player.level,
+        seat.left,
+        seat.filler,
+        player.account,
     )
+
+
+def result_record(table: str, deal: Deal, date: float) -> ResultRecord:
+    assert deal.game.outcome
+    return ResultRecord(date, table, deal.setup, ",".join(deal.moves), deal.game.outcome.loser)
+
+
+def _shifted(times: dict[str, float], seconds: float) -> dict[str, float]:
+    return {key: time + seconds for key, time in times.items()}
 
 
 def _seed_hash(seed: str | None) -> str | None:
@@ -157,6 +214,7 @@ def _player(key: str, record: PlayerRecord, now: float, offset: float) -> Player
         came_after=record.came_after,
         source=record.source,
         moves=record.moves,
+        account=record.account or GUEST + key[:16],
     )
 
 
@@ -165,6 +223,7 @@ def _seat(record: SeatRecord, players: dict[str, Player]) -> Seat:
         raise ValueError("a house bot has an unknown level")
     if record.level or (record.left and record.key not in players):
         player = Player(record.name, record.bot, record.level, losses=record.losses)
+        player.account = "" if record.level else record.account or GUEST + record.name
     else:
         player = players[record.key]
     return Seat(player, record.left, record.filler)
@@ -179,6 +238,15 @@ def _table(
 ) -> Table:
     table = lobby.tables.add(name, record.size, record.rules, record.source)
     table.usage.seconds = record.seconds_used
+    ownership, offset = table.ownership, lobby.accounts.offset
+    ownership.owner, ownership.locked = players.get(record.owner or ""), record.locked
+    ownership.kicked.since, ownership.muted.since = (
+        _shifted(record.kicked, -offset),
+        _shifted(record.muted, -offset),
+    )
+    ownership.changes, ownership.changed_by = record.changes, record.changed_by
+    table.scoreboard.match, table.scoreboard.match_loser = record.match, record.match_loser
+    table.scoreboard.restore(record.scores)
     table.config, table.used = record.shape, True
     seating, deals = table.seating, table.deals
     seating.seats = [_seat(seat, players) for seat in record.seats]

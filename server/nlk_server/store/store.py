@@ -17,10 +17,11 @@ import filelock
 import msgspec
 
 from nlk_server.lobby.lobby import Lobby
+from nlk_server.settings import STORE_MIB
 from nlk_server.store import change_log, database
 from nlk_server.store.change_log import ChangeLog, Changes, Commit
 from nlk_server.store.migrations import NewerFormat
-from nlk_server.store.records import HostRecord, player_record, restore, table_record
+from nlk_server.store.records import HostRecord, player_record, restore, result_record, table_record
 
 STORE_FILE = "store.sqlite3"
 CHECKPOINT_SECONDS = 30
@@ -39,7 +40,8 @@ class StoreError(Exception):
 class Store:
     """Made by `locked_store`."""
 
-    def __init__(self, folder: Path, calendar: Callable[[], float]) -> None:
+    def __init__(self, folder: Path, calendar: Callable[[], float], most_mib: int) -> None:
+        self._most_bytes = most_mib * 1024 * 1024
         self.folder = folder
         self._calendar = calendar
         self._path = folder / STORE_FILE
@@ -54,15 +56,24 @@ class Store:
     def files(self) -> list[Path]:
         return [self.folder / name for name in _FILES if (self.folder / name).exists()]
 
-    def set_aside(self) -> Path | None:
-        """Start anew. Returns the folder that the old store went to."""
-        if not (files := self.files()):
+    def set_aside(self) -> tuple[Path, bool] | None:
+        """Start a new evening. Returns the old one's folder, and whether accounts and results stay.
+
+        They cannot stay if the store is damaged or newer. Then all of it is set aside.
+        """
+        if not self.files():
             return None
         with self._writing():
             aside = Path(tempfile.mkdtemp(prefix=time.strftime("old-%Y-%m-%d-"), dir=self.folder))
-            for file in files:
-                file.rename(aside / file.name)
-        return aside
+            try:
+                with self._explaining(), closing(self._recover(self.folder)) as db:
+                    db.commit()
+                    database.move_evening(db, aside / STORE_FILE)
+            except StoreError:
+                for file in self.files():
+                    file.replace(aside / file.name)
+                return aside, False
+        return aside, True
 
     def load(self, lobby: Lobby, now: float) -> None:
         """Fill a new lobby with what was stored."""
@@ -76,8 +87,10 @@ class Store:
                         shutil.copyfile(file, Path(copy, file.name))
                     self._open(Path(copy), Lobby(lobby.settings), now).close()
             self._db = self._open(self.folder, lobby, now)
+            database.trim(self._db, self._most_bytes)
             self._db.commit()
             self._db.execute("PRAGMA journal_mode = DELETE").fetchall()
+            database.shrink(self._db)
             for name in change_log.NAMES:
                 self._logs.append(ChangeLog(self.folder / name))
                 self._logs[-1].empty()
@@ -86,22 +99,10 @@ class Store:
     def commit(self, lobby: Lobby, now: float) -> None:
         """Raises `StoreError`; nothing that the lobby has queued may be sent then."""
         journal, date = lobby.journal, self._calendar()
-        rows: list[tuple[str, str, bytes | None]] = [
-            ("games", game, None) for game in journal.old_games
-        ]
-        for key, player in journal.players.items():
-            rows.append(
-                ("players", key, _json(player_record(player, self._offset)) if player else None)
-            )
-        for name in journal.tables:
-            table = lobby.tables.by_name.get(name)
-            rows.append(("tables", name, _json(table_record(table)) if table else None))
-        outdated = abs(date - (self._host.date or 0)) >= _ALIVE_EVERY_SECONDS
-        if outdated or lobby.tables.turns_used != self._host.turns_used:
-            self._host = HostRecord(now + self._offset, lobby.tables.turns_used, date)
-            rows.append(("host", "", _json(self._host)))
+        rows = self._rows(lobby, now, date)
         if rows or journal.moves:
-            commit = Commit(self._changes.number + 1, journal.moves, rows)
+            results = [_json(result_record(table, deal, date)) for table, deal in journal.results]
+            commit = Commit(self._changes.number + 1, journal.moves, rows, results)
             try:
                 self._logs[0].append(commit)
             except OSError as error:
@@ -131,28 +132,58 @@ class Store:
         for name in change_log.NAMES if self._logs and not self._failed else ():
             (self.folder / name).unlink(missing_ok=True)
 
+    def _rows(self, lobby: Lobby, now: float, date: float) -> list[tuple[str, str, bytes | None]]:
+        journal, offset = lobby.journal, self._offset
+        rows: list[tuple[str, str, bytes | None]] = [
+            ("games", game, None) for game in journal.old_games
+        ]
+        for key, player in journal.players.items():
+            rows.append(("players", key, _json(player_record(player, offset)) if player else None))
+        for name in journal.tables:
+            table = lobby.tables.by_name.get(name)
+            rows.append(("tables", name, _json(table_record(table, offset)) if table else None))
+        for key in journal.accounts:
+            account = lobby.accounts.get(key)
+            rows.append(("accounts", key, _json(account) if account else None))
+        outdated = abs(date - (self._host.date or 0)) >= _ALIVE_EVERY_SECONDS or not self._host.id
+        if outdated or journal.bans_changed or lobby.tables.turns_used != self._host.turns_used:
+            lasting = lobby.host_id, lobby.accounts.evening, tuple(sorted(lobby.admin.bans))
+            self._host = HostRecord(now + offset, lobby.tables.turns_used, date, *lasting)
+            rows.append(("host", "", _json(self._host)))
+        return rows
+
     def _checkpoint(self, changes: Changes, log: ChangeLog) -> None:
         assert self._db
         self._failed = True
         with self._writing():
             with self._db:
                 database.write(self._db, changes)
+                database.trim(self._db, self._most_bytes)
             log.empty()
         self._failed = False
+
+    def _recover(self, folder: Path) -> sqlite3.Connection:
+        with ExitStack() as on_error:
+            db = on_error.enter_context(closing(database.connect(folder / STORE_FILE)))
+            commits = change_log.read_commits(folder)
+            database.write(db, change_log.changes_after(database.last_commit(db), commits))
+            on_error.pop_all()
+        return db
 
     def _open(self, folder: Path, lobby: Lobby, now: float) -> sqlite3.Connection:
         """Restore the lobby. The caller commits the migrations and the logs' changes."""
         with self._explaining(), ExitStack() as on_error:
-            db = on_error.enter_context(closing(database.connect(folder / STORE_FILE)))
-            changes = change_log.changes_after(database.last_commit(db), folder)
-            database.write(db, changes)
+            db = on_error.enter_context(closing(self._recover(folder)))
             stored = database.read(db)
             # Only the time that the host was down is read from the calendar.
             host = stored.host
             downtime = max(
                 0, self._calendar() - (host.alive_at if host.date is None else host.date)
             )
-            self._changes, self._offset = Changes(changes.number), host.alive_at + downtime - now
+            self._changes, self._offset = (
+                Changes(database.last_commit(db)),
+                host.alive_at + downtime - now,
+            )
             restore(lobby, stored, now, self._offset)
             on_error.pop_all()
         return db
@@ -183,7 +214,9 @@ class Store:
 
 
 @contextmanager
-def locked_store(folder: Path, calendar: Callable[[], float] = time.time) -> Iterator[Store]:
+def locked_store(
+    folder: Path, calendar: Callable[[], float] = time.time, most_mib: int = STORE_MIB
+) -> Iterator[Store]:
     """The system frees the lock when its process ends, however it ends."""
     lock = filelock.FileLock(folder / "lock", timeout=0, mode=0o600)
     try:
@@ -196,7 +229,7 @@ def locked_store(folder: Path, calendar: Callable[[], float] = time.time) -> Ite
         ) from None
     except OSError as error:
         raise _cannot_write(folder, error) from None
-    store = Store(folder, calendar)
+    store = Store(folder, calendar, most_mib)
     try:
         yield store
     finally:

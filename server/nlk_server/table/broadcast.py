@@ -14,7 +14,7 @@ class Broadcast:
     def __init__(self, seating: Seating) -> None:
         self._seating = seating
         self._links: list[Recipient] = []  # as of the last `announce`
-        self._announced: tuple[TableInfo, float] | None = None
+        self._announced: tuple[TableInfo, tuple[float, float]] | None = None
         # A stream of visitors must not flood the players with news of itself.
         self._visitor_news = RateLimit(burst=50, per_second=2)
         self.owed = False  # a change was held back, so call `announce` again soon
@@ -25,22 +25,23 @@ class Broadcast:
         for link in self._links:
             link.send(data)
 
-    def announce(self, info: TableInfo, starts_at: float, now: float) -> None:
+    def announce(self, info: TableInfo, timers: tuple[float, float], now: float) -> None:
         """Send `table` to everybody if it has changed, or else to a newcomer."""
         players = [player for player in self._seating.clients() if player.link]
         self._links = [player.link for player in players if player.link]
         newcomer, self.newcomer = self.newcomer, None
-        changed = (info, starts_at) != self._announced
+        changed = (info, timers) != self._announced
         same_but_visitors = self._announced and self._announced == (
             replace(info, queue=self._announced[0].queue, watchers=self._announced[0].watchers),
-            starts_at,
+            timers,
         )
         self.owed = bool(changed and same_but_visitors and not self._visitor_news.spend(1, now))
         if changed and not self.owed:
-            self._announced = info, starts_at
+            self._announced = info, timers
         else:
             players = [newcomer] if newcomer else []
-        info, unseated = replace(info, starts_in=seconds_until(starts_at, now)), b""
+        starts_in, wait_ends_in = (seconds_until(moment, now) for moment in timers)
+        info, unseated = replace(info, starts_in=starts_in, wait_ends_in=wait_ends_in), b""
         for player in players:
             info.seat = self._seating.seat_of(player)
             if info.seat is not None:

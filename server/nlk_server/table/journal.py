@@ -1,5 +1,6 @@
 """What has changed since the store last committed. Noting a change does no I/O."""
 
+from nlk_server.table.deal import Deal
 from nlk_server.table.player import Player
 
 
@@ -9,9 +10,9 @@ class Journal:
         self.tables: dict[str, None] = {}  # the names of those that changed or closed, in order
         self.moves: list[tuple[str, str]] = []  # game, move
         self.old_games: list[str] = []
-
-    def __bool__(self) -> bool:
-        return bool(self.moves or self.tables or self.players or self.old_games)
+        self.accounts: dict[str, None] = {}  # the keys of those that changed or were dropped
+        self.results: list[tuple[str, Deal]] = []  # finished games, with their tables' names
+        self.bans_changed = False
 
     def player_changed(self, player: Player) -> None:
         # A forgotten player's seat may outlive them, and must not bring them back.
@@ -19,5 +20,13 @@ class Journal:
             self.players[player.key] = player
 
     def clear(self) -> None:
-        for changes in (self.players, self.tables, self.moves, self.old_games):
+        for changes in (
+            self.players,
+            self.tables,
+            self.moves,
+            self.old_games,
+            self.accounts,
+            self.results,
+        ):
             changes.clear()
+        self.bans_changed = False

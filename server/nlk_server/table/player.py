@@ -4,6 +4,7 @@
 dealt in (`ready`) are apart from that: a seated player may be neither.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
@@ -26,7 +27,7 @@ class Status(Enum):
     ABSENT_WATCHER = auto()
 
 
-# Besides these, every status leads to NO_TABLE, by `leave` or when the table closes.
+# Besides these, every status leads to NO_TABLE, by `leave`, a kick, or when the table closes.
 TRANSITIONS = {
     (Status.NO_TABLE, Status.QUEUED): "join",
     (Status.NO_TABLE, Status.SEATED): "join, during a game that they left",
@@ -36,7 +37,7 @@ TRANSITIONS = {
     (Status.RESTING, Status.QUEUED): "ready",
     (Status.RESTING, Status.ABSENT): "away for too long",
     (Status.SEATED, Status.DOZING): "a second time-out",
-    (Status.SEATED, Status.RESTING): "not ready for too long",
+    (Status.SEATED, Status.RESTING): "not ready for too long, or at the owner's `start`",
     (Status.SEATED, Status.QUEUED): "the host's flags make the table smaller",
     (Status.SEATED, Status.ABSENT): "away for too long, between games",
     (Status.DOZING, Status.SEATED): "they act, or the game ends",
@@ -48,6 +49,8 @@ TRANSITIONS = {
 
 class Recipient(Protocol):
     """A connection, as a table sees it."""
+
+    address: str
 
     def send(self, data: bytes) -> None: ...
 
@@ -63,6 +66,9 @@ class Player:
     level: str | None = None  # a house bot's
     key: str = ""  # a client's: the hash of its token
     losses: int = 0
+    account: str = ""  # a client's: whose results these are
+    operator: bool = False  # they run this host, and so own their table
+    enrolled_at: float = -math.inf
 
     link: Recipient | None = None
     away_since: float = 0  # on the host's clock, for the grace period

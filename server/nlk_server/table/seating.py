@@ -126,7 +126,7 @@ class Seating:
         elif status in (Status.QUEUED, Status.RESTING, Status.WATCHING):
             self.unseated.append(player)
 
-    def admit(self, player: Player, watch: bool) -> None:
+    def admit(self, player: Player, *, watch: bool, wait: bool) -> None:
         if watch:
             if self.watchers >= self._max_watchers:
                 raise Refusal(
@@ -137,7 +137,7 @@ class Seating:
         elif own := [seat for seat in self.seats if seat.player is player]:
             own[0].left = False
             self.place(player, Status.SEATED)
-        elif self.free:
+        elif self.free or (wait and sum(p.link is not None for p in self.queue) < MAX_QUEUE):
             if len(self.queue) >= MAX_QUEUE:
                 for gone in [queued for queued in self.queue if not queued.link]:
                     self.set_aside(gone)
@@ -183,11 +183,13 @@ class Seating:
         while self.bench and len(self.seats) < self.capacity:
             self.seats.append(Seat(self.bench.pop()))
 
-    def rest(self, seat: Seat, now: float) -> None:
-        """Between games: send a player to the queue, and let the others play without them."""
-        self.place(seat.player, Status.RESTING)
-        self.settle(now)
-        if len(self.seats) < self.needed:
+    def go_on_without_the_unready(self, now: float) -> None:
+        """Between games: they go to the queue, and house bots fill in."""
+        while unready := [seat.player for seat in self.seats if not seat.ready]:
+            for player in unready:
+                self.place(player, Status.RESTING)
+            self.settle(now)
+        while len(self.seats) < self.needed:
             self.add_bot("normal").filler = True
 
     def add_bot(self, level: str) -> Seat:
@@ -240,7 +242,9 @@ class Seating:
         self.seats = [seat for seat in self.seats if not seat.left]
 
     def waiting(self) -> list[Player]:
-        return [p for p in self.unseated if p.status is Status.QUEUED and p.link]
+        """In the order in which they get seats: people before bots."""
+        queued = [p for p in self.unseated if p.status is Status.QUEUED and p.link]
+        return sorted(queued, key=lambda player: player.bot)
 
     def _house_bots(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.player.level]

@@ -7,7 +7,7 @@ in `on_change`, the one exit, where the table is marked for saving and its alarm
 
 import logging
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from nlk_net.game import Move, Rules
 from nlk_net.game.events import Ended
@@ -23,7 +23,9 @@ from nlk_server.table.countdown import Countdown
 from nlk_server.table.deal import HARD, Deal, SearchJob
 from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
+from nlk_server.table.ownership import Ownership
 from nlk_server.table.player import MOVES_COUNTED, Player, Status
+from nlk_server.table.scoreboard import Scoreboard
 from nlk_server.table.seating import TIMEOUTS_TO_DOZE, Seat, Seating
 from nlk_server.table.usage import Usage
 
@@ -48,12 +50,15 @@ class Table:
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
         self.search: SearchJob | None = None  # the move that a hard bot owes
+        self.finished: list[tuple[Deal, list[Player]]] = []  # for `on_change` to take
+        self.ownership = Ownership()
+        self.scoreboard = Scoreboard()
         self.usage = Usage()
         self.used = False  # whether anybody has ever joined
         self._journal = journal
         self._on_change = on_change
         self.broadcast = Broadcast(self.seating)
-        self._countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
+        self.countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
         self._clock = Clock(settings.turn_seconds, settings.throw_in_seconds)
         self.paused_at: float | None = None  # None while it is not paused
         self._judged_at = -math.inf
@@ -62,8 +67,12 @@ class Table:
     def paused(self) -> bool:
         return self.paused_at is not None
 
-    def join(self, player: Player, watch: bool, now: float) -> None:
-        self.seating.admit(player, watch)
+    def join(self, player: Player, watch: bool, wait: bool, now: float) -> None:
+        if self.ownership.kicked.holds(player, now):
+            raise Refusal(
+                Code.KICKED, "You were removed from this table. Join another, or try later."
+            )
+        self.seating.admit(player, watch=watch, wait=wait)
         player.table, player.joined_at, self.used = self.name, now, True
         last = self.deals.last
         player.came_after = last.setup.game if last and not self.deal else None
@@ -107,9 +116,14 @@ class Table:
         self.release(player)
         if player.link:
             log.info("%s leaves table %s.", player.name, self.name)
-        elif not any(self.seating.clients()):
-            self.deal = None  # its last player has expired, so it is not worth playing out
         self.advance(now)
+
+    def play_out(self, now: float) -> None:
+        """Before the table closes: have bots end its game, so that going away dodges no loss."""
+        while deal := self.deal:
+            self._play(
+                deal, deal.quick_move(self.seating.seats[deal.game.to_move].player.level), now
+            )
 
     def release(self, player: Player) -> None:
         self.seating.place(player, Status.NO_TABLE)
@@ -127,26 +141,6 @@ class Table:
         self._wake(player)
         if player.ready and player.status is Status.RESTING:
             player.become(Status.QUEUED)
-        self.advance(now)
-
-    def add_bot(self, player: Player, level: str, now: float) -> None:
-        self._require_seat(player)
-        self.seating.add_bot(level)
-        self.advance(now)
-
-    def remove_bot(self, player: Player, seat: int | None, now: float) -> None:
-        self._require_seat(player)
-        self.seating.remove_bot(seat)
-        self.advance(now)
-
-    def configure(
-        self, player: Player, size: int | None, options: Mapping[str, object], now: float
-    ) -> None:
-        self._require_seat(player)
-        rules = self.rules.with_options(options)
-        self.seating.resize(size)
-        self.rules = rules
-        self._countdown.reset_countdown()
         self.advance(now)
 
     def chat(self, player: Player, text: str) -> None:
@@ -226,21 +220,17 @@ class Table:
         if (number := self.seating.seat_of(player)) is not None:
             self.seating.seats[number].wake()
 
-    def _require_seat(self, player: Player) -> None:
-        if self.deal:
-            raise Refusal(Code.BAD_MESSAGE, "The table can be changed only between games.")
-        if self.seating.seat_of(player) is None:
-            raise Refusal(Code.BAD_MESSAGE, "Only a seated player can change the table.")
-
     def _prepare(self, now: float) -> bool:
         """Between games. Returns whether to deal now."""
         if config := self.next_config:
             self.config, self.next_config, self.rules = config, None, config.rules
             self.seating.reconfigure(config)
+            if config.match != self.scoreboard.match:
+                self.scoreboard.start(config.match)
         self.seating.settle(now)
-        due = self._countdown.is_due(self.deals.lineup, now)
+        due = self.countdown.is_due(self.deals.lineup, now)
         grace_ends = math.inf if self.paused else self.seating.next_grace_end
-        self.deadline = min(self._countdown.deadline, grace_ends)
+        self.deadline = min(self.countdown.deadline, grace_ends)
         self._announce(now)
         return due
 
@@ -249,6 +239,8 @@ class Table:
         deal = self.deal = self.deals.deal(self.seating.seats, self.rules)
         if not deal:
             return False
+        if self.scoreboard.match_loser:
+            self.scoreboard.start(self.scoreboard.match)
         if last:
             self._journal.old_games.append(last.setup.game)
         for seat in self.seating.seats:
@@ -323,27 +315,43 @@ class Table:
         for seat in self.seating.seats:
             seat.timeouts = 0
             seat.wake()
-        if outcome.loser is None:
-            log.info("Game over at table %s: nobody loses (%s).", self.name, outcome.reason)
-        else:
-            loser = self.seating.seats[outcome.loser].player
+        players = [seat.player for seat in self.seating.seats]
+        self.scoreboard.add_game(players, outcome.loser)
+        self.finished.append((deal, players))
+        result = f"nobody loses ({outcome.reason})"
+        if outcome.loser is not None:
+            loser = players[outcome.loser]
             loser.losses += 1
             self._journal.player_changed(loser)
-            log.info("Game over at table %s: %s loses.", self.name, loser.name)
+            result = f"{loser.name} loses" + " the game and the match" * bool(
+                self.scoreboard.match_loser
+            )
+        log.info("Game over at table %s: %s. Game %s.", self.name, result, deal.setup.game)
 
     def _announce(self, now: float) -> None:
+        seating, ownership, scoreboard = self.seating, self.ownership, self.scoreboard
+        ownership.pass_on(seating)
+        muted = seating.clients() if ownership.muted.since else ()
         info = TableInfo(
             table=self.name,
-            players=tuple(map(seat_info, self.seating.seats)),
+            players=tuple(map(seat_info, seating.seats)),
             rules=self.rules.options(),
             playing=self.deal is not None,
             commitment=digest(self.deals.secret),
-            size=self.seating.size,
-            queue=tuple(player.name for player in self.seating.queue),
-            watchers=self.seating.watchers,
+            size=seating.size,
+            queue=tuple(player.name for player in seating.queue),
+            watchers=seating.watchers,
             seeded=self.deal.setup.seeded if self.deal else self.deals.seed is not None,
+            owner=ownership.owner.name if ownership.owner else None,
+            locked=ownership.locked,
+            muted=tuple(player.name for player in muted if ownership.muted.holds(player, now)),
+            changes=ownership.changes,
+            changed_by=ownership.changed_by,
+            match=scoreboard.match,
+            match_loser=scoreboard.match_loser,
+            standings=scoreboard.standings,
         )
-        self.broadcast.announce(info, self._countdown.starts_at, now)
+        self.broadcast.announce(info, (self.countdown.starts_at, self.countdown.wait_ends_at), now)
 
 
 def stale_turn() -> Refusal:

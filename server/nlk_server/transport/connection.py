@@ -71,9 +71,9 @@ class Connection(Link):
     __slots__ = ("_queued", "_sent", "_shared", "frames", "heard_at", "socket", "tls", "unsent")
 
     def __init__(
-        self, sock: socket.socket, source: str, tls: ssl.SSLContext | None, shared: Shared
+        self, sock: socket.socket, address: str, tls: ssl.SSLContext | None, shared: Shared
     ) -> None:
-        super().__init__(source)
+        super().__init__(address)
         sock.setblocking(False)
         with suppress(OSError):  # a socket pair has no such options
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)

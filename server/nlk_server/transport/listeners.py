@@ -11,7 +11,6 @@ import ifaddr
 import trio
 
 from nlk_net.protocol.limits import DEFAULT_PORT
-from nlk_server.sharing import source_of
 
 _RETRY_SECONDS = 0.1
 _AT_ONCE = 32  # one for each turn of the event loop would let a busy host's backlog overflow
@@ -91,7 +90,7 @@ async def accept(listener: socket.socket, attach: Callable[[socket.socket, str],
             for _ in range(_AT_ONCE):
                 sock, address = listener.accept()
                 # macOS gives no address for a connection that was aborted meanwhile.
-                attach(sock, source_of(address[0])) if address else sock.close()
+                attach(sock, address[0]) if address else sock.close()
         except (BlockingIOError, ConnectionError):
             continue
         except OSError:

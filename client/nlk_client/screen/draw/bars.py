@@ -10,12 +10,15 @@ from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.hand import caption
 from nlk_client.screen.draw.layout import Layout
 from nlk_client.screen.scene import LogLine, Scene
-from nlk_client.state.game import GameState
+from nlk_client.state.game import GameState, known_rules
+from nlk_client.text import tables
 from nlk_client.text.decisions import task
+from nlk_client.text.rules import in_short
 from nlk_client.text.style import RED_CARD, wrap
 from nlk_net.game.seats import CLOCKWISE
 
 _CHAT_PINNED_SECONDS = 20
+_CHAT_ROWS = 10
 
 
 def turn_ink(scene: Scene) -> Ink:
@@ -30,7 +33,8 @@ def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.fill(box, theme.BAR)
     game = scene.running
     if game is None or game.ended:
-        where = f"NLK · {scene.table.table}" if scene.table else "NLK"
+        facts = [scene.table.table, *tables.settings(scene.table)] if scene.table else []
+        where = " · ".join(["NLK", *facts])
         canvas.put(box.x + 1, box.y, clip(where, box.width - 2), theme.STRONG)
         return
     trumps = scene.style.sign(game.trump) if game.trump else "?"
@@ -61,13 +65,20 @@ def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     if layout.chat:
         _draw_panel(canvas, log, tr("Moves"), scene.log)
         _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
-    elif scene.chatting:
-        draw_lines(canvas, log, scene.chat)
+    elif scene.chatting and scene.chat:
+        # Over the lower part of the table, to have room for a conversation.
+        rows = min(_CHAT_ROWS, 1 + sum(len(wrap(line.text, log.width)) for line in scene.chat))
+        box = Box(
+            log.x - 1, log.bottom - max(rows, log.height), log.width + 2, max(rows, log.height)
+        )
+        canvas.fill(box, theme.ROOM)
+        _draw_panel(canvas, box._replace(x=log.x, width=log.width), tr("Chat"), scene.chat)
     else:
-        # Moves would push a line of chat off so few rows before it could be read.
-        if scene.chat and scene.now - scene.chat_at < _CHAT_PINNED_SECONDS:
-            rows = min(log.height - 1, len(wrap(scene.chat[-1].text, log.width)))
-            draw_lines(canvas, log._replace(height=rows), [scene.chat[-1]])
+        # Moves would push chat off so few rows before it could be read.
+        recent = sum(scene.now - time < _CHAT_PINNED_SECONDS for time in scene.chat_times)
+        if pinned := list(scene.chat)[-recent:] if recent else []:
+            rows = min(log.height - 1, sum(len(wrap(line.text, log.width)) for line in pinned))
+            draw_lines(canvas, log._replace(height=rows), pinned)
             log = Box(log.x, log.y + rows, log.width, log.height - rows)
         draw_lines(canvas, log, scene.log)
 
@@ -112,6 +123,12 @@ def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
             canvas.fill(box, theme.BAR)
             canvas.put_centred(box, box.y, scene.call, theme.GOLD)
             canvas.on_click(box, Command.PRESS)
+        elif scene.invitation and not scene.running:
+            text = tr("Friends join with: {command}", command=scene.invitation)
+            canvas.fill(box, theme.BAR)
+            canvas.put_centred(
+                box, box.y, text if len(text) <= box.width else scene.invitation, theme.GOLD
+            )
         return
     ink, end = turn_ink(scene), box.right
     canvas.fill(box, ink)
@@ -135,3 +152,9 @@ def draw_keys(canvas: Canvas, box: Box, scene: Scene) -> None:
         end = canvas.put(canvas.put(x, box.y, key, theme.GOLD) + 1, box.y, label, theme.FAINT)
         canvas.on_click(Box(x, box.y, end - x, 1), action)
         x = end + 2
+    game = scene.running
+    rules = game.rules if game else known_rules(scene.table.rules if scene.table else {})
+    if (words := in_short(rules)) and box.right - x > 8:
+        text = clip(tr("House rules: {rules}", rules=words), box.right - x - 1)
+        text = clip(words, box.right - x - 1) if text.endswith("…") else text
+        canvas.put(box.right - 1 - len(cells(text)), box.y, text, theme.ON_FELT)

@@ -35,8 +35,8 @@ def _paint_bottom(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     if game and game.seat is not None and (holds_moves or not scene.choices):
         draw_hand(canvas, layout, scene, game, game.seat)
         return
-    if scene.table and scene.game and scene.game.ended:
-        lines = _scores(scene.table, area.width - 2)[: area.height - 3]
+    if scene.table and (scene.table.standings or (scene.game and scene.game.ended)):
+        lines = _scores(scene.table, area.width - 2)[: area.height - 4]
         for y, line in enumerate(lines, area.y + layout.big):
             canvas.put_centred(area, y, line.strip(), theme.PLAIN)
         used = len(lines) + layout.big
@@ -45,6 +45,13 @@ def _paint_bottom(canvas: Canvas, layout: Layout, scene: Scene) -> None:
 
 
 def _scores(table: TableInfo, room: int) -> list[str]:
+    if table.standings:
+        scores = (
+            tr("{name} {lost} of {games}", name=s.name, lost=s.losses, games=s.games)
+            for s in table.standings
+        )
+        return flow(tr("Games lost:") + " ", scores, " · ", room)
+    # An older host keeps no standings.
     ranked = sorted(table.players, key=lambda player: player.losses)
     return flow(tr("Games lost:") + " ", (f"{p.name}: {p.losses}" for p in ranked), " · ", room)
 

@@ -15,6 +15,8 @@ from nlk_client.text.style import card_count
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS, SUIT
 from nlk_net.protocol.replies import TableInfo
 
+_GAP = " · "
+
 
 def seat_boxes(layout: Layout, players: int, own: int | None) -> list[Box]:
     """By seat. The player's own is at the bottom, so their left is on the screen's left."""
@@ -36,9 +38,9 @@ def draw_lobby_seats(canvas: Canvas, layout: Layout, table: TableInfo) -> None:
             continue
         player = table.players[seat]
         (draw_back if player.ready else draw_space)(canvas, place)
-        what = tr("you") if seat == table.seat else tr("bot") if player.bot else ""
+        what = tr("you") if seat == table.seat else tables.kind(player)
         canvas.put(text.x, text.y, clip(player.name, text.width), theme.STRONG)
-        details = "  ".join(filter(None, [what, tables.lost(player)]))
+        details = _GAP.join(filter(None, [what, *tables.marks(player.name, table)]))
         canvas.put(text.x, text.y + 1, clip(details, text.width), theme.ON_FELT)
         ink = theme.GOLD if player.ready else theme.ON_FELT
         canvas.put(text.x, text.y + 2, tables.status(player, table), ink)
@@ -73,10 +75,14 @@ class _GameSeat:
             draw_card(canvas, place, self.hand[-1], scene.style, number=number, chosen=chosen)
         else:
             (draw_back if self.hand else draw_space)(canvas, place)
-        self._put_name(text)
+        x = self._put_name(text)
+        if info and info.level:
+            canvas.put(
+                x, text.y, clip(_GAP + tables.level(info.level), text.right - x), theme.ON_FELT
+            )
         details = card_count(len(self.hand))
-        if info:
-            forms = [f"  {tables.lost(info)}", f" {tables.lost(info)}", f" ✗{info.losses}"]
+        if info and info.losses:
+            forms = [f"{_GAP}{tables.lost(info)}", f"{_GAP}✗{info.losses}"]
             details += next((f for f in forms if len(cells(details + f)) <= text.width), "")
         canvas.put(text.x, text.y + 1, clip(details, text.width), theme.ON_FELT)
         self._put_roles(Box(text.x, text.y + 2, text.width, 1), self._roles())
@@ -103,7 +109,12 @@ class _GameSeat:
     def _roles(self) -> list[tuple[str, Ink]]:
         game, seat, info = self.game, self.seat, self.info
         roles = [
-            (seat in game.out, tr("out"), theme.ON_FELT),
+            (
+                seat in game.out,
+                tr("out, no. {n}", n=[*game.out, seat].index(seat) + 1),
+                theme.ON_FELT,
+            ),
+            (game.ended is not None and seat == game.ended.loser, tr("loses"), theme.RED_TEXT),
             (seat == game.attacker and not game.ended, tr("attacks"), theme.ATTACK),
             (seat == game.defender and not game.ended, tr("defends"), theme.DEFEND),
             (info is not None and (info.dozing or not info.connected), tr("away"), theme.RED_TEXT),
@@ -114,8 +125,12 @@ class _GameSeat:
     def _put_roles(self, box: Box, roles: list[tuple[str, Ink]]) -> None:
         x = box.x
         for word, ink in roles:
-            if x < box.right:
-                x = self.canvas.put(x, box.y, clip(word, box.right - x), ink) + 1
+            if x == box.x:
+                x = self.canvas.put(x, box.y, clip(word, box.width), ink)
+            elif x + len(cells(_GAP + word)) <= box.right:
+                x = self.canvas.put(
+                    self.canvas.put(x, box.y, _GAP, theme.ON_FELT), box.y, word, ink
+                )
 
     def _put_hand(self, box: Box) -> None:
         """Each suit's sign, then its ranks; without spaces if it would not fit."""

@@ -13,6 +13,7 @@ from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
 from nlk_client.text.narration import headline, shuffle_report
+from nlk_client.text.standings import match_result
 from nlk_client.text.style import card_count, wrap
 from nlk_net.protocol.replies import TableInfo
 
@@ -24,7 +25,9 @@ def draw_table(canvas: Canvas, layout: Layout, scene: Scene) -> None:
         draw_game_seats(canvas, layout, scene, game)
     elif scene.table:
         draw_lobby_seats(canvas, layout, scene.table)
-    if game is None or game.ended:
+    if game and game.ended and game.ended.loser is not None:
+        _draw_loser(canvas, layout, scene, game, game.ended.loser)
+    elif game is None or game.ended:
         _draw_words(canvas, layout.centre, between_games(scene))
     elif game.trump is None:
         _draw_talon(canvas, layout, scene, game)
@@ -36,24 +39,49 @@ def draw_table(canvas: Canvas, layout: Layout, scene: Scene) -> None:
 def between_games(scene: Scene) -> list[LogLine]:
     """The last game's end, and what the next is waiting for."""
     log_lines = []
-    if scene.game and scene.game.ended:
+    if scene.table and scene.table.match_loser is not None:
+        log_lines.append(LogLine(match_result(scene.table), theme.GOLD))
+    elif scene.game and scene.game.ended:
         log_lines.append(
             LogLine(tr("Game over. {result}", result=headline(scene.game)), theme.GOLD)
         )
-        if scene.verdict:
-            ink = theme.ON_FELT if scene.verdict is Verdict.FAIR else theme.WARNING
-            log_lines.append(LogLine(shuffle_report(scene.verdict), ink))
     elif scene.table:
         log_lines.append(LogLine(tables.title(scene.table), theme.GOLD))
+    if scene.verdict and scene.game and scene.game.ended:
+        ink = theme.ON_FELT if scene.verdict is Verdict.FAIR else theme.WARNING
+        log_lines.append(LogLine(shuffle_report(scene.verdict), ink))
     if scene.table and not scene.table.playing:
         log_lines += [LogLine(""), LogLine(_waiting_for(scene, scene.table))]
     return log_lines
 
 
 def _waiting_for(scene: Scene, table: TableInfo) -> str:
-    if table.starts_in is None or scene.deadline is None:
+    if scene.deadline is None:
         return tables.waiting_for(table)
-    return tables.countdown(max(0, math.ceil(scene.deadline - scene.now)))
+    left = max(0, math.ceil(scene.deadline - scene.now))
+    if table.starts_in is None:
+        return f"{tables.wait_ends(left)} {tables.waiting_for(table)}"
+    return tables.countdown(left)
+
+
+def _draw_loser(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, loser: int) -> None:
+    """With the cards that they were left with, as many as fit."""
+    centre, (width, height) = layout.centre, layout.card_size
+    cards = game.sorted_hand(loser)[: (centre.width - 2 - width) // 4 + 1]
+    step = min(width + 1, (centre.width - 2 - width) // max(1, len(cards) - 1))
+    area = centre.centred(step * (len(cards) - 1) + width, height + 2)
+    text = tr("Game over. {result}", result=headline(game))
+    canvas.put_centred(centre, area.y, text, theme.GOLD)
+    for place, card in enumerate(cards):
+        draw_card(
+            canvas,
+            Box(area.x + place * step, area.y + 1, width, height),
+            card,
+            scene.style,
+            game.trump,
+        )
+    if more := len(game.hands[loser]) - len(cards):
+        canvas.put_centred(centre, area.bottom - 1, f"+ {card_count(more)}", theme.ON_FELT)
 
 
 def _draw_words(canvas: Canvas, centre: Box, log_lines: list[LogLine]) -> None:

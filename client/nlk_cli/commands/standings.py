@@ -1,0 +1,43 @@
+"""`nlk standings`"""
+
+import sys
+
+import click
+
+import nlk_client
+from nlk_cli import options
+
+
+@click.command()
+@options.address
+@click.option("--all-time", is_flag=True, help="Every account, by rating, instead of this evening.")
+@click.option("--json", "as_json", is_flag=True, help="Print them as JSON.")
+@options.password
+@options.lang
+def standings(
+    address: "nlk_client.Address", all_time: bool, as_json: bool, password: str | None
+) -> None:
+    """Show a host's standings: games, losses and ratings."""
+    import json
+
+    from msgspec.structs import asdict
+
+    from nlk_cli.running import run_client
+    from nlk_client.connection.handshake import fetch_pages
+    from nlk_client.text.standings import host_standings
+    from nlk_client.text.style import Style
+    from nlk_net.protocol.replies import Standings
+    from nlk_net.protocol.requests import GetStandings
+
+    async def show(password: str | None) -> None:
+        pages = await fetch_pages(
+            address, lambda at: GetStandings(all_time, at, password), Standings, password
+        )
+        players = tuple(player for page in pages for player in page.players)
+        if as_json:
+            click.echo(json.dumps({"players": list(map(asdict, players))}))
+        else:
+            whole = Standings(players, len(players), all_time)
+            click.echo("\n".join(host_standings(whole, Style(sys.stdout.encoding))))
+
+    run_client(show, password)

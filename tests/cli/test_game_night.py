@@ -1,0 +1,88 @@
+"""An evening's commands, in real processes."""
+
+import json
+import re
+import stat
+import sys
+
+import pytest
+
+from tests.support.processes import ENTERS
+
+
+def test_a_match_alone_ends_with_its_final_standings(nlk):
+    out = nlk.start("play", "--match", 2, "--pace", 0, "--name", "Ann", typing=ENTERS).finish()
+    loser = re.search(r"The match is over. (\w+) loses it.\nFinal standings:", out)[1]
+    assert re.fullmatch(rf" +{loser} +{out.count('Game over')} +2", out.splitlines()[-1])
+    assert out.count("Went out, first to last:") == out.count("Game over")
+
+
+@pytest.mark.parametrize("flags", [[], ["--tls"]])
+def test_a_player_is_remembered_after_a_fresh_start_at_another_address(nlk, flags):
+    flags = ["--players", 4, "--bots", 3, "--data", "club", *flags]
+
+    def visit(host, **env):
+        join = ["join", host.address, "--name", "Ann", "--games", 1, "--pace", 0]
+        return nlk.start(*join, typing=ENTERS, **env).finish()
+
+    host = nlk.host(*flags)
+    assert re.search(r"Standings at this table:\n.*\n(.*\n)* +Ann +1 ", visit(host))
+    host.kill()
+    host.wait()
+    host = nlk.host(*flags, "--fresh")
+    assert "you are Ann 2" in visit(host, NLK_HOME=str(nlk.folder / "other"))
+    assert "is taken" not in visit(host)
+    for more, games in [([], 1), (["--all-time"], 2)]:
+        rows = json.loads(nlk.start("standings", host.address, "--json", *more).finish())["players"]
+        assert [row["games"] for row in rows if row["name"] == "Ann" and row["rating"]] == [games]
+    assert "Wrote 3 games" in nlk.start("admin", "export", "out", "--data", "club").finish()
+    assert "Verified" in nlk.start("replay", "--verify", next(nlk.folder.glob("out/*"))).finish()
+    if sys.platform != "win32":
+        host.terminate()
+        assert re.search(
+            r"\d{4}-\d\d-\d\d .* Game [0-9a-f]{16}.(.*\n)+This evening:", host.finish()
+        )
+
+
+def test_the_operator_manages_a_running_host(nlk):
+    assert "No host is running" in nlk.fails("admin", "players")
+    host = nlk.host("--password", "titok")
+
+    def admin(*words):
+        return nlk.start("admin", *words, "--port", host.port).finish()
+
+    bob = nlk.start("join", host.address, "--name", "Bob", "--password", "titok")
+    bob.read_until("Waiting for")
+    assert re.search(r"Bob +person +127.0.0.1 +main +seated", admin("players"))
+    assert "Write: nlk admin kick NAME" in nlk.fails("admin", "kick")
+    assert "Nobody called 'Zed'" in nlk.fails("admin", "kick", "Zed", "--port", host.port)
+    admin("kick", "Bob")
+    assert bob.wait() == 1
+    assert "You were removed from table main" in bob.stderr.read()
+    admin("ban", "127.0.0.1")
+    assert "banned" in nlk.fails("standings", host.address, "--password", "titok")
+    admin("unban", "127.0.0.1")
+    assert (
+        "No finished games" in nlk.start("standings", host.address, "--password", "titok").finish()
+    )
+    (file,) = nlk.folder.glob("home/hosts/*/admin.json")
+    assert sys.platform == "win32" or stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_host_play_owns_main_warns_before_it_stops_and_keeps_the_seat(nlk):
+    command = ["host", "--play", "--bind", "127.0.0.1", "--port", 0, "--data", "d", "--name", "Ann"]
+    command += ["--players", 4, "--bots", 3, "--pace", 0]
+    ann = nlk.start(*command, typing="\n")
+    assert re.search(
+        r"Ann \(you\).*owner(.*\n)+You are the host", ann.read_until("Your move").string
+    )
+    ann.type("quit\n")
+    ann.read_until("stops the host")
+    ann.type("quit\n")
+    assert ann.wait() == 0
+    assert "Ann joins table main" in (nlk.folder / "d/host.log").read_text("utf-8")
+    nlk.start(*command).read_until("You are back where you were")
+
+
+def test_in_a_pipe_nlk_alone_is_the_help(nlk):
+    assert nlk.start().finish().startswith("Usage: nlk")
