@@ -120,7 +120,8 @@ class Presenter:
                     await self.session.client.send(back)
 
     def _table(self, table: TableInfo) -> None:
-        before, lines = self.session.table_news()
+        # The seats show who is ready, and a small screen has one line for news.
+        before, lines = self.session.table_news(readiness=False)
         if self.scene.table and self.scene.table.table != table.table:
             self.scene.log.clear()
             self.scene.chat.clear()

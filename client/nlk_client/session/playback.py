@@ -13,14 +13,14 @@ from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo
 CLOCK_SHARE = 1 / 3  # of the player's time that watching may use up
 ENDING_PACES = 6  # how long the end of a game stays in view
 
-Urgent = TypeVar("Urgent")
+Own = TypeVar("Own")  # what the client itself has to show
 
 
-class Playback(Generic[Urgent]):
+class Playback(Generic[Own]):
     def __init__(self, pace: float) -> None:
         self.pace = pace
-        self._backlog: deque[tuple[Reply, float]] = deque()  # with the time each one came
-        self._urgent: deque[Urgent] = deque()
+        self._backlog: deque[tuple[Reply | Own, float]] = deque()  # with the time each one came
+        self._urgent: deque[Own] = deque()
         self.skipping = False
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
@@ -33,11 +33,11 @@ class Playback(Generic[Urgent]):
         """Whether the game has already moved on from the message that `next` gave last."""
         return any(isinstance(reply, Events) and reply.events for reply, _ in self._backlog)
 
-    def put(self, reply: Reply) -> None:
+    def put(self, reply: Reply | Own) -> None:
         self._backlog.append((reply, trio.current_time()))
         self._changed.set()
 
-    def put_first(self, item: Urgent) -> None:
+    def put_first(self, item: Own) -> None:
         self._urgent.append(item)
         self._changed.set()
 
@@ -61,7 +61,7 @@ class Playback(Generic[Urgent]):
             self._changed = trio.Event()
             await self._changed.wait()
 
-    async def next(self) -> Reply | Urgent:
+    async def next(self) -> Reply | Own:
         await trio.lowlevel.checkpoint()
         while (due := self._due()) > trio.current_time():
             if self._failure:
@@ -102,5 +102,5 @@ class Playback(Generic[Urgent]):
         return self._last_move_at + pause
 
 
-def _is_move(reply: Reply) -> bool:
+def _is_move(reply: object) -> bool:
     return isinstance(reply, Events) and bool(reply.events) and not reply.replay

@@ -138,14 +138,14 @@ class Session:
             await self.client.send(requests.Back())
         return was_away
 
-    def table_news(self) -> tuple[TableInfo | None, list[str]]:
+    def table_news(self, *, readiness: bool = True) -> tuple[TableInfo | None, list[str]]:
         """The table as it was last told, and what to tell now."""
         told, table = self._told, self.state.table
         assert table
         self._told = table
         if told is None:
             return None, self._introduction(table)
-        lines = tables.news(told, table, self.state.name)
+        lines = tables.news(told, table, self.state.name, readiness=readiness)
         if table.rules != told.rules:
             lines += house_rules(self.state.rules) or [tr("The rules are now the standard ones.")]
         return told, lines
@@ -166,10 +166,10 @@ class Session:
                 else:
                     if isinstance(reply, Welcome):
                         self.offline = None
-                    elif isinstance(reply, TableInfo):
-                        await self._guard_readiness(reply)
                     for step in _steps(reply):
                         self.playback.put(step)
+                    if isinstance(reply, TableInfo):
+                        await self._guard_readiness(reply)
         except ClientError as error:
             self.playback.fail(error)
 
@@ -180,7 +180,7 @@ class Session:
         if new_rules and table.changed_by not in (None, self.state.name) and self.state.said_ready:
             await self.client.send(self.state.unready())
             text = tr("The rules have changed, so you are no longer ready.")
-            self.playback.put_first(Notice(text))
+            self.playback.put(Notice(text))
 
     async def _handle(self, reply: Reply | News) -> News | None:
         match reply:

@@ -144,7 +144,7 @@ def arrival(table: TableInfo, *, watching: bool) -> list[str]:
     return lines
 
 
-def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
+def news(old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool) -> list[str]:
     """What changed between two `table` messages."""
     before = {player.name: player for player in old.players}
     staying = {player.name for player in new.players} | {own_name, *new.queue}
@@ -155,7 +155,7 @@ def news(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
         tr(sentence, name=player.name)
         for player in new.players
         if player.name != own_name
-        and (sentence := _change(before.get(player.name), player, old, new))
+        and (sentence := _change(before.get(player.name), player, old, new, readiness))
     ]
     gone = [name for name, was in before.items() if name not in staying and was.connected]
     lines += [tr("{name} leaves.", name=name) for name in gone]
@@ -196,7 +196,9 @@ def dozes(table: TableInfo) -> bool:
     return table.seat is not None and table.players[table.seat].dozing
 
 
-def _change(was: SeatInfo | None, now: SeatInfo, old: TableInfo, new: TableInfo) -> str | None:
+def _change(
+    was: SeatInfo | None, now: SeatInfo, old: TableInfo, new: TableInfo, readiness: bool
+) -> str | None:
     if was is None:
         return mark("{name} (a bot) sits down.") if now.bot else mark("{name} sits down.")
     if was.connected and not now.connected:
@@ -207,7 +209,7 @@ def _change(was: SeatInfo | None, now: SeatInfo, old: TableInfo, new: TableInfo)
         return mark("{name} is not answering, so a bot plays that seat.")
     if now.connected > was.connected or (new.playing and now.dozing < was.dozing):
         return mark("{name} is back.")
-    if now.ready != was.ready and not (old.playing or new.playing):
+    if readiness and now.ready != was.ready and not (old.playing or new.playing):
         return mark("{name} is ready.") if now.ready else mark("{name} is not ready.")
     return None
 

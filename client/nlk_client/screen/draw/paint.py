@@ -35,8 +35,10 @@ def _paint_bottom(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     if game and game.seat is not None and (holds_moves or not scene.choices):
         draw_hand(canvas, layout, scene, game, game.seat)
         return
-    if scene.table and (scene.table.standings or (scene.game and scene.game.ended)):
-        lines = _scores(scene.table, area.width - 2)[: area.height - 4]
+    table, ended = scene.table, scene.game and scene.game.ended
+    # While an ending is held, the table has not counted that game yet.
+    if table and (table.standings or ended) and not (ended and table.playing):
+        lines = _scores(table, area.width - 2)[: area.height - 4]
         for y, line in enumerate(lines, area.y + layout.big):
             canvas.put_centred(area, y, line.strip(), theme.PLAIN)
         used = len(lines) + layout.big
