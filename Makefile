@@ -21,18 +21,26 @@ test: .venv/has-test
 test-release: .venv/has-test .venv/release-$(RELEASE)/made
 	$(BIN)/python -m pytest tests/release --released=$(RELEASED_BIN)/nlk $(ARGS)
 
-lint: .venv/has-lint
+lint: .venv/has-lint node_modules examples/javascript/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_win32_cache
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: .venv/has-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: .venv/has-test
 	$(BIN)/python -m tests.support.screenshot docs/screenshot.svg
+	$(BIN)/python -m tests.support.phone_screenshot docs/phones.jpg
+
+node_modules: package.json
+	npm install --no-audit --no-fund --silent
+
+examples/javascript/node_modules: examples/javascript/package.json
+	cd examples/javascript && npm install --no-audit --no-fund --silent
 
 .venv/made:
 	@$(PYTHON) -c "import sys; sys.exit(0 if sys.version_info >= (3, 11) else \

@@ -5,10 +5,11 @@ from benchmarks.endurance import endurance
 from benchmarks.engine import engine
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
+from benchmarks.web import web
 
 BENCHMARKS = {
     run.__name__: run
-    for run in (engine, start, arena, speed, crowds, hard_bots, nuisances, endurance)
+    for run in (engine, start, arena, speed, crowds, hard_bots, nuisances, web, endurance)
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

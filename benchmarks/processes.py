@@ -1,6 +1,7 @@
 """Starting `nlk`, and what a process has used. It reads /proc, so it needs Linux."""
 
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,11 @@ def running_host(*flags: str) -> Iterator[tuple[int, int]]:
                 yield host.pid, int(port[1])
             finally:
                 host.kill()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def cpu_seconds(pid: int) -> float:

@@ -37,17 +37,16 @@ class _Handler(logging.Handler):
 
 
 @contextmanager
-def host_log(path: Path | None = None) -> Iterator[Callable[[str], None]]:
+def host_log(path: Path | None = None, name: str = "nlk_server") -> Iterator[Callable[[str], None]]:
     """To standard output, or to a file. Yields a function that adds a line with no time."""
     handler = _Handler()
-    log = logging.getLogger("nlk_server")
+    log = logging.getLogger(name)
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     writer = threading.Thread(target=handler.write_lines, args=[path], daemon=True)
     writer.start()
     try:
         yield handler.offer
-        log.info("The host has stopped.")
     finally:
         log.removeHandler(handler)
         handler.offer(None)

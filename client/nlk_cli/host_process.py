@@ -1,13 +1,20 @@
 """The host as a process: its port, its store, its greeting, its log and its end."""
 
 import gc
+import logging
 import os
 import secrets
 import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from contextlib import (
+    AbstractAsyncContextManager,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+)
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,17 +23,20 @@ import click
 import trio
 
 from nlk_cli.admin_file import AdminFile, offering_admin, store_folder
+from nlk_cli.gateway_process import GatewayConfig, child_gateway, web_invitation
+from nlk_cli.gateway_secret import FILE, gateway_key, gateway_secret
 from nlk_cli.host_log import host_log
 from nlk_cli.running import hang_ups, run, terminate_on_hang_up
+from nlk_client.connection.account import load_secret
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.session.session import Preferences
 from nlk_client.text.standings import host_standings
 from nlk_client.text.style import Style
 from nlk_net.protocol.replies import Standings
 from nlk_net.protocol.requests import Join
+from nlk_net.sharing import OPERATOR
 from nlk_server.host import Host, InProcess, open_host
 from nlk_server.settings import Settings
-from nlk_server.sharing import OPERATOR
 from nlk_server.store.store import StoreError, locked_store
 from nlk_server.transport.connection_limits import raise_file_limit
 from nlk_server.transport.listeners import (
@@ -40,6 +50,9 @@ from nlk_server.transport.listeners import (
 if TYPE_CHECKING:
     from nlk_server.transport.certificate import Certificate
 
+log = logging.getLogger("nlk_server")
+
+_WEB_TIP = "With --web, friends can join from their phones, with nothing installed."
 LOG_FILE = "host.log"  # under --play, where the terminal is the game's
 _STANDINGS_SHOWN = 30
 _FULL_COLLECTION_SECONDS = 3600
@@ -56,6 +69,10 @@ class HostProcess:
     tls_cert: Path | None
     tls_key: Path | None
     store_mib: int
+    web: bool
+    web_port: int
+    web_url: str | None
+    web_proxy: tuple[str, ...]
 
     def run(self) -> None:
         async def serve() -> None:
@@ -75,7 +92,12 @@ class HostProcess:
         presentation = Presentation(replace(preferences, join=join), plain=plain)
 
         async def serve(_password: str | None) -> None:
-            async with self._hosting(listeners, log_file=LOG_FILE) as (host, address, friends):
+            async with self._hosting(listeners, log_file=LOG_FILE) as (
+                host,
+                address,
+                friends,
+                page,
+            ):
                 options = {"password": self.settings.password, "reconnect_seconds": 10}
                 with trio.CancelScope() as playing:
                     async with connect_with_saved_token(
@@ -86,7 +108,7 @@ class HostProcess:
                         via=InProcess(host, OPERATOR),
                         **options,
                     ) as client:
-                        await presentation.play(client, invitation=tuple(friends))
+                        await presentation.play(client, tuple(friends), page)
                         playing.cancel()
                         await trio.lowlevel.checkpoint()
 
@@ -97,7 +119,7 @@ class HostProcess:
     @contextmanager
     def _listening(self) -> Iterator[Sequence[socket.socket]]:
         try:
-            with listening(self.bind.strip("[]") if self.bind else None, self.port) as listeners:
+            with listening(self.bind, self.port) as listeners:
                 yield listeners
         except (CannotListen, StoreError) as error:
             raise click.ClickException(str(error)) from None
@@ -105,8 +127,8 @@ class HostProcess:
     @asynccontextmanager
     async def _hosting(
         self, listeners: Sequence[socket.socket], log_file: str | None
-    ) -> AsyncIterator[tuple[Host, Address, list[str]]]:
-        """Yields the host, its address on this machine, and the commands for friends."""
+    ) -> AsyncIterator[tuple[Host, Address, list[str], str]]:
+        """Yields the host, its address on this machine, the commands for friends, and the page."""
         port, limits = listeners[0].getsockname()[1], self.settings.limits
         folder, room, token = (
             store_folder(self.data, port),
@@ -122,34 +144,59 @@ class HostProcess:
                 lines += ["It could not be read, so its accounts and results went too."] * (
                     not aside[1]
                 )
+            secret = gateway_secret(folder) if self.web else load_secret(folder / FILE)
             settings = replace(
                 self.settings,
                 limits=replace(limits, connections=room),
                 admin_token=token,
+                gateway_key=gateway_key(secret) if secret else None,
                 fingerprint=certificate.fingerprint if certificate else "",
             )
             own, friends = _addresses(listeners, certificate)
             tls = certificate.context if certificate else None
-            async with open_host(settings, listeners, store=store, tls=tls) as host:
+            show = stack.enter_context(host_log(folder / log_file if log_file else None))
+            async with (
+                open_host(settings, listeners, store=store, tls=tls) as host,
+                self._gateway(own, secret) as pages,
+            ):
                 stack.enter_context(offering_admin(folder, AdminFile(str(own), token)))
-                show = stack.enter_context(host_log(folder / log_file if log_file else None))
+                web = web_invitation(pages, with_code=not log_file) if pages else [_WEB_TIP]
                 if known := len(host.lobby.roster):
                     lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
                 if room < limits.connections:
                     lines.append(f"The limit on open files allows {room} connections.")
                 show(
                     os.linesep.join(
-                        [*_invitation(own, friends), *self._warnings(certificate), *lines]
+                        [*_invitation(own, friends), *web, *self._warnings(certificate), *lines]
                     )
                 )
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(_collect_garbage_seldom)
-                    yield host, own, list(map(_join_command, friends))
+                    yield host, own, list(map(_join_command, friends)), next(iter(pages), "")
                     nursery.cancel_scope.cancel()
                 if tonight := host.lobby.accounts.tonight(host.clock.now())[-_STANDINGS_SHOWN:]:
                     style = Style(sys.stdout.encoding if sys.stdout else "ascii")
                     lines = host_standings(Standings(tuple(tonight), len(tonight)), style)
                     show(os.linesep.join(lines))
+            log.info("The host has stopped.")
+
+    def _gateway(
+        self, own: Address, secret: bytes | None
+    ) -> AbstractAsyncContextManager[list[str]]:
+        if not (self.web and secret):
+            return nullcontext([])
+        config = GatewayConfig(
+            host=str(own),
+            key=gateway_key(secret),
+            secret=secret,
+            bind=self.bind,
+            port=self.web_port,
+            url=self.web_url,
+            proxies=frozenset(self.web_proxy),
+            tls_cert=str(self.tls_cert or ""),
+            tls_key=str(self.tls_key or ""),
+        )
+        return child_gateway(config)
 
     def _certificate(self, folder: Path) -> "Certificate | None":
         if not (self.tls or self.tls_cert):
@@ -172,6 +219,8 @@ class HostProcess:
         lines = []
         if self.settings.password is not None:
             risk = "" if certificate else " Without --tls it crosses the network unencrypted."
+            if self.web and certificate and not (self.tls_cert or self.web_proxy):
+                risk = " From the page it crosses the network unencrypted, without --tls-cert."
             lines.append(f"Players need the password.{risk}")
         if self.settings.seed is not None:
             lines.append("Warning: with --seed the deals are predictable to whoever knows it.")

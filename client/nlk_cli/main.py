@@ -12,7 +12,8 @@ from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
 COMMANDS = (
-    "play learn rules host admin join tables standings history replay bot retry arena check schema"
+    "play learn rules host web admin join tables standings history replay "
+    "bot retry arena check schema"
 )
 
 

@@ -25,7 +25,7 @@ def choose_command() -> list[str]:
     commands = [
         (["learn"], tr("Learn the game, in about three minutes")),
         (["play"], tr("Play against bots")),
-        (["host", "--play"], tr("Host a game for friends")),
+        (["host", "--web", "--play"], tr("Host a game for friends")),
         (["join"], tr("Join a friend's game")),
         (["history"], tr("Your history of games")),
     ]

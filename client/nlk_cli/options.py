@@ -2,9 +2,12 @@
 
 import getpass
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable
+from ipaddress import ip_address
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -68,6 +71,16 @@ def _bot(text: str) -> str:
     return text
 
 
+def _web_url(text: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", text := text.strip(), re.A | re.I):
+        raise ValueError(f"{text!r} is not an address such as https://cards.example.org/.")
+    if len(text) > 200:
+        raise ValueError("It can have at most 200 characters.")
+    scheme, _, place, path = (text.rstrip("/") + "/").split("/", 3)
+    usual_port = ":443" if scheme.lower() == "https:" else ":80"
+    return f"{scheme}//{place.removesuffix(usual_port)}/".lower() + path
+
+
 def _login_name() -> str:
     try:
         return clean_name(getpass.getuser().capitalize())
@@ -119,6 +132,44 @@ trace = click.option(
 seed = click.option(
     "--seed", metavar="TEXT", help="Deal repeatably. Whoever knows the seed knows the cards."
 )
+bind = click.option(
+    "--bind",
+    metavar="ADDR",
+    callback=lambda _ctx, _param, text: text.strip("[]") if text else None,
+    help="Listen only here. Default: every interface.",
+)
+_PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+tls_cert = click.option("--tls-cert", type=_PEM_FILE, help="Encrypt with this certificate (PEM).")
+tls_key = click.option(
+    "--tls-key", type=_PEM_FILE, help="Its key, unless that is in the same file."
+)
+web_url = click.option(
+    "--web-url", type=Parsed("url", _web_url), help="The page's public address, for the QR code."
+)
+web_proxy = click.option(
+    "--web-proxy",
+    type=Parsed("addr", lambda text: str(ip_address(text.strip("[] ")))),
+    multiple=True,
+    help="Believe X-Forwarded-For from the reverse proxy at this address. May be repeated.",
+)
+
+
+def check_certificate(certificate: Path | None, key: Path | None) -> None:
+    if key and not certificate:
+        raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
+
+
+def web_port_for(host_port: int) -> int:
+    return host_port + 80 if 0 < host_port <= 65535 - 80 else 0
+
+
+def port(
+    *flags: str, default: int | None, help: str = "The port to listen on; 0 picks a free one."
+) -> Callable[[F], F]:
+    number = click.IntRange(0, 65535)
+    return click.option(
+        *flags, type=number, metavar="PORT", default=default, show_default=True, help=help
+    )
 
 
 def seconds(flag: str, default: float, help: str) -> Callable[[F], F]:

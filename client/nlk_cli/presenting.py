@@ -42,9 +42,11 @@ class Presentation:
         else:
             run_client(main, password)
 
-    async def play(self, client: Client, invitation: tuple[str, ...] | None = None) -> None:
+    async def play(
+        self, client: Client, invitation: tuple[str, ...] | None = None, web_address: str = ""
+    ) -> None:
         """However it ends, the standings are left in the terminal."""
-        preferences = replace(self._preferences, invitation=invitation)
+        preferences = replace(self._preferences, invitation=invitation, web_address=web_address)
         async with open_session(client, preferences) as session:
             try:
                 await (_on_screen if self._full_screen else _in_lines)(session)

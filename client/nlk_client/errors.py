@@ -10,6 +10,12 @@ from nlk_client.i18n import tr
 class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
 
+    code = ""  # that of the host's `error`, if it sent one
+
+    def with_code(self, code: str) -> Self:
+        self.code = code
+        return self
+
     @classmethod
     def say(cls, text: str, /, **values: object) -> Self:
         return cls(tr(text, **values))

@@ -2,13 +2,19 @@
 import net from "node:net";
 import { decode, encode } from "@msgpack/msgpack";
 
-// Replace this: return one of `legal`. Its cards come lowest first, and a suit ends each one.
+/** @typedef {Record<string, any>} Message */
+
+/**
+ * Replace this: return one of `legal`. Its cards come lowest first, and a suit ends each one.
+ * @param {{legal: string[], view: Message}} turn
+ */
 function choose({ legal, view }) {
   if (view.phase === 1) return legal[0];
   const plain = legal.find((move) => move.includes(" ") && !move.endsWith(view.trump));
   return plain ?? (legal.includes("pass") ? "pass" : legal[0]); // Never throw in a trump.
 }
 
+/** @param {string} text */
 function fail(text) {
   console.error(text);
   process.exit(1);
@@ -16,16 +22,18 @@ function fail(text) {
 
 const { NLK_ADDRESS, NLK_TABLE, NLK_PASSWORD } = process.env;
 const args = process.argv.slice(2);
-const games = /^[1-9]\d*$/.test(args.at(-1)) ? Number(args.pop()) : Infinity;
+const games = /^[1-9]\d*$/.test(args.at(-1) ?? "") ? Number(args.pop()) : Infinity;
 const address = args.shift() || NLK_ADDRESS || "localhost:7000";
 const [, ipv6, host, port] = address.match(/^(?:\[(.+)\]|([^:]+)):(\d+)$/) ?? [];
-if (args.length || !port || port > 65535) fail("Usage: node bot.mjs [HOST:PORT] [GAMES]");
+if (args.length || !port || Number(port) > 65535) fail("Usage: node bot.mjs [HOST:PORT] [GAMES]");
 
 const socket = net.connect({ host: ipv6 ?? host, port: Number(port), noDelay: true });
 let unread = Buffer.alloc(0);
-let table, previous; // The latest `table` message, and the latest of any type.
+/** @type {Message} */ let table; // The latest `table` message.
+/** @type {Message} */ let previous; // The latest of any type.
 let played = 0;
 
+/** @param {Message} message */
 function send(message) {
   const body = encode(message);
   const header = Buffer.alloc(4);
@@ -33,6 +41,7 @@ function send(message) {
   socket.write(Buffer.concat([header, body]));
 }
 
+/** @param {any} message */
 function handle(message) {
   previous = message;
   if (message.type === "turn") send({ type: "move", turn: message.turn, move: choose(message) });
@@ -41,7 +50,8 @@ function handle(message) {
     if (message.re === "join") fail(message.message); // The host would leave us connected, idle.
     console.error(message.message);
   }
-  const ended = message.type === "events" && message.events.find(({ type }) => type === "ended");
+  /** @type {Message[]} */ const events = message.type === "events" ? message.events : [];
+  const ended = events.find(({ type }) => type === "ended");
   // We have no seat while we wait for the next game, and seat 0 is a seat.
   if (ended && table.seat != null) {
     console.log(`Game ${++played}: ${ended.loser === table.seat ? "lost" : "survived"}.`);
@@ -61,7 +71,7 @@ socket.on("data", (chunk) => {
     unread = unread.subarray(end);
   }
 });
-socket.on("error", (error) => fail(`No connection to ${address}: ${error.code}`));
+socket.on("error", (error) => fail(`No connection to ${address}: ${error.message}`));
 socket.on("end", () => {
   if (played === games || (table && games === Infinity)) return;
   if (previous?.type === "error") process.exit(1); // The host has said why.

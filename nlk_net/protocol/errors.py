@@ -18,6 +18,7 @@ class Code(StrEnum):
     HOST_STOPPING = "host_stopping"
     HOST_ERROR = "host_error"
     BAD_PROOF = "bad_proof"
+    BAD_KEY = "bad_key"
     BANNED = "banned"
 
     BAD_MESSAGE = "bad_message"

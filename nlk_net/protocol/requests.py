@@ -9,9 +9,9 @@ from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER, MAX_MATCH
 
 __all__ = [
-    "AddBot", "Admin", "Back", "Chat", "Configure", "GetStandings", "Hello", "Join", "Kick",
-    "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready", "RemoveBot", "Request",
-    "Start", "Unready",
+    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "Hello", "Join",
+    "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready", "RemoveBot",
+    "Request", "Start", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -36,6 +36,11 @@ class Prove(Message):
     key: Short
     signature: Short
     fingerprint: Short = ""
+
+
+class Forward(Message):
+    key: Short
+    address: Short
 
 
 class Join(Message):
@@ -130,6 +135,7 @@ class Ping(Message):
 OwnerRequest: TypeAlias = Lock | Kick | Mute | Start
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
-OpenRequest: TypeAlias = Hello | Prove | ListTables | GetStandings | Admin | Ping  # before `hello`
+# These need no `hello` before them.
+OpenRequest: TypeAlias = Hello | Prove | Forward | ListTables | GetStandings | Admin | Ping
 OtherRequest: TypeAlias = OpenRequest | Join | Ready | Unready | TableRequest
 Request: TypeAlias = OtherRequest | Move

@@ -15,10 +15,10 @@ from nlk_net.game import Move
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Error
+from nlk_net.sharing import LOOPBACK, source_of
 from nlk_server.bots.pool import SearchPool
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
-from nlk_server.sharing import LOOPBACK, source_of
 from nlk_server.table.deal import SearchJob
 from nlk_server.transport.connection import Connection, Shared, TracedConnection
 from nlk_server.transport.connection_limits import MAX_BEING_REFUSED, ConnectionLimits
@@ -77,9 +77,11 @@ class Host:
         self._outbox = Outbox(self._commit, self._wake)
         self._reader = Reader(lobby, services, self.clock.now, self._flush, self._see_off)
         most_unread = lobby.settings.limits.unread_bytes
-        self._shared = Shared(self._outbox, services, self._reader.closed, most_unread)
-        self._pool = SearchPool(lobby, services, self._searched)
         self._limits = ConnectionLimits(lobby.settings.limits)
+        self._shared = Shared(
+            self._outbox, services, self._reader.closed, self._limits, most_unread
+        )
+        self._pool = SearchPool(lobby, services, self._searched)
         self._connections: set[Connection] = set()
         self._alarm = trio.CancelScope()
         self._changed = trio.Event()

@@ -1,4 +1,4 @@
-"""What the host's owner chooses, and the limits that protect the host."""
+"""What the host's operator chooses, and the limits that protect the host."""
 
 from dataclasses import dataclass, field
 
@@ -39,6 +39,7 @@ class Settings:
     seed: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
     admin_token: str | None = field(default=None, repr=False)
+    gateway_key: str | None = field(default=None, repr=False)
     fingerprint: str = ""  # of the host's certificate, if it uses TLS
     turn_seconds: float = 0  # 0 for no clock
     throw_in_seconds: float | None = None  # by default a share of that

@@ -27,9 +27,10 @@ def validator(part=None):
 async def test_real_traffic_of_every_type_fits_the_schema(caplog):
     caplog.set_level(logging.INFO)
     async with serving(
-        players=4, bots=2, turn_seconds=60, trace=True, admin_token="operator"
+        players=4, bots=2, turn_seconds=60, trace=True, admin_token="operator", gateway_key="k"
     ) as address:
         async with peer(address) as ann:
+            await ann.say("forward", key="k", address="192.0.2.1")
             await ann.say("hello", protocol=1, name="Ann", account=True)
             asked = await ann.hear()
             await ann.say(

@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_client import i18n
-from nlk_client.screen import choices, theme
-from nlk_client.screen.actions import PickCard
+from nlk_client.scene import choices
+from nlk_client.scene.actions import PickCard
+from nlk_client.scene.scene import Flight, Scene
+from nlk_client.screen import theme
 from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
-from nlk_client.screen.scene import Flight, Scene
 from nlk_client.text.rules import LESSONS
 from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS

@@ -8,8 +8,8 @@ import pytest
 
 from nlk_client import i18n
 from nlk_client.saved_games import newest_first
-from nlk_client.screen import presenter as presenter
-from nlk_client.screen.actions import Command, PickCard, Play
+from nlk_client.scene import presenter
+from nlk_client.scene.actions import Command, PickCard, Play
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.rules import LESSONS, SEED
 from nlk_net.game import Rules

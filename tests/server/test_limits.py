@@ -4,9 +4,9 @@ import socket
 import pytest
 import trio
 
+from nlk_net.sharing import source_of
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings
-from nlk_server.sharing import source_of
 from tests.support.peer import Peer, peer, serving
 from tests.support.rig import Rig
 

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from nlk_server.sharing import OPERATOR
+from nlk_net.sharing import OPERATOR
 from tests.support.rig import Rig
 
 OWNERS = [

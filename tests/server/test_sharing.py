@@ -6,9 +6,9 @@ import unicodedata
 import pytest
 
 from nlk_net.bots import easy
+from nlk_net.sharing import FairQueue
 from nlk_server.lobby import registry, roster
 from nlk_server.settings import Limits
-from nlk_server.sharing import FairQueue
 from nlk_server.store.store import locked_store
 from tests.support.rig import Rig
 

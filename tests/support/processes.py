@@ -78,6 +78,9 @@ class Processes(ExitStack):
         host = self.start("host", "--bind", bind, "--port", port, *arguments, **options)
         host.address = host.read_until(r'another terminal:\n +nlk join "?([^"\n]+)')[1]
         host.port = int(re.search(r":(\d+)(/|$)", host.address)[1])
+        if "--web" in arguments:
+            host.url = host.read_until(r"browser open:\n +(\S+)")[1]
+            host.web_port = int(re.search(r":(\d+)/$", host.url)[1])
         return host
 
     def fails(self, *arguments, **options):

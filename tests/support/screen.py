@@ -7,7 +7,7 @@ import trio
 from textual.events import Key
 
 from nlk_client.connection.client import connect
-from nlk_client.screen.actions import Command
+from nlk_client.scene.actions import Command
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
 from nlk_client.session.session import Preferences, open_session

@@ -23,7 +23,9 @@ _TARGETS = {
 
 
 @click.command()
-@click.argument("action", type=click.Choice([*_HEADINGS, *_TARGETS]), metavar="ACTION")
+@click.argument(
+    "action", type=click.Choice([*_HEADINGS, *_TARGETS, "gateway-key"]), metavar="ACTION"
+)
 @click.argument("target", required=False)
 @click.option(
     "--port",
@@ -49,6 +51,7 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     close TABLE             End a table. Its game counts for nobody.
     release NAME            Free a name. Its account keeps its results.
     export FOLDER           Write the finished games as records. The host need not run.
+    gateway-key             Print the key for `nlk web --key`.
     """
     if bool(target) != (action in _TARGETS) or len(target or "") > (
         4096 if action == "export" else 128
@@ -58,6 +61,7 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
         )
 
     from nlk_cli.admin_file import read_admin_file, store_folder
+    from nlk_cli.gateway_secret import stored_key
     from nlk_cli.running import run_client
     from nlk_client import Address
     from nlk_client.connection.handshake import fetch_pages
@@ -69,6 +73,13 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     folder, style = store_folder(data, port), Style(sys.stdout.encoding)
     if action == "export":
         _export(folder, Path(target or ""))
+        return
+    if action == "gateway-key":
+        if not (key := stored_key(folder)):
+            raise click.ClickException(
+                f"No host has left a key in {folder}. Start it once, and give its --port or --data."
+            )
+        click.echo(key)
         return
     host = read_admin_file(folder)
 

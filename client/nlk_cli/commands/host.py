@@ -13,8 +13,6 @@ from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol.limits import DEFAULT_PORT
 from nlk_server.settings import STORE_MIB, Limits, Settings
 
-_PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.F]:
     number = click.IntRange(min=1)
@@ -24,15 +22,12 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 
 
 @click.command(epilog=options.RULES_HELP)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="PORT",
-    default=DEFAULT_PORT,
-    show_default=True,
-    help="The port to listen on; 0 picks a free one.",
-)
-@click.option("--bind", metavar="ADDR", help="Listen only here. Default: every interface.")
+@options.port("--port", default=DEFAULT_PORT)
+@options.bind
+@click.option("--web", is_flag=True, help="Also serve a page, for phones and browsers.")
+@options.port("--web-port", default=None, help="The page's port. Default: --port plus 80.")
+@options.web_url
+@options.web_proxy
 @options.players("Seats at the table main. Default: any number from 4 to 9.")
 @click.option(
     "--bots",
@@ -55,8 +50,8 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @_limit("--store-mib", STORE_MIB, "Past this size in MiB, the store drops its oldest games.")
 @options.password
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that the host makes itself.")
-@click.option("--tls-cert", type=_PEM_FILE, help="Encrypt with this certificate (PEM).")
-@click.option("--tls-key", type=_PEM_FILE, help="Its key, unless that is in the same file.")
+@options.tls_cert
+@options.tls_key
 @options.trace
 @_limit("--max-connections", Limits.connections, "Connections in all.")
 @_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
@@ -72,8 +67,13 @@ def host(play: bool, plain: bool, **given: Any) -> None:
     players, bots = given["players"], given["bots"]
     if players and bots > players:
         raise click.UsageError(f"--bots {bots} is more than the {players} seats of --players.")
-    if given["tls_key"] and not given["tls_cert"]:
-        raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
+    options.check_certificate(given["tls_cert"], given["tls_key"])
+    if not given["web"] and (
+        given["web_port"] is not None or given["web_url"] or given["web_proxy"]
+    ):
+        raise click.UsageError("The --web-... options are for the page: give --web too.")
+    if given["web_port"] is None:
+        given["web_port"] = options.web_port_for(given["port"])
 
     from nlk_cli.host_process import HostProcess
     from nlk_client.folders import games_folder

@@ -137,7 +137,7 @@ class Client:
                 raise ClientError.say(
                     "You were removed from table {table}. Join another with --table NAME.",
                     table=table,
-                )
+                ).with_code(Code.KICKED)
             case Left(table, str()):
                 raise ClientError.say("The host has closed table {table}.", table=table)
             case Events(replay=False):

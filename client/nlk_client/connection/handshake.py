@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import msgspec
+import trio
 
 from nlk_client.connection.account import prove
 from nlk_client.connection.address import Endpoint
@@ -25,7 +26,7 @@ from nlk_net.protocol.replies import (
     Tables,
     Welcome,
 )
-from nlk_net.protocol.requests import Hello, Join, Leave, Request
+from nlk_net.protocol.requests import Forward, Hello, Join, Leave, Ping, Request
 
 # After these errors the host hangs up, but connecting again may work.
 TEMPORARY = frozenset(
@@ -106,6 +107,40 @@ class Handshake:
         return place_of(Join(table.table, watching)) == place_of(self.join)
 
 
+@dataclass
+class Forwarded:
+    """A gateway's way to the host, on which it counts as one of its visitors."""
+
+    endpoint: Endpoint
+    request: Forward = field(repr=False)
+
+    def __str__(self) -> str:
+        return str(self.endpoint)
+
+    async def open(self) -> trio.abc.Stream:
+        stream = await self.endpoint.open()
+        try:
+            await Wire(stream).send(self.request)
+        except BaseException:
+            await trio.aclose_forcefully(stream)
+            raise
+        return stream
+
+
+async def accepts_key(endpoint: Endpoint, key: str) -> bool:
+    """Raises `ClientError` if there is no NLK host to ask."""
+    wire = Wire(await endpoint.open())
+    try:
+        with expecting_nlk(endpoint):
+            await wire.send(Forward(key, "127.0.0.1"), Ping())
+            reply = await wire.receive()
+    finally:
+        await wire.close()
+    if isinstance(reply, Error) and reply.code not in (Code.BAD_KEY, Code.BAD_MESSAGE):
+        raise ClientError(error_text(reply))
+    return not isinstance(reply, Error)
+
+
 async def fetch_pages(
     endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page], password: str | None
 ) -> list[Page]:
@@ -135,14 +170,14 @@ async def _granted(wire: Wire, password: str | None) -> Reply:
                 "This host needs a password. Give --password or set NLK_PASSWORD."
             )
         case Error(Code.WRONG_PASSWORD):
-            raise PasswordNeeded(error_text(reply))
+            raise PasswordNeeded(error_text(reply)).with_code(reply.code)
         case Error(Code.TABLE_FULL):
             raise ClientError.say(
                 "That table is full. Open another with --table NAME, or watch with "
                 "`nlk join --watch`."
-            )
+            ).with_code(reply.code)
         case Error(code) if code in TEMPORARY:
-            raise Unreachable(error_text(reply))
+            raise Unreachable(error_text(reply)).with_code(code)
         case Error(code, _, re) if re or code in FATAL:
-            raise ClientError(error_text(reply))
+            raise ClientError(error_text(reply)).with_code(code)
     return reply

@@ -14,6 +14,7 @@ from nlk_client.state.client import empty_seats
 from nlk_client.text import tables
 from nlk_client.text.decisions import describe
 from nlk_client.text.narration import shuffle_report
+from nlk_client.text.qr_code import qr_lines
 from nlk_client.text.standings import table_standings
 from nlk_client.text.style import WIDTH, wrap
 from nlk_net.game import Move
@@ -58,6 +59,10 @@ class Presenter:
             show(tr("Welcome to NLK. Type rules to learn the game, or help for the commands."), "")
             show(*tables.overview(table, self._style))
         show(*news)
+        if before is None and (page := self._preferences.web_address):
+            code = qr_lines(page)
+            if self._style.text(code[1]) == code[1]:  # the encoding has the blocks
+                show(*code)
         if before and before.playing and not table.playing:
             show("", *table_standings(table, self._style), *tables.overview(table, self._style))
         if table.wait_ends_in is not None and not (before and before.wait_ends_in is not None):

@@ -6,10 +6,10 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from nlk_client.i18n import tr
-from nlk_client.screen.actions import GAME_KEYS, Action, Command
-from nlk_client.screen.controls import Controls
+from nlk_client.scene.actions import GAME_KEYS, Action, Command
+from nlk_client.scene.controls import Controls
+from nlk_client.scene.presenter import Presenter
 from nlk_client.screen.dialogs import Help, OwnerDialog, StandingsDialog, TableForm, TableList
-from nlk_client.screen.presenter import Presenter
 from nlk_client.screen.view import SceneApp
 from nlk_client.session.session import Session
 from nlk_net.protocol.limits import MAX_CHAT
@@ -78,11 +78,7 @@ class GameApp(SceneApp):
                 if not self.presenter.session.preferences.alone:
                     self.controls.request(GetStandings(), GetStandings(all_time=True))
             case Command.OWNER if table := state.table:
-                seated = [player.name for player in table.players if not player.level]
-                names = dict.fromkeys(
-                    [*seated, *table.queue, *table.muted, *self.presenter.speakers]
-                )
-                others = [name for name in names if name != state.name]
+                others = self.presenter.others
                 await self.push_screen(OwnerDialog(self._dialog_closed, style, table, others))
             case Command.CONFIGURE if state.table:
                 await self.push_screen(TableForm(self._dialog_closed, state.table))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from wcwidth import wcwidth
 
-from nlk_client.screen.actions import Action
+from nlk_client.scene.actions import Action
 from nlk_net.text import harmless
 
 # Terminals disagree on how wide these make the character before them.

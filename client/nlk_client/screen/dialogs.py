@@ -1,7 +1,7 @@
 """Help, the table list, and the form for a table's size and rules."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rich.table import Table
 from rich.text import Text
@@ -12,26 +12,19 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Select, Static
 
 from nlk_client.i18n import tr
-from nlk_client.screen.choices import key_help
-from nlk_client.state.game import known_rules
+from nlk_client.scene import table_form
+from nlk_client.scene.choices import key_help
 from nlk_client.text import tables
-from nlk_client.text.rules import house_rules, one_screen, option_words
-from nlk_client.text.standings import host_standings, match_text, table_standings
+from nlk_client.text.rules import house_rules, one_screen
+from nlk_client.text.standings import host_standings, table_standings
 from nlk_client.text.style import Style
-from nlk_client.text.tables import size_text, table_list
+from nlk_client.text.tables import table_list
 from nlk_net.game import Rules
-from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
-from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.replies import Standings, TableInfo, Tables, TableSummary
-from nlk_net.protocol.requests import Configure, Join, Kick, Lock, Mute, Request
-from nlk_net.text import MAX_NAME, BadName, clean_name
+from nlk_net.protocol.requests import Join, Kick, Lock, Mute, Request
+from nlk_net.text import MAX_NAME, BadName
 
 Done: TypeAlias = Callable[[Request | None], None]
-_FIELDS: dict[str, tuple[Any, ...]] = {
-    "players": (None, *range(MIN_PLAYERS, MAX_PLAYERS + 1)),
-    "match": (None, *range(1, 11)),
-    **OPTIONS,
-}
 
 
 def _keys(**actions: str) -> list[BindingType]:
@@ -223,11 +216,7 @@ class TableForm(Dialog):
             placeholder=tr("The table's name"), max_length=MAX_NAME, compact=True
         )
         self._is_new = existing is None
-        size, match, rules = (
-            (existing.size, existing.match, existing.rules) if existing else (None, None, {})
-        )
-        self._initial = {"players": size, "match": match, **known_rules(rules).options()}
-        self._fields = _FIELDS | {"match": tuple(dict.fromkeys([*_FIELDS["match"], match]))}
+        self._fields = table_form.fields(existing)
 
     def compose(self) -> ComposeResult:
         title = tr("New table") if self._is_new else tr("Size and rules")
@@ -235,12 +224,11 @@ class TableForm(Dialog):
             if self._is_new:
                 yield self._name_field
             with Grid():
-                for name, values in self._fields.items():
-                    labels = [(Text(_label(name, value)), value) for value in values]
-                    yield Label(Text(_title(name)))
+                for name, field in self._fields.items():
+                    yield Label(Text(field.title))
                     yield Select(
-                        labels,
-                        value=self._initial[name],
+                        [(Text(label), value) for value, label in field.labels.items()],
+                        value=field.value,
                         allow_blank=False,
                         name=name,
                         compact=True,
@@ -259,34 +247,17 @@ class TableForm(Dialog):
     def action_change(self, step: int) -> None:
         field = self.focused
         assert isinstance(field, Select)
-        values = self._fields[field.name or ""]
+        values = list(self._fields[field.name or ""].labels)
         field.value = values[(values.index(field.value) + step) % len(values)]
 
     def action_enter(self) -> None:
         self.focused.press() if isinstance(self.focused, Button) else self.action_confirm()
 
     def action_confirm(self) -> None:
-        options: dict[str, Any] = {field.name or "": field.value for field in self.query(Select)}
-        size, match = options.pop("players"), options.pop("match")
-        if not self._is_new:
-            return self.action_close(Configure(size, size is None, options, match, match is None))
+        values = {field.name or "": field.value for field in self.query(Select)}
+        name = self._name_field.value if self._is_new else None
         try:
-            self.action_close(
-                Join(clean_name(self._name_field.value, tr), False, size, options, match=match)
-            )
+            self.action_close(table_form.request_for(values, name))
         except BadName as error:
             self.query_one("#problem", Label).update(Text(str(error)))
             self.set_focus(self._name_field)
-
-
-def _title(field: str) -> str:
-    return {"players": tr("Players"), "match": tr("Match")}.get(field) or option_words(field)[0]
-
-
-def _label(field: str, value: Any) -> str:
-    if field == "players":
-        return size_text(value)
-    if field == "match":
-        return match_text(value) if value else tr("none")
-    words = option_words(field)[1 + OPTIONS[field].index(value)]
-    return f"{words} ({tr('standard')})" if value == OPTIONS[field][0] else words

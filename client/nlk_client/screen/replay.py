@@ -2,8 +2,8 @@
 
 from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
-from nlk_client.screen.actions import REPLAY_KEYS, Action, Command, Step, choice_for
-from nlk_client.screen.scene import LogLine, Scene
+from nlk_client.scene.actions import REPLAY_KEYS, Action, Command, Step, choice_for
+from nlk_client.scene.scene import LogLine, Scene
 from nlk_client.screen.view import SceneApp
 from nlk_client.text.narration import narrate
 from nlk_net.game.events import Ended, Out, Trump

@@ -14,10 +14,10 @@ from textual.binding import Binding, BindingType
 from textual.strip import Strip
 from textual.widget import Widget
 
-from nlk_client.screen.actions import Action
+from nlk_client.scene.actions import Action
+from nlk_client.scene.scene import Scene
 from nlk_client.screen.canvas import Canvas, Ink
 from nlk_client.screen.draw.paint import paint
-from nlk_client.screen.scene import Scene
 from nlk_client.text.notation import as_latin_keys
 
 _FRAME_SECONDS = 1 / 30

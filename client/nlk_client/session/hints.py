@@ -14,6 +14,15 @@ from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move
 from nlk_net.protocol.replies import Prompt
 
+_LIMITER = trio.lowlevel.RunVar[trio.CapacityLimiter | None]("hints", None)
+
+
+def search_limiter() -> trio.CapacityLimiter:
+    """One search at a time: each thread would slow down all the sessions of a gateway."""
+    if (limiter := _LIMITER.get()) is None:
+        _LIMITER.set(limiter := trio.CapacityLimiter(1))
+    return limiter
+
 
 def suggestion(prompt: Prompt) -> Move:
     """What Enter plays. It is only the `normal` bot's move, so that thinking still pays."""
@@ -26,6 +35,8 @@ async def hint(prompt: Prompt, game: GameState, style: Style) -> tuple[Move, str
     turn, game = game.turn(prompt, Random(repr(prompt.view))), deepcopy(game)
     move = usual = suggestion(prompt)
     with suppress(ValueError):  # the table has a house rule that only a newer version knows
-        move = await trio.to_thread.run_sync(hard, turn, abandon_on_cancel=True)
+        move = await trio.to_thread.run_sync(
+            hard, turn, abandon_on_cancel=True, limiter=search_limiter()
+        )
     move = move if move in prompt.legal else usual
     return move, hint_text(move, usual, game, style)

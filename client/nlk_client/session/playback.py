@@ -46,6 +46,10 @@ class Playback(Generic[Own]):
         self.skipping = True
         self._changed.set()
 
+    def end_pause(self) -> None:
+        """The next move is shown as soon as it comes: it is the one that the player has chosen."""
+        self._last_move_at = -math.inf
+
     def fail(self, error: ClientError) -> None:
         """Have `next` raise this, once it has hurried through the rest."""
         self._failure = error

@@ -42,10 +42,12 @@ class Preferences:
     bell: bool = False
     open_hands: bool = False
     learning: bool = False
+    touch: bool = False  # so no words about keys
     level: str = "normal"  # of the bots that the player adds
     deal_at_once: bool = False
     one_match: bool = False  # leave when a match is over
     invitation: tuple[str, ...] | None = None  # for friends, if the host runs in this process
+    web_address: str = ""  # of the page that friends can open
     alone: bool = False  # on the built-in host, so there is nobody to talk to and no other table
     records: Path | None = None  # where finished games are saved
 
@@ -97,7 +99,7 @@ class Session:
         self.playback: Playback[News] = Playback(preferences.pace)
         self.offline: Reconnecting | None = None
         self.timed_out = False
-        self._lessons = Lessons() if preferences.learning else None
+        self.lessons = Lessons() if preferences.learning else None
         self._told: TableInfo | None = None
         self._resumed = False
         self._first_table = True
@@ -127,6 +129,8 @@ class Session:
         no_matches = table and table.seat is not None and table.owner is None
         if no_matches and any(isinstance(r, requests.Configure) and r.match for r in asked):
             self.playback.put_first(Notice(tr(HOST_TOO_OLD)))
+        if any(isinstance(request, requests.Move) for request in asked):
+            self.playback.end_pause()
         await self.client.send(*asked)
 
     async def show_presence(self) -> bool:
@@ -145,7 +149,9 @@ class Session:
         self._told = table
         if told is None:
             return None, self._introduction(table)
-        lines = tables.news(told, table, self.state.name, readiness=readiness)
+        lines = tables.news(
+            told, table, self.state.name, readiness=readiness, touch=self.preferences.touch
+        )
         if table.rules != told.rules:
             lines += house_rules(self.state.rules) or [tr("The rules are now the standard ones.")]
         return told, lines
@@ -193,10 +199,12 @@ class Session:
                 if self._told is None:  # only now is it certain which `join` was granted
                     self.state.watching = self.client.join.watch
                 self.state.see_table(reply)
-                at_once = self._lessons or self.preferences.deal_at_once
+                at_once = self.preferences.learning or self.preferences.deal_at_once
                 if at_once and not (reply.playing or self.state.said_ready or self.state.game):
                     await self.client.send(self.state.ready())
-                if self._lessons and not (reply.playing or self.finished):  # it needs no lobby
+                if self.preferences.learning and not (
+                    reply.playing or self.finished
+                ):  # it needs no lobby
                     return None
                 if ready := self.state.ready_again():
                     await self.client.send(ready)
@@ -229,7 +237,7 @@ class Session:
         self.state.forget_table()
 
     def _introduction(self, table: TableInfo) -> list[str]:
-        if self._lessons:
+        if self.preferences.learning:
             return []
         join, first, self._first_table = self.client.join, self._first_table, False
         lines = house_rules(self.state.rules)
@@ -248,6 +256,8 @@ class Session:
         lines += tables.arrival(table, watching=join.watch)
         if first and self.preferences.invitation is not None:
             lines += tables.invitation(self.preferences.invitation)
+        if first and (page := self.preferences.web_address):
+            lines += [tr("With a phone or a browser:"), f"    {page}"]
         return lines
 
     def _happened(self, message: Events) -> Happened:
@@ -256,7 +266,7 @@ class Session:
             # A game that we come upon is shown as it stands, not told from its start.
             if state.followed or not message.replay or isinstance(event, Ended):
                 events.append(event)
-            if self._lessons and (lesson := self._lessons.after(event, game)):
+            if self.lessons and (lesson := self.lessons.after(event, game)):
                 lessons.append(lesson)
             if isinstance(event, Ended):
                 self.playback.skipping = False
@@ -275,7 +285,7 @@ class Session:
                 Notice(tr("You have no card that beats it.")) if prompt.legal == ("take",) else None
             )
         self.playback.skipping = False
-        lesson = self._lessons.before(prompt) if self._lessons else None
+        lesson = self.lessons.before(prompt) if self.lessons else None
         return Decision(prompt, self._deadline(prompt.seconds), lesson)
 
     def _deadline(self, seconds: int | None) -> float | None:

@@ -20,6 +20,7 @@ _BY_CODE = {
     Code.BAD_PROOF: mark(
         "The host did not accept your account. Something may stand between you and it."
     ),
+    Code.BAD_KEY: mark("That is not this host's gateway key."),
     Code.BANNED: mark("Your address is banned from this host."),
     Code.NOT_OWNER: mark("Only the table's owner can do that."),
     Code.KICKED: mark("You were removed from this table. Join another, or try later."),

@@ -1,5 +1,7 @@
 """The rules, told to a player: in one screen, or each when it first matters in a guided game."""
 
+import re
+
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_net.game import Rules, events
@@ -83,6 +85,12 @@ def one_screen() -> list[str]:
     return tr(_ONE_SCREEN).splitlines()
 
 
+def paragraphs() -> list[str]:
+    """The same text for a page, which breaks the lines itself."""
+    breaks = r"\n\n|\n(?= +\d\.)|(?<=\.)\n(?=\S)"
+    return [" ".join(part.split()) for part in re.split(breaks, tr(_ONE_SCREEN))]
+
+
 def house_rules(rules: Rules) -> list[str]:
     """A line for each option that differs from the standard game."""
     return [
@@ -148,9 +156,18 @@ LESSONS = {
 }
 
 
+# At a real table, where there may be no keyboard and the next game is at hand.
+_AT_A_TABLE = {topic: text for topic, text in LESSONS.items() if topic != "ended"} | {
+    "give?": mark(
+        "This card fits more than one stack, so you choose. Moves with no choice are made for you."
+    )
+}
+
+
 class Lessons:
-    def __init__(self) -> None:
+    def __init__(self, *, guided: bool = True) -> None:
         self.given: set[str] = set()
+        self._texts = LESSONS if guided else _AT_A_TABLE
 
     def after(self, event: events.Event, game: GameState) -> str | None:
         """A lesson on an event that `game` has just applied."""
@@ -165,7 +182,7 @@ class Lessons:
         return self._once(f"{verb}?")
 
     def _once(self, topic: str) -> str | None:
-        if topic in self.given or topic not in LESSONS:
+        if topic in self.given or topic not in self._texts:
             return None
         self.given.add(topic)
-        return tr(LESSONS[topic])
+        return tr(self._texts[topic])

@@ -15,26 +15,32 @@ def match_result(table: TableInfo) -> str:
     return tr("The match is over. {name} loses it.", name=table.match_loser)
 
 
-def table_standings(table: TableInfo, style: Style) -> list[str]:
-    if not table.standings:
-        return []
+def table_heading(table: TableInfo) -> list[str]:
     if table.match_loser is not None:
-        return [match_result(table), tr("Final standings:"), *_rows(table.standings, style)]
-    heading = f"{match_text(table.match)}:" if table.match else tr("Standings at this table:")
-    return [heading, *_rows(table.standings, style)]
+        return [match_result(table), tr("Final standings:")]
+    return [f"{match_text(table.match)}:" if table.match else tr("Standings at this table:")]
+
+
+def table_standings(table: TableInfo, style: Style) -> list[str]:
+    return [*table_heading(table), *style.columns(rows(table.standings))] if table.standings else []
+
+
+def host_heading(standings: Standings) -> str:
+    return tr("All time:") if standings.all_time else tr("This evening:")
 
 
 def host_standings(standings: Standings, style: Style) -> list[str]:
-    heading = tr("All time:") if standings.all_time else tr("This evening:")
+    heading = host_heading(standings)
     if not standings.players:
         return [heading, "  " + tr("No finished games yet.")]
-    return [heading, *_rows(standings.players, style)]
+    return [heading, *style.columns(rows(standings.players))]
 
 
-def _rows(players: Sequence[Standing], style: Style) -> list[str]:
+def rows(players: Sequence[Standing]) -> list[tuple[str, ...]]:
+    """The headings come first."""
     rated = any(player.rating is not None for player in players)
-    rows = [(tr("Player"), tr("Games"), tr("Lost"), tr("Rating") * rated)]
+    lines: list[tuple[str, ...]] = [(tr("Player"), tr("Games"), tr("Lost"), tr("Rating") * rated)]
     for player in players:
         rating = f"{player.rating} ± {player.uncertainty}" if player.rating is not None else ""
-        rows.append((player.name, str(player.games), str(player.losses), rating))
-    return style.columns(rows)
+        lines.append((player.name, str(player.games), str(player.losses), rating))
+    return lines

@@ -11,7 +11,7 @@ from nlk_net.game.cards import RANKS
 from nlk_net.text import harmless, mark
 
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
-_SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
+SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
 RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")  # in a text that `Style` has written
 
@@ -37,7 +37,7 @@ class Style:
         return " ".join(map(self.card, cards))
 
     def suit(self, suit: str) -> str:
-        return f"{tr(_SUIT_NAMES[suit])} ({self.sign(suit)})"
+        return f"{tr(SUIT_NAMES[suit])} ({self.sign(suit)})"
 
     def text(self, text: str) -> str:
         """Safe to print, with what the encoding lacks spelled in ASCII."""

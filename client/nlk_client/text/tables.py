@@ -68,7 +68,7 @@ def bystanders(table: TableInfo) -> list[str]:
     return lines
 
 
-def overview(table: TableInfo, style: Style) -> list[str]:
+def player_rows(table: TableInfo, style: Style) -> list[str]:
     scored = any(player.losses for player in table.players) and not table.standings
     rows = [
         (
@@ -80,11 +80,12 @@ def overview(table: TableInfo, style: Style) -> list[str]:
         )
         for seat, player in enumerate(table.players)
     ]
-    return [
-        ". ".join([title(table), *settings(table)]) + ":",
-        *style.columns(rows),
-        *bystanders(table),
-    ]
+    return style.columns(rows)
+
+
+def overview(table: TableInfo, style: Style) -> list[str]:
+    heading = ". ".join([title(table), *settings(table)]) + ":"
+    return [heading, *player_rows(table, style), *bystanders(table)]
 
 
 def countdown(seconds: int) -> str:
@@ -144,7 +145,9 @@ def arrival(table: TableInfo, *, watching: bool) -> list[str]:
     return lines
 
 
-def news(old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool) -> list[str]:
+def news(
+    old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool, touch: bool
+) -> list[str]:
     """What changed between two `table` messages."""
     before = {player.name: player for player in old.players}
     staying = {player.name for player in new.players} | {own_name, *new.queue}
@@ -160,9 +163,14 @@ def news(old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool) -> l
     gone = [name for name, was in before.items() if name not in staying and was.connected]
     lines += [tr("{name} leaves.", name=name) for name in gone]
     if old.seat is not None and new.seat is None:
-        lines.append(tr("The others go on without you for now. Press Enter to get a seat again."))
+        how = (
+            tr("Get ready to have a seat again.")
+            if touch
+            else tr("Press Enter to get a seat again.")
+        )
+        lines.append(f"{tr('The others go on without you for now.')} {how}")
     if dozes(new) and not dozes(old):
-        lines.append(tr("A bot plays for you. Press Enter to take over."))
+        lines.append(dozing_text(touch=touch))
     if old.playing and not new.playing and own_name in old.queue and own_name in new.queue:
         lines.append(tr("You have no seat yet. You get one when you are ready and one is free."))
     queued = [name for name in new.queue if name not in old.queue and name != own_name]
@@ -190,6 +198,12 @@ def _news_of_owner(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
         lines.append(locked if new.locked else unlocked)
     lines += [tr("{name} is muted.", name=name) for name in new.muted if name not in old.muted]
     return lines
+
+
+def dozing_text(*, touch: bool) -> str:
+    if touch:
+        return tr("A bot plays for you.")
+    return tr("A bot plays for you. Press Enter to take over.")
 
 
 def dozes(table: TableInfo) -> bool:

@@ -16,8 +16,8 @@ from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import ROWS_PER_PAGE
 from nlk_net.protocol.replies import Challenge, Standing, Standings
 from nlk_net.protocol.requests import Prove
+from nlk_net.sharing import LOOPBACK, least_wanted
 from nlk_server.lobby.names import NameBook
-from nlk_server.sharing import LOOPBACK, least_wanted
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player
 

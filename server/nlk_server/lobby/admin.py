@@ -12,12 +12,12 @@ from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import ROWS_PER_PAGE
 from nlk_net.protocol.replies import Listing
+from nlk_net.sharing import LOOPBACK, OPERATOR, source_of
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
-from nlk_server.sharing import LOOPBACK, OPERATOR, source_of
 from nlk_server.table import management
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player

@@ -1,7 +1,7 @@
 """The limits on chat. Each table has a rate, and its players keep their own room in it."""
 
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_server.sharing import LOOPBACK, RateLimits
+from nlk_net.sharing import LOOPBACK, RateLimits
 from nlk_server.table.player import Player
 from nlk_server.table.table import Table
 

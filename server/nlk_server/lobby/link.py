@@ -6,8 +6,8 @@ from nlk_net.protocol.errors import FATAL, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Challenge, Error
 from nlk_net.protocol.requests import Hello
+from nlk_net.sharing import RateLimit, source_of, visitor_source
 from nlk_net.text import harmless
-from nlk_server.sharing import RateLimit, source_of
 from nlk_server.table.player import Player
 
 
@@ -32,6 +32,10 @@ class Link(ABC):
     @abstractmethod
     def close(self) -> None:
         """Set `closed`, and hang up once what is queued has gone."""
+
+    def forward(self, address: str) -> None:
+        """From now on it counts as coming from there. Raises `Refusal`."""
+        self.address, self.source = address, visitor_source(address)
 
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
         self.send(frame(Error(refusal.code, harmless(refusal.message), re)))

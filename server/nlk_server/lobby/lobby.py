@@ -1,15 +1,18 @@
 """The whole host without its sockets: frames and the time go in, frames and a deadline come out."""
 
 import secrets
+from ipaddress import ip_address
 from typing import assert_never, get_args
 
 from nlk_net.game import BadRule, Move, Rules
+from nlk_net.game.shuffle import digest
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_plain_move, decode_request
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame, wire_type
 from nlk_net.protocol.limits import PROTOCOL
 from nlk_net.protocol.replies import Challenge, Left, Pong, Welcome
+from nlk_net.sharing import OPERATOR
 from nlk_net.text import harmless
 from nlk_server.lobby.accounts import Accounts, proven_account
 from nlk_server.lobby.admin import Admin
@@ -20,7 +23,6 @@ from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.settings import Settings
-from nlk_server.sharing import OPERATOR
 from nlk_server.table import management
 from nlk_server.table.deal import SearchJob
 from nlk_server.table.journal import Journal
@@ -159,7 +161,9 @@ class Lobby:
             raise BadMessage("You are at no table. Send `join` first.")
 
     def _serve_anybody(self, link: Link, request: requests.OpenRequest, now: float) -> None:
-        if not (link.player or isinstance(request, requests.Ping | requests.Admin)):
+        if not (
+            link.player or isinstance(request, requests.Ping | requests.Admin | requests.Forward)
+        ):
             self.admin.check_ban(link)
             if isinstance(request, requests.ListTables | requests.GetStandings):
                 self._password.check(request.password, link, now)
@@ -174,10 +178,24 @@ class Lobby:
                 link.send(frame(self.admin.serve(link, request, now)))
             case requests.Hello():
                 self._hello(link, request, now)
+            case requests.Forward():
+                self._forward(link, request)
             case requests.Prove():
                 self._prove(link, request, now)
             case _:
                 assert_never(request)
+
+    def _forward(self, link: Link, request: requests.Forward) -> None:
+        key = self.settings.gateway_key
+        if not (key and secrets.compare_digest(digest(key), digest(request.key))):
+            raise Refusal(Code.BAD_KEY, "That is not this host's gateway key.")
+        if link.player or link.challenged:
+            raise BadMessage("`forward` comes before `hello`.")
+        try:
+            address = ip_address(request.address.partition("%")[0])
+        except ValueError:
+            raise BadMessage("`address` is an IPv4 or IPv6 address.") from None
+        link.forward(str(address))
 
     def _hello(self, link: Link, hello: requests.Hello, now: float) -> None:
         if link.player or link.challenged:

@@ -6,8 +6,8 @@ import unicodedata
 
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.sharing import RateLimits
 from nlk_server.lobby.link import Link
-from nlk_server.sharing import RateLimits
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from nlk_net.game import Rules
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Left, Tables
+from nlk_net.sharing import LOOPBACK, FairQueue, least_wanted
 from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.names import NameBook
 from nlk_server.settings import Settings
-from nlk_server.sharing import LOOPBACK, FairQueue, least_wanted
 from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player, Status

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, count, takewhile
 
 from nlk_net.game.shuffle import digest
+from nlk_net.sharing import least_wanted
 from nlk_net.text import MAX_NAME
 from nlk_server.lobby.accounts import GUEST, Accounts
 from nlk_server.lobby.names import NameBook
-from nlk_server.sharing import least_wanted
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player, Status
 from nlk_server.table.seating import HOUSE_BOT_NAMES

@@ -12,10 +12,10 @@ from nlk_net.bots import LEVELS
 from nlk_net.game import Move, Rules
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.replies import Standing
+from nlk_net.sharing import LOOPBACK
 from nlk_server.lobby.accounts import GUEST, Account
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import TableConfig
-from nlk_server.sharing import LOOPBACK
 from nlk_server.table.deal import Deal, DealSetup
 from nlk_server.table.player import MOVES_COUNTED, Player, Status
 from nlk_server.table.seating import Seat

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from nlk_net.protocol.framing import Message, frame
 from nlk_net.protocol.replies import SeatInfo, TableInfo
-from nlk_server.sharing import RateLimit
+from nlk_net.sharing import RateLimit
 from nlk_server.table.clock import seconds_until
 from nlk_server.table.player import Player, Recipient
 from nlk_server.table.seating import Seat, Seating

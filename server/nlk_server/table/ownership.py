@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from nlk_server.sharing import LOOPBACK
+from nlk_net.sharing import LOOPBACK
 from nlk_server.table.player import Player
 from nlk_server.table.seating import Seating
 

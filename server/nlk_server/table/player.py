@@ -11,7 +11,7 @@ from typing import Protocol
 
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import Message, frame
-from nlk_server.sharing import LOOPBACK, RateLimit
+from nlk_net.sharing import LOOPBACK, RateLimit
 
 MOVES_COUNTED = 20
 

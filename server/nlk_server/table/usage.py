@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nlk_server.sharing import LOOPBACK
+from nlk_net.sharing import LOOPBACK
 
 
 @dataclass(slots=True)

@@ -19,7 +19,9 @@ from nlk_net.protocol.framing import TLS_OPENING, FrameReader, frame
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_net.protocol.replies import Error
 from nlk_net.protocol.tracing import Tracer
+from nlk_net.sharing import visitor_source
 from nlk_server.lobby.link import Link
+from nlk_server.transport.connection_limits import ConnectionLimits
 from nlk_server.transport.outbox import Outbox
 from nlk_server.transport.tls import TlsLayer
 
@@ -55,6 +57,7 @@ class Shared:
     outbox: Outbox
     nursery: trio.Nursery
     on_close: Callable[["Connection"], None]  # it must not call into the lobby at once
+    limits: ConnectionLimits
     max_unsent: int
     unsent: int = 0  # in all
     backed_up: set["Connection"] = field(default_factory=set)
@@ -99,6 +102,10 @@ class Connection(Link):
         if not self.closed:
             self.closed = True
             self._shared.on_close(self)
+
+    def forward(self, address: str) -> None:
+        self._shared.limits.move(self.source, visitor_source(address))
+        super().forward(address)
 
     def abort(self) -> None:
         """Close, and give up what has not been sent."""

@@ -4,8 +4,8 @@ import sys
 from collections import Counter
 
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.sharing import LOOPBACK
 from nlk_server.settings import Limits
-from nlk_server.sharing import LOOPBACK
 
 # Telling a refused client why takes a file descriptor for a moment.
 MAX_BEING_REFUSED = 32
@@ -29,6 +29,13 @@ class ConnectionLimits:
             self._by_source[source] += 1
             return None
         return Refusal(Code.TOO_MANY_CONNECTIONS, f"{limit} Try again later.")
+
+    def move(self, old: str, new: str) -> None:
+        """Raises `Refusal`, and then it still counts for the old one."""
+        self.leave(old)
+        if refusal := self.enter(new):
+            self.enter(old)
+            raise refusal
 
     def leave(self, source: str) -> None:
         self._inside -= 1

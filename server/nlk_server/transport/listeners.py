@@ -25,7 +25,7 @@ class CannotListen(Exception):
 
 
 @contextmanager
-def listening(bind: str | None, port: int) -> Iterator[list[socket.socket]]:
+def listening(bind: str | None, port: int, flag: str = "--port") -> Iterator[list[socket.socket]]:
     """Listeners on one port, for each address of `bind`, or for every interface."""
     try:
         found = socket.getaddrinfo(bind, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
@@ -40,7 +40,7 @@ def listening(bind: str | None, port: int) -> Iterator[list[socket.socket]]:
             except OSError as error:
                 if tries_left:
                     continue
-                raise _explain(error, port) from None
+                raise _explain(error, port, flag) from None
             if not listeners:
                 raise _not_ours(bind)
             yield listeners
@@ -71,8 +71,8 @@ def _not_ours(bind: str | None) -> CannotListen:
     )
 
 
-def _explain(error: OSError, port: int) -> CannotListen:
-    advice = "Choose another with --port, or let --port 0 pick one."
+def _explain(error: OSError, port: int, flag: str) -> CannotListen:
+    advice = f"Choose another with {flag}, or let {flag} 0 pick one."
     if error.errno == errno.EADDRINUSE:
         culprit = "on macOS, AirPlay Receiver often holds"
         culprit += " it" if port == DEFAULT_PORT else f" {DEFAULT_PORT}"

@@ -12,8 +12,8 @@ from time import perf_counter
 import trio
 
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.sharing import LOOPBACK, FairQueue
 from nlk_server.lobby.lobby import Lobby
-from nlk_server.sharing import LOOPBACK, FairQueue
 from nlk_server.transport.connection import Connection
 from nlk_server.transport.poller import open_poller
 

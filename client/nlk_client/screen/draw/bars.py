@@ -1,21 +1,20 @@
 """Drawing the lines of text around the table: status, log, chat, the call to act, and keys."""
 
-import math
 from collections.abc import Iterable
 
 from nlk_client.i18n import tr
+from nlk_client.scene import captions
+from nlk_client.scene.actions import Command, Play
+from nlk_client.scene.scene import LogLine, Scene, Tone
 from nlk_client.screen import theme
-from nlk_client.screen.actions import Command, Play
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.hand import caption
 from nlk_client.screen.draw.layout import Layout
-from nlk_client.screen.scene import LogLine, Scene
-from nlk_client.state.game import GameState, known_rules
+from nlk_client.state.game import known_rules
 from nlk_client.text import tables
 from nlk_client.text.decisions import task
 from nlk_client.text.rules import in_short
 from nlk_client.text.style import RED_CARD, wrap
-from nlk_net.game.seats import CLOCKWISE
 
 _CHAT_PINNED_SECONDS = 20
 _CHAT_ROWS = 10
@@ -37,27 +36,14 @@ def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
         where = " · ".join(["NLK", *facts])
         canvas.put(box.x + 1, box.y, clip(where, box.width - 2), theme.STRONG)
         return
-    trumps = scene.style.sign(game.trump) if game.trump else "?"
-    facts = [
-        tr("Trumps {suit}", suit=trumps),
-        tr("Talon {n}", n=game.talon),
-        "↻ " + tr("clockwise") if game.step == CLOCKWISE else "↺ " + tr("anticlockwise"),
-    ]
-    whose = f" {_whose_move(scene, game)} "
+    facts = captions.game_facts(scene, game)
+    name = None if scene.waiting is None else clip(game.names[scene.waiting], 16)
+    whose = (
+        f" {' · '.join(filter(None, [captions.whose_move(scene, name), captions.clock(scene)]))} "
+    )
     start = box.right - len(cells(whose))
     canvas.put(box.x + 1, box.y, clip(" · ".join(facts), start - box.x - 1), theme.STRONG)
     canvas.put(start, box.y, whose, turn_ink(scene) if scene.prompt else theme.GOLD)
-
-
-def _whose_move(scene: Scene, game: GameState) -> str:
-    clock = ""
-    if scene.deadline is not None:
-        clock = " · " + tr("{n} s", n=max(0, math.ceil(scene.deadline - scene.now)))
-    if scene.prompt:
-        return tr("YOUR MOVE") + clock
-    if scene.waiting is None:
-        return tr("Throw-ins...")
-    return tr("To move: {name}", name=clip(game.names[scene.waiting], 16)) + clock
 
 
 def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
@@ -105,8 +91,8 @@ def _draw_panel(canvas: Canvas, box: Box, title: str, log_lines: Iterable[LogLin
 def draw_lines(canvas: Canvas, box: Box, log_lines: Iterable[LogLine]) -> None:
     """The latest that fit, with the newest one brightest."""
     y = box.bottom
-    for age, (text, ink) in enumerate(reversed(list(log_lines))):
-        faded = theme.FAINT if age and ink == theme.PLAIN else ink
+    for age, (text, tone) in enumerate(reversed(list(log_lines))):
+        faded = theme.FAINT if age and tone is Tone.PLAIN else theme.TONES[tone]
         for line in reversed(wrap(text, box.width)[: box.height]):
             y -= 1
             if y < box.y:

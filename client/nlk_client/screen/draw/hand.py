@@ -1,11 +1,11 @@
 """Drawing the bottom of the screen: the player's cards, or buttons."""
 
+from nlk_client.scene.actions import Choice, PickCard, Play
+from nlk_client.scene.scene import Scene
 from nlk_client.screen import theme
-from nlk_client.screen.actions import Choice, PickCard, Play
 from nlk_client.screen.canvas import Box, Canvas, cells, clip
 from nlk_client.screen.draw.cards import draw_card
 from nlk_client.screen.draw.layout import Layout
-from nlk_client.screen.scene import Scene
 from nlk_client.state.game import GameState
 from nlk_net.game import Card
 from nlk_net.game.moves import card_verb

@@ -1,13 +1,14 @@
 """A scene, drawn at any size."""
 
 from nlk_client.i18n import tr
+from nlk_client.scene.captions import between_games
+from nlk_client.scene.scene import LogLine, Scene, Tone
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas
 from nlk_client.screen.draw import bars
 from nlk_client.screen.draw.hand import button_rows, draw_buttons, draw_hand
+from nlk_client.screen.draw.invitation import draw_table_and_code
 from nlk_client.screen.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout, lay_out
-from nlk_client.screen.draw.table import between_games, draw_table
-from nlk_client.screen.scene import LogLine, Scene
 from nlk_client.text.style import flow
 from nlk_net.protocol.replies import TableInfo
 
@@ -19,7 +20,7 @@ def paint(scene: Scene, width: int, height: int) -> Canvas:
         return canvas
     layout = lay_out(width, height, open_hands=scene.open_hands)
     bars.draw_status(canvas, layout.status, scene)
-    draw_table(canvas, layout, scene)
+    layout = draw_table_and_code(canvas, layout, scene)
     bars.draw_log(canvas, layout, scene)
     if scene.lesson:
         bars.draw_lesson(canvas, layout, scene.lesson)
@@ -68,9 +69,9 @@ def _paint_small(canvas: Canvas, scene: Scene) -> None:
         log_lines += between_games(scene)
     elif game.seat is not None and game.trump:
         hand = scene.style.cards(game.sorted_hand(game.seat))
-        log_lines.append(LogLine(f"{tr('Your hand:')} {hand}", theme.STRONG))
+        log_lines.append(LogLine(f"{tr('Your hand:')} {hand}", Tone.STRONG))
     if scene.lesson:
-        log_lines.append(LogLine(scene.lesson, theme.CHAT))
+        log_lines.append(LogLine(scene.lesson, Tone.TALK))
     rows = min(len(button_rows(scene.choices, width - 4)), max(1, height // 3))
     buttons = Box(0, height - 1 - rows, width, rows)
     bars.draw_lines(canvas, Box(0, 1, width, buttons.y - 2), log_lines)

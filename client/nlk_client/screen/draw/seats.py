@@ -3,12 +3,13 @@
 from itertools import groupby
 
 from nlk_client.i18n import tr
+from nlk_client.scene import captions
+from nlk_client.scene.actions import Play
+from nlk_client.scene.scene import Scene
 from nlk_client.screen import theme
-from nlk_client.screen.actions import Play
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.cards import draw_back, draw_card, draw_space
 from nlk_client.screen.draw.layout import Layout
-from nlk_client.screen.scene import Scene
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
 from nlk_client.text.style import card_count
@@ -107,20 +108,8 @@ class _GameSeat:
         return self.canvas.put(box.x, box.y, clip(self.game.names[self.seat], box.width), ink)
 
     def _roles(self) -> list[tuple[str, Ink]]:
-        game, seat, info = self.game, self.seat, self.info
-        roles = [
-            (
-                seat in game.out,
-                tr("out, no. {n}", n=[*game.out, seat].index(seat) + 1),
-                theme.ON_FELT,
-            ),
-            (game.ended is not None and seat == game.ended.loser, tr("loses"), theme.RED_TEXT),
-            (seat == game.attacker and not game.ended, tr("attacks"), theme.ATTACK),
-            (seat == game.defender and not game.ended, tr("defends"), theme.DEFEND),
-            (info is not None and (info.dozing or not info.connected), tr("away"), theme.RED_TEXT),
-            (seat == game.dealt.dealer, tr("dealer"), theme.ON_FELT),
-        ]
-        return [(word, ink) for holds, word, ink in roles if holds]
+        held = captions.roles(self.game, self.seat, self.info)
+        return [(word, theme.ROLES.get(role, theme.ON_FELT)) for role, word in held.items()]
 
     def _put_roles(self, box: Box, roles: list[tuple[str, Ink]]) -> None:
         x = box.x

@@ -1,21 +1,16 @@
 """Drawing the table: its seats, what lies in the middle, and the card in flight."""
 
-import math
-
 from nlk_client.i18n import tr
+from nlk_client.scene.captions import between_games
+from nlk_client.scene.scene import LogLine, Scene
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas
 from nlk_client.screen.draw.cards import draw_back, draw_card, draw_space
 from nlk_client.screen.draw.layout import Layout
 from nlk_client.screen.draw.seats import card_box, draw_game_seats, draw_lobby_seats, seat_boxes
-from nlk_client.screen.scene import LogLine, Scene
-from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
-from nlk_client.text import tables
-from nlk_client.text.narration import headline, shuffle_report
-from nlk_client.text.standings import match_result
+from nlk_client.text.narration import headline
 from nlk_client.text.style import card_count, wrap
-from nlk_net.protocol.replies import TableInfo
 
 
 def draw_table(canvas: Canvas, layout: Layout, scene: Scene) -> None:
@@ -34,34 +29,6 @@ def draw_table(canvas: Canvas, layout: Layout, scene: Scene) -> None:
         _draw_flight(canvas, layout, scene, game)
     else:
         _draw_bout(canvas, layout, scene, game)
-
-
-def between_games(scene: Scene) -> list[LogLine]:
-    """The last game's end, and what the next is waiting for."""
-    log_lines = []
-    if scene.table and scene.table.match_loser is not None:
-        log_lines.append(LogLine(match_result(scene.table), theme.GOLD))
-    elif scene.game and scene.game.ended:
-        log_lines.append(
-            LogLine(tr("Game over. {result}", result=headline(scene.game)), theme.GOLD)
-        )
-    elif scene.table:
-        log_lines.append(LogLine(tables.title(scene.table), theme.GOLD))
-    if scene.verdict and scene.game and scene.game.ended:
-        ink = theme.ON_FELT if scene.verdict is Verdict.FAIR else theme.WARNING
-        log_lines.append(LogLine(shuffle_report(scene.verdict), ink))
-    if scene.table and not scene.table.playing:
-        log_lines += [LogLine(""), LogLine(_waiting_for(scene, scene.table))]
-    return log_lines
-
-
-def _waiting_for(scene: Scene, table: TableInfo) -> str:
-    if scene.deadline is None:
-        return tables.waiting_for(table)
-    left = max(0, math.ceil(scene.deadline - scene.now))
-    if table.starts_in is None:
-        return f"{tables.wait_ends(left)} {tables.waiting_for(table)}"
-    return tables.countdown(left)
 
 
 def _draw_loser(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, loser: int) -> None:
@@ -86,7 +53,9 @@ def _draw_loser(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, l
 
 def _draw_words(canvas: Canvas, centre: Box, log_lines: list[LogLine]) -> None:
     lines = [
-        (line, ink) for text, ink in log_lines for line in wrap(text, centre.width - 6) or [""]
+        (line, theme.TONES[tone])
+        for text, tone in log_lines
+        for line in wrap(text, centre.width - 6) or [""]
     ]
     if len(lines) > centre.height:
         lines = [line for line in lines if line[0]][: centre.height]

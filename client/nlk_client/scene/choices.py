@@ -1,7 +1,7 @@
 """What the player can choose at each moment."""
 
 from nlk_client.i18n import tr
-from nlk_client.screen.actions import Choice, Command, Play, choice_for
+from nlk_client.scene.actions import Choice, Command, Play, choice_for
 from nlk_client.session.session import Preferences
 from nlk_client.state.client import ClientState, empty_seats
 from nlk_client.state.game import GameState

@@ -1,16 +1,17 @@
-"""Everything that is on the screen, as plain data."""
+"""Everything that is shown, as plain data."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import NamedTuple
 
-from nlk_client.screen import theme
-from nlk_client.screen.actions import Action, Choice
-from nlk_client.screen.canvas import Ink
+from nlk_client.scene.actions import Action, Choice
 from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Card
+from nlk_net.game.events import Event
 from nlk_net.protocol.replies import Prompt, TableInfo
 
 
@@ -24,9 +25,18 @@ class Flight(NamedTuple):
     seconds: float
 
 
+class Tone(StrEnum):
+    PLAIN = auto()
+    STRONG = auto()
+    QUIET = auto()
+    NOTICE = auto()
+    TALK = auto()
+    WARNING = auto()
+
+
 class LogLine(NamedTuple):
     text: str
-    ink: Ink = theme.PLAIN
+    tone: Tone = Tone.PLAIN
 
 
 @dataclass
@@ -41,6 +51,7 @@ class Scene:
     waiting: int | None = None
     deadline: float | None = None  # of the move, or of the countdown
     flight: Flight | None = None
+    latest: list[Event] = field(default_factory=list)  # what has just happened
 
     prompt: Prompt | None = None
     choices: list[Choice] = field(default_factory=list)
@@ -49,6 +60,7 @@ class Scene:
     lesson: str = ""
     banner: str = ""
     invitation: str = ""
+    web_address: str = ""
     keys: list[Choice] = field(default_factory=list)
 
     log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=60))
@@ -60,6 +72,10 @@ class Scene:
     def running(self) -> GameState | None:
         """The game, unless the table has moved on to the time between games."""
         return self.game if self.table is None or self.table.playing else None
+
+    @property
+    def seconds_left(self) -> int | None:
+        return None if self.deadline is None else max(0, math.ceil(self.deadline - self.now))
 
     @property
     def flying(self) -> Flight | None:

@@ -1,4 +1,4 @@
-"""Sharing the host fairly: rate limits, taking turns, and choosing what to drop."""
+"""Sharing a host or a gateway fairly: rate limits, taking turns, and choosing what to drop."""
 
 import math
 from collections import Counter
@@ -18,6 +18,12 @@ def source_of(address: str) -> str:
     if address in (LOOPBACK, OPERATOR) or (parsed := ip_address(address)).is_loopback:
         return LOOPBACK
     return address if parsed.version == 4 else str(IPv6Network((int(parsed), 64), strict=False))
+
+
+def visitor_source(address: str) -> str:
+    """For a gateway's visitor, who is one person unless they come through a tunnel."""
+    source = source_of(address)
+    return address if source == LOOPBACK and address not in ("127.0.0.1", "::1") else source
 
 
 class RateLimit:

@@ -7,13 +7,13 @@ from typing import Protocol
 import trio
 
 from nlk_client.i18n import tr
-from nlk_client.screen import choices, theme
-from nlk_client.screen.actions import Play
-from nlk_client.screen.scene import Flight, LogLine, Scene
+from nlk_client.scene import choices
+from nlk_client.scene.actions import Play
+from nlk_client.scene.scene import Flight, LogLine, Scene, Tone
 from nlk_client.session.hints import suggestion
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
 from nlk_client.text.narration import narrate, order_out
-from nlk_client.text.tables import dozes
+from nlk_client.text.tables import dozes, dozing_text
 from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Said, Standings, TableInfo, Tables, Welcome
@@ -25,7 +25,7 @@ _LONGEST_FLIGHT_SECONDS = 1.0
 
 
 class Display(Protocol):
-    """Textual's side. No method waits."""
+    """What draws the scene. No method waits."""
 
     def redraw(self) -> None: ...
 
@@ -43,9 +43,12 @@ class Presenter:
         self.display = display
         self.scene = Scene(open_hands=session.preferences.open_hands)
         self.scene.invitation = next(iter(session.preferences.invitation or ()), "")
+        self.scene.web_address = session.preferences.web_address
         self.bell = session.preferences.bell
         self.lesson_read = trio.Event()
-        self.speakers: deque[str] = deque(maxlen=20)  # watchers are known only by their chat
+        self.unread_lessons: deque[str] = deque()  # outside a guided game, which waits for each
+        self.lines_said = 0
+        self.said: deque[Said] = deque(maxlen=60)
         self.came_from: Join | None = None  # to go back to, if a move to another table fails
         self.now = trio.lowlevel.current_clock().current_time  # it works on Textual's side too
         self._guard_until = -math.inf
@@ -55,8 +58,18 @@ class Presenter:
         return self.now() < self._guard_until
 
     def guard(self) -> None:
-        if self.session.playback.pace:
+        if self.session.playback.pace and not self.session.preferences.touch:
             self._guard_until = self.now() + GUARD_SECONDS
+
+    @property
+    def others(self) -> list[str]:
+        """Whom the owner could kick or mute."""
+        table = self.state.table
+        assert table
+        seated = [player.name for player in table.players if not player.level]
+        speakers = [line.name for line in self.said]  # watchers are known only by their chat
+        names = dict.fromkeys([*seated, *table.queue, *table.muted, *speakers])
+        return [name for name in names if name != self.state.name]
 
     async def run(self) -> None:
         """Until the games are over. Raises `ClientError`."""
@@ -70,7 +83,7 @@ class Presenter:
         offline = self.session.offline
         scene.banner = tr("{reason} Reconnecting...", reason=offline.reason) if offline else ""
         if not offline and state.table and dozes(state.table):
-            scene.banner = tr("A bot plays for you. Press Enter to take over.")
+            scene.banner = dozing_text(touch=preferences.touch)
         if scene.prompt is None:
             offered = choices.buttons(state, preferences)
             # The selection follows its button; if that has gone, it is back on the safe first one.
@@ -84,7 +97,7 @@ class Presenter:
         self.display.redraw()
 
     def say(self, text: str) -> None:
-        self.scene.log.append(LogLine(text, theme.GOLD))
+        self.scene.log.append(LogLine(text, Tone.NOTICE))
 
     def close_prompt(self) -> None:
         scene = self.scene
@@ -106,8 +119,9 @@ class Presenter:
             case Decision():
                 self._decision(news)
             case Said(name, text):
-                scene.chat.append(LogLine(f"<{name}> {text}", theme.CHAT))
-                self.speakers.append(name)
+                scene.chat.append(LogLine(f"<{name}> {text}", Tone.TALK))
+                self.said.append(news)
+                self.lines_said += 1
                 scene.chat_times.append(self.now())
             case Tables() | Standings():
                 self.display.show_list(news)
@@ -125,7 +139,8 @@ class Presenter:
         if self.scene.table and self.scene.table.table != table.table:
             self.scene.log.clear()
             self.scene.chat.clear()
-        self.scene.log.extend(LogLine(line, theme.CHAT) for line in lines)
+            self.said.clear()
+        self.scene.log.extend(LogLine(line, Tone.TALK) for line in lines)
         if before is None:
             self.came_from = None
         if not table.playing:
@@ -148,18 +163,23 @@ class Presenter:
             return
         scene.waiting = news.waiting if news.waiting in range(len(game.names)) else None
         scene.deadline, scene.flight = news.deadline, None
+        scene.latest = [] if news.replay else news.events
         for event in news.events:
-            ink = theme.GOLD if isinstance(event, Trump | Ended) else theme.PLAIN
-            scene.log.append(LogLine(narrate(event, game, scene.style), ink))
+            tone = Tone.NOTICE if isinstance(event, Trump | Ended) else Tone.PLAIN
+            scene.log.append(LogLine(narrate(event, game, scene.style), tone))
             if isinstance(event, Ended) and game.out:
                 scene.log.append(LogLine(order_out(game)))
         if news.events and not news.replay:
             scene.flight = self._flight(news.events[0], game.gave_own)
 
-    def _flight(self, event: Event, gave_own: bool) -> Flight | None:
+    @property
+    def flight_seconds(self) -> float:
         playback = self.session.playback
         seconds = min(playback.pace * _FLIGHT_SHARE, _LONGEST_FLIGHT_SECONDS)
-        if not seconds or playback.skipping:
+        return 0 if playback.skipping else seconds
+
+    def _flight(self, event: Event, gave_own: bool) -> Flight | None:
+        if not (seconds := self.flight_seconds):
             return None
         match event:
             case Drew(card=card):
@@ -182,6 +202,9 @@ class Presenter:
             self.display.ring()
 
     async def _teach(self, lesson: str) -> None:
+        if not self.session.preferences.learning:
+            self.unread_lessons.append(lesson)
+            return
         self.scene.lesson, self.scene.call = lesson, tr("Enter: go on")
         self.lesson_read = trio.Event()
         self.guard()

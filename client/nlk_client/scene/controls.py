@@ -1,7 +1,7 @@
 """Turns actions into moves and requests.
 
-Textual calls `act` for each key in order, and it takes effect at once. Only what must wait, sending
-and searching, is queued for trio.
+`act` is called for each key or tap in order, and it takes effect at once. Only what must wait,
+sending and searching, is queued for trio.
 """
 
 import math
@@ -11,8 +11,8 @@ import trio
 from msgspec.structs import replace
 
 from nlk_client.i18n import tr
-from nlk_client.screen.actions import Action, Command, Digit, PickCard, Play
-from nlk_client.screen.presenter import Presenter
+from nlk_client.scene.actions import Action, Command, Digit, PickCard, Play
+from nlk_client.scene.presenter import Presenter
 from nlk_client.session.hints import hint
 from nlk_client.text.decisions import refusal
 from nlk_net.game.moves import card_verb
@@ -37,13 +37,17 @@ class Controls:
             math.inf
         )
         self._typed: tuple[Prompt | None, int] = (None, 0)
+        self._hint_wanted = trio.Event()
         self._previous: Action | None = None
 
     async def run(self) -> None:
         """Until the player leaves."""
-        while job := await self._jobs.receive():
-            await job()
-            self._presenter.refresh()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._give_hints)  # apart, so that no move waits for one
+            while job := await self._jobs.receive():
+                await job()
+                self._presenter.refresh()
+            nursery.cancel_scope.cancel()
 
     def act(self, action: Action | None) -> Command | None:
         """None is a key with no meaning. Returns the command, if it is one that opens a dialog."""
@@ -96,7 +100,7 @@ class Controls:
                 presenter.bell = not presenter.bell
                 presenter.say(tr("The bell is on.") if presenter.bell else tr("The bell is off."))
             case Command.HINT:
-                self._queue.send_nowait(self._hint)
+                self._hint_wanted.set()
             case _ if presenter.guarded:
                 pass
             case Command.PRESS | Command.DECLINE if scene.call:
@@ -107,6 +111,9 @@ class Controls:
                 return self._press(scene.chosen if action is Command.PRESS else action)
         return None
 
+    def leave(self) -> None:
+        self._queue.send_nowait(None)
+
     def _quit(self) -> None:
         game = self._scene.running
         in_game = game is not None and game.seat is not None and game.seat not in game.out
@@ -114,7 +121,7 @@ class Controls:
         asks = in_game or self._previous in (Command.HELP, Command.STANDINGS)
         hosting = self._session.preferences.invitation is not None
         if self._previous is Command.QUIT or not (asks or hosting):
-            self._queue.send_nowait(None)
+            self.leave()
         elif hosting:
             self._presenter.say(tr("Leaving stops the host for everybody. Press q again to do so."))
         else:
@@ -186,11 +193,15 @@ class Controls:
         if await self._session.show_presence() and not self._scene.prompt:
             self._presenter.say(tr("Welcome back."))
 
-    async def _hint(self) -> None:
-        scene = self._scene
-        if (prompt := scene.prompt) and scene.game:
-            move, words = await hint(prompt, scene.game, scene.style)
-            if scene.prompt is prompt:
+    async def _give_hints(self) -> None:
+        scene, hinted, move, words = self._scene, None, "", ""
+        while True:
+            await self._hint_wanted.wait()
+            self._hint_wanted = trio.Event()
+            if (prompt := scene.prompt) and scene.game and prompt is not hinted:
+                hinted, (move, words) = prompt, await hint(prompt, scene.game, scene.style)
+            if prompt and scene.prompt is prompt:
                 scene.lesson = ""
                 self._presenter.say(words)
                 scene.select(Play(move))
+                self._presenter.refresh()

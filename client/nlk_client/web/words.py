@@ -1,0 +1,69 @@
+"""The words that the page needs outside a view, and those for a visitor who cannot come in."""
+
+from nlk_client import i18n
+from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
+from nlk_client.i18n import tr
+from nlk_client.text.style import SUIT_NAMES, court_letters
+from nlk_client.web.messages import Json
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.limits import MAX_CHAT
+from nlk_net.text import MAX_NAME
+
+
+def page_words() -> Json:
+    return {
+        "language": i18n.current.get(),
+        "languages": language_names(),
+        "about": tr("A card game for 4 to 9 friends. Do not be the last one holding cards."),
+        "name": tr("Your name"),
+        "password": tr("Password"),
+        "table": tr("Table"),
+        "join": tr("Join"),
+        "watch": tr("Watch"),
+        "newcomer": tr("I am new: explain the game as we play"),
+        "offline": tr("No connection. Trying again..."),
+        "unreachable": tr("The host does not answer. Try again in a moment."),
+        "noCookies": tr("This page needs cookies to keep your seat. Allow them, and reload."),
+        "taken": tr("You have opened the game in another tab."),
+        "here": tr("Play here"),
+        "menu": tr("Menu"),
+        "close": tr("Close"),
+        "moves": tr("Moves"),
+        "chat": tr("Chat"),
+        "say": tr("Say something"),
+        "send": tr("Send"),
+        "hand": tr("Your hand:").rstrip(":"),
+        "ranks": court_letters(),
+        "suits": {suit: tr(name) for suit, name in SUIT_NAMES.items()},
+        "maxName": MAX_NAME,
+        "maxChat": MAX_CHAT,
+    }
+
+
+def language_names() -> dict[str, str]:
+    """Each in its own language."""
+    names = {}
+    for language in i18n.languages():
+        before = i18n.current.set(language)
+        names[language] = tr("In English")
+        i18n.current.reset(before)
+    return names
+
+
+def failure(error: ClientError) -> Json:
+    """Without the terminal's advice on flags, and without the host's address."""
+    text = str(error)
+    if error.code == Code.KICKED:
+        text = tr("You were removed from this table. Join another, or try later.")
+    elif error.code == Code.TABLE_FULL:
+        text = tr("That table and its queue are full. Join another, or try later.")
+    elif isinstance(error, PasswordNeeded) and not error.code:
+        text = tr("This host needs a password.")
+    elif isinstance(error, Unreachable) and not error.code:
+        text = tr("The host does not answer. Try again in a moment.")
+    return {
+        "text": text,
+        "retry": isinstance(error, Unreachable),
+        "askPassword": isinstance(error, PasswordNeeded),
+        "askTable": error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
+    }

@@ -1,0 +1,133 @@
+"""The page in Chromium, on plain HTTP under a name that is no secure context."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import Visitor, chromium, chromium_path
+from tests.support.processes import ENTERS
+
+pytestmark = [
+    pytest.mark.skipif(not chromium_path(), reason="no Chromium on the PATH or in NLK_CHROMIUM"),
+    pytest.mark.timeout(180),
+]
+ALONE = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
+
+
+@pytest.fixture
+def visit():
+    # One browser a test, since Playwright holds the thread's asyncio loop, which others need.
+    visitors = []
+    with chromium() as browser:
+
+        def make(*arguments, **options):
+            visitors.append(Visitor(browser, *arguments, **options))
+            return visitors[-1]
+
+        yield make
+    assert [problem for visitor in visitors for problem in visitor.problems] == []
+
+
+def test_a_game_beside_a_terminal_through_a_reload_a_second_tab_and_a_killed_host(nlk, visit):
+    flags = ["--web", "--players", 4, "--bots", 2, "--seed", "g1", "--password", "szia"]
+    host = nlk.host(*flags)
+    ann = visit(host.url)
+    ann.type_name("<i>Ann")
+    ann.page.get_by_label("Password").fill("szia")
+    ann.page.keyboard.press("Enter")
+    ann.see("<i>Ann")
+    assert ann.page.evaluate("[isSecureContext, document.cookie]") == [False, ""]
+    join = ["join", host.address, "--password", "szia", "--pace", 0, "--games", 1]
+    bob = nlk.start(*join, "--name", "Bob", typing="say <img src=x>\n" + ENTERS)
+    expect(ann.page.locator("#chat")).to_contain_text("<img src=x>")
+    ann.start()
+    moves = ann.play_until(lambda moves: "take" in moves)
+
+    ann.page.reload()
+    assert ann.moves() == moves
+    first, ann.page = ann.page, ann.open()
+    expect(first.get_by_role("alert")).to_contain_text("another tab")
+    assert ann.moves() == moves
+
+    host.kill()
+    host.wait()
+    ann.see("No connection")
+    nlk.host(*flags, "--web-port", host.web_port, port=host.port)
+    ann.see("You are back where you were.")
+    assert ann.moves() == moves
+    ann.play_until()
+    ann.see("Game over")
+    assert "The shuffle checks out." in bob.finish()
+    asked = nlk.start("standings", host.address, "--all-time", "--json", "--password", "szia")
+    assert "<i>Ann" in [player["name"] for player in json.loads(asked.finish())["players"]]
+
+
+def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, visit):
+    ann = visit(nlk.host(*ALONE).url)
+    sockets = []
+    ann.page.route_web_socket("**/ws", lambda ws: sockets.append(ws.connect_to_server()))
+    ann.page.reload()
+    ann.enter("Ann").start()
+    moves = ann.moves()
+    sockets[0].on_message(lambda _: None)
+    while len(sockets) < 2:
+        ann.page.wait_for_timeout(50)
+    ann.page.wait_for_selector("#banner p", state="detached")
+    assert ann.moves() == moves
+
+    ann.page.focus(".suggested")
+    for _ in range(3):
+        turn = ann.page.get_attribute(".suggested", "data-turn")
+        expect(ann.page.locator(".suggested:enabled")).to_be_focused()
+        ann.page.keyboard.press("Enter")
+        ann.page.wait_for_selector(f'.suggested:not([data-turn="{turn}"])')
+
+
+def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
+    host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1")
+    ann = visit(host.url, locale="uk-UA").enter("Олександра")
+    ann.see("Готово")
+    ann.start()
+    ann.play_until(lambda moves: "take" in moves)
+    for width, height in [(360, 640), (640, 360)]:
+        ann.page.set_viewport_size({"width": width, "height": height})
+        ann.crowd()
+        covered = ann.page.eval_on_selector_all(
+            ".seat .pile, [data-move], [data-action], .pair .card:last-child",
+            """all => all.filter(element => {
+                const {x, y, width, height} = element.getBoundingClientRect();
+                const found = document.elementFromPoint(x + width / 2, y + height / 2);
+                return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
+            }).map(element => element.outerHTML.slice(0, 100))""",
+        )
+        assert (covered, ann.page.locator(".held-card").count()) == ([], 40)
+        assert ann.page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, visit):
+    host = nlk.host()
+    web = nlk.start("web", host.address, "--bind", "127.0.0.1", "--web-port", 0)
+    url = web.read_until(r"open:\n +(\S+)")[1]
+    ann = visit(f"{url}?table=den", pace=0.25)
+    ann.page.get_by_role("checkbox").check()
+    ann.enter("Ann").see("Table den")
+    television = visit(f"{url}?table=den&watch", (1280, 720), reduced_motion="reduce").enter("TV")
+    television.see(f"{ann.url}")
+    television.page.evaluate("() => { Element.prototype.animate = () => { throw Error('moved') } }")
+
+    ann.tap("open", "configure")
+    ann.page.get_by_label("A defender takes").select_option("all")
+    ann.page.get_by_role("button", name="OK").click()
+    television.see("picks up the whole table")
+    ann.page.click("#open-chat")
+    ann.page.keyboard.type("Szia!\n")
+    television.see("Szia!")
+    ann.page.click("#close-chat")
+    ann.start("fill")
+    ann.see("In phase one everybody builds")
+    ann.page.wait_for_selector(".flying")
+    ann.open_dialog("leave")
+    ann.tap("leave")
+    expect(ann.page.get_by_role("textbox", name="Your name")).to_have_value("Ann")
+    television.see("Game over")
