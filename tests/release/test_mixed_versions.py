@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.visitor import Visitor
 from tests.support.processes import ENTERS, Processes
 
 
@@ -68,3 +69,14 @@ def test_what_the_released_host_cannot_do_is_said_plainly(nlk, released):
     typing = "standings\nlock\nmatch 2\nbegin\nquit\n"
     output = nlk.start("join", address, "--match", 3, typing=typing).finish()
     assert (output.count("too old"), output.count("--match did not apply")) == (4, 1)
+
+
+async def test_a_visitor_plays_at_the_released_host(nlk, released):
+    host = released.host("--players", 4, "--bots", 3)
+    web = nlk.start("web", host.address, "--bind", "127.0.0.1", "--web-port", 0)
+    visitor = Visitor(int(web.read_until(r"on port (\d+)")[1]))
+    assert await visitor.enter("Ann", settings={"pace": 0}) is None
+    async with visitor.page() as page:
+        await page.tap("ready")
+        await page.until(lambda view: view["hand"] is not None or view["centre"].get("leftWith"))
+        assert len(page.view["seats"]) == 4

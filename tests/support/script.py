@@ -8,7 +8,6 @@ from trio.testing import wait_all_tasks_blocked
 from nlk_client import connect
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
-from nlk_client.session.hints import search_limiter
 from nlk_client.session.session import Preferences, open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
@@ -34,7 +33,7 @@ class Script(Console):
         for text in texts:
             self.keys.send_nowait(text if isinstance(text, Line) else Line(text, self.question))
         await wait_all_tasks_blocked()
-        while search_limiter().borrowed_tokens:  # a hint
+        while trio.to_thread.current_default_thread_limiter().borrowed_tokens:  # a hint
             await trio.testing.wait_all_threads_completed()
             await wait_all_tasks_blocked()
         return "\n".join(self.shown[before:])

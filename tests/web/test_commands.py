@@ -5,6 +5,7 @@ import ssl
 import httpx
 import pytest
 
+from benchmarks.visitor import Visitor
 from nlk_client.text.qr_code import qr_lines
 from nlk_server.transport.certificate import OWN_FILE, own_certificate
 from tests.support.rig import Guest, Rig
@@ -25,6 +26,19 @@ def test_the_host_prints_the_code_and_its_gateway_ends_with_it(nlk):
         with pytest.raises(ConnectionError):  # noqa: PT012
             while not idle.recv(1):
                 socket.create_connection(("127.0.0.1", host.web_port)).close()
+
+
+async def test_a_visitor_gets_a_hint(nlk):
+    host = nlk.host("--web", "--players", 4, "--bots", 3, "--seed", "web")
+    visitor = Visitor(host.web_port)
+    await visitor.enter("Ann", settings={"pace": 0})
+    async with visitor.page() as page:
+        await page.tap("ready")
+        await page.until(lambda _: page.moves)
+        await page.tap("hint")
+        await page.until(lambda view: view["log"][-1]["text"].startswith("Hint"))
+        (suggested,) = (move for move in page.moves if move["suggested"])
+        assert suggested["label"] in page.view["log"][-1]["text"]
 
 
 def test_a_plain_host_mentions_the_page_and_the_lobby_shows_it(nlk):

@@ -58,7 +58,7 @@ class Presenter:
         return self.now() < self._guard_until
 
     def guard(self) -> None:
-        if self.session.playback.pace and not self.session.preferences.touch:
+        if self.session.playback.pace and not self.session.preferences.at_gateway:
             self._guard_until = self.now() + GUARD_SECONDS
 
     @property
@@ -83,7 +83,7 @@ class Presenter:
         offline = self.session.offline
         scene.banner = tr("{reason} Reconnecting...", reason=offline.reason) if offline else ""
         if not offline and state.table and dozes(state.table):
-            scene.banner = dozing_text(touch=preferences.touch)
+            scene.banner = dozing_text(touch=preferences.at_gateway)
         if scene.prompt is None:
             offered = choices.buttons(state, preferences)
             # The selection follows its button; if that has gone, it is back on the safe first one.

@@ -42,7 +42,7 @@ class Preferences:
     bell: bool = False
     open_hands: bool = False
     learning: bool = False
-    touch: bool = False  # so no words about keys
+    at_gateway: bool = False  # so there may be no keyboard, and the process is shared
     level: str = "normal"  # of the bots that the player adds
     deal_at_once: bool = False
     one_match: bool = False  # leave when a match is over
@@ -150,7 +150,7 @@ class Session:
         if told is None:
             return None, self._introduction(table)
         lines = tables.news(
-            told, table, self.state.name, readiness=readiness, touch=self.preferences.touch
+            told, table, self.state.name, readiness=readiness, touch=self.preferences.at_gateway
         )
         if table.rules != told.rules:
             lines += house_rules(self.state.rules) or [tr("The rules are now the standard ones.")]

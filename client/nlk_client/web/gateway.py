@@ -73,7 +73,9 @@ class Gateway:
             password = harmless(entry.password) if entry.password else identity.password
             ticket = Ticket()
             ticket.save(token if same_name else "", place_of(join))
-            preferences = Preferences(name=name, join=join, pace=entry.settings.pace, touch=True)
+            preferences = Preferences(
+                name=name, join=join, pace=entry.settings.pace, at_gateway=True
+            )
             self._entering.add(identity.secret)
             try:
                 now = await self._nursery.start(
