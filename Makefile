@@ -12,16 +12,16 @@ RELEASED_BIN := .venv/release-$(RELEASE)/$(notdir $(BIN))
 
 .PHONY: play test test-release lint bench screenshot
 
-play: .venv/has-nlk
+play: .venv/has-nlk .venv/tried-fast
 	@$(BIN)/nlk play $(ARGS)
 
-test: .venv/has-test
+test: .venv/has-test .venv/tried-fast
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 test-release: .venv/has-test .venv/release-$(RELEASE)/made
 	$(BIN)/python -m pytest tests/release --released=$(RELEASED_BIN)/nlk $(ARGS)
 
-lint: .venv/has-lint node_modules examples/javascript/node_modules
+lint: .venv/has-lint .venv/tried-fast node_modules examples/javascript/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,7 +29,7 @@ lint: .venv/has-lint node_modules examples/javascript/node_modules
 	$(BIN)/lint-imports
 	npm run --silent lint
 
-bench: .venv/has-test
+bench: .venv/has-test .venv/tried-fast
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: .venv/has-test
@@ -51,6 +51,11 @@ examples/javascript/node_modules: examples/javascript/package.json
 .venv/has-nlk: pyproject.toml .venv/made
 	$(INSTALL) .
 	@echo > $@
+
+# Building Numba needs LLVM, so it is taken only as a wheel.
+.venv/tried-fast: pyproject.toml .venv/made
+	@$(INSTALL) ".[fast]" --only-binary=numba,llvmlite,numpy 2> $@ || \
+		echo "Numba could not be installed, so there is no expert. The reason is in $@."
 
 .venv/has-%: pyproject.toml .venv/made
 	$(INSTALL) ".[$*]"

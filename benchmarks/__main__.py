@@ -1,5 +1,6 @@
 import sys
 
+from benchmarks.coach import calibration, playouts, reviews
 from benchmarks.commands import arena, start
 from benchmarks.endurance import endurance
 from benchmarks.engine import engine
@@ -9,7 +10,20 @@ from benchmarks.web import web
 
 BENCHMARKS = {
     run.__name__: run
-    for run in (engine, start, arena, speed, crowds, hard_bots, nuisances, web, endurance)
+    for run in (
+        engine,
+        start,
+        arena,
+        speed,
+        crowds,
+        hard_bots,
+        nuisances,
+        web,
+        endurance,
+        playouts,
+        reviews,
+        calibration,
+    )
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

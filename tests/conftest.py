@@ -5,7 +5,8 @@ import pytest
 from hypothesis import settings
 
 from nlk_client import i18n
-from nlk_net.bots.search import gifts, tree
+from nlk_net.bots import analysis
+from nlk_net.bots.search import expert, gifts, tree
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -39,6 +40,9 @@ def _english(monkeypatch):
 
 @pytest.fixture
 def hasty(monkeypatch):
-    """The hard bot with a short search, in this process."""
+    """Short searches, in this process."""
+    monkeypatch.setattr(expert, "WORK", 2_000)
+    monkeypatch.setattr(expert, "GUESSES", 20)
+    monkeypatch.setattr(analysis, "WORK", analysis.WORK // 20)
     monkeypatch.setattr(tree, "WORK", 100)
     monkeypatch.setattr(gifts, "WORK", 200)

@@ -7,7 +7,7 @@ import trio
 from nlk_cli.presenting import Presentation
 from nlk_cli.running import reporting_bot_errors
 from nlk_client.bots.bot import Bot, forbid_keyboard, name_for
-from nlk_client.bots.loading import load_bot
+from nlk_client.bots.loading import load_bot, prepare_level
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.client import connect
 from nlk_client.session.session import Preferences
@@ -19,8 +19,11 @@ from nlk_server.settings import Settings
 _RECONNECT_SECONDS = 10
 
 
-def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> None:
-    """The other seats go to house bots of that level, or to copies of the bot in that file."""
+def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> bool:
+    """The other seats go to house bots of that level, or to copies of the bot in that file.
+
+    Returns whether the player stayed for all the games that were asked for.
+    """
     assert settings.players
     others = settings.players - 1
     if level in LEVELS:
@@ -43,8 +46,10 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
             nursery.cancel_scope.cancel()
 
     with reporting_bot_errors():
+        prepare_level(level)
         bots = [load_bot(level) for _ in range(others)]
         presentation.run(main, None)
+    return presentation.finished
 
 
 async def _seat(

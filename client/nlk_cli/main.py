@@ -12,7 +12,7 @@ from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
 COMMANDS = (
-    "play learn rules host web admin join tables standings history replay "
+    "play learn rules host web admin join tables standings history replay review puzzle stats "
     "bot retry arena check schema"
 )
 

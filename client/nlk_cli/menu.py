@@ -27,11 +27,17 @@ def choose_command() -> list[str]:
         (["play"], tr("Play against bots")),
         (["host", "--web", "--play"], tr("Host a game for friends")),
         (["join"], tr("Join a friend's game")),
+        (["puzzle"], tr("Solve endgame puzzles")),
+        (["stats"], tr("Your statistics")),
         (["history"], tr("Your history of games")),
     ]
     return _choose(
         tr("NLK, a card game for 4 to 9 players. `nlk --help` lists every command."), commands
     )
+
+
+def offer_game() -> bool:
+    return _choose(tr("What next?"), [(True, tr("Play against bots")), (False, tr("Stop"))])
 
 
 def choose_host() -> "Address":

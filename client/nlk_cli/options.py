@@ -14,7 +14,8 @@ import click
 
 import nlk_client
 from nlk_client import i18n
-from nlk_net.bots import LEVELS
+from nlk_net.bots.levels import LEVEL_NAMES, LEVELS
+from nlk_net.bots.search import fast
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
@@ -67,7 +68,11 @@ def _bot(text: str) -> str:
     if text.lower() in LEVELS:
         return text.lower()
     if not os.path.isfile(text):
-        raise ValueError(f"{text!r} is neither a level ({', '.join(LEVELS)}) nor a Python file.")
+        if text.lower() in LEVEL_NAMES:
+            raise ValueError(i18n.tr(fast.MISSING))
+        raise ValueError(
+            f"{text!r} is neither a level ({', '.join(LEVEL_NAMES)}) nor a Python file."
+        )
     return text
 
 
@@ -92,7 +97,7 @@ NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
 ADDRESS = Parsed("address", lambda text: nlk_client.Address.parse(text))
 BOT = Parsed("LEVEL|FILE", _bot)
-BOT_HELP = f"{', '.join(LEVELS)}, or a Python file with `def choose(turn)`."
+BOT_HELP = f"{', '.join(LEVEL_NAMES)}, or a Python file with `def choose(turn)`."
 RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
     f"  {name}={'|'.join(map(spell, values))}" for name, values in OPTIONS.items()
 )
@@ -107,6 +112,7 @@ games = click.option(
 plain = click.option(
     "--plain", is_flag=True, help="Use the line client, which suits pipes and screen readers."
 )
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 bell = click.option("--bell", is_flag=True, help="Ring the terminal's bell at your move.")
 lang = click.option(
     "--lang",

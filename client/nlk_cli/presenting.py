@@ -2,15 +2,20 @@
 
 import os
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import click
 
-from nlk_cli.running import run_client, until_interrupted
+from nlk_cli.running import run, run_client, until_interrupted
+from nlk_client.coach.board import Stop
 from nlk_client.connection.client import Client
 from nlk_client.line.client import LineClient
-from nlk_client.line.console import StreamConsole
+from nlk_client.line.coaching import LineBoard
+from nlk_client.line.console import Console, StreamConsole
+from nlk_client.scene.coaching import SceneBoard
+from nlk_client.scene.scene import Scene
 from nlk_client.session.session import Preferences, Session, open_session
 from nlk_client.state.client import Verdict
 from nlk_client.text.narration import narrate, shuffle_report
@@ -32,6 +37,7 @@ class Presentation:
     def __init__(self, preferences: Preferences, *, plain: bool) -> None:
         self._preferences = preferences
         self._full_screen = not plain and full_screen_possible()
+        self.finished = False
 
     def run(self, main: Callable[[str | None], Awaitable[None]], password: str | None) -> None:
         """`main` connects, and then calls `play`."""
@@ -51,22 +57,47 @@ class Presentation:
             try:
                 await (_on_screen if self._full_screen else _in_lines)(session)
             finally:
+                self.finished = session.finished
                 if session.state.table and not preferences.learning:
                     style = Style(sys.stdout.encoding)
                     for line in table_standings(session.state.table, style):
                         click.echo(style.text(line))
 
 
-async def _in_lines(session: Session) -> None:
+@contextmanager
+def open_console() -> Iterator[Console]:
     style, interactive = Style(sys.stdout.encoding), bool(sys.stdin) and sys.stdin.isatty()
     if interactive and sys.stdout.isatty():
         from nlk_client.line.terminal import open_terminal  # slow to import
 
         with open_terminal(style) as console:
-            await until_interrupted(LineClient(session, console).run)
+            yield console
     else:
-        pipe = StreamConsole(style, interactive=interactive)
-        await until_interrupted(LineClient(session, pipe).run)
+        yield StreamConsole(style, interactive=interactive)
+
+
+def coach_on_screen(work: Callable[[SceneBoard], Awaitable[None]], pace: float) -> Scene:
+    """Returns what was shown last."""
+    from nlk_client.screen.coach import CoachApp
+    from nlk_client.screen.trio_guest import run_as_guest, show_while
+
+    app = CoachApp(pace)
+    with suppress(Stop):
+        run(
+            lambda: until_interrupted(lambda: show_while(app, lambda: work(app.board))),
+            run_as_guest,
+        )
+    return app.board.scene
+
+
+def coach_in_lines(work: Callable[[LineBoard], Awaitable[None]], pace: float) -> None:
+    with suppress(Stop), open_console() as console:
+        run(lambda: until_interrupted(lambda: work(LineBoard(console, pace))))
+
+
+async def _in_lines(session: Session) -> None:
+    with open_console() as console:
+        await until_interrupted(LineClient(session, console).run)
 
 
 async def _on_screen(session: Session) -> None:

@@ -1,18 +1,27 @@
 """The folder of saved games."""
 
 import time
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_net.game.events import Dealt, Event
-from nlk_net.game.record import BadRecord, Record, encode
+from nlk_net.game.record import MAX_BYTES, BadRecord, Record, decode, encode
+from nlk_net.game.shuffle import digest
 
 
 def save(
-    folder: Path, events: list[Event], table: str, rules: dict[str, Any], seat: int | None
+    folder: Path,
+    events: list[Event],
+    table: str,
+    rules: dict[str, Any],
+    seat: int | None,
+    levels: Sequence[str] = (),
 ) -> Path:
     """The file's name holds nothing that a host or a player chose."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -23,7 +32,7 @@ def save(
         path = folder / f"{stamp}-{fraction:06}.jsonl"
         try:
             with path.open("xb") as file:
-                file.write(encode(events, datetime.now().astimezone(), table, rules, seat))
+                file.write(encode(events, datetime.now().astimezone(), table, rules, seat, levels))
         except FileExistsError:
             fraction += 1
         except OSError:
@@ -33,8 +42,34 @@ def save(
             return path
 
 
-def newest_first(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.jsonl"), reverse=True)
+def read(path: Path) -> bytes:
+    """No more of it than shows that it is too long for a record."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+def fingerprint(events: Sequence[Event]) -> str:
+    """Not the game's id, which a host with a seed gives again."""
+    return digest(msgspec.json.encode(events).decode())[:16]
+
+
+class Saved(NamedTuple):
+    path: Path
+    record: Record | None  # None if it cannot be read
+
+
+def newest_first(folder: Path) -> Iterator[Saved]:
+    """Each game once, though two players who share the folder have both saved it."""
+    seen = set()
+    for path in sorted(folder.glob("*.jsonl"), reverse=True):
+        try:
+            state_of(record := decode(read(path)))
+        except (BadRecord, OSError):
+            yield Saved(path, None)
+            continue
+        if (mark := fingerprint(record.events)) not in seen:
+            seen.add(mark)
+            yield Saved(path, record)
 
 
 def state_of(record: Record, events: int | None = None) -> GameState:

@@ -14,3 +14,8 @@ def yardstick(legal: Sequence[Move], trump: str | None) -> Move:
         if move[-1] != trump and move != "take":
             return move
     return legal[0]
+
+
+def usual_first(legal: Sequence[Move], trump: str | None) -> list[Move]:
+    usual = yardstick(legal, trump)
+    return [usual, *(move for move in legal if move != usual)]

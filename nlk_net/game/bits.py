@@ -47,7 +47,6 @@ throws = lru_cache(2048)(_names_of([f"throw {card}" for card in CARDS], "pass"))
 
 OF_SUIT = {suit: bits_of(card for card in CARDS if SUIT[card] == suit) for suit in SUITS}
 _OF_RANK = {card: 0b1111 << 4 * RANK[card] for card in CARDS}
-SAME_RANK = {BIT[card]: bits for card, bits in _OF_RANK.items()}
 
 # For each move that lays a card: the card, its bit, and all four of its rank.
 LAID: dict[Move, tuple[Card, Bits, Bits]] = {

@@ -1,6 +1,7 @@
 """One finished game as JSON Lines: a header, then each event as the protocol has it."""
 
 import codecs
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +15,7 @@ from nlk_net.text import Say
 
 FORMAT = "nlk-game"
 VERSION = 1
+MAX_BYTES = 4 * 1024 * 1024  # the longest games take about a twentieth of this
 
 
 class BadRecord(ValueError):
@@ -33,6 +35,7 @@ class Header(_Stamp):
     table: str
     rules: dict[str, Any]
     seat: int | None = None  # of whoever saved it
+    levels: tuple[str, ...] = ()  # by seat: a house bot's level, "bot" or "person"
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,26 @@ class Record:
 
 
 def encode(
-    events: list[Event], ended_at: datetime, table: str, rules: dict[str, Any], seat: int | None
+    events: list[Event],
+    ended_at: datetime,
+    table: str,
+    rules: dict[str, Any],
+    seat: int | None,
+    levels: Sequence[str] = (),
 ) -> bytes:
-    header = Header(FORMAT, VERSION, ended_at.replace(microsecond=0), table, rules, seat)
-    return b"".join(msgspec.json.encode(line) + b"\n" for line in [header, *events])
+    header = Header(
+        FORMAT, VERSION, ended_at.replace(microsecond=0), table, rules, seat, tuple(levels)
+    )
+    fields = msgspec.structs.asdict(header)
+    if not levels:
+        del fields["levels"]
+    return b"".join(msgspec.json.encode(line) + b"\n" for line in [fields, *events])
 
 
 def decode(data: bytes, say: Say = str.format) -> Record:
     """From a deal to an end, with the moves between unchecked. Raises `BadRecord`."""
+    if len(data) > MAX_BYTES:
+        raise BadRecord(1, say("a game record has at most {n} MiB.", n=MAX_BYTES >> 20), say)
     numbered = [(n, line) for n, raw in enumerate(_lines(data, say), 1) if (line := raw.strip())]
     (first, head), *rest = numbered or [(1, "")]
     header, events = _header(first, head, say), []

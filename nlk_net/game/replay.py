@@ -129,6 +129,10 @@ class Replay:
             game.play(move)
         return game
 
+    def until(self, n: int) -> "Replay":
+        """A new `Replay` of the first `n` moves, to play on from there."""
+        return Replay(self.setup, self.moves[:n], self._deck)
+
     def steps(self) -> Iterator[tuple[Game, Move, int]]:
         """Each move, with the game and the number of events before it. The game is reused."""
         game, events = self.game_at(0), 1

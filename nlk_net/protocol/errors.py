@@ -22,6 +22,7 @@ class Code(StrEnum):
     BANNED = "banned"
 
     BAD_MESSAGE = "bad_message"
+    NO_EXPERT = "no_expert"
     TABLE_FULL = "table_full"
     TOO_MANY_TABLES = "too_many_tables"
     TOO_MANY_WATCHERS = "too_many_watchers"
@@ -37,6 +38,7 @@ class Code(StrEnum):
 # After these the host closes the connection.
 FATAL = frozenset(Code) - {
     Code.BAD_MESSAGE,
+    Code.NO_EXPERT,
     Code.TABLE_FULL,
     Code.TOO_MANY_TABLES,
     Code.TOO_MANY_WATCHERS,

@@ -69,6 +69,7 @@ class TableInfo(Message, tag="table"):
     match: int | None = None
     match_loser: str | None = None
     standings: tuple[Standing, ...] = ()
+    no_hints: bool = False
 
 
 class Left(Message):

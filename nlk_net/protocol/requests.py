@@ -9,9 +9,9 @@ from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER, MAX_MATCH
 
 __all__ = [
-    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "Hello", "Join",
-    "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready", "RemoveBot",
-    "Request", "Start", "Unready",
+    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "Hello", "Hints",
+    "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready",
+    "RemoveBot", "Request", "Start", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -76,6 +76,10 @@ class Lock(Message):
     locked: bool = False
 
 
+class Hints(Message):
+    off: bool = False
+
+
 class Kick(Message):
     name: Short
 
@@ -132,7 +136,7 @@ class Ping(Message):
     pass
 
 
-OwnerRequest: TypeAlias = Lock | Kick | Mute | Start
+OwnerRequest: TypeAlias = Lock | Hints | Kick | Mute | Start
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 # These need no `hello` before them.

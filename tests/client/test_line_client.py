@@ -125,7 +125,7 @@ async def test_chat_help_and_quit_work_while_moves_play_back(autojump_clock):
         ("rule take=some", "take=unbeaten, take=all"),
         ("rule", "ace_wraps=true"),
         ("bot easy", "Falcon (a bot) sits down"),
-        ("bot wise", "easy, normal and hard"),
+        ("bot wise", "hard and expert"),
         ("unbot badger", "Badger leaves"),
         ("unbot ann", "No house bot"),
         ("say", "your words"),
@@ -161,7 +161,7 @@ async def test_a_hint_is_the_hard_bots_move_and_enter_then_plays_it(monkeypatch)
         await ann.type("")
         while len(ann.question.legal) < 2 or ann.question.legal[-1] != "take":
             await ann.type("")
-        assert "it looks best further ahead" in await ann.type("hint")
+        assert "Hint: take. You keep " in await ann.type("hint")
         assert (await ann.type("")).startswith("You take")
 
 

@@ -111,7 +111,8 @@ def test_verify_notices_an_illegal_move_under_other_rules():
 def test_games_saved_in_the_same_instant_keep_their_order(tmp_path, monkeypatch):
     monkeypatch.setattr("time.time_ns", lambda: 10**18)
     paths = [save(tmp_path, decode(FORMAT_ONE).events, "main", {}, 0) for _ in range(3)]
-    assert newest_first(tmp_path) == paths[::-1]
+    assert sorted(tmp_path.iterdir()) == paths
+    assert [saved.path for saved in newest_first(tmp_path)] == paths[-1:]  # it is one game
     assert len(set(paths)) == 3
 
 

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from nlk_net.bots import easy, hard, normal
-from nlk_net.bots.search.duel import safe_move
 from nlk_net.bots.search.playout import play_out
+from nlk_net.bots.search.solver import safe_move
 from nlk_net.bots.turn import Position
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game.events import Out

@@ -151,7 +151,7 @@ def test_ctrl_c_prints_what_there_is(nlk):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["wise"], "neither a level (easy, normal, hard) nor a Python file"),
+        (["wise"], "neither a level (easy, normal, hard, expert) nor a Python file"),
         (["easy"] * 10, "at most 9"),
         (["cmd:no-such-program"], "not a program that can be run"),
         (["empty.py"], "has no `def choose(turn)`"),

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from nlk_lab.arena.statistics import Sample, _t_quantile, estimate
+from nlk_net.statistics import Sample, _t_quantile, estimate
 
 
 def of_deals(totals):

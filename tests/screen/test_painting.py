@@ -17,6 +17,7 @@ from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
+from nlk_client.state.game import Aids
 from nlk_client.text.rules import LESSONS
 from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS
@@ -76,7 +77,7 @@ def test_seats_go_clockwise_from_the_bottom_and_never_overlap(players, size):
 def test_every_moment_of_a_game_can_be_drawn_at_any_size(players):
     sizes = [(80, 24), (40, 12), (140, 40), (1, 1), (79, 50), (200, 24)]
     for number, (state, prompt) in enumerate(positions(players)):
-        scene = scene_of(state, prompt, open_hands=number % 5 == 0)
+        scene = scene_of(state, prompt, aids=[*Aids, Aids.NONE][number % 4])
         size = sizes[number % len(sizes)]
         canvas = paint(scene, *size)
         assert [len(row) for row in canvas.text] == [size[0]] * size[1]
@@ -126,9 +127,7 @@ def test_other_hands_are_shown_only_when_open():
         return len(re.findall("[♣♦♥♠]", "".join(felt)))
 
     assert signs() == 1  # trumps
-    assert signs(open_hands=True) == 1 + sum(
-        len({c[-1] for c in hand}) for hand in state.game.hands
-    )
+    assert signs(aids=Aids.ALL) == 1 + sum(len({c[-1] for c in hand}) for hand in state.game.hands)
 
 
 @pytest.mark.parametrize("language", i18n.languages())

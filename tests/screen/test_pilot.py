@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import itertools
+from random import Random
 
 import pytest
 
@@ -12,6 +13,7 @@ from nlk_client.scene import presenter
 from nlk_client.scene.actions import Command, PickCard, Play
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.rules import LESSONS, SEED
+from nlk_net.bots import analyse
 from nlk_net.game import Rules
 from nlk_net.game.record import decode
 from nlk_net.protocol.requests import Join
@@ -63,7 +65,7 @@ async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players
             await anna.until(lambda: anna.scene.prompt is not prompt)
         await anna.see("Enter: Rematch")
         assert all(words in anna.text for words in ("Game over.", "checks out", "Games lost:"))
-        assert len(decode(newest_first(tmp_path)[0].read_bytes()).events[0].names) == players
+        assert len(next(newest_first(tmp_path)).record.events[0].names) == players
         await anna.press("enter")
         await anna.until(lambda: anna.scene.running)
 
@@ -410,3 +412,47 @@ async def test_a_match_ends_in_its_standings_and_later_bots_keep_the_level():
         await anna.press("a")
         await anna.see("easy bot")
         assert "Enter: New match" in anna.text
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40), (50, 16)])
+@under_asyncio
+async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size, hasty):
+    settings = {"players": 4, "bots": 3, "seed": "r48"}
+    async with on_screen(settings, size, deal_at_once=True, alone=True) as anna:
+        await anna.play_until(lambda _: False)
+        await anna.press("v")
+        await anna.see("Show the mistakes")
+        await anna.press("enter")
+        await anna.see("Better: ")
+        while "proved safe" not in " ".join(anna.presenter.shown.panel.lines):
+            await anna.press("enter")
+        await anna.click(
+            next(c.action for c in anna.presenter.shown.choices if c.label == "Play on")
+        )
+        await anna.until(lambda: anna.presenter.shown.prompt)
+        while "from there" not in (shown := anna.presenter.shown).call:
+            if shown.prompt:
+                game = shown.game.turn(shown.prompt, Random()).game()
+                anna.app.controls.act(Play(next(iter(analyse(game)))))
+            await anna.until(lambda: shown.prompt or shown.call)
+        await anna.see("You survived from there!")
+        await anna.press("enter")
+        await anna.see("Better: ")
+        await anna.press("q")
+        await anna.see("Rematch")
+        await anna.press("q")
+        await anna.see("Press q again")
+
+
+@under_asyncio
+async def test_the_drill_hides_the_aids_and_the_stack_stays_in_view():
+    settings = {"players": 4, "bots": 3, "seed": "c3"}
+    async with on_screen(settings, alone=True) as anna:
+        await anna.press("m", "k", "k", "enter")
+        await anna.see("Who holds")
+        assert "░" in anna.text
+        assert anna.text.count("♠") + anna.text.count("♣") > 1
+        while anna.presenter.board:
+            await anna.press("2")
+        await anna.until(lambda: any("Memory: " in line.text for line in anna.scene.log))
+        await anna.until(lambda: "░" not in anna.text)

@@ -2,9 +2,15 @@
 
 from random import Random
 
+import pytest
+
+from nlk_net.bots import easy, normal
+from nlk_net.bots.search import fast
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Replay, Rules, Setup
 from nlk_net.game.rules import OPTIONS, STANDARD
+
+needs_fast = pytest.mark.skipif(not fast.INSTALLED, reason="Numba has no wheel here")
 
 
 def any_rules(seed):
@@ -24,6 +30,26 @@ def turns(seed, strategies, rules=STANDARD):
         yield game, turn
         replay.play(strategies[game.to_move](turn))
     yield game, None
+
+
+def careless(turn):
+    return (easy if turn.random.random() < 0.2 else normal)(turn)
+
+
+def finished(seed, players=4, rules=STANDARD):
+    """A whole game of careless bots."""
+    names, random = tuple("ABCDEFGHI"[:players]), Random(seed)
+    replay = Replay(
+        Setup(secret=str(seed), dealer=0, names=names, cuts=("",) * players, rules=rules)
+    )
+    while not replay.game.outcome:
+        replay.play(careless(turn_in(replay.game, (), random)))
+    return replay
+
+
+def choices(replay):
+    """The positions with more than one legal move."""
+    return [game.copy() for game, _, _ in replay.steps() if len(game.legal_moves) > 1]
 
 
 def outcome(seed, strategies, rules=STANDARD):

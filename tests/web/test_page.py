@@ -5,6 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from nlk_net.bots import analyse
+from nlk_net.game import Game
 from tests.support.browser import Visitor, chromium, chromium_path
 from tests.support.processes import ENTERS
 
@@ -85,7 +87,7 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
 
 
 def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
-    host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1")
+    host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1", "--turn-seconds", 0)
     ann = visit(host.url, locale="uk-UA").enter("Олександра")
     ann.see("Готово")
     ann.start()
@@ -131,3 +133,44 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     ann.tap("leave")
     expect(ann.page.get_by_role("textbox", name="Your name")).to_have_value("Ann")
     television.see("Game over")
+
+
+def best_move(view):
+    """From the open hands on the page, whose first seat is the player's."""
+    seats, centre = view["seats"], view["centre"]
+    hands = [[held["card"] for held in view["hand"]], *(seat["cards"] for seat in seats[1:])]
+    roles = [seat["role"] for seat in seats]
+    piles = ["out" if r == "out" else ",".join(h) or "-" for h, r in zip(hands, roles, strict=True)]
+    bout = ",".join(centre["bout"]) or "-"
+    fields = [
+        "/".join(piles),
+        bout,
+        centre["trump"],
+        0,
+        roles.index("attacks"),
+        roles.index("defends"),
+    ]
+    return next(iter(analyse(Game.from_text(f"2 {' '.join(map(str, fields))} 0 0 -"))))
+
+
+def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
+    ann = visit(nlk.host(*ALONE, "--seed", "r48").url).enter("Ann")
+    ann.start()
+    ann.play_until()
+    ann.see("You lose.")
+    ann.tap("review")
+    ann.page.get_by_role("button", name="Show the mistakes").click(timeout=90_000)
+    ann.see("Better: ")
+    ann.see("proved safe")
+    ann.page.reload()
+    ann.page.get_by_role("button", name="Play on").click()
+    finished = ann.page.get_by_role("button", name="Back to the review")
+    while ann.page.wait_for_selector('.suggested:enabled, #buttons :text("Back to")'):
+        if finished.count():
+            break
+        ann.play(best_move(ann.view))
+    ann.see("You survived from there!")
+    finished.click()
+    assert ann.page.evaluate("document.documentElement.scrollWidth") == 360
+    ann.page.get_by_role("button", name="Close").click()
+    ann.see("Rematch")

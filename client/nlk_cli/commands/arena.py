@@ -36,7 +36,7 @@ _ENTRANT = options.Parsed("BOT", lambda text: text if text[:4] == "cmd:" else op
     help="Save the games that the first BOT loses, for `nlk replay`.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
-@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@options.as_json
 def arena(
     sources: tuple[str, ...],
     games: int,
@@ -50,9 +50,9 @@ def arena(
 ) -> None:
     """Measure bots against each other over many games.
 
-    A BOT is a level (easy, normal, hard), a Python file, or cmd:COMMAND, which is started as for
-    `nlk check`. Fewer than four are joined by normal bots. Bots are not sandboxed: they can do all
-    that you can.
+    A BOT is a level (easy, normal, hard, expert), a Python file, or cmd:COMMAND, which is started
+    as for `nlk check`. Fewer than four are joined by normal bots. Bots are not sandboxed: they can
+    do all that you can.
     """
     if len(sources) > MAX_PLAYERS:
         raise click.UsageError(f"A table seats at most {MAX_PLAYERS} bots, not {len(sources)}.")

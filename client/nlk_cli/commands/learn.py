@@ -3,6 +3,8 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.commands.play import play
+from nlk_cli.menu import at_terminal, offer_game
 
 
 @click.command()
@@ -10,7 +12,8 @@ from nlk_cli import options
 @options.pace(0.7)
 @options.plain
 @options.lang
-def learn(name: str, pace: float, plain: bool) -> None:
+@click.pass_context
+def learn(context: click.Context, name: str, pace: float, plain: bool) -> None:
     """Learn the game by playing it, in about three minutes."""
     from nlk_cli.local_game import play_alone
     from nlk_client.session.session import Preferences
@@ -18,4 +21,6 @@ def learn(name: str, pace: float, plain: bool) -> None:
     from nlk_server.settings import Settings
 
     preferences = Preferences(name=name, games=1, pace=pace, learning=True, alone=True)
-    play_alone(Settings(players=4, seed=SEED), "normal", preferences, plain=plain)
+    finished = play_alone(Settings(players=4, seed=SEED), "normal", preferences, plain=plain)
+    if finished and at_terminal() and offer_game():
+        context.invoke(play, name=name, plain=plain, rules={})

@@ -22,7 +22,14 @@ from nlk_net.game.cards import MIN_PLAYERS
 @options.name
 @options.match("")
 @options.games
-@click.option("--open-hands", is_flag=True, help="Show every hand, as a perfect memory would.")
+@click.option(
+    "--aids",
+    type=click.Choice(["none", "trumps", "all"], case_sensitive=False),
+    default="none",
+    help="Show the others' trumps and aces, or all their cards.",
+)
+@click.option("--open-hands", is_flag=True, help="The same as --aids all.")
+@click.option("--drill", is_flag=True, help="When trumps are named, be asked who holds what.")
 @options.pace()
 @options.plain
 @options.bell
@@ -35,6 +42,8 @@ def play(
     match: int | None,
     plain: bool,
     seed: str | None,
+    aids: str,
+    open_hands: bool,
     **chosen: Any,
 ) -> None:
     """Play alone against bots, with no set-up."""
@@ -42,10 +51,12 @@ def play(
     from nlk_cli.presenting import full_screen_possible
     from nlk_client.folders import games_folder
     from nlk_client.session.session import Preferences
+    from nlk_client.state.game import Aids
     from nlk_server.settings import Settings
 
     settings = Settings(players=players, rules=Rules().with_options(rules), seed=seed, match=match)
     on_screen = not plain and full_screen_possible()
     chosen |= {"deal_at_once": on_screen, "one_match": bool(match) and not on_screen}
+    chosen["aids"] = Aids.ALL if open_hands else Aids(aids)
     preferences = Preferences(alone=True, records=games_folder(), **chosen)
     play_alone(settings, level, preferences, plain=plain)

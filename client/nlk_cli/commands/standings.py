@@ -11,7 +11,7 @@ from nlk_cli import options
 @click.command()
 @options.address
 @click.option("--all-time", is_flag=True, help="Every account, by rating, instead of this evening.")
-@click.option("--json", "as_json", is_flag=True, help="Print them as JSON.")
+@options.as_json
 @options.password
 @options.lang
 def standings(

@@ -10,7 +10,9 @@ from types import ModuleType
 from nlk_client.bots.bot import Bot, BotLike
 from nlk_client.bots.failure import BadBot, own_traceback, tidy
 from nlk_client.bots.import_isolation import ImportIsolation
-from nlk_net.bots import LEVELS
+from nlk_client.i18n import tr
+from nlk_net.bots.levels import LEVEL_NAMES, LEVELS, SEARCHING
+from nlk_net.bots.search import fast
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,20 @@ def read_bot(source: str) -> BotFile:
         raise BadBot(tidy(f"Cannot read {source}: {error.strerror}.")) from None
 
 
+def prepare_level(level: str) -> None:
+    """Before any clock runs. Raises `BadBot`."""
+    try:
+        if level == "expert":
+            fast.load(lambda: print(tr(fast.COMPILING), file=sys.stderr))
+    except ImportError as error:
+        raise BadBot(tr(fast.MISSING) if not fast.INSTALLED else f"Numba fails: {error}") from None
+
+
 def load_bot(source: str) -> Bot:
     """Raises `BadBot`."""
-    if source in LEVELS:
-        return Bot(source, LEVELS[source], quick=source != "hard")
+    if source in LEVEL_NAMES:
+        prepare_level(source)
+        return Bot(source, LEVELS[source], quick=source not in SEARCHING)
     return read_bot(source).load()
 
 

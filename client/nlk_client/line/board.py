@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
-from nlk_client.state.game import GameState
+from nlk_client.state.game import Aids, GameState
 from nlk_client.text.decisions import describe, task
 from nlk_client.text.narration import narrate, order_out
 from nlk_client.text.rules import house_rules
@@ -26,7 +26,7 @@ def told(event: Event, game: GameState, style: Style) -> list[str]:
     return [*lines, order_out(game)] if isinstance(event, Ended) and game.out else lines
 
 
-def board(game: GameState, style: Style, *, open_hands: bool = False) -> list[str]:
+def board(game: GameState, style: Style, aids: Aids = Aids.NONE) -> list[str]:
     rows = []
     for seat, hand in enumerate(game.hands):
         if game.trump is None:
@@ -41,13 +41,13 @@ def board(game: GameState, style: Style, *, open_hands: bool = False) -> list[st
         lines = [tr("Trumps: {suit}.", suit=style.suit(game.trump))]
     for seat, row in enumerate(style.columns(rows)):
         lines.append(row)
-        if open_hands and seat != game.seat and game.hands[seat]:
-            lines += flow("      ", _hand(game, seat, style), " ")
+        if seat != game.seat and (shown := game.shown_hand(seat, aids)):
+            lines += flow("      ", _hand(shown, game.trump, style), " ")
     if game.table:
         lines += flow(tr("On the table:") + " ", _pairs(game.table, style), ", ")
     if game.seat is not None and game.hands[game.seat]:
         label = tr("Your stack:") if game.trump is None else tr("Your hand:")
-        lines += flow(label + " ", _hand(game, game.seat, style), " ")
+        lines += flow(label + " ", _hand(game.sorted_hand(game.seat), game.trump, style), " ")
     return lines
 
 
@@ -69,10 +69,9 @@ def _pairs(table: Sequence[Card], style: Style) -> list[str]:
     return [*pairs, tr("{card} to beat", card=cards[-1])] if len(cards) % 2 else pairs
 
 
-def _hand(game: GameState, seat: int, style: Style) -> Iterable[str]:
-    hand = game.sorted_hand(seat)
-    yield from (style.card(card) for card in hand if SUIT[card] != game.trump)
-    if trumps := [card for card in hand if SUIT[card] == game.trump]:
+def _hand(hand: list[Card], trump: str | None, style: Style) -> Iterable[str]:
+    yield from (style.card(card) for card in hand if SUIT[card] != trump)
+    if trumps := [card for card in hand if SUIT[card] == trump]:
         yield tr("[trumps {cards}]", cards=style.cards(trumps))
 
 
@@ -83,6 +82,6 @@ def transcript(record: Record, style: Style) -> Iterator[str]:
     yield from told(game.dealt, game, style)
     for event in record.events[1:]:
         if isinstance(event, Led):
-            yield from ["", *board(game, style, open_hands=True)]
+            yield from ["", *board(game, style, Aids.ALL)]
         game.apply(event)
         yield from told(event, game, style)

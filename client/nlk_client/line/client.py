@@ -1,20 +1,26 @@
 """The line client's loop: the news on one side, the player's lines on the other."""
 
+from contextlib import suppress
+
 import trio
 from msgspec.structs import replace
 
+from nlk_client.coach.board import Stop
+from nlk_client.coach.drill import drill
+from nlk_client.coach.review import Review
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
 from nlk_client.line import commands
+from nlk_client.line.coaching import LineBoard, offer_to_play_on, report
 from nlk_client.line.commands import BadInput, Command
 from nlk_client.line.console import Console, Line
 from nlk_client.line.presenter import BetweenGames, Lesson, Presenter
 from nlk_client.session.hints import hint
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
-from nlk_client.text.decisions import refusal
-from nlk_client.text.notation import read_move
+from nlk_client.state.game import GameState
 from nlk_client.text.rules import all_house_rules, house_rules, one_screen
 from nlk_client.text.standings import host_standings, table_standings
+from nlk_client.text.tables import NO_HINTS, NOTHING_TO_REVIEW
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Pong, Prompt, Said, Standings, TableInfo, Welcome
 from nlk_net.protocol.requests import GetStandings, Ping, Request
@@ -33,6 +39,8 @@ class LineClient:
         self._lesson_read = trio.Event()
         self._progress = trio.Event()
         self._warned = False
+        self._reviewing = trio.CancelScope()
+        self._to_drill, self._for_drill = trio.open_memory_channel[Line](0)
         self._done = trio.CancelScope()
 
     async def run(self) -> None:
@@ -78,6 +86,12 @@ class LineClient:
                     self._presenter.teach(lesson)
                     self._progress.set()
                     await self._lesson_read.wait()
+                if news.deals and self._state.game and self._state.game.seat is not None:
+                    self._reviewing.cancel()
+                if news.names_trumps and self._session.drill and self._state.game:
+                    board = LineBoard(self._console, 0, self._line_for_drill)
+                    with suppress(Stop):
+                        await drill(board, self._state.game, board.say)
             case Decision():
                 self._presenter.ask_move(news)
                 if self._session.preferences.bell:
@@ -88,6 +102,28 @@ class LineClient:
                 if error and error.code == Code.TIMEOUT:
                     self._presenter.close_prompt()
                 self._console.show(text)
+
+    async def _line_for_drill(self) -> Line:
+        self._progress.set()
+        return await self._for_drill.receive()
+
+    async def _review(self, game: GameState) -> None:
+        """It reads its own lines, until the player closes it or is dealt in."""
+        board = LineBoard(self._console, self._session.playback.pace)
+        self._reviewing, self._presenter.coaching = trio.CancelScope(), True
+        with self._reviewing, suppress(Stop):
+            try:
+                review = await Review.of(game, board.tell_progress)
+            except ValueError:
+                board.say(tr("This game does not follow rules that this nlk knows."))
+                raise Stop from None
+            self._console.show(*report(review, board.style))
+            if self._session.preferences.records:
+                review.remember(board.say)
+            await offer_to_play_on(board, review)
+        self._presenter.coaching = False
+        if not self._reviewing.cancelled_caught:
+            self._presenter.table_news()
 
     async def _read_lines(self) -> None:
         await self._wait_until_settled()
@@ -166,6 +202,18 @@ class LineClient:
                 self._session.playback.set_pace(commands.pace(seconds))
             case Command("skip"):
                 self._session.playback.skip()
+            case Command("drill" | "aids") if not self._session.preferences.alone:
+                show(tr("That is for playing alone, with `nlk play`."))
+            case Command("drill"):
+                show(self._session.switch_drill())
+            case Command("aids"):
+                show(self._session.switch_aids())
+            case Command("review") if self._session.can_review and self._state.game:
+                await self._review(self._state.game)
+            case Command("review"):
+                show(tr(NOTHING_TO_REVIEW))
+            case Command("hint") if not self._session.has_hints:
+                show(tr(NO_HINTS))
             case Command("hint") if isinstance(question, Prompt) and self._state.game:
                 move, words = await hint(question, self._state.game, style)
                 if self._console.question is question:
@@ -205,6 +253,9 @@ class LineClient:
             raise BadInput(tr("You began that line before this question, so it was not used."))
         elif isinstance(question, Prompt):
             await self._move(question, text)
+        elif isinstance(question, LineBoard):
+            self._console.ask(None)  # so that a script's next line waits for the next question
+            await self._to_drill.send(line)
         elif isinstance(question, Lesson):
             self._console.ask(None)
             self._lesson_read.set()
@@ -215,16 +266,7 @@ class LineClient:
 
     async def _move(self, prompt: Prompt, text: str) -> None:
         assert self._state.game
-        legal, view = prompt.legal, prompt.view
-        names = self._state.game.names
-        move = read_move(text, legal, view, names) if text else self._presenter.suggested
-        if move is None and view.phase == 1:
-            raise BadInput(tr("Type a number from 1 to {n}, a name, or help.", n=len(legal)))
-        if move is None:
-            raise BadInput(
-                tr("Type a number from 1 to {n}, a card such as 10h, or help.", n=len(legal))
-            )
-        if move not in legal:
-            raise BadInput(refusal(move, prompt, self._console.style))
+        names, style = self._state.game.names, self._console.style
+        move = commands.move(text, prompt, names, style) if text else self._presenter.suggested
         self._console.ask(None)
         await self._session.answer(prompt, move)

@@ -1,20 +1,24 @@
 """What can be typed besides a move."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nlk_client.i18n import tr
 from nlk_client.state.client import ClientState
-from nlk_client.text.notation import as_latin_keys
+from nlk_client.text.decisions import refusal
+from nlk_client.text.notation import as_latin_keys, read_move
 from nlk_client.text.style import Style, listed
-from nlk_net.bots import LEVELS
-from nlk_net.game import BadRule
+from nlk_net.bots.levels import LEVEL_NAMES
+from nlk_net.game import BadRule, Move
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import parse_option
 from nlk_net.protocol.limits import MAX_CHAT, MAX_MATCH
+from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import (
     AddBot,
     Chat,
     Configure,
+    Hints,
     Kick,
     Lock,
     Mute,
@@ -35,8 +39,17 @@ ANY_TIME = (
     mark("help"),
     mark("quit"),
     mark("standings"),
+    mark("drill"),
+    mark("aids"),
 )
-FOR_THE_OWNER = (mark("lock"), mark("unlock"), mark("kick"), mark("mute"), mark("unmute"))
+FOR_THE_OWNER = (
+    mark("lock"),
+    mark("unlock"),
+    mark("kick"),
+    mark("mute"),
+    mark("unmute"),
+    mark("hints"),
+)
 BETWEEN_GAMES = (
     mark("ready"),
     mark("unready"),
@@ -47,6 +60,7 @@ BETWEEN_GAMES = (
     mark("rule"),
     mark("match"),
     mark("begin"),
+    mark("review"),
 )
 _ALIASES = {"?": "help", ",": "help", "chat": "say", "exit": "quit", "leave": "quit"}
 
@@ -61,11 +75,14 @@ class Command(NamedTuple):
 
 
 def help_lines(style: Style) -> list[str]:
-    levels = ", ".join(LEVELS)
+    levels = ", ".join(LEVEL_NAMES)
     rows = [
         (tr("2, beat 10h, 10h"), tr("play by number, by move, or just by card")),
         ("Enter", tr("the suggested move; between games, get ready")),
         (tr("hint"), tr("the hard bot's move, and why")),
+        (tr("review"), tr("after a game: review your moves")),
+        (tr("drill"), tr("alone: turn the memory drill on or off")),
+        (tr("aids"), tr("alone: show the others' trumps and aces, all cards, or none")),
         (tr("start [LEVEL]"), tr("fill the table with bots, and get ready")),
         (tr("bot [LEVEL]"), tr("add one bot: {levels}", levels=levels)),
         (tr("unbot [NAME]"), tr("remove a bot")),
@@ -76,6 +93,7 @@ def help_lines(style: Style) -> list[str]:
         (tr("standings"), tr("this table's, this evening's and of all time")),
         (tr("begin"), tr("the owner: deal now, without those who are not ready")),
         (f"{tr('lock')}, {tr('unlock')}", tr("the owner: keep others from changing the table")),
+        (tr("hints on|off"), tr("the owner: allow hints at this table, or not")),
         (tr("kick NAME"), tr("the owner: remove somebody from the table")),
         (tr("[un]mute NAME"), tr("the owner: stop somebody's chat, or allow it")),
         (tr("say TEXT"), tr("chat")),
@@ -95,6 +113,18 @@ def read_command(text: str) -> Command | None:
     known = {tr(name): name for name in names} | {name: name for name in names} | _ALIASES
     name = known.get(word) or known.get(as_latin_keys(word))
     return Command(name, argument.strip()) if name else None
+
+
+def move(text: str, prompt: Prompt, names: Sequence[str], style: Style) -> Move:
+    """A legal one."""
+    meant, count = read_move(text, prompt.legal, prompt.view, names), len(prompt.legal)
+    if meant is None and prompt.view.phase == 1:
+        raise BadInput(tr("Type a number from 1 to {n}, a name, or help.", n=count))
+    if meant is None:
+        raise BadInput(tr("Type a number from 1 to {n}, a card such as 10h, or help.", n=count))
+    if meant not in prompt.legal:
+        raise BadInput(refusal(meant, prompt, style))
+    return meant
 
 
 def chat(text: str) -> Chat:
@@ -151,6 +181,11 @@ def lobby_requests(command: Command, state: ClientState, level: str) -> list[Req
 def owner_request(command: Command) -> Request:
     if command.name in ("lock", "unlock"):
         return Lock(command.name == "lock")
+    if command.name == "hints":
+        word = command.argument.lower()
+        if word not in ("on", "off", tr("on"), tr("off")):
+            raise BadInput(tr("Type hints on, or hints off."))
+        return Hints(off=word in ("off", tr("off")))
     if not 0 < len(command.argument) <= MAX_NAME:
         raise BadInput(tr("Type a player's name after that."))
     name = harmless(command.argument)
@@ -158,6 +193,6 @@ def owner_request(command: Command) -> Request:
 
 
 def _add_bot(level: str) -> AddBot:
-    if level not in LEVELS:
-        raise BadInput(tr("The levels are {levels}.", levels=listed(list(LEVELS))))
+    if level not in LEVEL_NAMES:
+        raise BadInput(tr("The levels are {levels}.", levels=listed(LEVEL_NAMES)))
     return AddBot(level)

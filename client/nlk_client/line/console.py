@@ -31,6 +31,11 @@ class Console(ABC):
     async def read(self) -> Line | None:
         """The next line, or None at the end of input."""
 
+    def status(self, text: str) -> None:
+        """News that the next replaces. Lines cannot be replaced, so figures are left out."""
+        if not text.endswith("%"):
+            self.show(text)
+
     def ring(self) -> None:
         click.echo("\a", nl=False)
 

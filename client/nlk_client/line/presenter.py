@@ -46,6 +46,7 @@ class Presenter:
         self._awaited: int | None = None  # the seat to move, until that has been said
         self._decision: Decision | None = None
         self.suggested: Move = ""
+        self.coaching = False  # the coach has the question
         self._last_prompt: Prompt | None = None
 
     def table_news(self) -> None:
@@ -72,6 +73,8 @@ class Presenter:
             show(waiting_for)
         self._waiting_for = waiting_for
         # Somebody in the queue may have to say that they are ready while others play.
+        if self.coaching:
+            return
         if not self._state.watching and (table.seat is None or not table.playing):
             self._ask_in_lobby(table)
         elif isinstance(self._console.question, BetweenGames):
@@ -138,7 +141,7 @@ class Presenter:
 
     def _board(self) -> list[str]:
         assert self._state.game
-        return board(self._state.game, self._style, open_hands=self._preferences.open_hands)
+        return board(self._state.game, self._style, self._session.aids)
 
     def _lesson_lines(self, lesson: str) -> list[str]:
         return [f"| {line}" for line in wrap(lesson, WIDTH - 2)]
@@ -150,7 +153,9 @@ class Presenter:
             prompt = tr("Enter: play again") if self._state.games_over else tr("Enter: ready")
             prompt = prompt if table.match_loser is None else tr("Enter: a new match")
             prompt = tr("You are ready") if self._state.said_ready else prompt
-            if empty_seats(table) and self._state.may_change_table:
+            if self._session.can_review:
+                prompt += "; " + tr("review: see your mistakes")
+            elif empty_seats(table) and self._state.may_change_table:
                 prompt += "; " + tr("start: fill up with bots and play")
         question = BetweenGames(table.commitment)
         if (question, prompt) != (self._console.question, self._lobby_prompt):

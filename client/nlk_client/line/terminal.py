@@ -47,6 +47,9 @@ class TerminalConsole(Console):
         self._prompt = f"{prompt} > " if prompt else "> "
         self._redraw()
 
+    def status(self, text: str) -> None:
+        self.ask(self.question, text)
+
     async def read(self) -> Line | None:
         while True:
             while not self._keys:

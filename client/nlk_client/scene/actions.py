@@ -32,8 +32,13 @@ class Command(Enum):
     SLOWER = Key("-", mark("slower"), mark("slower"))
     BELL = Key("b", "", mark("ring the bell at your move, or stop that"))
     CHAT = Key("c", mark("chat"), mark("chat"))
+    DRILL = Key("m", "", mark("alone: turn the memory drill on or off"))
+    AIDS = Key("k", "", mark("alone: show the others' trumps and aces, all cards, or none"))
+    REVIEW = Key("v", mark("Review"), mark("after a game: review your moves"))
     STANDINGS = Key("i", mark("Standings"), mark("the standings"))
-    OWNER = Key("o", mark("Owner"), mark("the owner: kick, mute, or lock the table"))
+    OWNER = Key(
+        "o", mark("Owner"), mark("the owner: kick, mute, lock the table, or turn hints off")
+    )
     QUIT = Key("q", mark("quit"), mark("leave; Ctrl-C leaves at once"))
     HELP = Key("? , f1", mark("help"))  # on a Ukrainian layout, the key marked ? types a comma
 
@@ -49,6 +54,7 @@ class Command(Enum):
     ADD_NORMAL_BOT = Key("n", mark("Add a normal bot"))
     ADD_EASY_BOT = Key("e", mark("Add an easy bot"))
     ADD_HARD_BOT = Key("d", mark("Add a hard bot"))
+    ADD_EXPERT_BOT = Key("y", mark("Add an expert bot"))
     REMOVE_BOT = Key("x", mark("Remove a bot"))
     START = Key("g", mark("Deal now"))
     CONFIGURE = Key("r", mark("Size and rules"))
@@ -83,7 +89,14 @@ class Digit:
     digit: int
 
 
-Action: TypeAlias = Command | Step | Play | PickCard | Digit
+@dataclass(frozen=True)
+class Answer:
+    """To the coach's question."""
+
+    number: int
+
+
+Action: TypeAlias = Command | Step | Play | PickCard | Digit | Answer
 
 GAME_KEYS: dict[str, Action] = {name: key for key in Command for name in key.value.names.split()}
 GAME_KEYS |= {str(digit): Digit(digit) for digit in range(10)}

@@ -2,8 +2,8 @@
 
 from nlk_client.i18n import tr
 from nlk_client.scene.actions import Choice, Command, Play, choice_for
-from nlk_client.session.session import Preferences
-from nlk_client.state.client import ClientState, empty_seats
+from nlk_client.session.session import Session
+from nlk_client.state.client import empty_seats
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe
 from nlk_client.text.style import Style
@@ -25,9 +25,9 @@ def moves(prompt: Prompt, game: GameState, style: Style) -> list[Choice]:
     ]
 
 
-def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
+def buttons(session: Session) -> list[Choice]:
     """For the times with no move to make. The first is harmless, as Enter presses it."""
-    table = state.table
+    state, preferences, table = session.state, session.preferences, session.state.table
     if table is None or preferences.learning or (table.playing and table.seat is not None):
         return []
     if state.watching:
@@ -43,12 +43,14 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
     unready = any(not player.ready for player in table.players if player.name != state.name)
     return _offered({
         **dict.fromkeys(first, True),
+        Command.REVIEW: session.can_review,
         Command.START: state.is_owner and unready,
         Command.FILL: may_change and empty_seats(table),
         Command.ADD_BOT: has_room,
         Command.ADD_EASY_BOT: has_room and preferences.level != "easy",
         Command.ADD_NORMAL_BOT: has_room and preferences.level != "normal",
         Command.ADD_HARD_BOT: has_room and preferences.level != "hard",
+        Command.ADD_EXPERT_BOT: has_room and preferences.level != "expert",
         Command.REMOVE_BOT: may_change and any(player.level for player in table.players),
         Command.CONFIGURE: may_change,
         Command.STANDINGS: table.standings or not preferences.alone,
@@ -57,12 +59,14 @@ def buttons(state: ClientState, preferences: Preferences) -> list[Choice]:
     })  # fmt: skip
 
 
-def keys(preferences: Preferences, *, deciding: bool, playing: bool) -> list[Choice]:
+def keys(session: Session, *, deciding: bool, playing: bool) -> list[Choice]:
     return _offered({
         Command.HELP: True,
-        **dict.fromkeys([Command.PRESS, Command.HINT], deciding),
+        Command.PRESS: deciding,
+        Command.HINT: deciding and session.has_hints,
+        Command.REVIEW: playing and session.can_review,
         **dict.fromkeys([Command.SKIP, Command.FASTER, Command.SLOWER], playing and not deciding),
-        Command.CHAT: not preferences.alone,
+        Command.CHAT: not session.preferences.alone,
         Command.QUIT: True,
     })  # fmt: skip
 

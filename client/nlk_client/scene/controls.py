@@ -11,11 +11,10 @@ import trio
 from msgspec.structs import replace
 
 from nlk_client.i18n import tr
-from nlk_client.scene.actions import Action, Command, Digit, PickCard, Play
+from nlk_client.scene.actions import Action, Command, Play
 from nlk_client.scene.presenter import Presenter
 from nlk_client.session.hints import hint
-from nlk_client.text.decisions import refusal
-from nlk_net.game.moves import card_verb
+from nlk_client.text.tables import NO_HINTS
 from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import AddBot, Join, Leave, Move, RemoveBot, Request
 
@@ -24,6 +23,7 @@ _BOTS: dict[Action | None, Request] = {
     Command.ADD_NORMAL_BOT: AddBot("normal"),
     Command.ADD_EASY_BOT: AddBot("easy"),
     Command.ADD_HARD_BOT: AddBot("hard"),
+    Command.ADD_EXPERT_BOT: AddBot("expert"),
     Command.REMOVE_BOT: RemoveBot(),
 }
 
@@ -36,7 +36,6 @@ class Controls:
         self._queue, self._jobs = trio.open_memory_channel[Callable[[], Awaitable[None]] | None](
             math.inf
         )
-        self._typed: tuple[Prompt | None, int] = (None, 0)
         self._hint_wanted = trio.Event()
         self._previous: Action | None = None
 
@@ -52,8 +51,9 @@ class Controls:
     def act(self, action: Action | None) -> Command | None:
         """None is a key with no meaning. Returns the command, if it is one that opens a dialog."""
         self._queue.send_nowait(self._show_presence)
-        dialog = self._do(action)
-        self._previous = dialog or action
+        coaching, dialog = self._presenter.board is not None, self._do(action)
+        # `q` closes the coach too, so there it counts as having been in the help.
+        self._previous = Command.HELP if coaching else dialog or action
         self._presenter.refresh()
         return dialog
 
@@ -80,6 +80,9 @@ class Controls:
     def _do(self, action: Action | None) -> Command | None:
         scene, presenter = self._scene, self._presenter
         match action:
+            case _ if presenter.board:
+                if action is Command.QUIT or not presenter.guarded:
+                    presenter.board.act(action)
             case Command.QUIT:
                 self._quit()
             case Command.OWNER if self._session.state.is_owner:
@@ -88,9 +91,16 @@ class Controls:
                 return action
             case Command.CHAT if not self._session.preferences.alone:
                 return action
-            case Command.NEXT | Command.PREVIOUS if scene.choices:
-                scene.selected += 1 if action is Command.NEXT else -1
-                scene.selected %= len(scene.choices)
+            case Command.NEXT | Command.PREVIOUS:
+                scene.step_selection(1 if action is Command.NEXT else -1)
+            case Command.REVIEW:
+                presenter.open_review()
+            case Command.DRILL if self._session.preferences.alone:
+                presenter.say(self._session.switch_drill())
+            case Command.AIDS if self._session.preferences.alone:
+                presenter.say(self._session.switch_aids())
+            case Command.HINT if not self._session.has_hints:
+                presenter.say(tr(NO_HINTS))
             case Command.FASTER | Command.SLOWER:
                 self._change_pace(faster=action is Command.FASTER)
             case Command.SKIP if scene.running and not scene.prompt:
@@ -106,7 +116,7 @@ class Controls:
             case Command.PRESS | Command.DECLINE if scene.call:
                 presenter.lesson_read.set()
             case _ if scene.prompt:
-                self._decide(scene.prompt, scene.chosen if action is Command.PRESS else action)
+                self._decide(scene.prompt, action)
             case _:
                 return self._press(scene.chosen if action is Command.PRESS else action)
         return None
@@ -137,29 +147,9 @@ class Controls:
         self._presenter.say(tr("Pace: {n} s a move.", n=f"{pace:g}"))
 
     def _decide(self, prompt: Prompt, action: Action | None) -> None:
-        match action:
-            case Command.DECLINE if prompt.legal[-1] in ("take", "pass"):
-                action = Play(prompt.legal[-1])
-            case Digit(digit):
-                action = self._by_digit(prompt, digit)
-            case PickCard(card) if prompt.view.phase == 2:
-                action = Play(f"{card_verb(prompt.legal)} {card}")
-        if isinstance(action, Play) and action.move in prompt.legal:
+        if move := self._presenter.picker.pick(action):
             self._presenter.close_prompt()
-            self._send(Move(prompt.turn, action.move))
-        elif isinstance(action, Play):
-            self._presenter.say(refusal(action.move, prompt, self._scene.style))
-
-    def _by_digit(self, prompt: Prompt, digit: int) -> Action | None:
-        """The move, once the digits so far can mean only one. Until then they select."""
-        choices = len(self._scene.choices)
-        number = 10 * self._typed[1] + digit if self._typed[0] is prompt else digit
-        number = number if number <= choices else digit
-        self._typed = (prompt, number)
-        if not 1 <= number <= choices:
-            return None
-        self._scene.selected = number - 1
-        return self._scene.chosen if number * 10 > choices else None
+            self._send(Move(prompt.turn, move))
 
     def _press(self, button: Action | None) -> Command | None:
         state = self._session.state
@@ -178,6 +168,8 @@ class Controls:
                 self.request(AddBot(self._session.preferences.level))
             case Command.START:
                 self.request(*state.start_now())
+            case Command.REVIEW:
+                self._presenter.open_review()
             case Command.SIT:
                 self.join(Join(state.table.table))
             case Command.CONFIGURE | Command.TABLES | Command.STANDINGS | Command.OWNER:

@@ -2,18 +2,23 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 import trio
 
+from nlk_client.coach.board import Stop
+from nlk_client.coach.drill import drill
 from nlk_client.i18n import tr
 from nlk_client.scene import choices
-from nlk_client.scene.actions import Play
+from nlk_client.scene.coaching import SceneBoard, show_review
+from nlk_client.scene.picking import Picker
 from nlk_client.scene.scene import Flight, LogLine, Scene, Tone
-from nlk_client.session.hints import suggestion
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
+from nlk_client.state.game import Aids
 from nlk_client.text.narration import narrate, order_out
-from nlk_client.text.tables import dozes, dozing_text
+from nlk_client.text.tables import NOTHING_TO_REVIEW, dozes, dozing_text
 from nlk_net.game.events import Drew, Ended, Event, Gave, Kept, Trump
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Said, Standings, TableInfo, Tables, Welcome
@@ -41,7 +46,9 @@ class Presenter:
         self.session = session
         self.state = session.state
         self.display = display
-        self.scene = Scene(open_hands=session.preferences.open_hands)
+        self.scene = Scene()
+        self.picker = Picker(self.scene)
+        self.board: SceneBoard | None = None  # the coach's, which is shown instead of the table
         self.scene.invitation = next(iter(session.preferences.invitation or ()), "")
         self.scene.web_address = session.preferences.web_address
         self.bell = session.preferences.bell
@@ -52,6 +59,12 @@ class Presenter:
         self.came_from: Join | None = None  # to go back to, if a move to another table fails
         self.now = trio.lowlevel.current_clock().current_time  # it works on Textual's side too
         self._guard_until = -math.inf
+        self._review_wanted = trio.Event()
+        self._reviewing = trio.CancelScope()
+
+    @property
+    def shown(self) -> Scene:
+        return self.board.scene if self.board else self.scene
 
     @property
     def guarded(self) -> bool:
@@ -73,19 +86,51 @@ class Presenter:
 
     async def run(self) -> None:
         """Until the games are over. Raises `ClientError`."""
-        while not self.session.finished:
-            await self._follow(await self.session.next())
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._give_reviews)
+            while not self.session.finished:
+                await self._follow(await self.session.next())
+                self.refresh()
+            nursery.cancel_scope.cancel()
+
+    def open_review(self) -> None:
+        if self.session.can_review:
+            self._review_wanted.set()
+        else:
+            self.say(tr(NOTHING_TO_REVIEW))
+
+    async def _give_reviews(self) -> None:
+        while True:
+            await self._review_wanted.wait()
+            self._reviewing, remember = trio.CancelScope(), bool(self.session.preferences.records)
+            if self.session.can_review and (game := self.state.game):
+                with self._reviewing, self._coaching(Aids.ALL) as board:
+                    await show_review(board, game, remember=remember)
+            self._review_wanted = trio.Event()
+
+    @contextmanager
+    def _coaching(self, aids: Aids) -> Iterator[SceneBoard]:
+        pace, apart = self.session.playback.pace, self.session.preferences.at_gateway
+        self.board = SceneBoard(self.display.redraw, pace, aids, apart=apart)
+        self.guard()
+        try:
+            with suppress(Stop):
+                yield self.board
+        finally:
+            self.board = None
+            self.guard()
             self.refresh()
 
     def refresh(self) -> None:
         scene, state, preferences = self.scene, self.state, self.session.preferences
+        scene.aids = self.session.aids
         scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
         offline = self.session.offline
         scene.banner = tr("{reason} Reconnecting...", reason=offline.reason) if offline else ""
         if not offline and state.table and dozes(state.table):
             scene.banner = dozing_text(touch=preferences.at_gateway)
         if scene.prompt is None:
-            offered = choices.buttons(state, preferences)
+            offered = choices.buttons(self.session)
             # The selection follows its button; if that has gone, it is back on the safe first one.
             chosen = scene.chosen
             if offered and not scene.choices:
@@ -93,7 +138,7 @@ class Presenter:
             scene.choices = offered
             scene.select(chosen)
         playing = scene.running is not None and not scene.call
-        scene.keys = choices.keys(preferences, deciding=scene.prompt is not None, playing=playing)
+        scene.keys = choices.keys(self.session, deciding=scene.prompt is not None, playing=playing)
         self.display.redraw()
 
     def say(self, text: str) -> None:
@@ -102,7 +147,7 @@ class Presenter:
     def close_prompt(self) -> None:
         scene = self.scene
         if scene.prompt:
-            scene.prompt, scene.choices, scene.selected = None, [], 0
+            self.picker.close()
             scene.lesson, scene.deadline = "", None
 
     async def _follow(self, news: News) -> None:
@@ -116,6 +161,11 @@ class Presenter:
                 self._happened(news)
                 for lesson in news.lessons:
                     await self._teach(lesson)
+                if news.deals and self.state.game and self.state.game.seat is not None:
+                    self._reviewing.cancel()
+                if news.names_trumps and self.session.drill and self.state.game:
+                    with self._coaching(Aids.NONE) as board:
+                        await drill(board, self.state.game, self.say)
             case Decision():
                 self._decision(news)
             case Said(name, text):
@@ -192,11 +242,9 @@ class Presenter:
 
     def _decision(self, decision: Decision) -> None:
         scene, prompt = self.scene, decision.prompt
-        assert self.state.game
-        scene.prompt, scene.lesson = prompt, decision.lesson or ""
+        scene.game, scene.lesson = self.state.game, decision.lesson or ""
         scene.deadline = decision.deadline
-        scene.choices = choices.moves(prompt, self.state.game, scene.style)
-        scene.select(Play(suggestion(prompt)))
+        self.picker.open(prompt)
         self.guard()
         if self.bell:
             self.display.ring()

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from nlk_client.coach.board import Chart
 from nlk_client.scene.actions import Action, Choice
 from nlk_client.state.client import Verdict
-from nlk_client.state.game import GameState
+from nlk_client.state.game import Aids, GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Card
 from nlk_net.game.events import Event
@@ -39,6 +40,13 @@ class LogLine(NamedTuple):
     tone: Tone = Tone.PLAIN
 
 
+class Panel(NamedTuple):
+    """A page of a review."""
+
+    chart: Chart
+    lines: list[str]
+
+
 @dataclass
 class Scene:
     style: Style = field(default_factory=lambda: Style("utf-8"))
@@ -46,7 +54,7 @@ class Scene:
     table: TableInfo | None = None
     game: GameState | None = None
     verdict: Verdict | None = None
-    open_hands: bool = False
+    aids: Aids = Aids.NONE
 
     waiting: int | None = None
     deadline: float | None = None  # of the move, or of the countdown
@@ -58,6 +66,7 @@ class Scene:
     selected: int = 0
     call: str = ""  # what the player is to do, when that is no move
     lesson: str = ""
+    panel: Panel | None = None
     banner: str = ""
     invitation: str = ""
     web_address: str = ""
@@ -74,6 +83,10 @@ class Scene:
         return self.game if self.table is None or self.table.playing else None
 
     @property
+    def open_hands(self) -> bool:
+        return self.aids is not Aids.NONE
+
+    @property
     def seconds_left(self) -> int | None:
         return None if self.deadline is None else max(0, math.ceil(self.deadline - self.now))
 
@@ -88,6 +101,10 @@ class Scene:
 
     def number_of(self, action: Action | None) -> int | None:
         return next((n for n, c in enumerate(self.choices, 1) if c.action == action), None)
+
+    def step_selection(self, step: int) -> None:
+        if self.choices:
+            self.selected = (self.selected + step) % len(self.choices)
 
     def select(self, action: Action | None) -> None:
         """Or the first choice, if this is none of them."""

@@ -48,6 +48,7 @@ class GameApp(SceneApp):
             nursery.cancel_scope.cancel()
 
     def redraw(self) -> None:
+        self.table_view.scene = self.presenter.shown
         self.call_later(self.table_view.redraw)
 
     def ring(self) -> None:
@@ -120,7 +121,7 @@ class GameApp(SceneApp):
         self.presenter.refresh()
 
     async def _open_final_standings(self) -> None:
-        if self.focused is self.table_view:
+        if self.focused is self.table_view and not self.presenter.board:
             scene = self.presenter.scene
             await self.push_screen(StandingsDialog(self._dialog_closed, scene.table, scene.style))
 

@@ -21,7 +21,7 @@ from nlk_client.text.style import Style
 from nlk_client.text.tables import table_list
 from nlk_net.game import Rules
 from nlk_net.protocol.replies import Standings, TableInfo, Tables, TableSummary
-from nlk_net.protocol.requests import Join, Kick, Lock, Mute, Request
+from nlk_net.protocol.requests import Hints, Join, Kick, Lock, Mute, Request
 from nlk_net.text import MAX_NAME, BadName
 
 Done: TypeAlias = Callable[[Request | None], None]
@@ -135,7 +135,7 @@ class ListDialog(Dialog):
 
 
 class OwnerDialog(ListDialog):
-    BINDINGS = _keys(kick="k", mute="m", lock="l")
+    BINDINGS = _keys(kick="k", mute="m", lock="l", hints="h")
 
     def __init__(self, done: Done, style: Style, table: TableInfo, others: Sequence[str]) -> None:
         super().__init__(done, style)
@@ -144,14 +144,11 @@ class OwnerDialog(ListDialog):
         self._list.add_options(map(Text, style.columns(rows, ""))).highlighted = 0
 
     def compose(self) -> ComposeResult:
-        with self.frame(
-            tr("Owner"), tr("k kicks · m mutes or unmutes · l locks or unlocks · Esc closes")
-        ):
+        with self.frame(tr("Owner"), tr("k kicks · m mutes · l locks · h hints · Esc closes")):
             yield self._list if self._names else Label(Text(tr("Nobody else is here.")))
             lock = tr("Unlock the table") if self._table.locked else tr("Lock the table")
-            yield self.buttons(
-                kick=tr("Kick"), mute=tr("Mute or unmute"), lock=lock, close=tr("Cancel")
-            )
+            hints = tr("Hints on") if self._table.no_hints else tr("Hints off")
+            yield self.buttons(kick=tr("Kick"), mute=tr("Mute or unmute"), lock=lock, hints=hints)
 
     def action_kick(self) -> None:
         if self._names:
@@ -161,6 +158,9 @@ class OwnerDialog(ListDialog):
         if self._names:
             name = self._names[self._list.highlighted or 0]
             self.action_close(Mute(name, name not in self._table.muted))
+
+    def action_hints(self) -> None:
+        self.action_close(Hints(not self._table.no_hints))
 
     def action_lock(self) -> None:
         self.action_close(Lock(not self._table.locked))

@@ -5,6 +5,7 @@ from nlk_client.saved_games import state_of
 from nlk_client.scene.actions import REPLAY_KEYS, Action, Command, Step, choice_for
 from nlk_client.scene.scene import LogLine, Scene
 from nlk_client.screen.view import SceneApp
+from nlk_client.state.game import Aids
 from nlk_client.text.narration import narrate
 from nlk_net.game.events import Ended, Out, Trump
 from nlk_net.game.record import Record
@@ -16,7 +17,7 @@ class ReplayApp(SceneApp):
     KEYS = REPLAY_KEYS
 
     def __init__(self, record: Record) -> None:
-        super().__init__(Scene(open_hands=True))
+        super().__init__(Scene(aids=Aids.ALL))
         self._record = record
         events = record.events
         # How many events each step shows. A bout's end is a step of its own, so that its last

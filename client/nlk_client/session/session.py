@@ -19,11 +19,12 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
 from nlk_client.state.client import ClientState
+from nlk_client.state.game import Aids
 from nlk_client.text import tables
 from nlk_client.text.host_errors import HOST_TOO_OLD, error_text
 from nlk_client.text.rules import Lessons, house_rules
 from nlk_net.game import Move
-from nlk_net.game.events import Beat, Ended, Event
+from nlk_net.game.events import Beat, Dealt, Ended, Event, Trump
 from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Prompt, Reply, Said, TableInfo, Tables, Welcome
@@ -40,7 +41,8 @@ class Preferences:
     games: int | None = None
     pace: float = 0
     bell: bool = False
-    open_hands: bool = False
+    aids: Aids = Aids.NONE
+    drill: bool = False
     learning: bool = False
     at_gateway: bool = False  # so there may be no keyboard, and the process is shared
     level: str = "normal"  # of the bots that the player adds
@@ -61,6 +63,14 @@ class Happened:
     waiting: int | None
     deadline: float | None  # on trio's clock
     lessons: list[str]
+
+    @property
+    def names_trumps(self) -> bool:
+        return not self.replay and any(isinstance(event, Trump) for event in self.events)
+
+    @property
+    def deals(self) -> bool:
+        return any(isinstance(event, Dealt) for event in self.events)
 
 
 @dataclass(frozen=True)
@@ -100,6 +110,7 @@ class Session:
         self.offline: Reconnecting | None = None
         self.timed_out = False
         self.lessons = Lessons() if preferences.learning else None
+        self.aids, self.drill = preferences.aids, preferences.drill
         self._told: TableInfo | None = None
         self._resumed = False
         self._first_table = True
@@ -113,6 +124,29 @@ class Session:
             return False
         match_over = preferences.one_match and state.table.match_loser is not None
         return match_over or state.games_over == preferences.games
+
+    @property
+    def has_hints(self) -> bool:
+        return not (self.state.table and self.state.table.no_hints)
+
+    @property
+    def can_review(self) -> bool:
+        game = self.state.game
+        return bool(game and game.ended and game.seat is not None and not self.preferences.learning)
+
+    def switch_drill(self) -> str:
+        """Returns what to tell the player."""
+        self.drill = not self.drill
+        return tr("The memory drill is on.") if self.drill else tr("The memory drill is off.")
+
+    def switch_aids(self) -> str:
+        """To the next level. Returns what to tell the player."""
+        self.aids, text = {
+            Aids.NONE: (Aids.TRUMPS, tr("The others' trumps and aces are shown.")),
+            Aids.TRUMPS: (Aids.ALL, tr("All cards are shown.")),
+            Aids.ALL: (Aids.NONE, tr("The others' cards are hidden.")),
+        }[self.aids]
+        return text
 
     async def next(self) -> News:
         """Raises `ClientError`."""
@@ -279,7 +313,8 @@ class Session:
             raise garbled("it offered impossible moves")
         if self.playback.behind:  # its time ran out, or it comes again after a replay
             return None
-        if len(prompt.legal) == 1:
+        draws = self.preferences.learning and prompt.legal == ("draw",)
+        if len(prompt.legal) == 1 and not draws:
             await self.answer(prompt, prompt.legal[0])
             return (
                 Notice(tr("You have no card that beats it.")) if prompt.legal == ("take",) else None
@@ -295,7 +330,7 @@ class Session:
         folder, game, table = self.preferences.records, self.state.game, self.state.table
         if folder and game and table:
             try:
-                save(folder, game.events, table.table, game.options, game.seat)
+                save(folder, game.events, table.table, game.options, game.seat, game.levels)
             except OSError as error:
                 text = tr("This game could not be saved: {reason}", reason=error.strerror)
                 self.playback.put_first(Notice(text))

@@ -156,9 +156,13 @@ class ClientState:
             self.game = GameState(
                 dealt, old.seat if table.seat is None else self._seat(dealt), old.options
             )
+            self.game.levels = old.levels
             return
         self._known = 0
         self.game = GameState(dealt, self._seat(dealt), dealt.rules or table.rules)
+        if tuple(player.name for player in table.players) == dealt.names:
+            kinds = (p.level or ("bot" if p.bot else "person") for p in table.players)
+            self.game.levels = tuple(kinds)
         seated = self.game.seat is not None
         over_before_we_came = not table.playing and self._welcomes == 1
         self._counts = (seated or self.watching) and not over_before_we_came

@@ -2,14 +2,24 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from enum import StrEnum, auto
 from random import Random
+from typing import Self
 
 from nlk_net.bots import Turn
-from nlk_net.game import BadRule, Card, Rules, events
-from nlk_net.game.cards import ORDER, SUIT, SUITS, pack
+from nlk_net.game import BadRule, Card, Replay, Rules, events
+from nlk_net.game.cards import ACE, ORDER, RANK, SUIT, SUITS, pack
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS
 from nlk_net.game.seats import around, phase_one_step, phase_two_step
 from nlk_net.protocol.replies import Prompt
+
+
+class Aids(StrEnum):
+    """Which of the others' cards are shown, to spare the player's memory."""
+
+    NONE = auto()
+    TRUMPS = auto()  # and aces
+    ALL = auto()
 
 
 class GameState:
@@ -35,9 +45,19 @@ class GameState:
         self.table: list[Card] = []
         self.out: list[int] = []
         self.ended: events.Ended | None = None
+        self.levels: tuple[str, ...] = ()  # as in a record, if they are known
         if not len(dealt.names) == len(dealt.cards) == len(dealt.cuts):
             raise ValueError("the deal's lists differ in length")
         self._check_seats(dealt.dealer, seat)
+
+    @classmethod
+    def of(cls, replay: Replay, seat: int | None) -> Self:
+        dealt = replay.events[0]
+        assert isinstance(dealt, events.Dealt)
+        game = cls(dealt, seat, replay.setup.rules.options())
+        for event in replay.events:
+            game.apply(event)
+        return game
 
     @property
     def step(self) -> int:
@@ -50,6 +70,15 @@ class GameState:
             self.hands[seat],
             key=lambda card: (SUIT[card] == self.trump, SUITS.index(SUIT[card]), ORDER[card]),
         )
+
+    def shown_hand(self, seat: int, aids: Aids) -> list[Card]:
+        hand = self.sorted_hand(seat)
+        if aids is Aids.ALL or seat == self.seat:
+            return hand
+        return [card for card in hand if aids is Aids.TRUMPS and self.matters(card)]
+
+    def matters(self, card: Card) -> bool:
+        return SUIT[card] == self.trump or RANK[card] == ACE
 
     def allows(self, prompt: Prompt) -> bool:
         """Whether the prompt could be about this position, and so can be shown."""

@@ -6,7 +6,6 @@ from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.game import Move
-from nlk_net.game.cards import SUIT
 from nlk_net.game.moves import split, why_illegal
 from nlk_net.protocol.replies import Prompt
 from nlk_net.text import mark
@@ -21,19 +20,11 @@ VERBS = (
     mark("take"),
     mark("pass"),
 )
-# By verb, and whether the card is a trump.
-_REASONS = {
-    ("give", False): mark("A card given is one less to shed. Remember who gets it."),
-    ("lead", False): mark("It is your weakest card, and weak cards are the hardest to shed."),
-    ("lead", True): mark("You hold only trumps, so spend the lowest."),
-    ("beat", False): mark("It is the cheapest card that beats the attack."),
-    ("beat", True): mark("Only a trump will do, and this is the lowest that does."),
-    ("throw", False): mark("It rids you of a card, and costs no trump."),
-    ("pass", False): mark("Only trumps match, and those are worth keeping."),
-}
 
 
 def task(legal: Sequence[Move], game: GameState, style: Style) -> str:
+    if tuple(legal) == ("draw",):
+        return tr("Your turn: draw a card from the talon.")
     if game.drawn:
         return tr("Where does {card} go?", card=style.card(game.drawn))
     if game.trump is None and game.seat is not None:
@@ -55,14 +46,8 @@ def describe(move: Move, game: GameState, style: Style) -> str:
     return f"{word} {style.card(target)}" if target else word
 
 
-def hint_text(move: Move, usual: Move, game: GameState, style: Style) -> str:
-    """`usual` is the `normal` bot's move."""
-    verb, card = split(move)
-    if move == usual:
-        reason = tr(_REASONS[verb, card in SUIT and SUIT[card] == game.trump])
-    else:
-        reason = tr("With every card remembered, it looks best further ahead.")
-    return tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason)
+def hint_text(move: Move, reason: str, game: GameState, style: Style) -> str:
+    return tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason).strip()
 
 
 def refusal(move: Move, prompt: Prompt, style: Style) -> str:

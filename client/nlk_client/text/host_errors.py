@@ -25,6 +25,9 @@ _BY_CODE = {
     Code.NOT_OWNER: mark("Only the table's owner can do that."),
     Code.KICKED: mark("You were removed from this table. Join another, or try later."),
     Code.MUTED: mark("Not sent: the table's owner has muted you."),
+    Code.NO_EXPERT: mark(
+        'This host has no expert. Whoever runs it can add one with: pip install ".[fast]"'
+    ),
     Code.TABLE_FULL: mark("All the seats are taken."),
     Code.TOO_MANY_TABLES: mark("The host can make no more tables. Join one, or try later."),
     Code.TOO_MANY_WATCHERS: mark("That table takes no more watchers."),
@@ -44,7 +47,7 @@ _BAD_MESSAGE_BY_REQUEST = {
 
 def error_text(error: Error) -> str:
     """The host's own words are the most exact, so English keeps them."""
-    if error.message.startswith("Unknown `type`"):
+    if error.message.startswith(("Unknown `type`", "`level` must be")):
         return tr(HOST_TOO_OLD)
     if current.get() == "en":
         return error.message

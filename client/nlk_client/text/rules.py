@@ -112,8 +112,12 @@ LESSONS = {
         "stack, starting from one card. In phase two you get rid of it."
     ),
     "kept": mark(
-        "On your turn you draw from the talon. A card that fits nobody stays on your own stack, "
-        "and the turn passes anticlockwise."
+        "The face-down pile in the middle is the talon. On your turn you draw its top card. One "
+        "that fits nobody stays on your own stack, and the turn passes anticlockwise."
+    ),
+    "draw?": mark(
+        "Your turn: draw from the talon, the face-down pile in the middle. In other games this "
+        "is done for you, as there is no choice."
     ),
     "gave": mark(
         "A card fits a stack whose top card is one rank lower, in any suit. Such a card must be "
@@ -150,8 +154,7 @@ LESSONS = {
     "pass?": mark("You hold a rank that is on the table. Throwing it in is a free way to shed it."),
     "out": mark("A player with no cards left is out, and safe."),
     "ended": mark(
-        "That is the whole game. Now try `nlk play`, and add --open-hands to see what a perfect "
-        "memory would know."
+        "That is the whole game. After each `nlk play`, a review shows you the moves that mattered."
     ),
 }
 
@@ -178,6 +181,8 @@ class Lessons:
 
     def before(self, prompt: Prompt) -> str | None:
         last = prompt.legal[-1]
+        if prompt.legal == ("draw",):
+            return self._once("draw?")
         verb = "give" if prompt.view.phase == 1 else last if last in ("take", "pass") else "lead"
         return self._once(f"{verb}?")
 

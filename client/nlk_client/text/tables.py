@@ -11,8 +11,20 @@ from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 from nlk_net.text import mark
 
-_LEVELS = {"easy": mark("easy bot"), "normal": mark("normal bot"), "hard": mark("hard bot")}
-_LEVEL_WORDS = {"easy": mark("easy"), "normal": mark("normal"), "hard": mark("hard")}
+NO_HINTS = mark("The table's owner has turned hints off.")
+NOTHING_TO_REVIEW = mark("A review is for after a game that you played.")
+_LEVELS = {
+    "easy": mark("easy bot"),
+    "normal": mark("normal bot"),
+    "hard": mark("hard bot"),
+    "expert": mark("expert bot"),
+}
+_LEVEL_WORDS = {
+    "easy": mark("easy"),
+    "normal": mark("normal"),
+    "hard": mark("hard"),
+    "expert": mark("expert"),
+}
 
 
 def level(name: str) -> str:
@@ -48,7 +60,8 @@ def title(table: TableInfo) -> str:
 
 
 def settings(table: TableInfo) -> list[str]:
-    return [*([match_text(table.match)] if table.match else []), *[tr("Locked")] * table.locked]
+    flags = [tr("Locked")] * table.locked + [tr("No hints")] * table.no_hints
+    return [match_text(table.match), *flags] if table.match else flags
 
 
 def marks(name: str, table: TableInfo) -> list[str]:
@@ -196,6 +209,8 @@ def _news_of_owner(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
             tr("The table is unlocked."),
         )
         lines.append(locked if new.locked else unlocked)
+    if new.no_hints != old.no_hints:
+        lines.append(tr(NO_HINTS) if new.no_hints else tr("Hints are on again."))
     lines += [tr("{name} is muted.", name=name) for name in new.muted if name not in old.muted]
     return lines
 

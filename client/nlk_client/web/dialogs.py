@@ -14,7 +14,7 @@ from nlk_client.web.messages import Json, button
 from nlk_client.web.words import language_names
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 
-_ADD_BOT = (Command.ADD_EASY_BOT, Command.ADD_BOT, Command.ADD_HARD_BOT)
+_ADD_BOT = (Command.ADD_EASY_BOT, Command.ADD_BOT, Command.ADD_HARD_BOT, Command.ADD_EXPERT_BOT)
 
 
 def invitation(address: str) -> Json:
@@ -115,7 +115,12 @@ class Dialogs:
 
     def _bots(self, table: TableInfo) -> tuple[str, list[Json]]:
         offered = {choice.action for choice in self._presenter.scene.choices}
-        labels = tr("Add an easy bot"), tr("Add a normal bot"), tr("Add a hard bot")
+        labels = (
+            tr("Add an easy bot"),
+            tr("Add a normal bot"),
+            tr("Add a hard bot"),
+            tr("Add an expert bot"),
+        )
         adding = [
             button(label, command.name.lower())
             for command, label in zip(_ADD_BOT, labels, strict=True)
@@ -134,6 +139,12 @@ class Dialogs:
 
     def _owner(self, table: TableInfo) -> tuple[str, list[Json]]:
         lock = button(tr("Lock the table"), "lock")
+        lock = button(tr("Unlock the table"), "unlock") if table.locked else lock
+        hints = (
+            button(tr("Hints on"), "hints_on")
+            if table.no_hints
+            else button(tr("Hints off"), "hints_off")
+        )
         people = [
             {
                 "text": name,
@@ -147,7 +158,7 @@ class Dialogs:
             for name in self._presenter.others
         ]
         return tr("Owner"), [
-            {"buttons": [button(tr("Unlock the table"), "unlock") if table.locked else lock]},
+            {"buttons": [lock, hints]},
             *(people or [{"text": tr("Nobody else is here.")}]),
         ]
 

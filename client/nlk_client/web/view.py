@@ -1,10 +1,11 @@
-"""A scene as the page draws it. Of the others' cards it has only those that lie face up."""
+"""A scene as the page draws it. In a game it has only the cards that the player sees."""
 
 from itertools import islice
 
 from nlk_client.i18n import tr
 from nlk_client.scene import captions
 from nlk_client.scene.actions import Command, Play
+from nlk_client.scene.coaching import SceneBoard
 from nlk_client.scene.presenter import Presenter
 from nlk_client.scene.scene import LogLine, Scene, Tone
 from nlk_client.state.game import GameState, known_rules
@@ -28,7 +29,7 @@ def table_view(presenter: Presenter) -> Json:
     table, game = scene.table, scene.running
     assert table
     lesson = scene.lesson or next(iter(presenter.unread_lessons), "")
-    return {
+    parts = {
         "bar": _bar(scene, table, game),
         "banner": _banner(presenter, table),
         "seats": _game_seats(scene, table, game) if game else _lobby_seats(table),
@@ -44,7 +45,38 @@ def table_view(presenter: Presenter) -> Json:
         },
         "lesson": lesson and {"text": lesson, "button": button(tr("Got it"), "lesson_read")},
         "travel": _travel(scene, game, presenter.flight_seconds) if game else None,
+        "panel": None,
     }
+    return parts | _coach_view(presenter.board) if presenter.board else parts
+
+
+def _coach_view(board: SceneBoard) -> Json:
+    scene, game = board.scene, board.scene.game
+    assert game
+    answers = [
+        button(choice.label, "answer", str(n), "primary" if n == 0 else "")
+        for n, choice in enumerate([] if scene.prompt else scene.choices)
+    ]
+    back = [button(tr("Back"), "quit")]
+    call = {"kind": "wait", "text": scene.call, "moves": [], "buttons": [] if answers else back}
+    notes = [] if game.ended else captions.game_facts(scene, game)[: 2 - bool(game.trump)]
+    return {
+        "bar": {"title": tr("Review"), "notes": notes},
+        "seats": _game_seats(scene, None, game),
+        "centre": _centre(scene, game),
+        "hand": None if scene.panel else _hand(scene, game),
+        "call": None if scene.panel else _decision(scene, game, back) or call,
+        "clock": "",
+        "buttons": answers,
+        "log": _lines(list(scene.log)[-_MOVES_SHOWN:]),
+        "lesson": "",
+        "travel": _travel(scene, game, 0.8 * min(board.pace, 1)),
+        "panel": scene.panel and {
+            **scene.panel.chart._asdict(),
+            "title": tr("Your chance of losing"),
+            "lines": scene.panel.lines,
+        },
+    }  # fmt: skip
 
 
 def _lines(lines: list[LogLine]) -> list[Json]:
@@ -84,25 +116,31 @@ def _lobby_seats(table: TableInfo) -> list[Json]:
     return _from_own(seats + [empty] * ((table.size or MIN_PLAYERS) - len(seats)), table.seat)
 
 
-def _game_seats(scene: Scene, table: TableInfo, game: GameState) -> list[Json]:
+def _game_seats(scene: Scene, table: TableInfo | None, game: GameState) -> list[Json]:
     seats = []
     for seat, (name, hand) in enumerate(zip(game.names, game.hands, strict=True)):
-        info = table.players[seat] if seat < len(table.players) else None
+        info = table.players[seat] if table and seat < len(table.players) else None
         role, status = next(iter(captions.roles(game, seat, info).items()), ("", ""))
         seats.append({
             "name": name,
             "own": seat == game.seat,
-            "notes": _notes(info, table) if info else [],
+            "notes": _notes(info, table) if table and info else [],
             "role": role,
             "status": status,
             "place": f"seat {seat}",
             "count": len(hand),
             "countText": card_count(len(hand)),
             "top": hand[-1] if hand and game.trump is None else None,
+            "cards": _open_hand(scene, game, seat),
             "waiting": seat == scene.waiting and not game.ended,
             "move": _move(scene, game, f"give {seat}"),
         })  # fmt: skip
     return _from_own(seats, game.seat)
+
+
+def _open_hand(scene: Scene, game: GameState, seat: int) -> list[Card] | None:
+    in_hand_area = seat == game.seat and not scene.panel
+    return game.shown_hand(seat, scene.aids) if scene.open_hands and not in_hand_area else None
 
 
 def _notes(player: SeatInfo, table: TableInfo) -> list[str]:
@@ -155,18 +193,28 @@ def _call(presenter: Presenter, game: GameState | None) -> Json | None:
     scene = presenter.scene
     if not game or game.ended:
         return None
+    name = None if scene.waiting is None else game.names[scene.waiting]
+    skip = [button(tr("skip"), "skip")] if presenter.session.playback.pace else []
+    hint = [button(tr("hint"), "hint")] if presenter.session.has_hints else []
+    waiting = {
+        "kind": "wait",
+        "text": captions.whose_move(scene, name),
+        "moves": [],
+        "buttons": skip,
+    }
+    return _decision(scene, game, hint) or waiting
+
+
+def _decision(scene: Scene, game: GameState, buttons: list[Json]) -> Json | None:
     if not (prompt := scene.prompt):
-        name = None if scene.waiting is None else game.names[scene.waiting]
-        skip = [button(tr("skip"), "skip")] if presenter.session.playback.pace else []
-        text = captions.whose_move(scene, name)
-        return {"kind": "wait", "text": text, "moves": [], "buttons": skip}
+        return None
     throw_in = prompt.legal[-1] == "pass"
     text = tr("Throw a card in?") if throw_in else task(prompt.legal, game, scene.style)
     return {
         "kind": "throw" if throw_in else "move",
         "text": text.rstrip(":"),
         "moves": [_move(scene, game, move) for move in prompt.legal if move in BARE_VERBS],
-        "buttons": [button(tr("hint"), "hint")],
+        "buttons": buttons,
     }
 
 
@@ -179,7 +227,7 @@ def _buttons(scene: Scene, table: TableInfo) -> list[Json]:
             buttons.append(button(label, "ready", kind="primary"))
         elif command in (Command.IS_READY, Command.IS_WATCHING):
             buttons.append(button(label, "", kind="state"))
-        elif command in (Command.UNREADY, Command.SIT, Command.START, Command.FILL):
+        elif command in (Command.UNREADY, Command.SIT, Command.START, Command.FILL, Command.REVIEW):
             buttons.append(button(label, Command(command).name.lower()))
     if Command.CONFIGURE in offered:
         buttons.append(button(tr("Bots"), "open", "bots"))

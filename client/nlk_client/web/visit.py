@@ -10,7 +10,7 @@ import trio
 from nlk_client import i18n
 from nlk_client.i18n import tr
 from nlk_client.scene import table_form
-from nlk_client.scene.actions import Command, Play
+from nlk_client.scene.actions import Answer, Command, Play
 from nlk_client.scene.controls import Controls
 from nlk_client.scene.presenter import Presenter
 from nlk_client.session.session import Session
@@ -35,8 +35,8 @@ _COMMANDS = {
     command.name.lower(): command
     for command in (
         *(Command.HINT, Command.SKIP, Command.FASTER, Command.SLOWER),
-        *(Command.UNREADY, Command.SIT, Command.FILL, Command.START),
-        *(Command.ADD_BOT, Command.ADD_EASY_BOT, Command.ADD_HARD_BOT),
+        *(Command.UNREADY, Command.SIT, Command.FILL, Command.START, Command.REVIEW),
+        *(Command.ADD_BOT, Command.ADD_EASY_BOT, Command.ADD_HARD_BOT, Command.ADD_EXPERT_BOT),
     )
 }
 _ASKED_ON_OPENING: dict[str, list[requests.Request]] = {
@@ -125,7 +125,7 @@ class Visit:
 
     def show_final_standings(self) -> None:
         # Nobody would close it on a television.
-        if not (self._dialogs.name or self.session.state.watching):
+        if not (self._dialogs.name or self.session.state.watching or self._presenter.board):
             self._dialogs.open("standings")
 
     def view(self) -> Json:
@@ -155,15 +155,19 @@ class Visit:
 
     def _do(self, tap: Tap) -> None:
         controls, presenter, dialogs = self._controls, self._presenter, self._dialogs
-        scene, name = presenter.scene, harmless(tap.name)
-        assert scene.table
+        scene, table, name = presenter.shown, presenter.scene.table, harmless(tap.name)
+        assert table
         match tap.action:
             case "move" if scene.prompt and scene.prompt.turn == tap.turn:
                 controls.act(Play(name) if name in scene.prompt.legal else None)
             case "card" if name in ORDER and scene.prompt and scene.prompt.view.phase == 2:
                 if (move := f"{card_verb(scene.prompt.legal)} {name}") not in scene.prompt.legal:
                     controls.act(Play(move))  # which says why not
-            case "ready" if not scene.prompt:
+            case "answer" if presenter.board and name in map(str, range(len(scene.choices))):
+                controls.act(Answer(int(name)))
+            case "quit" if presenter.board:
+                controls.act(Command.QUIT)
+            case "ready" if not (scene.prompt or presenter.board):
                 scene.selected = 0
                 controls.act(Command.PRESS)
             case action if action in _COMMANDS:
@@ -180,7 +184,7 @@ class Visit:
             case "create" | "configure":
                 self._submit(tap.values, name if tap.action == "create" else None)
             case "remove":
-                seats = [n for n, p in enumerate(scene.table.players) if p.level and p.name == name]
+                seats = [n for n, p in enumerate(table.players) if p.level and p.name == name]
                 controls.request(*map(requests.RemoveBot, seats))
             case "kick":
                 controls.request(requests.Kick(name[:MAX_NAME]))
@@ -188,6 +192,8 @@ class Visit:
                 controls.request(requests.Mute(name[:MAX_NAME], tap.action == "mute"))
             case "lock" | "unlock":
                 controls.request(requests.Lock(tap.action == "lock"))
+            case "hints_on" | "hints_off":
+                controls.request(requests.Hints(tap.action == "hints_off"))
             case "lessons":
                 self.session.lessons = None if self.session.lessons else Lessons(guided=False)
                 scene.lesson = ""

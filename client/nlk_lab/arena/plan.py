@@ -8,7 +8,7 @@ from functools import cached_property
 from random import Random
 
 from nlk_client.bots.bot import name_for
-from nlk_client.bots.loading import BotFile, read_bot
+from nlk_client.bots.loading import BotFile, prepare_level, read_bot
 from nlk_lab.processes import CannotRun, found
 from nlk_net.bots import LEVELS
 from nlk_net.game import Rules
@@ -40,6 +40,7 @@ def entrants_for(sources: Sequence[str]) -> tuple[Entrant, ...]:
 
 def _entrant(source: str) -> Entrant:
     if not source.startswith(COMMAND):
+        prepare_level(source)
         return Entrant(source, None if source in LEVELS else read_bot(source))
     text = source.removeprefix(COMMAND)
     try:

@@ -9,7 +9,7 @@ import msgspec
 
 from nlk_lab.arena.plan import Plan
 from nlk_lab.arena.results import Result
-from nlk_lab.arena.statistics import ALPHA, Estimate, Sample, estimate
+from nlk_net.statistics import ALPHA, Estimate, Sample, estimate
 
 
 class Standing(msgspec.Struct):

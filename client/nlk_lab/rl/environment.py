@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
 from nlk_client.line.board import board
+from nlk_client.state.game import Aids
 from nlk_client.text.style import Style
 from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for, state_after
 from nlk_net.game import Replay, Rules, Setup
@@ -92,7 +93,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
         if self.render_mode is None:
             return None
         style = Style("utf-8")
-        return "\n".join(map(style.text, board(self._state, style, open_hands=True)))
+        return "\n".join(map(style.text, board(self._state, style, Aids.ALL)))
 
     def close(self) -> None:
         pass

@@ -1,1 +1,1 @@
-"""How the hard bot looks ahead."""
+"""How the hard and expert bots look ahead."""

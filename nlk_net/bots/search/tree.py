@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from math import log, sqrt
 from random import Random
 
-from nlk_net.bots.search.playout import play_out, score
-from nlk_net.bots.yardstick import yardstick
+from nlk_net.bots.search.playout import EXPLORATION, play_out, score
+from nlk_net.bots.search.solver import safe_move
+from nlk_net.bots.yardstick import usual_first
 from nlk_net.game import Move
 from nlk_net.game.phase_two import PhaseTwo
 
@@ -14,7 +15,6 @@ WORK = 5_000  # in bouts, for one round
 _ROUNDS = 7  # at most
 _SAFE = 0.025  # the search stops early if its best move loses no more often than this
 _WORK_PER_VISIT = 8
-_EXPLORATION = 0.5
 
 
 class _Node:
@@ -32,9 +32,7 @@ class _Node:
         self.losses = 0  # the searcher's; counted only for its first move
 
     def expand(self) -> "_Node":
-        if not self.moves:
-            usual = yardstick(self.phase.legal, self.phase.trump)
-            self.moves = [usual, *(move for move in self.phase.legal if move != usual)]
+        self.moves = self.moves or usual_first(self.phase.legal, self.phase.trump)
         phase = self.phase.copy()
         phase.play(self.moves[len(self.children)])
         while len(phase.legal) == 1:
@@ -45,10 +43,10 @@ class _Node:
         self.children.append(_Node(phase, went_out))
         return self.children[-1]
 
-    def select(self) -> "_Node":
+    def select(self, exploration: float) -> "_Node":
         if len(self.children) < len(self.phase.legal):
             return self.expand()
-        bonus, highest = _EXPLORATION * sqrt(log(self.visits)), -1.0
+        bonus, highest = exploration * sqrt(log(self.visits)), -1.0
         for child in self.children:
             bound = child.total / child.visits + bonus / sqrt(child.visits)
             if bound > highest:
@@ -56,32 +54,62 @@ class _Node:
         return best
 
 
+class Search:
+    """From one position. Losses are those of `seat`.
+
+    `habits` is, by seat, the chance that they play `normal`'s move instead of their best.
+    """
+
+    def __init__(
+        self, phase: PhaseTwo, seat: int, random: Random, habits: Sequence[float] = ()
+    ) -> None:
+        self.root = _Node(phase, [])
+        self._seat, self._random = seat, random
+        self._habits = habits or [0] * len(phase.hands)
+
+    def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, int]:
+        """Returns the number of visits, and the losses in them. Work is counted in bouts."""
+        habits, random = self._habits, self._random
+        visits = losses = 0
+        while work > 0:
+            node, path = self.root, []
+            node.visits += 1
+            while node.visits and node.phase.legal:
+                seat = node.phase.to_move
+                by_habit = node.children and random.random() < habits[seat]
+                node = node.children[0] if by_habit else node.select(exploration)
+                path.append((seat, node))
+            went_out, loser, bouts = play_out(node.phase, random)
+            went_out = node.went_out + went_out
+            for seat, node in path:
+                node.visits += 1
+                node.total += score(seat, went_out, loser, len(habits))
+            path[0][1].losses += loser == self._seat
+            visits, losses = visits + 1, losses + (loser == self._seat)
+            work -= bouts + len(path) + _WORK_PER_VISIT
+        return visits, losses
+
+    def line(self, least_visits: int) -> list[Move]:
+        """The most visited moves, and the forced ones between them."""
+        node, phase, line = self.root, self.root.phase.copy(), []
+        while node.children and node.visits >= least_visits:
+            child = max(node.children, key=lambda child: child.visits)
+            line.append(node.moves[node.children.index(child)])
+            phase.play(line[-1])
+            while len(phase.legal) == 1:
+                line.append(phase.legal[0])
+                phase.play(line[-1])
+            node = child
+        return line
+
+
 def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
-    """`habits` is, by seat, the chance that they play `normal`'s move instead of their best."""
-    root = _Node(phase, [])
+    if safe := safe_move(phase):
+        return safe
+    search = Search(phase, phase.to_move, random, habits)
     for _ in range(_ROUNDS):
-        _search(root, habits, random)
-        best = max(root.children, key=lambda child: child.total)
+        search.run(WORK)
+        best = max(search.root.children, key=lambda child: child.total)
         if best.losses <= _SAFE * best.visits:
             break
-    return root.moves[root.children.index(best)]
-
-
-def _search(root: _Node, habits: Sequence[float], random: Random) -> None:
-    work, players = 0, len(habits)
-    while work < WORK:
-        node, path = root, []
-        root.visits += 1
-        while node.visits and node.phase.legal:
-            seat = node.phase.to_move
-            by_habit = node.children and random.random() < habits[seat]
-            node = node.children[0] if by_habit else node.select()
-            path.append((seat, node))
-        went_out, loser, bouts = play_out(node.phase, random)
-        went_out = node.went_out + went_out
-        for seat, node in path:
-            node.visits += 1
-            node.total += score(seat, went_out, loser, players)
-        searcher, first = path[0]
-        first.losses += loser == searcher
-        work += bouts + len(path) + _WORK_PER_VISIT
+    return search.root.moves[search.root.children.index(best)]

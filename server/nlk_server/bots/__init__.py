@@ -1,1 +1,1 @@
-"""The processes in which hard bots search."""
+"""The processes in which hard and expert bots search."""

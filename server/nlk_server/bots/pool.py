@@ -1,4 +1,4 @@
-"""Hard bots search in processes of their own, at low priority, so that no table waits for them.
+"""Bots search in processes of their own, at low priority, so that no table waits for them.
 
 Threads would not do: each would hold the GIL for milliseconds at a time.
 """
@@ -13,7 +13,9 @@ from contextlib import suppress
 import msgspec
 import trio
 
+from nlk_net.bots.search import fast
 from nlk_net.game import Move
+from nlk_server.bots.worker import COMPILING
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.table.deal import SearchJob
 
@@ -64,16 +66,19 @@ class _Worker:
         self._process: trio.Process | None = None
 
     async def solve(self, job: SearchJob) -> Move | None:
-        question = msgspec.json.encode(job.deal.position()) + b"\n"
+        question = msgspec.json.encode((job.level, job.deal.position())) + b"\n"
         with trio.move_on_after(_PATIENCE_SECONDS), suppress(OSError, trio.BrokenResourceError):
             self._process = self._process or await _start()
             assert self._process.stdio
             await self._process.stdio.send_all(question)
             answer = b""
             async for data in self._process.stdio:
-                if (answer := answer + data).endswith(b"\n"):
-                    return answer.decode(errors="replace").strip()
-        log.warning("A hard bot's process failed, so it plays this move as a normal one.")
+                *lines, answer = (answer + data).split(b"\n")
+                for line in lines:
+                    if (move := line.decode(errors="replace").strip()) != COMPILING:
+                        return move
+                    log.info(fast.COMPILING)
+        log.warning("A bot's search process failed, so it plays this move as a normal one.")
         await self.stop()
         return None
 

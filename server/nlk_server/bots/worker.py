@@ -1,4 +1,4 @@
-"""A process that searches for a host's hard bots: a position a line in, a move a line out."""
+"""A process that searches for house bots: a level and a position a line in, a move a line out."""
 
 import os
 import sys
@@ -6,13 +6,23 @@ from contextlib import suppress
 
 import msgspec
 
-from nlk_net.bots import hard
+from nlk_net.bots.levels import strategy_for
+from nlk_net.bots.search import fast
 from nlk_net.bots.turn import Position
+
+COMPILING = "compiling"  # a line that may come before a move
+
+
+def _tell(line: str) -> None:
+    os.write(sys.stdout.fileno(), f"{line}\n".encode())
+
 
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
     with suppress(OSError, msgspec.DecodeError):  # the host has been killed
         for line in sys.stdin.buffer:
-            move = hard(msgspec.json.decode(line, type=Position).turn())
-            os.write(sys.stdout.fileno(), f"{move}\n".encode())
+            level, position = msgspec.json.decode(line, type=tuple[str, Position])
+            if level == "expert" and fast.INSTALLED:
+                fast.load(lambda: _tell(COMPILING))
+            _tell(strategy_for(level)(position.turn()))

@@ -291,7 +291,13 @@ class Lobby:
                 table.chat(player, harmless(text))
             case requests.AddBot() | requests.RemoveBot() | requests.Configure():
                 management.change(table, player, request, now)
-            case requests.Lock() | requests.Kick() | requests.Mute() | requests.Start():
+            case (
+                requests.Lock()
+                | requests.Hints()
+                | requests.Kick()
+                | requests.Mute()
+                | requests.Start()
+            ):
                 management.command(table, player, request, now)
             case requests.Leave():
                 table.leave(player, now)

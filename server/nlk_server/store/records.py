@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from nlk_net.bots import LEVELS
+from nlk_net.bots.levels import LEVEL_NAMES
 from nlk_net.game import Move, Rules
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.replies import Standing
@@ -70,6 +70,7 @@ class TableRecord(msgspec.Struct, omit_defaults=True):
     match: int | None = None
     match_loser: str | None = None
     scores: dict[str, Standing] = {}
+    no_hints: bool = False
 
 
 class ResultRecord(msgspec.Struct):
@@ -137,6 +138,7 @@ def table_record(table: Table, offset: float) -> TableRecord:
         seconds_used=table.usage.seconds,
         owner=ownership.owner.key if ownership.owner else None,
         locked=ownership.locked,
+        no_hints=ownership.no_hints,
         kicked=_shifted(ownership.kicked.since, offset),
         muted=_shifted(ownership.muted.since, offset),
         changes=ownership.changes,
@@ -219,7 +221,7 @@ def _player(key: str, record: PlayerRecord, now: float, offset: float) -> Player
 
 
 def _seat(record: SeatRecord, players: dict[str, Player]) -> Seat:
-    if record.level not in (None, *LEVELS):
+    if record.level not in (None, *LEVEL_NAMES):
         raise ValueError("a house bot has an unknown level")
     if record.level or (record.left and record.key not in players):
         player = Player(record.name, record.bot, record.level, losses=record.losses)
@@ -244,6 +246,7 @@ def _table(
         _shifted(record.kicked, -offset),
         _shifted(record.muted, -offset),
     )
+    ownership.no_hints = record.no_hints
     ownership.changes, ownership.changed_by = record.changes, record.changed_by
     table.scoreboard.match, table.scoreboard.match_loser = record.match, record.match_loser
     table.scoreboard.restore(record.scores)

@@ -7,7 +7,8 @@ from random import Random
 
 import msgspec
 
-from nlk_net.bots import LEVELS, Position
+from nlk_net.bots import Position
+from nlk_net.bots.levels import strategy_for
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay, Setup
 from nlk_net.game.events import Event
@@ -16,7 +17,6 @@ from nlk_net.protocol.limits import MAX_INTEGER
 from nlk_net.protocol.replies import Events, Prompt
 
 STAND_IN = "normal"
-HARD = "hard"
 EVENTS_PER_REPLAY = 500  # keeps the longest game's frames far below the limit
 
 
@@ -56,7 +56,7 @@ class Deal(Replay):
         """A move with no search: given no events, a hard bot plays as `normal` does."""
         if len(self.game.legal_moves) == 1:
             return self.game.legal_moves[0]
-        return LEVELS[level or STAND_IN](turn_in(self.game, (), self._random))
+        return strategy_for(level or STAND_IN)(turn_in(self.game, (), self._random))
 
     def position(self) -> Position:
         # Hashed, as the search must not learn the secret, which gives the talon's order.
@@ -87,8 +87,9 @@ class Deal(Replay):
 
 @dataclass(eq=False)
 class SearchJob:
-    """A hard bot's move. A search takes too long for the host to do it between requests."""
+    """A house bot's search, which takes too long for the host to do it between requests."""
 
     table: str
     deal: Deal
+    level: str
     queued: bool = False

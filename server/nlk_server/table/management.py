@@ -42,6 +42,8 @@ def command(table: Table, player: Player, request: requests.OwnerRequest, now: f
     match request:
         case requests.Lock(locked):
             table.ownership.locked = locked
+        case requests.Hints(off):
+            table.ownership.no_hints = off
         case requests.Kick(name):
             return kick(table, _other_client(table, player, name), player.name, now)
         case requests.Mute(name, True):

@@ -43,6 +43,7 @@ class Ownership:
     def __init__(self) -> None:
         self.owner: Player | None = None
         self.locked = False
+        self.no_hints = False
         self.kicked = Blocklist(KICK_SECONDS)
         self.muted = Blocklist()
         self.changes = 0  # of size, rules, match or bots

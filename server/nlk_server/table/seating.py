@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nlk_net.bots import LEVELS
+from nlk_net.bots.search import fast
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.settings import TableConfig
@@ -194,6 +195,8 @@ class Seating:
 
     def add_bot(self, level: str) -> Seat:
         """Between games."""
+        if level == "expert" and level not in LEVELS:
+            raise Refusal(Code.NO_EXPERT, f"This host has none. {fast.MISSING}")
         if level not in LEVELS:
             raise Refusal(Code.BAD_MESSAGE, f"`level` must be one of {', '.join(LEVELS)}.")
         if len(self.seats) >= self.capacity:

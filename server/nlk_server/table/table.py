@@ -9,6 +9,7 @@ import logging
 import math
 from collections.abc import Callable
 
+from nlk_net.bots.levels import SEARCHING
 from nlk_net.game import Move, Rules
 from nlk_net.game.events import Ended
 from nlk_net.game.moves import why_illegal
@@ -20,7 +21,7 @@ from nlk_server.settings import Settings, TableConfig
 from nlk_server.table.broadcast import Broadcast, seat_info
 from nlk_server.table.clock import Clock
 from nlk_server.table.countdown import Countdown
-from nlk_server.table.deal import HARD, Deal, SearchJob
+from nlk_server.table.deal import Deal, SearchJob
 from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
 from nlk_server.table.ownership import Ownership
@@ -172,7 +173,7 @@ class Table:
         """A hard bot's search has ended, or with None it has failed."""
         if job is self.search:
             deal = job.deal
-            self._play(deal, move if move in deal.game.legal_moves else deal.quick_move(HARD), now)
+            self._play(deal, move if move in deal.game.legal_moves else deal.quick_move(None), now)
             self.advance(now)
 
     def forfeit(self, seat: int, now: float) -> None:
@@ -261,15 +262,16 @@ class Table:
                 return
             if seat.attended:
                 self._miss_turn(deal, seat, now)
-            elif seat.player.level == HARD and self._ask_for_search(deal, now):
-                self.deadline = self._clock.runs_out_at
+            elif self._ask_for_search(deal, seat.player.level, now):
                 return
             self._play(deal, deal.quick_move(seat.player.level), now)
 
-    def _ask_for_search(self, deal: Deal, now: float) -> bool:
-        if len(deal.game.legal_moves) == 1 or now >= self._clock.runs_out_at:
+    def _ask_for_search(self, deal: Deal, level: str | None, now: float) -> bool:
+        # The expert's first search may have to be compiled. The pool has a limit of its own.
+        deadline = math.inf if level == "expert" else self._clock.runs_out_at
+        if level not in SEARCHING or len(deal.game.legal_moves) == 1 or now >= deadline:
             return False
-        self.search = self.search or SearchJob(self.name, deal)
+        self.search, self.deadline = self.search or SearchJob(self.name, deal, level), deadline
         return True
 
     def _miss_turn(self, deal: Deal, seat: Seat, now: float) -> None:
@@ -344,6 +346,7 @@ class Table:
             seeded=self.deal.setup.seeded if self.deal else self.deals.seed is not None,
             owner=ownership.owner.name if ownership.owner else None,
             locked=ownership.locked,
+            no_hints=ownership.no_hints,
             muted=tuple(player.name for player in muted if ownership.muted.holds(player, now)),
             changes=ownership.changes,
             changed_by=ownership.changed_by,

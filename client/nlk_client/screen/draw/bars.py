@@ -37,6 +37,9 @@ def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
         canvas.put(box.x + 1, box.y, clip(where, box.width - 2), theme.STRONG)
         return
     facts = captions.game_facts(scene, game)
+    if scene.table is None and scene.waiting is None:
+        canvas.put(box.x + 1, box.y, clip(" · ".join(facts), box.width - 2), theme.STRONG)
+        return
     name = None if scene.waiting is None else clip(game.names[scene.waiting], 16)
     whose = (
         f" {' · '.join(filter(None, [captions.whose_move(scene, name), captions.clock(scene)]))} "
@@ -50,7 +53,8 @@ def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     log = layout.log
     if layout.chat:
         _draw_panel(canvas, log, tr("Moves"), scene.log)
-        _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
+        if scene.table:
+            _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
     elif scene.chatting and scene.chat:
         # Over the lower part of the table, to have room for a conversation.
         rows = min(_CHAT_ROWS, 1 + sum(len(wrap(line.text, log.width)) for line in scene.chat))
@@ -69,10 +73,10 @@ def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
         draw_lines(canvas, log, scene.log)
 
 
-def draw_lesson(canvas: Canvas, layout: Layout, lesson: str) -> None:
+def draw_lesson(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     """Over the chat panel, which a learner has no use for, or else over the log."""
     area = layout.chat or layout.log
-    lines = wrap(lesson, area.width)
+    lines = wrap(scene.lesson, area.width)
     if layout.chat:
         lines = ["", *lines, ""]
     box = Box(
@@ -107,7 +111,12 @@ def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
     if not (scene.prompt and scene.game):
         if scene.call:
             canvas.fill(box, theme.BAR)
-            canvas.put_centred(box, box.y, scene.call, theme.GOLD)
+            # The lesson may have covered the log, and with it the move that it is about.
+            move = scene.log[-1].text + "  " if scene.lesson and scene.log else ""
+            move = clip(move, box.width - len(cells(scene.call)) - 2) if move else ""
+            start = box.centred(min(box.width, len(cells(move + scene.call))), 1).x
+            x = canvas.put(start, box.y, move, theme.STRONG)
+            canvas.put(x, box.y, clip(scene.call, box.right - x), theme.GOLD)
             canvas.on_click(box, Command.PRESS)
         elif scene.invitation and not scene.running:
             text = tr("Friends join with: {command}", command=scene.invitation)

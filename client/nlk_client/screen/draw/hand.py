@@ -39,7 +39,12 @@ def _draw_row(
     for place, card in enumerate(cards):
         number = scene.number_of(Play(f"{verb} {card}"))
         chosen = number == scene.selected + 1
-        box = Box(left + place * step, area.y + (roomy and number is None), width, height)
+        box = Box(
+            left + place * step,
+            area.y + (roomy and number is None and area.height > height + 1),
+            width,
+            height,
+        )
         idle = number is None and (scene.prompt is not None or trump is None)
         # Under the card where there is room, since on it a number looks like a rank.
         on_card = None if roomy else number

@@ -1,5 +1,7 @@
 """A scene, drawn at any size."""
 
+from dataclasses import replace
+
 from nlk_client.i18n import tr
 from nlk_client.scene.captions import between_games
 from nlk_client.scene.scene import LogLine, Scene, Tone
@@ -9,6 +11,7 @@ from nlk_client.screen.draw import bars
 from nlk_client.screen.draw.hand import button_rows, draw_buttons, draw_hand
 from nlk_client.screen.draw.invitation import draw_table_and_code
 from nlk_client.screen.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout, lay_out
+from nlk_client.screen.draw.panel import draw_panel
 from nlk_client.text.style import flow
 from nlk_net.protocol.replies import TableInfo
 
@@ -21,20 +24,37 @@ def paint(scene: Scene, width: int, height: int) -> Canvas:
     layout = lay_out(width, height, open_hands=scene.open_hands)
     bars.draw_status(canvas, layout.status, scene)
     layout = draw_table_and_code(canvas, layout, scene)
+    bars.draw_keys(canvas, layout.keys, scene)
+    if scene.panel:
+        felt, side = (
+            layout.felt,
+            layout.chat and layout.log._replace(height=layout.keys.y - layout.log.y),
+        )
+        below = Box(felt.x, felt.bottom, felt.width, layout.keys.y - felt.bottom)
+        draw_panel(canvas, below, side, scene, scene.panel)
+        return canvas
     bars.draw_log(canvas, layout, scene)
     if scene.lesson:
-        bars.draw_lesson(canvas, layout, scene.lesson)
+        bars.draw_lesson(canvas, layout, scene)
     bars.draw_call(canvas, layout.call, scene)
     _paint_bottom(canvas, layout, scene)
-    bars.draw_keys(canvas, layout.keys, scene)
     return canvas
 
 
 def _paint_bottom(canvas: Canvas, layout: Layout, scene: Scene) -> None:
     game, area = scene.running, layout.hand
     holds_moves = scene.prompt is not None and scene.prompt.view.phase == 2
-    if game and game.seat is not None and (holds_moves or not scene.choices):
-        draw_hand(canvas, layout, scene, game, game.seat)
+    if game and game.seat is not None:
+        rows = 0 if holds_moves else len(button_rows(scene.choices, area.width - 4))
+        draw_hand(
+            canvas,
+            replace(layout, hand=area._replace(height=area.height - rows)),
+            scene,
+            game,
+            game.seat,
+        )
+        if rows:
+            draw_buttons(canvas, Box(area.x, area.bottom - rows, area.width, rows), scene)
         return
     table, ended = scene.table, scene.game and scene.game.ended
     # While an ending is held, the table has not counted that game yet.
@@ -67,9 +87,10 @@ def _paint_small(canvas: Canvas, scene: Scene) -> None:
         log_lines = list(scene.chat)
     elif game is None:
         log_lines += between_games(scene)
-    elif game.seat is not None and game.trump:
+    elif game.seat is not None:
         hand = scene.style.cards(game.sorted_hand(game.seat))
         log_lines.append(LogLine(f"{tr('Your hand:')} {hand}", Tone.STRONG))
+    log_lines += [LogLine(text, Tone.STRONG) for text in (scene.panel.lines if scene.panel else ())]
     if scene.lesson:
         log_lines.append(LogLine(scene.lesson, Tone.TALK))
     rows = min(len(button_rows(scene.choices, width - 4)), max(1, height // 3))

@@ -123,10 +123,8 @@ class _GameSeat:
 
     def _put_hand(self, box: Box) -> None:
         """Each suit's sign, then its ranks; without spaces if it would not fit."""
-        style, held = (
-            self.scene.style,
-            [c for c in self.game.sorted_hand(self.seat) if c in self.hand],
-        )
+        style, shown = self.scene.style, self.game.shown_hand(self.seat, self.scene.aids)
+        held = [card for card in shown if card in self.hand]
         for gap in (" ", ""):
             x, y, placed = box.x, box.y, []
             for suit, cards in groupby(held, SUIT.__getitem__):
@@ -136,6 +134,9 @@ class _GameSeat:
                         x, y = box.x, y + 1
                     placed.append((x, y, word, theme.RED_TEXT if suit in "DH" else theme.PLAIN))
                     x += len(word + gap)
+            if hidden := len(self.hand) - len(held):
+                x, y = (x, y) if x + 3 <= box.right else (box.x, y + 1)
+                placed.append((x, y, f"+{hidden}", theme.ON_FELT))
             if y < box.bottom:
                 break
         for x, y, word, ink in placed:

@@ -43,8 +43,22 @@ function drawSeat(seat, words) {
     make("span", "notes", seat.notes.join(" · ")),
     seat.status && make("span", "status", seat.status),
   );
-  const parts = [seat.place ? pile(seat, words) : avatar(seat), about];
+  const held = seat.cards?.length ? openHand(seat, words) : pile(seat, words);
+  const parts = [seat.place ? held : avatar(seat), about];
   return seat.move ? moveButton(seat.move, className, ...parts) : make("div", className, ...parts);
+}
+
+/**
+ * @param {Seat} seat
+ * @param {Words} words
+ */
+function openHand({ cards, top, place }, words) {
+  const faces = (cards ?? []).map((card) =>
+    make("span", card === top ? "top" : "", cardFace(card, words)),
+  );
+  const element = make("span", "open-hand small-cards", ...faces);
+  element.dataset.place = place;
+  return element;
 }
 
 /** @param {Seat} seat */

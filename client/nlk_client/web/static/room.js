@@ -4,6 +4,7 @@ import { drawDialog } from "./dialog.js";
 import { button, byId, fill, make, moveButton } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
 import { drawHand } from "./hand.js";
+import { drawPanel } from "./panel.js";
 import { prepareTravel } from "./travel.js";
 
 const DOUBLE_TAP_MS = 300;
@@ -103,6 +104,7 @@ export class Room {
       const { lesson } = view;
       fill(byId("lesson"), ...(lesson ? [make("p", "", lesson.text), button(lesson.button)] : []));
     }
+    if (changed("panel")) drawPanel(view);
     if (changed("log")) this.drawLog();
     if (changed("chat")) this.drawChat();
     if (changed("hand")) drawHand(view);

@@ -9,6 +9,7 @@
  * @typedef {{language?: string, pace?: number, lessons?: boolean}} Settings
  * @typedef {{text: string, retry: boolean, askPassword?: boolean, askTable?: boolean}} Failure
  * @typedef {{card: string, trump: boolean, idle: boolean, move: Move | null}} Held
+ * @typedef {{values: number[], marks: number[], current: number | null, title: string, lines: string[]}} Panel
  * @typedef {{step: number, seconds: number, cards: {card: string, from: string, to: string}[]}} Travel
  *
  * @typedef {object} Seat
@@ -22,6 +23,7 @@
  * @property {number} [count]
  * @property {string} [countText]
  * @property {string | null} [top]
+ * @property {string[] | null} [cards] where hands are open
  * @property {boolean} [waiting]
  * @property {Move | null} [move]
  *
@@ -63,6 +65,7 @@
  * @property {Line[]} log
  * @property {{lines: [string, string][], count: number}} chat
  * @property {{text: string, button: Button} | ""} lesson
+ * @property {Panel | null} panel
  * @property {Travel | null} travel
  * @property {Dialog | null} dialog
  * @property {Invitation | null} invitation

@@ -1,0 +1,36 @@
+"""`nlk puzzle`"""
+
+import click
+
+from nlk_cli import options
+
+
+@click.command()
+@click.option("--count", type=click.IntRange(min=1), metavar="N", help="Stop after this many.")
+@click.option(
+    "--depth",
+    type=click.IntRange(1, 6),
+    metavar="N",
+    help="Only generated ones, about this deep. Default: deeper as your streak grows.",
+)
+@click.option("--seed", metavar="TEXT", help="Generate the same puzzles again.")
+@options.pace()
+@options.plain
+@options.lang
+def puzzle(
+    count: int | None, depth: int | None, seed: str | None, pace: float, plain: bool
+) -> None:
+    """Find the one way out of an endgame. Those from your lost games come first."""
+    from functools import partial
+    from random import Random
+
+    from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
+    from nlk_client.coach.puzzles import give_puzzles
+    from nlk_client.folders import games_folder
+
+    random = Random(None if seed is None else ascii(seed))
+    work = partial(give_puzzles, folder=games_folder(), random=random, number=count, depth=depth)
+    if plain or not full_screen_possible():
+        coach_in_lines(work, pace)
+    elif (log := coach_on_screen(work, pace).log) and count:
+        click.echo(log[-1].text)

@@ -1,0 +1,1 @@
+"""Reviews, puzzles, the memory drill and statistics, whichever client shows them."""

@@ -1,0 +1,125 @@
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nlk_net.bots import analyse, analysis, easy, expert, normal
+from nlk_net.bots.search import fast
+from nlk_net.bots.search.solver import Solver, after
+from nlk_net.bots.yardstick import yardstick
+from nlk_net.game import Game
+from nlk_net.game.cards import pack
+from nlk_net.game.game import phase_of
+from nlk_net.game.phase_two import PhaseTwo
+from tests.support.games import any_rules, choices, finished, needs_fast, outcome, turns
+
+SEEDS, SIZES = st.integers(0, 10**6), st.integers(4, 9)
+
+
+def in_phase_two(seed, players):
+    phases = map(phase_of, choices(finished(seed, players, any_rules(seed))))
+    return [phase for phase in phases if isinstance(phase, PhaseTwo)]
+
+
+@needs_fast
+@settings(max_examples=40)
+@given(SEEDS, SIZES)
+def test_the_compiled_rules_are_the_games(seed, players):
+    """From any point of a bout, the same moves are legal and lead to the same loser."""
+    phases = in_phase_two(seed, players)
+    for phase in Random(seed).sample(phases, min(6, len(phases))):
+        search = fast.load().search(phase, 0, Random(0), 5_000)
+        search.run(20_000)
+        assert sorted(branch.move for branch in search.branches()) == sorted(phase.legal)
+        end = phase.copy()
+        for move in search.line(least_visits=1):
+            assert move in end.legal
+            end.play(move)
+
+        end = phase.copy()
+        while end.legal:
+            end.play(yardstick(end.legal, end.trump))
+        for seat in phase.in_play:
+            playout = fast.load().search(phase, seat, Random(0), 0, slips=0)
+            assert playout.run(1) == (1, end.outcome.loser == seat)
+
+
+def can_be_made_to_lose(phase, seat):
+    if phase.outcome:
+        return phase.outcome.loser == seat
+    every_or_some = all if phase.to_move == seat else any
+    return every_or_some(can_be_made_to_lose(after(phase, move), seat) for move in phase.legal)
+
+
+def duel(seed, players, cards):
+    random = Random(seed)
+    held, share = random.sample(pack(players)[-20:], cards), random.randint(1, cards - 1)
+    hands = [held[:share], [], held[share:], *[[]] * (players - 3)]
+    return PhaseTwo(any_rules(seed), hands, "S", 0, out=[1, *range(3, players)])
+
+
+@settings(max_examples=80)
+@given(SEEDS, SIZES, st.sampled_from([0, 2]))
+def test_both_solvers_agree_with_trying_everything(seed, players, seat):
+    small, large = duel(seed, players, 6), duel(seed, players, 9)
+    assert Solver(seat).is_safe(small) != can_be_made_to_lose(small, seat)
+    assert Solver(seat).safe_moves(large) == Solver(seat, 10**9).safe_moves(large)
+
+
+@needs_fast
+@pytest.mark.parametrize("players", [4, 6, 9])
+def test_the_expert_plays_any_table_repeatably(players, hasty):
+    strategies, rules = [expert, easy, *[normal] * (players - 2)], any_rules(players)
+    first, second = (
+        [t.events for _, t in turns(players, strategies, rules) if t][-1] for _ in "12"
+    )
+    assert first == second
+
+
+@needs_fast
+def test_even_a_hasty_expert_seldom_loses_to_yardsticks(hasty):
+    losers = [outcome(seed, [expert, normal, normal, normal]).loser for seed in range(40)]
+    assert losers.count(0) <= 2  # a yardstick would lose 9
+
+
+@pytest.fixture(params=["as installed", "without fast"])
+def either_search(request, monkeypatch, hasty):
+    if request.param == "without fast":
+        monkeypatch.setattr(fast, "INSTALLED", False)
+        monkeypatch.setattr(analysis, "WORK", 150)
+
+
+@pytest.mark.parametrize("players", [4, 7])
+def test_an_analysis_has_every_move_with_a_legal_line(players, either_search):
+    for game in choices(finished(players, players, any_rules(players)))[::9]:
+        before, found = game.key(), analyse(game, seed=1, effort=0.5)
+        assert (game.key(), found) == (before, analyse(game, seed=1, effort=0.5))
+        assert sorted(found) == sorted(game.legal_moves)
+        assert [each.lose for each in found.values()] == sorted(e.lose for e in found.values())
+        for move, each in found.items():
+            assert 0 <= each.lose <= 1
+            assert (each.uncertainty == 0) == bool(each.proved)
+            assert each.line[0] == move
+            list(map(game.copy().play, each.line))
+
+
+def test_an_analysis_proves_what_can_be_proved(either_search):
+    found = analyse(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
+    assert [(m, a.lose, a.proved) for m, a in found.items()] == [
+        ("lead AS", 0, "safe"),
+        ("lead 7C", 1, "lost"),
+    ]
+    three = analyse(Game.from_text("2 7C,7D/AC/AD,AS/out - S 0 0 1 0 0 -"))
+    assert "lost" not in {each.proved for each in three.values()}
+
+
+def test_an_analysis_never_sees_the_talons_order(either_search):
+    game = next(g for seed in range(9) for g in choices(finished(seed)) if g.view(0).talon > 8)
+    other = game.copy()
+    phase_of(other).talon.reverse()
+    assert analyse(game, effort=0.5) == analyse(other, effort=0.5)
+
+
+def test_a_finished_game_has_no_moves_to_analyse():
+    assert analyse(finished(1).game) == {}
