@@ -13,7 +13,7 @@ from nlk_net.text import harmless
 
 COMMANDS = (
     "play learn rules host web admin join tables standings history replay review puzzle stats "
-    "bot retry arena check schema"
+    "bot retry arena compare tournament check schema"
 )
 
 

@@ -22,19 +22,22 @@ def save(
     rules: dict[str, Any],
     seat: int | None,
     levels: Sequence[str] = (),
+    *,
+    name: str = "",
 ) -> Path:
-    """The file's name holds nothing that a host or a player chose."""
+    """By default the file is named after the time. It never replaces another."""
     folder.mkdir(parents=True, exist_ok=True)
     # In UTC, so that names sort by age wherever the laptop goes.
     seconds, fraction = divmod(time.time_ns() // 1000, 1_000_000)
-    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds))
+    stamp, tries = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds)), 0
     while True:
-        path = folder / f"{stamp}-{fraction:06}.jsonl"
+        stem = name + f"-{tries + 1}" * bool(tries) if name else f"{stamp}-{fraction + tries:06}"
+        path = folder / f"{stem}.jsonl"
         try:
             with path.open("xb") as file:
                 file.write(encode(events, datetime.now().astimezone(), table, rules, seat, levels))
         except FileExistsError:
-            fraction += 1
+            tries += 1
         except OSError:
             path.unlink(missing_ok=True)
             raise

@@ -19,6 +19,7 @@ class Turn:
     random: Random = field(repr=False)
     rules: Rules = STANDARD
     events: Sequence[Event] = field(default=(), repr=False)  # from the deal on
+    seconds: float | None = field(default=None, compare=False)  # left for this move, if limited
 
     def game(self) -> Game:
         """A game of your own at this turn, rebuilt from the events, to copy and play on.
@@ -40,7 +41,9 @@ def replay_to(seat: int, events: Sequence[Event], rules: Rules, random: Random) 
     return replay
 
 
-def turn_in(game: Game, events: Sequence[Event], random: Random) -> Turn:
+def turn_in(
+    game: Game, events: Sequence[Event], random: Random, seconds: float | None = None
+) -> Turn:
     """The turn of the seat to move. It holds nothing that the seat may not know."""
     return Turn(
         legal=game.legal_moves,
@@ -48,6 +51,7 @@ def turn_in(game: Game, events: Sequence[Event], random: Random) -> Turn:
         random=random,
         rules=game.rules,
         events=tuple(events),
+        seconds=seconds,
     )
 
 

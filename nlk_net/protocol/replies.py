@@ -70,6 +70,7 @@ class TableInfo(Message, tag="table"):
     match_loser: str | None = None
     standings: tuple[Standing, ...] = ()
     no_hints: bool = False
+    ladder: bool = False
 
 
 class Left(Message):
@@ -116,6 +117,7 @@ class Standings(Message):
     players: tuple[Standing, ...]
     total: int
     all_time: bool = False
+    ladder: bool = False
 
 
 class Listing(Message):

@@ -123,6 +123,7 @@ class GetStandings(Message):
     all_time: bool = False
     offset: Offset = 0
     password: str | None = None
+    ladder: bool = False
 
 
 class Admin(Message):

@@ -7,6 +7,7 @@ import msgspec
 from nlk_net.game.rules import STANDARD, Rules
 
 STORE_MIB = 100  # past this size, the store drops its oldest finished games
+LADDER_SECONDS = 5
 
 
 class TableConfig(msgspec.Struct, frozen=True):
@@ -43,6 +44,8 @@ class Settings:
     fingerprint: str = ""  # of the host's certificate, if it uses TLS
     turn_seconds: float = 0  # 0 for no clock
     throw_in_seconds: float | None = None  # by default a share of that
+    ladder: bool = False
+    ladder_seconds: float = LADDER_SECONDS  # for a move
     trace: bool = False
     limits: Limits = Limits()
 

@@ -1,8 +1,9 @@
 import json
 import re
 import shlex
+import sys
 
-from tests.support.processes import ENTERS
+from tests.support.processes import ENTERS, code_block
 
 CRASHES_LATER = """
 class Counter:
@@ -54,3 +55,24 @@ def test_traces_show_every_frame_and_no_secret(nlk):
         seen = [re.findall(rf"{arrow} ({{.*)", text) for text in (by_bot, by_host)]
         assert seen[0] == seen[1]
         assert json.loads(seen[0][arrow == "<"])["token" if arrow == "<" else "password"] == "***"
+
+
+def test_bots_of_every_kind_climb_a_ladder(nlk):
+    (nlk.folder / "first.py").write_text(code_block("protocol.md", "python"))
+    (nlk.folder / "ada").mkdir()
+    (nlk.folder / "ada/bot.py").write_text(CRASHES_LATER)
+    host = nlk.host("--ladder")
+    play = ["bot", host.address, "--table", "ladder", "--games", 3]
+    ada = nlk.start(*play, "--bot", "ada/bot.py", "--keep-going", "--save-games", "saved")
+    first = nlk.spawn(
+        [sys.executable, "first.py", "127.0.0.1", str(host.port), "3"], NLK_TABLE="ladder"
+    )
+    join = ["join", host.address, "--table", "ladder", "--games", 3, "--pace", 0, "--name", "Ann"]
+    for other in [nlk.start(*play), nlk.start(*join, typing=ENTERS)]:
+        assert "WARNING" not in other.finish()
+    assert first.finish().count("Game over.") == 3
+    assert ada.finish(traceback=True).count("so `normal` makes that move") == 3
+    assert len(list((nlk.folder / "saved").iterdir())) == 3
+    listed = json.loads(nlk.start("standings", host.address, "--ladder", "--json").finish())
+    games = {player["name"]: player["games"] for player in listed["players"]}
+    assert games["Ada bot"] == games["First card"] == games["Ann"] == 3

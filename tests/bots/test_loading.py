@@ -4,7 +4,7 @@ import pytest
 
 from nlk_client.bots.bot import BotInstance, name_for
 from nlk_client.bots.failure import BadBot, BadPosition, BotFailure, read_position, save_position
-from nlk_client.bots.loading import load_bot, read_bot
+from nlk_client.bots.loading import load_bot
 from nlk_net.bots import normal
 from tests.support.games import turns
 from tests.support.processes import ROOT
@@ -93,8 +93,6 @@ def test_two_bots_keep_their_own_modules_of_one_name(written, top):
         TURN.legal[0],
         TURN.legal[-1],
     ] * 2
-    shipped = read_bot(bots[0].source).imported_files()
-    assert shipped == ({"parts/helpers.py": b"PLACE = 0"} if top else {})
 
 
 def test_any_file_name_makes_a_name():

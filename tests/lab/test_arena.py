@@ -8,8 +8,9 @@ from collections import Counter
 
 import pytest
 
-from nlk_lab.arena.plan import Plan, entrants_for
-from nlk_net.game import Replay
+from nlk_lab.arena.run import batches
+from nlk_lab.runner.plan import Entrant, Plan
+from nlk_net.game import Game, Replay
 from nlk_net.game.record import decode
 from nlk_net.game.rules import STANDARD
 from tests.support.processes import NLK, ROOT
@@ -17,7 +18,10 @@ from tests.support.processes import NLK, ROOT
 CLIENT = shlex.join([sys.executable, str(ROOT / "tests/lab/client.py")])
 MOODY = """
 import random
+import pathlib
 import habits
+
+assert pathlib.Path(__file__).with_name("data").joinpath("w.txt").read_text() == "weights"
 
 games = 0
 
@@ -47,14 +51,15 @@ def column(summary, name):
 
 @pytest.mark.parametrize("seats", [4, 9])
 def test_each_deal_seats_each_bot_in_each_seat(seats):
-    entrants = entrants_for(["easy"] * seats)
-    plan = Plan(entrants=entrants, games=2000, seed="s", rules=STANDARD, move_seconds=1)
-    assert [number for batch in plan.batches() for number in batch] == list(range(2000))
-    games = range(5 * seats, 6 * seats)
-    setups = [plan.setup(number, plan.seating(number)) for number in games]
+    plan = Plan(
+        entrants=(Entrant("easy"),) * seats, seats=seats, seed="s", rules=STANDARD, move_seconds=1
+    )
+    fixtures = [fixture for batch in batches(plan, 2000) for fixture in batch]
+    assert [fixture.number for fixture in fixtures] == list(range(2000))
+    setups = [plan.setup(fixture, 0) for fixture in fixtures[5 * seats : 6 * seats]]
     assert len({(setup.secret, setup.dealer) for setup in setups}) == 1
     assert len({seat for setup in setups for seat in enumerate(setup.names)}) == seats**2
-    neighbours = Counter(s[s.index(0) - 1] for s in map(plan.seating, range(2000)))
+    neighbours = Counter(s[s.index(0) - 1] for _, _, s, _ in fixtures)
     assert len(neighbours) == seats - 1
 
 
@@ -75,6 +80,8 @@ def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):
     (nlk.folder / "bots").mkdir()
     (nlk.folder / "bots/moody.py").write_text(MOODY)
     (nlk.folder / "bots/habits.py").write_text("WILD = 0.2")
+    (nlk.folder / "bots/data").mkdir()
+    (nlk.folder / "bots/data/w.txt").write_text("weights")
     dask, file = [sys.executable, "-m", "dask"], nlk.folder / "scheduler.json"
     options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     options += ["--scheduler-file", file]
@@ -115,6 +122,9 @@ def test_a_bad_bot_forfeits_that_game_alone(nlk, deed, said):
     assert column(summary, "forfeits") == [0, 1, 0, 0]
     assert column(summary, "games") == [4] * 4
     assert said in err
+    (record,) = summary["forfeit_records"]
+    assert Game.from_text(record["position"]).to_move == 2
+    assert ('bad.py", line 3' in record["details"]) == ("breakpoint" in deed or "**" in deed)
 
 
 def test_programs_play_over_tcp_as_they_would_in_python(nlk):
@@ -154,6 +164,7 @@ def test_ctrl_c_prints_what_there_is(nlk):
         (["wise"], "neither a level (easy, normal, hard, expert) nor a Python file"),
         (["easy"] * 10, "at most 9"),
         (["cmd:no-such-program"], "not a program that can be run"),
+        (["cmd:FAST=1 node bot.mjs"], "has no shell"),
         (["empty.py"], "has no `def choose(turn)`"),
     ],
 )
@@ -178,3 +189,34 @@ def test_a_python_bots_forfeit_ends_the_game_for_the_programs_too(nlk):
     (nlk.folder / "bad.py").write_text("def choose(t): return t.view.seat and t.legal[0]")
     summary, _ = arena(nlk, f"cmd:{shlex.join(NLK)} bot", "bad.py", "--games", 8)
     assert column(summary, "forfeits") == [0, 2, 0, 0]
+
+
+def test_bots_that_change_folder_do_not_disturb_each_other_and_copies_are_pooled(nlk):
+    code = (
+        "import os\nos.chdir({0!r})\ndef choose(t): return open('w').read() == {0!r} and t.legal[0]"
+    )
+    for name in "ab":
+        (nlk.folder / name).mkdir()
+        (nlk.folder / name / "w").write_text(name)
+        (nlk.folder / name / "bot.py").write_text(code.format(name))
+    summary, _ = arena(nlk, "a/bot.py", "--against", "b/bot.py", "--players", 5, "--games", 10)
+    assert column(summary, "forfeits") == [0] * 5
+    (pool,) = summary["pooled"]
+    assert (pool["bots"], pool["games"]) == ([1, 2, 3, 4], 40)
+    assert pool["losses"] == sum(column(summary, "losses")[1:])
+
+
+def test_a_saved_loss_is_named_by_deal_and_retried_with_the_same_luck(nlk):
+    code = "import numpy, random\ndef choose(t): return t.legal["
+    code += "-(numpy.random.rand() + random.random() < t.random.random())]"
+    (nlk.folder / "wild.py").write_text(code)
+    first, second = (arena(nlk, "wild.py", "--games", 12, "--save-losses", "lost")[0] for _ in "12")
+    assert first == second
+    saved = sorted((nlk.folder / "lost").iterdir())
+    assert len(saved) == 2 * first["bots"][0]["losses"]
+    assert re.fullmatch(r"deal-\d-seat-\d.jsonl", saved[1].name)
+    heading, *rows, _, _ = nlk.start("retry", "wild.py", saved[1]).finish().splitlines()
+    assert "In the game" in heading
+    assert {row[-8:] for row in rows} == {"the same"}
+    assert "In the game it was" in nlk.start("retry", "easy", saved[1], "--turn", 3).finish()
+    assert "has turns 1 to" in nlk.fails("retry", "easy", saved[1], "--turn", 999)

@@ -1,12 +1,23 @@
+import json
+import runpy
+import shutil
 from functools import partial
+from random import Random
 
+import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
+from msgspec.structs import replace
 from pettingzoo.test import api_test, seed_test
 
 from nlk_lab import rl
+from nlk_lab.rl import single
 from nlk_net.bots import easy
+from nlk_net.game import Replay
+from nlk_net.game.cards import CARDS, ORDER, pack
 from nlk_net.game.game import phase_of
-from tests.support.games import any_rules, turns
+from tests.support.games import any_rules, needs_fast, turns
+from tests.support.processes import ROOT
 
 
 # Its advice against dictionaries spares only its own masked environments, by name.
@@ -48,3 +59,74 @@ def test_a_bots_turn_maps_to_actions_and_back():
             assert set(actions) == {rl.action_for(move, turn) for move in turn.legal}
             counts, seat = turn.view.counts, turn.view.seat
             assert tuple(seen["observation"][:5].sum(axis=1)) == counts[seat:] + counts[:seat]
+
+
+@pytest.mark.filterwarnings("ignore:.*render mode")
+def test_gymnasium_accepts_the_single_agent_environment(tmp_path):
+    (tmp_path / "first.py").write_text("def choose(turn): return turn.legal[0]")
+    env = rl.single_env(["easy", str(tmp_path / "first.py"), easy, "normal"], rules=any_rules(2))
+    check_env(env)
+    rewards = set()
+    for seed in range(12):
+        _, info = env.reset(seed=seed)
+        over = False
+        while not over:
+            assert env.action_masks().sum() > 1
+            _, reward, over, _, info = env.step(info["action_mask"].nonzero()[0][-(seed % 2)])
+            assert not info["illegal"]
+            rewards.add((over, reward))
+    assert rewards == {(False, 0), (True, -1), (True, 1 / 4)}
+
+
+def test_features_tell_the_order_of_a_stack_and_the_stalemate_count():
+    takes = [lambda turn: "take" if "take" in turn.legal else turn.legal[0]] * 4
+    counts = []
+    for game, turn in turns(1, takes):
+        if turn and turn.view.phase == 1:
+            places = rl.features_for(turn)[-53:-1]
+            stack = phase_of(game).stacks[0]
+            assert [round(1 / places[ORDER[card]]) for card in stack[::-1]] == list(
+                range(1, len(stack) + 1)
+            )
+        elif turn:
+            counts.append(phase_of(game).idle_bouts)
+            assert round(50 * rl.features_for(turn)[-1]) == counts[-1]
+    assert max(counts) > 5
+
+
+@needs_fast
+@pytest.mark.parametrize("seed", range(12))
+def test_the_compiled_games_are_the_real_ones(seed, monkeypatch):
+    players, rules, random = 4 + seed % 6, any_rules(seed), Random(seed)
+    envs, env = (
+        rl.vector_env(1, players=players, rules=rules),
+        rl.single_env(players=players, rules=rules),
+    )
+    seen, info = envs.reset(seed=seed)
+    for _ in range(8):
+        (state,) = envs._games.state
+        deck = [CARDS[card] for card in state["deck"][: len(pack(players))]]
+        monkeypatch.setattr(
+            single,
+            "Replay",
+            lambda s, d=deck, n=int(state["dealer"]): Replay(replace(s, dealer=n), deck=d),
+        )
+        expected, over = env.reset()[0], False
+        while not over:
+            assert (seen[0] == expected).all()
+            assert (info["action_mask"][0] == env.action_masks()).all()
+            action = random.choice(env.action_masks().nonzero()[0])
+            expected, reward, over, _, _ = env.step(action)
+            seen, rewards, ended, _, info = envs.step([action])
+            assert (rewards[0], ended[0]) == (reward, over)
+
+
+@needs_fast
+def test_the_example_learns_and_enters_the_arena(nlk):
+    example = runpy.run_path(str(shutil.copy(ROOT / "examples/train.py", nlk.folder)))
+    np.save(example["WEIGHTS"], example["train"](steps=600, games=128, rate=0.1))
+    summary = json.loads(
+        nlk.start("arena", "train.py", "--games", 100, "--seed", 1, "--json", "--jobs", 1).finish()
+    )
+    assert summary["bots"][0]["forfeits"] == 0
+    assert summary["bots"][0]["rate"] < 0.45  # at random it would lose 73%

@@ -1,6 +1,7 @@
 """`nlk bot`"""
 
 import sys
+from pathlib import Path
 
 import click
 
@@ -14,10 +15,19 @@ from nlk_net.protocol.requests import Join
 @click.option(
     "--bot", "source", type=options.BOT, default="normal", show_default=True, help=options.BOT_HELP
 )
-@click.option("--name", type=options.NAME, help="Its name. Default: its level or file.")
+@click.option("--name", type=options.NAME, help="Its name. Default: its level, file or folder.")
 @options.table(envvar="NLK_TABLE")
 @options.games
-@click.option("--seed", metavar="TEXT", help="Make `turn.random` repeatable.")
+@click.option("--seed", metavar="TEXT", help="Make its random numbers repeatable.")
+@click.option(
+    "--save-games",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    metavar="DIR",
+    help="Save its games, for `nlk review` and `nlk retry`.",
+)
+@click.option(
+    "--keep-going", is_flag=True, help="After an exception, play normal's move and carry on."
+)
 @options.trace
 @options.password
 @options.reconnect
@@ -28,6 +38,8 @@ def bot(
     table: str,
     games: int | None,
     seed: str | None,
+    save_games: Path | None,
+    keep_going: bool,
     trace: bool,
     password: str | None,
     reconnect: float,
@@ -52,7 +64,8 @@ def bot(
             reconnect_seconds=reconnect,
             trace=click.echo if trace else None,
         ) as client:
-            runner = BotRunner(client, own, Report(click.echo, sys.stdout.encoding), seed)
+            report = Report(click.echo, sys.stdout.encoding, save_games)
+            runner = BotRunner(client, own, report, seed, keep_going=keep_going)
             await until_interrupted(lambda: runner.play(games))
         if runner.failure:
             raise runner.failure

@@ -11,7 +11,7 @@ from nlk_cli import options
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol.limits import DEFAULT_PORT
-from nlk_server.settings import STORE_MIB, Limits, Settings
+from nlk_server.settings import LADDER_SECONDS, STORE_MIB, Limits, Settings
 
 
 def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.F]:
@@ -38,6 +38,12 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 )
 @options.rule("A house rule for the table main.")
 @options.match(" at the table main")
+@click.option(
+    "--ladder",
+    is_flag=True,
+    help="Match those who join the table ladder, under --players and --rule. A move there has "
+    f"{LADDER_SECONDS} s, unless you give --turn-seconds.",
+)
 @options.seed
 @options.seconds("--turn-seconds", 60, "The time for a move; 0 for no clock.")
 @click.option(
@@ -84,6 +90,9 @@ def host(play: bool, plain: bool, **given: Any) -> None:
         names = [field.name for field in fields(cls) if prefix + field.name in given]
         return {name: given.pop(prefix + name) for name in names}
 
+    clock = click.get_current_context().get_parameter_source("turn_seconds")
+    if given["turn_seconds"] and clock is not click.ParameterSource.DEFAULT:
+        given["ladder_seconds"] = given["turn_seconds"]
     given["rules"] = Rules().with_options(given["rules"])
     settings = Settings(limits=Limits(**take(Limits, "max_")), **take(Settings))
     preferences = Preferences(records=games_folder(), **take(Preferences))

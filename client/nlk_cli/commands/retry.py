@@ -10,33 +10,35 @@ from nlk_cli import options
 @click.command()
 @click.argument("source", metavar="BOT", type=options.BOT)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--turn", type=click.IntRange(min=1), metavar="N", help="Of a saved game: the seat's Nth turn."
+)
+@click.option("--seat", type=int, metavar="N", help="Of a saved game. Default: whoever saved it.")
 @click.option("--pdb", "debug", is_flag=True, help="Open the debugger at an exception.")
-def retry(source: str, file: Path, debug: bool) -> None:
-    """Give a bot the turn that it failed at once more.
+def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bool) -> None:
+    """Give a bot a turn once more.
 
-    FILE is the position that the failure saved. The bot first gets its earlier turns of that
-    game, so that it has the same memory and the same random numbers.
+    FILE is the position that a failure saved, or a saved game. The bot first gets its earlier turns
+    of that game, so that it has the same memory and the same random numbers. With no --turn, its
+    choices in a saved game are listed beside those that were made.
     """
     import pdb
 
     from nlk_cli.running import reporting_bot_errors
-    from nlk_client.bots.bot import BotInstance
-    from nlk_client.bots.failure import BadPosition, BotFailure, position_text, read_position, tidy
+    from nlk_client.bots.failure import BadPosition, BotFailure, tidy
     from nlk_client.bots.loading import load_bot
+    from nlk_client.saved_games import read
+    from nlk_lab.retry import retried, retry_of
 
     try:
-        position = read_position(file.read_bytes())
+        asked = retry_of(read(file), seat, turn)
     except BadPosition as error:
         raise click.ClickException(f"{file} {error}") from None
     with reporting_bot_errors():
-        instance = BotInstance(load_bot(source), position.seed)
         try:
-            *_, move = map(instance.choose, position.turns())
+            click.echo(tidy(retried(load_bot(source), asked)))
         except BotFailure as failure:
             if debug and failure.__cause__:
                 click.echo(failure)
                 pdb.post_mortem(failure.__cause__.__traceback__)
             raise
-    click.echo(
-        tidy(f"{position_text(position.turn())}\n\n{source} plays {move!r}, which is legal.")
-    )

@@ -11,11 +11,12 @@ from nlk_cli import options
 @click.command()
 @options.address
 @click.option("--all-time", is_flag=True, help="Every account, by rating, instead of this evening.")
+@click.option("--ladder", is_flag=True, help="The ladder's games, by rating.")
 @options.as_json
 @options.password
 @options.lang
 def standings(
-    address: "nlk_client.Address", all_time: bool, as_json: bool, password: str | None
+    address: "nlk_client.Address", all_time: bool, ladder: bool, as_json: bool, password: str | None
 ) -> None:
     """Show a host's standings: games, losses and ratings."""
     import json
@@ -24,6 +25,8 @@ def standings(
 
     from nlk_cli.running import run_client
     from nlk_client.connection.handshake import fetch_pages
+    from nlk_client.i18n import tr
+    from nlk_client.text.host_errors import HOST_TOO_OLD
     from nlk_client.text.standings import host_standings
     from nlk_client.text.style import Style
     from nlk_net.protocol.replies import Standings
@@ -31,13 +34,15 @@ def standings(
 
     async def show(password: str | None) -> None:
         pages = await fetch_pages(
-            address, lambda at: GetStandings(all_time, at, password), Standings, password
+            address, lambda at: GetStandings(all_time, at, password, ladder), Standings, password
         )
+        if pages[0].ladder != ladder:
+            raise click.ClickException(tr(HOST_TOO_OLD))
         players = tuple(player for page in pages for player in page.players)
         if as_json:
             click.echo(json.dumps({"players": list(map(asdict, players))}))
         else:
-            whole = Standings(players, len(players), all_time)
+            whole = Standings(players, len(players), all_time, ladder)
             click.echo("\n".join(host_standings(whole, Style(sys.stdout.encoding))))
 
     run_client(show, password)

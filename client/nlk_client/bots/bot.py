@@ -2,6 +2,7 @@
 
 import builtins
 import inspect
+import random
 import reprlib
 import sys
 from dataclasses import dataclass
@@ -40,8 +41,10 @@ class Bot:
 
 
 def name_for(source: str) -> str:
+    path = Path(source)
+    stem = path.absolute().parent.resolve().name if path.name == "bot.py" else path.stem
     try:
-        return clean_name(f"{Path(source).stem[:24].capitalize()} bot")
+        return clean_name(f"{stem[:24].capitalize()} bot")
     except BadName:
         return "Bot"
 
@@ -84,6 +87,13 @@ def _what_is_wrong(move: object, turn: Turn) -> str:
     elif move is None:
         advice += " Is a `return` missing?"
     return f"`choose` returned {reprlib.repr(move)}. {advice}"
+
+
+def seed_modules(seed: str) -> None:
+    """For bots that use these instead of `turn.random`. `seed` is hexadecimal."""
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(int(seed[:8], 16))
 
 
 def forbid_keyboard() -> None:

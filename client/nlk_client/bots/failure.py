@@ -57,7 +57,7 @@ def where_and_how_to_retry(failure: BotFailure) -> str:
     except ValueError:
         return "The position cannot be rebuilt. The host may have newer rules: upgrade nlk."
     try:
-        path = save_position(data_folder() / "positions", failure.position)
+        path = save_position(data_folder() / "positions", failure.position, failure)
         retry = f"To try this turn again:\n    {_command('nlk', 'retry', failure.source, path)}"
     except OSError as error:
         retry = f"The position could not be saved for `nlk retry`: {error}"
@@ -87,9 +87,10 @@ class BadPosition(Exception):
     pass
 
 
-def save_position(folder: Path, position: Position) -> Path:
+def save_position(folder: Path, position: Position, failure: BotFailure | None = None) -> Path:
     stamp = {"format": FORMAT, "version": VERSION}
-    data = msgspec.json.encode(stamp | msgspec.to_builtins(position)) + b"\n"
+    why = {"reason": failure.deed, "details": tidy(failure.details)} if failure else {}
+    data = msgspec.json.encode(stamp | why | msgspec.to_builtins(position)) + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{hashlib.sha256(data).hexdigest()[:10]}.json"
     path.write_bytes(data)

@@ -32,10 +32,6 @@ class ImportIsolation:
         sys.modules.update(self._modules)
         self._count = len(sys.modules)
 
-    def files(self) -> list[Path]:
-        self._notice_imports()
-        return [Path(file) for module in self._modules.values() if (file := _file_of(module))]
-
     def _put_away(self) -> None:
         self._notice_imports()
         for name in self._modules:

@@ -20,17 +20,18 @@ class BotFile:
     """Read once, so that an edit cannot change a bot in the middle of a run."""
 
     source: str  # as typed
-    path: Path
+    path: str  # not a `Path`, which another system could not unpickle
     code: bytes
 
     def load(self) -> Bot:
         """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
-        imports = ImportIsolation(self.path.parent)
+        folder = Path(self.path).parent
+        imports = ImportIsolation(folder)
         imports.use()
         module = sys.modules["__bot__"] = ModuleType("__bot__")
-        module.__file__ = str(self.path)
+        module.__file__ = self.path
         importlib.invalidate_caches()
-        sys.path.insert(0, str(self.path.parent))  # while it loads, as for a script
+        sys.path.insert(0, str(folder))  # while it loads, as for a script
         try:
             exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
@@ -38,20 +39,13 @@ class BotFile:
             raise BadBot(tidy(problem)) from None
         finally:
             with suppress(ValueError):
-                sys.path.remove(str(self.path.parent))
+                sys.path.remove(str(folder))
         return Bot(self.source, _find_choose(module, self.source), imports=imports)
-
-    def imported_files(self) -> dict[str, bytes]:
-        """What it imports from its own folder as it loads, by relative path."""
-        imports = self.load().imports
-        assert imports
-        paths = [path for path in imports.files() if path != self.path]
-        return {path.relative_to(self.path.parent).as_posix(): path.read_bytes() for path in paths}
 
 
 def read_bot(source: str) -> BotFile:
     try:
-        return BotFile(source, Path(source).resolve(), Path(source).read_bytes())
+        return BotFile(source, str(Path(source).resolve()), Path(source).read_bytes())
     except OSError as error:
         raise BadBot(tidy(f"Cannot read {source}: {error.strerror}.")) from None
 

@@ -2,18 +2,21 @@
 
 import secrets
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import trio
 
-from nlk_client.bots.bot import Bot, BotInstance
-from nlk_client.bots.failure import BotFailure
+from nlk_client.bots.bot import Bot, BotInstance, seed_modules
+from nlk_client.bots.failure import BotFailure, failure_report
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import garbled
+from nlk_client.saved_games import save
 from nlk_client.state.client import ClientState, Verdict, empty_seats
 from nlk_client.text.narration import result, shuffle_report
 from nlk_client.text.style import Style
-from nlk_net.bots import Turn
+from nlk_net.bots import Turn, normal
+from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Prompt, TableInfo, Welcome
 from nlk_net.protocol.requests import Move
@@ -28,8 +31,13 @@ class Report:
     """With no `show` it only keeps the score."""
 
     def __init__(
-        self, show: Callable[[str], object] | None = None, encoding: str = "utf-8"
+        self,
+        show: Callable[[str], object] | None = None,
+        encoding: str = "utf-8",
+        folder: Path | None = None,
     ) -> None:
+        self._folder = folder  # for the games
+        self._failures: set[tuple[str, str]] = set()
         self.score = Score(0, 0)
         self._write = show
         self._style = Style(encoding)
@@ -37,6 +45,8 @@ class Report:
     def joined(self, state: ClientState) -> None:
         assert state.table
         self._show(f"Joined table {state.table.table} as {state.name}.")
+        if state.table.ladder:
+            return
         if missing := empty_seats(state.table):
             self._show(f"Waiting for {missing} more.")
         if state.table.seat is None:
@@ -44,6 +54,16 @@ class Report:
 
     def lost_link(self, reason: str) -> None:
         self._show(f"{reason} Reconnecting...")
+
+    def failed(self, failure: BotFailure) -> None:
+        """In full, the first time for each place in the code."""
+        kind = failure.deed, failure.details.rpartition("\n")[0]
+        text = "" if kind in self._failures else failure_report(failure) + "\n"
+        self._failures.add(kind)
+        for line in f"{text}{failure.source} {failure.deed}, so `normal` makes that move.".split(
+            "\n"
+        ):
+            self._show(line)
 
     def timed_out(self) -> None:
         self._show("The time for a move ran out, so the host has moved instead.")
@@ -57,6 +77,18 @@ class Report:
         self._show(f"Game {games}: {result(game, self._style)} Lost {losses} of {games}.")
         if verdict and verdict is not Verdict.FAIR:
             self._show(shuffle_report(verdict))
+        try:
+            if self._folder and state.table:
+                save(
+                    self._folder,
+                    game.events,
+                    state.table.table,
+                    game.options,
+                    game.seat,
+                    game.levels,
+                )
+        except OSError as error:
+            self._show(f"This game could not be saved: {error.strerror}.")
 
     def _show(self, line: str) -> None:
         if self._write:
@@ -66,12 +98,22 @@ class Report:
 class BotRunner:
     """One task receives and sends the heartbeat, while another waits for the bot's thread."""
 
-    def __init__(self, client: Client, bot: Bot, report: Report, seed: str | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        bot: Bot,
+        report: Report,
+        seed: str | None = None,
+        *,
+        keep_going: bool = False,
+    ) -> None:
+        self._keep_going = keep_going  # after a failure, `normal` makes that move
         self.failure: BotFailure | None = None
         self._client = client
         self._bot = bot
         self._report = report
         self._seed = secrets.token_hex(8) if seed is None else seed
+        self._seeds_modules = seed is not None and bot.imports is not None
         self._state = ClientState()
         self._instance: tuple[str, BotInstance] | None = None  # with its game's id
         self._waiting: tuple[int, BotInstance, Turn] | None = None  # the latest prompt, unanswered
@@ -119,6 +161,8 @@ class BotRunner:
             raise garbled("its prompt does not fit the game")
         if self._instance is None or self._instance[0] != game.dealt.game:
             seed = f"{self._seed}:{self._state.games_over}"
+            if self._seeds_modules:
+                seed_modules(digest(ascii(seed)))
             self._instance = game.dealt.game, BotInstance(self._bot, seed)
         _, instance = self._instance
         turn = game.turn(prompt, instance.random)
@@ -138,8 +182,11 @@ class BotRunner:
             try:
                 move = await trio.to_thread.run_sync(instance.choose, turn, abandon_on_cancel=True)
             except BotFailure as failure:
-                self.failure = failure
-                scope.cancel()
-                return
+                if not self._keep_going:
+                    self.failure = failure
+                    scope.cancel()
+                    return
+                self._report.failed(failure)
+                move = normal(turn)
             # Even a late move is sent: it tells the host to stop playing for us.
             await self._client.send(Move(number, move))

@@ -14,7 +14,7 @@ from nlk_client.connection.wire import Wire, expecting_nlk
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.limits import LADDER_TABLE, PROTOCOL
 from nlk_net.protocol.replies import (
     Challenge,
     Error,
@@ -103,8 +103,9 @@ class Handshake:
         assert isinstance(table, TableInfo)
         if by_token:
             return self.ticket.place == self.place
+        name = LADDER_TABLE if table.ladder else table.table
         watching = table.seat is None and welcome.name not in table.queue
-        return place_of(Join(table.table, watching)) == place_of(self.join)
+        return place_of(Join(name, watching)) == place_of(self.join)
 
 
 @dataclass

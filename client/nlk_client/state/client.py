@@ -81,12 +81,13 @@ class ClientState:
     @property
     def may_change_table(self) -> bool:
         table = self.table
-        return table is not None and table.seat is not None and (self.is_owner or not table.locked)
+        seated = table is not None and table.seat is not None and not table.ladder
+        return bool(table and seated and (self.is_owner or not table.locked))
 
     def ready(self) -> Ready:
         """The request that gets us ready, with a random cut."""
         table = self.table
-        commitment = table.commitment if table and not table.playing else None
+        commitment = table.commitment if table and not (table.playing or table.ladder) else None
         # The same cut again for the same commitment, as the deal may already have used it.
         if commitment is None or commitment != self._last_cut.commitment:
             self._last_cut = Cut(commitment)

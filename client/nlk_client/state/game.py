@@ -96,7 +96,14 @@ class GameState:
     def turn(self, prompt: Prompt, random: Random) -> Turn:
         """What a bot is given at this prompt."""
         legal, view, seen = prompt.legal, prompt.view, tuple(self.events)
-        return Turn(legal=legal, view=view, random=random, rules=self.rules, events=seen)
+        return Turn(
+            legal=legal,
+            view=view,
+            random=random,
+            rules=self.rules,
+            events=seen,
+            seconds=prompt.seconds,
+        )
 
     def apply(self, event: events.Event) -> None:
         self._check_seats(*(getattr(event, name, None) for name in ("seat", "to", "loser")))

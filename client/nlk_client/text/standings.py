@@ -26,6 +26,8 @@ def table_standings(table: TableInfo, style: Style) -> list[str]:
 
 
 def host_heading(standings: Standings) -> str:
+    if standings.ladder:
+        return tr("The ladder:")
     return tr("All time:") if standings.all_time else tr("This evening:")
 
 

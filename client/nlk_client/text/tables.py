@@ -145,7 +145,9 @@ def arrival(table: TableInfo, *, watching: bool) -> list[str]:
     lines = []
     if table.seeded:
         lines.append(tr("This host deals from a seed: whoever knows the seed knows the cards."))
-    if table.seat is None and not watching:
+    if table.ladder:
+        lines += [tr("This is the ladder. Whoever is ready plays others near their rating.")]
+    elif table.seat is None and not watching:
         clients = sum(player.connected and not player.level for player in table.players)
         if table.playing and clients + len(table.queue) <= (table.size or MAX_PLAYERS):
             lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
@@ -162,6 +164,8 @@ def news(
     old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool, touch: bool
 ) -> list[str]:
     """What changed between two `table` messages."""
+    if new.ladder and old.table != new.table:
+        return []
     before = {player.name: player for player in old.players}
     staying = {player.name for player in new.players} | {own_name, *new.queue}
     lines = []

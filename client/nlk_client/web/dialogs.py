@@ -27,12 +27,12 @@ class Dialogs:
     def __init__(self, presenter: Presenter, address: Callable[[], str]) -> None:
         self.name = ""
         self.problem = ""  # with what was typed into it
-        self.lists: list[Tables | Standings] = []
+        self.lists: dict[object, Tables | Standings] = {}
         self._presenter = presenter
         self._address = address
 
     def open(self, name: str) -> None:
-        self.name, self.problem, self.lists = name, "", []
+        self.name, self.problem, self.lists = name, "", {}
 
     def view(self) -> Json | None:
         builders = {
@@ -93,14 +93,21 @@ class Dialogs:
         )
         parts += [
             (standings.host_heading(page), page.players)
-            for page in self.lists
+            for page in self.lists.values()
             if isinstance(page, Standings) and page.players
         ]
+        if table.ladder:
+            parts.reverse()
         blocks = [{"heading": heading, "rows": _rows(players)} for heading, players in parts]
         return tr("Standings"), blocks or [{"text": tr("No finished games yet.")}]
 
     def _tables(self, here: TableInfo) -> tuple[str, list[Json]]:
-        listed = [table for page in self.lists if isinstance(page, Tables) for table in page.tables]
+        listed = [
+            table
+            for page in self.lists.values()
+            if isinstance(page, Tables)
+            for table in page.tables
+        ]
         return tr("Tables"), [
             {"buttons": [button(tr("New table"), "open", "new_table")]},
             *(_table_entry(table, here) for table in listed),

@@ -41,7 +41,11 @@ _COMMANDS = {
 }
 _ASKED_ON_OPENING: dict[str, list[requests.Request]] = {
     "tables": [requests.ListTables()],
-    "standings": [requests.GetStandings(), requests.GetStandings(all_time=True)],
+    "standings": [
+        requests.GetStandings(),
+        requests.GetStandings(all_time=True),
+        requests.GetStandings(ladder=True),
+    ],
 }
 
 
@@ -119,9 +123,9 @@ class Visit:
         """The page itself buzzes at a call."""
 
     def show_list(self, page: Tables | Standings) -> None:
-        self._dialogs.lists = (
-            [*self._dialogs.lists[-1:], page] if isinstance(page, Standings) else [page]
-        )
+        # A host with no ladder may answer that request with the evening's again.
+        key = (page.all_time, page.ladder) if isinstance(page, Standings) else None
+        self._dialogs.lists[key] = page
 
     def show_final_standings(self) -> None:
         # Nobody would close it on a television.

@@ -11,7 +11,7 @@ import trio
 from nlk_lab.check.observer import Observer
 from nlk_lab.check.relay import Relay
 from nlk_lab.check.scenarios import Scenario
-from nlk_lab.processes import APART, LOOPBACK, CannotRun, client_environment, exit_text, kill_group
+from nlk_lab.processes import APART, LOOPBACK, CannotRun, client_environment, exit_text, kill_tree
 from nlk_net.text import harmless
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
@@ -110,7 +110,7 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
             nursery.start_soon(_keep_tail, process.stdout, output)
             problem = await _judge(process, observer, patience)
         finally:
-            kill_group(process.pid)
+            kill_tree(process.pid)
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await process.wait()

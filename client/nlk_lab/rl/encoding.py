@@ -1,6 +1,7 @@
 """Moves as action numbers, and positions as arrays."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +10,16 @@ from nlk_client.state.game import GameState
 from nlk_net.bots import Turn
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.cards import CARDS, MAX_PLAYERS, ORDER, SUITS, pack
-from nlk_net.game.events import Dealt, Event
+from nlk_net.game.events import Dealt, Discarded, Event, Out, Took
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
+from nlk_net.game.phase_two import STALEMATE_BOUTS
 
 Observation = dict[str, NDArray[np.int8]]
 
 # The actions: a card each, then these verbs, then a gift to each seat clockwise from the mover.
-_FIRST_VERB = len(CARDS)
-_FIRST_GIFT = _FIRST_VERB + len(BARE_VERBS)
-ACTIONS = _FIRST_GIFT + MAX_PLAYERS - 1
+FIRST_VERB = len(CARDS)
+FIRST_GIFT = FIRST_VERB + len(BARE_VERBS)
+ACTIONS = FIRST_GIFT + MAX_PLAYERS - 1
 _OTHER_ROWS = 5
 
 
@@ -35,6 +37,32 @@ def observation_for(turn: Turn) -> Observation:
     return observe(state_after(turn.events, turn.rules), turn.view, turn.legal)
 
 
+def features_for(turn: Turn) -> NDArray[np.float32]:
+    """What `single_env` and `vector_env` would show at this turn."""
+    return features(state_after(turn.events, turn.rules), turn.view)
+
+
+def features(state: GameState, view: View) -> NDArray[np.float32]:
+    """The rows of `observe`, a row of places in the stacks, and the stalemate count."""
+    places = np.zeros(len(CARDS))
+    for stack in state.hands if view.phase == 1 else ():
+        places[[ORDER[card] for card in stack]] = 1 / np.arange(len(stack), 0, -1)
+    planes = observe(state, view, ())["observation"].ravel()
+    return np.concatenate(
+        [planes, places, [_idle_bouts(state.events) / STALEMATE_BOUTS]], dtype=np.float32
+    )
+
+
+def features_length(players: int) -> int:
+    rows, columns = shape_for(players)
+    return (rows + 1) * columns + 1
+
+
+def _idle_bouts(events: Sequence[Event]) -> int:
+    since = takewhile(lambda event: not isinstance(event, Discarded | Out), reversed(events))
+    return sum(isinstance(event, Took) for event in since)
+
+
 def shape_for(players: int) -> tuple[int, int]:
     return 2 * players + _OTHER_ROWS, len(CARDS)
 
@@ -44,8 +72,8 @@ def action_of(move: Move, view: View) -> int:
     if verb in CARD_VERBS:
         return ORDER[target]
     if verb == "give":
-        return _FIRST_GIFT + (int(target) - view.seat - 1) % len(view.counts)
-    return _FIRST_VERB + BARE_VERBS.index(verb)
+        return FIRST_GIFT + (int(target) - view.seat - 1) % len(view.counts)
+    return FIRST_VERB + BARE_VERBS.index(verb)
 
 
 def move_of(action: int | None, legal: Sequence[Move], view: View) -> Move:

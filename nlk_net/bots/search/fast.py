@@ -35,7 +35,7 @@ class _NotCached(Exception):
 _loaded: list[Compiled] = []
 
 
-def _warn() -> None:
+def warn() -> None:
     logging.getLogger(__name__).warning(COMPILING)
 
 
@@ -52,7 +52,7 @@ def prepare(*, may_compile: bool) -> bool:
         return False
 
 
-def load(on_compile: Callable[[], None] = _warn) -> Compiled:
+def load(on_compile: Callable[[], None] = warn) -> Compiled:
     """From the cache, or else by compiling. Raises `ImportError`."""
     if not INSTALLED:
         raise ImportError(MISSING)

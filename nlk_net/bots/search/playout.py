@@ -57,9 +57,9 @@ def play_bouts(
     choose: Callable[[Any, int, Bits, Bits, int], Bits],
     chooser: Any,
     most_bouts: int,
-) -> tuple[int, int, int, int]:
+) -> tuple[int, int, int, int, int]:
     """From the start of a bout. Returns how many it wrote to `went_out`, the loser or -1, the
-    number of bouts, and the next attacker.
+    number of bouts, the next attacker and the idle bouts.
 
     `choose(chooser, seat, legal, usual, may_decline)` gives a set of cards, whose lowest is played;
     with none, the player takes or passes. `usual` is such a set for the `normal` bot.
@@ -125,7 +125,7 @@ def play_bouts(
                     next_attacker = following if next_attacker == seat else next_attacker
                 seat = following
         attacker = next_attacker
-    return outs, attacker if holders == 1 else -1, bouts, attacker
+    return outs, attacker if holders == 1 else -1, bouts, attacker, idle_bouts
 
 
 def play_out(phase: PhaseTwo, random: Random, slips: float = SLIPS) -> tuple[list[int], int, int]:
@@ -138,7 +138,7 @@ def play_out(phase: PhaseTwo, random: Random, slips: float = SLIPS) -> tuple[lis
     in_play, later = phase.in_play, [0] * len(phase.hands)
     start = in_play[0] if in_play else 0, len(in_play), phase.idle_bouts
     position = bit_rules(phase), phase.hands.copy(), seating(phase), *start
-    outs, loser, bouts, _ = play_bouts(*position, later, choose, random.random, TO_THE_END)
+    outs, loser, bouts, _, _ = play_bouts(*position, later, choose, random.random, TO_THE_END)
     return went_out + later[:outs], loser, bouts
 
 

@@ -4,7 +4,7 @@ A client that proves a key has a lasting account, and so has each level of house
 player has one only for the evening.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -48,6 +48,8 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     played_at: float = 0  # in the store's time
     source: str = LOOPBACK
     holds_name: bool = False
+    ladder_games: int = 0
+    ladder_losses: int = 0
 
 
 class Accounts:
@@ -58,10 +60,14 @@ class Accounts:
         self._lasting: dict[str, Account] = {}
         self._guests: dict[str, Account] = {}  # the one who played longest ago comes first
         self._names: NameBook[str] = NameBook()
-        self._sorted: dict[bool, tuple[float, list[Standing]]] = {}
+        self._sorted: dict[tuple[bool, bool], tuple[float, list[Standing]]] = {}
 
     def get(self, key: str) -> Account | None:
         return self._kind(key).get(key)
+
+    def rating(self, player: Player) -> float:
+        account = self.get(player.account)
+        return account.rating if account else _FIRST_RATING
 
     def add(self, key: str, account: Account) -> None:
         self._kind(key)[key] = account
@@ -82,7 +88,9 @@ class Accounts:
             self._journal.accounts[key] = None
         return key is not None
 
-    def add_game(self, players: Sequence[Player], loser: int | None, now: float) -> None:
+    def add_game(
+        self, players: Sequence[Player], loser: int | None, now: float, *, ladder: bool = False
+    ) -> None:
         keys = [player.account or f"{LEVEL}{player.level}" for player in players]
         accounts = [self._open(key, player, now) for key, player in zip(keys, players, strict=True)]
         for seat, account in enumerate(accounts):
@@ -90,15 +98,21 @@ class Accounts:
             account.games_tonight += 1
             account.losses += seat == loser
             account.losses_tonight += seat == loser
+            account.ladder_games += ladder
+            account.ladder_losses += ladder and seat == loser
         if loser is not None:
             _rate(accounts, loser)
 
-    def page(self, offset: int, now: float, *, all_time: bool) -> Standings:
-        made_at, ranked = self._sorted.get(all_time, (now, []))
+    def page(self, offset: int, now: float, *, all_time: bool, ladder: bool = False) -> Standings:
+        made_at, ranked = self._sorted.get((all_time, ladder), (now, []))
         if len(ranked) < _SLOW_TO_SORT or now - made_at > 10:
-            ranked = self._all_time() if all_time else self.tonight(now)
-            self._sorted[all_time] = now, ranked
-        return Standings(tuple(ranked[offset : offset + ROWS_PER_PAGE]), len(ranked), all_time)
+            ranked = (
+                self._ladder() if ladder else self._all_time() if all_time else self.tonight(now)
+            )
+            self._sorted[all_time, ladder] = now, ranked
+        return Standings(
+            tuple(ranked[offset : offset + ROWS_PER_PAGE]), len(ranked), all_time, ladder
+        )
 
     def tonight(self, now: float) -> list[Standing]:
         """The evening's loser comes last."""
@@ -120,9 +134,11 @@ class Accounts:
                 self._drop(key)
 
     def _all_time(self) -> list[Standing]:
-        """By rating less twice its uncertainty, so that luck does not top the list."""
-        ranked = sorted(self._lasting.values(), key=lambda a: 2 * a.uncertainty - a.rating)
-        return [_standing(account, account.games, account.losses) for account in ranked]
+        return [_standing(a, a.games, a.losses) for a in _ranked(self._lasting.values())]
+
+    def _ladder(self) -> list[Standing]:
+        played = (a for a in (*self._lasting.values(), *self._guests.values()) if a.ladder_games)
+        return [_standing(a, a.ladder_games, a.ladder_losses) for a in _ranked(played)]
 
     def _open(self, key: str, player: Player, now: float) -> Account:
         name = f"{player.level} bot" if player.level else player.name
@@ -190,6 +206,11 @@ def _rate(accounts: list[Account], loser: int) -> None:
         own = [new for (new,), other in zip(rated, accounts, strict=True) if other is account]
         account.rating = fmean([new.mu for new in own])
         account.uncertainty = fmean([new.sigma for new in own])
+
+
+def _ranked(accounts: Iterable[Account]) -> list[Account]:
+    """By rating less twice its uncertainty, so that luck does not top the list."""
+    return sorted(accounts, key=lambda account: 2 * account.uncertainty - account.rating)
 
 
 def _standing(account: Account, games: int, losses: int) -> Standing:

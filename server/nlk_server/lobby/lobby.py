@@ -10,13 +10,14 @@ from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage, decode_plain_move, decode_request
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame, wire_type
-from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.limits import LADDER_TABLE, PROTOCOL
 from nlk_net.protocol.replies import Challenge, Left, Pong, Welcome
 from nlk_net.sharing import OPERATOR
 from nlk_net.text import harmless
 from nlk_server.lobby.accounts import Accounts, proven_account
 from nlk_server.lobby.admin import Admin
 from nlk_server.lobby.chat import ChatLimits
+from nlk_server.lobby.ladder import Ladder
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.names import checked_name
 from nlk_server.lobby.password import Password
@@ -50,6 +51,7 @@ class Lobby:
         self.accounts = Accounts(self.journal)
         self.roster = Roster(self.journal, self.accounts)
         self.tables = TableRegistry(settings, self.journal, self.accounts)
+        self.ladder = Ladder(settings, self.tables, self.accounts)
         self.admin = Admin(
             settings.admin_token, self.roster, self.tables, self.accounts, self.journal
         )
@@ -60,7 +62,7 @@ class Lobby:
     @property
     def deadline(self) -> float:
         """When to call `tick`."""
-        return self.tables.deadline
+        return min(self.tables.deadline, self.ladder.deadline)
 
     def open(self, now: float) -> None:
         """Call this once, after restoring what was stored."""
@@ -70,6 +72,7 @@ class Lobby:
     def tick(self, now: float) -> None:
         """Call this after serving what has arrived, as it ends turns whose time has run out."""
         self.tables.tick(now)
+        self.ladder.tick(now)
 
     def next_search(self) -> SearchJob | None:
         """Somebody must take these, and bring each one's move to `searched`."""
@@ -84,6 +87,7 @@ class Lobby:
 
     def expire(self, now: float) -> None:
         self.tables.sweep(now)
+        self.ladder.sweep(now)
         self.accounts.sweep(now)
         for player in self.roster.overdue(now):
             self.forget(player, now)
@@ -133,6 +137,7 @@ class Lobby:
             link.player = player.link = None
             player.away_since = now
             player.unready()
+            self.ladder.leave(player)
             self.roster.went(player, now)
             if table := self.tables.of(player):
                 table.drop(player, now)
@@ -157,6 +162,12 @@ class Lobby:
             self._set_ready(player, request, now)
         elif table := self.tables.of(player):
             self._serve_at_table(player, table, request, now)
+        elif player in self.ladder and isinstance(request, requests.Leave):
+            self.ladder.leave(player)
+            player.unready()
+            player.tell(Left(LADDER_TABLE))
+        elif player in self.ladder:
+            raise BadMessage("You are waiting for a game of the ladder, at no table yet.")
         else:
             raise BadMessage("You are at no table. Send `join` first.")
 
@@ -173,7 +184,9 @@ class Lobby:
             case requests.ListTables(offset):
                 link.send(frame(self.tables.page(offset)))
             case requests.GetStandings(all_time, offset):
-                link.send(frame(self.accounts.page(offset, now, all_time=all_time)))
+                link.send(
+                    frame(self.accounts.page(offset, now, all_time=all_time, ladder=request.ladder))
+                )
             case requests.Admin():
                 link.send(frame(self.admin.serve(link, request, now)))
             case requests.Hello():
@@ -243,6 +256,7 @@ class Lobby:
         if old := player.link:
             old.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
             player.unready()
+            self.ladder.leave(player)
         link.player, player.link, link.heartbeat = player, link, hello.heartbeat
         link.rate_limit = player.rate_limit = player.rate_limit or link.rate_limit
         player.source, player.operator = link.source, link.address == OPERATOR
@@ -256,10 +270,18 @@ class Lobby:
     def _join(self, player: Player, join: requests.Join, now: float) -> None:
         rules = Rules().with_options(join.rules or {})
         name = checked_name(join.table, Code.BAD_MESSAGE, "table")
-        table = self.tables.find(name)
-        if player.table:
-            if table is not self.tables.of(player):
-                raise BadMessage(f"You are at table {player.table}. Send `leave` first.")
+        table, own = self.tables.find(name), self.tables.of(player)
+        on_ladder, to_ladder = (
+            player in self.ladder or bool(own and own.ladder),
+            self.ladder.is_named(name),
+        )
+        if own or on_ladder:
+            if not ((own and table is own) or (on_ladder and to_ladder)):
+                here = player.table or LADDER_TABLE
+                raise BadMessage(f"You are at table {here}. Send `leave` first.")
+            return
+        if to_ladder:
+            self.ladder.join(player, join.watch, now)
             return
         if not table:
             table = self.tables.open(name, join.players, rules, player.source, now)
@@ -278,6 +300,7 @@ class Lobby:
             player.cut = request.cut or player.cut
         if table := self.tables.of(player):
             table.ready_changed(player, now)
+        self.ladder.ready_changed(player, now)
 
     def _serve_at_table(
         self, player: Player, table: Table, request: requests.TableRequest, now: float

@@ -34,6 +34,7 @@ class TableRegistry:
         self._settings = settings
         self._journal = journal
         self.wake: Callable[[], None] = lambda: None  # the host's: there may be work for it
+        self.ladder_game_over: Callable[[Table, float], None] = lambda *_: None
         self.deals_for: Callable[[str, str | None], DealSequence] = DealSequence
         self.searches: FairQueue[Table] = FairQueue()
         self.by_name: dict[str, Table] = {}
@@ -140,6 +141,8 @@ class TableRegistry:
         """Every change to a table ends here."""
         if not moves_only:
             self._record_results(table, now)
+            if table.spent:
+                self.ladder_game_over(table, now)
             clients = list(table.seating.clients())
             if table.used and not clients:
                 self.close(table, now)
@@ -168,7 +171,7 @@ class TableRegistry:
     def _record_results(self, table: Table, now: float) -> None:
         for deal, players in table.finished:
             assert deal.game.outcome
-            self._accounts.add_game(players, deal.game.outcome.loser, now)
+            self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=table.ladder)
             self._journal.results.append((table.name, deal))
         table.finished.clear()
 

@@ -71,6 +71,7 @@ class TableRecord(msgspec.Struct, omit_defaults=True):
     match_loser: str | None = None
     scores: dict[str, Standing] = {}
     no_hints: bool = False
+    ladder: bool = False
 
 
 class ResultRecord(msgspec.Struct):
@@ -139,6 +140,7 @@ def table_record(table: Table, offset: float) -> TableRecord:
         owner=ownership.owner.key if ownership.owner else None,
         locked=ownership.locked,
         no_hints=ownership.no_hints,
+        ladder=table.ladder,
         kicked=_shifted(ownership.kicked.since, offset),
         muted=_shifted(ownership.muted.since, offset),
         changes=ownership.changes,
@@ -240,6 +242,8 @@ def _table(
 ) -> Table:
     table = lobby.tables.add(name, record.size, record.rules, record.source)
     table.usage.seconds = record.seconds_used
+    if record.ladder:
+        table.join_ladder()
     ownership, offset = table.ownership, lobby.accounts.offset
     ownership.owner, ownership.locked = players.get(record.owner or ""), record.locked
     ownership.kicked.since, ownership.muted.since = (

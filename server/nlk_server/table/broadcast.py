@@ -40,6 +40,9 @@ class Broadcast:
             self._announced = info, timers
         else:
             players = [newcomer] if newcomer else []
+        if info.ladder and not info.playing:
+            # A bot would answer with a cut for this table's next secret, which it never meets.
+            players = [player for player in players if not player.bot]
         starts_in, wait_ends_in = (seconds_until(moment, now) for moment in timers)
         info, unseated = replace(info, starts_in=starts_in, wait_ends_in=wait_ends_in), b""
         for player in players:

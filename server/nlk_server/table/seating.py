@@ -14,6 +14,7 @@ from nlk_server.table.player import Player, Status
 HOUSE_BOT_NAMES = "Badger Crane Falcon Heron Lynx Marten Otter Stork Weasel".split()  # noqa: SIM905
 MAX_QUEUE = 2 * MAX_PLAYERS
 GRACE_SECONDS = 30
+LADDER_GRACE_SECONDS = 1
 TIMEOUTS_TO_DOZE = 2
 
 
@@ -42,12 +43,11 @@ class Seat:
     def ready(self) -> bool:
         return self.player.level is not None or (self.player.ready and not self.left)
 
-    @property
-    def awaited_until(self) -> float:
+    def awaited_until(self, grace: float) -> float:
         """From then on a bot plays it at once, whatever the clock says."""
         if not self.held or self.dozing:
             return -math.inf
-        return math.inf if self.player.link else grace_ends(self.player)
+        return math.inf if self.player.link else self.player.away_since + grace
 
     def wake(self) -> None:
         """The player has acted. `timeouts` stays, so one more brings the bot back."""

@@ -27,7 +27,13 @@ from nlk_server.table.journal import Journal
 from nlk_server.table.ownership import Ownership
 from nlk_server.table.player import MOVES_COUNTED, Player, Status
 from nlk_server.table.scoreboard import Scoreboard
-from nlk_server.table.seating import TIMEOUTS_TO_DOZE, Seat, Seating
+from nlk_server.table.seating import (
+    GRACE_SECONDS,
+    LADDER_GRACE_SECONDS,
+    TIMEOUTS_TO_DOZE,
+    Seat,
+    Seating,
+)
 from nlk_server.table.usage import Usage
 
 log = logging.getLogger(__name__)
@@ -50,12 +56,14 @@ class Table:
         self.deals = deals
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
-        self.search: SearchJob | None = None  # the move that a hard bot owes
+        self.search: SearchJob | None = None  # the move that a searching bot owes
         self.finished: list[tuple[Deal, list[Player]]] = []  # for `on_change` to take
         self.ownership = Ownership()
         self.scoreboard = Scoreboard()
         self.usage = Usage()
         self.used = False  # whether anybody has ever joined
+        self.ladder = False  # it is for one game of the ladder, and has no owner
+        self._settings = settings
         self._journal = journal
         self._on_change = on_change
         self.broadcast = Broadcast(self.seating)
@@ -68,11 +76,29 @@ class Table:
     def paused(self) -> bool:
         return self.paused_at is not None
 
+    @property
+    def spent(self) -> bool:
+        """A ladder's table, after its game."""
+        return self.ladder and self.deals.last is not None and not self.deal
+
+    def join_ladder(self) -> None:
+        self.ladder = True
+        seconds = self._settings.ladder_seconds
+        self._clock = Clock(seconds, seconds)
+
+    def put(self, player: Player, status: Status, now: float) -> None:
+        """Without a word to anybody; `advance` must follow."""
+        self.seating.place(player, status)
+        player.table, player.joined_at, self.used = self.name, now, True
+        self._journal.player_changed(player)
+
     def join(self, player: Player, watch: bool, wait: bool, now: float) -> None:
         if self.ownership.kicked.holds(player, now):
             raise Refusal(
                 Code.KICKED, "You were removed from this table. Join another, or try later."
             )
+        if self.ladder and not (watch or any(s.player is player for s in self.seating.seats)):
+            raise Refusal(Code.TABLE_FULL, "That is a game of the ladder. Join the table `ladder`.")
         self.seating.admit(player, watch=watch, wait=wait)
         player.table, player.joined_at, self.used = self.name, now, True
         last = self.deals.last
@@ -202,8 +228,10 @@ class Table:
                 self._announce(now)
                 if not self.paused:
                     self._play_overdue_moves(now)
-            while not self.deal and self._prepare(now) and self._start(now):
+            while not (self.deal or self.spent) and self._prepare(now) and self._start(now):
                 self._play_overdue_moves(now)
+            if self.spent:
+                self._announce(now)
         self._on_change(self, now, moves_only)
 
     def summary(self) -> TableSummary:
@@ -253,9 +281,10 @@ class Table:
         return True
 
     def _play_overdue_moves(self, now: float) -> None:
+        grace = LADDER_GRACE_SECONDS if self.ladder else GRACE_SECONDS
         while deal := self.deal:
             seat = self.seating.seats[deal.game.to_move]
-            self.deadline = min(self._clock.runs_out_at, seat.awaited_until)
+            self.deadline = min(self._clock.runs_out_at, seat.awaited_until(grace))
             if now < self.deadline:
                 return
             if seat.attended and not seat.dozing and self._judged_at < self.deadline:
@@ -278,7 +307,7 @@ class Table:
         if not seat.dozing:
             seat.timeouts += 1
             message = "Your time ran out, so the host has moved for you."
-            if seat.timeouts >= TIMEOUTS_TO_DOZE:
+            if seat.timeouts >= TIMEOUTS_TO_DOZE or self.ladder:
                 seat.player.become(Status.DOZING)
                 message += " A bot plays your seat until you act again."
             seat.player.tell(Error(Code.TIMEOUT, message))
@@ -332,7 +361,8 @@ class Table:
 
     def _announce(self, now: float) -> None:
         seating, ownership, scoreboard = self.seating, self.ownership, self.scoreboard
-        ownership.pass_on(seating)
+        if not self.ladder:
+            ownership.pass_on(seating)
         muted = seating.clients() if ownership.muted.since else ()
         info = TableInfo(
             table=self.name,
@@ -353,6 +383,7 @@ class Table:
             match=scoreboard.match,
             match_loser=scoreboard.match_loser,
             standings=scoreboard.standings,
+            ladder=self.ladder,
         )
         self.broadcast.announce(info, (self.countdown.starts_at, self.countdown.wait_ends_at), now)
 

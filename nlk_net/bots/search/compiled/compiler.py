@@ -1,6 +1,7 @@
 """Teaches Numba the rules in `playout.py`, and compiles with a cache."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ from nlk_net.game.shuffle import digest
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba's cache notices changes only to a function's own file, and to what it closes over.
-RULES_DIGEST = digest(inspect.getsource(playout))
+RULES_DIGEST = digest(inspect.getsource(playout) + inspect.getsource(sys.modules[__name__]))
 
 
 def helper(function: F, *, inline: bool = True) -> F:
@@ -31,6 +32,13 @@ def compiled(function: Callable[..., Any]) -> Any:
         return numba.njit(function, cache=True, nogil=True, error_model="numpy")
     except RuntimeError:  # there is no folder that the cache could be written to
         return numba.njit(function, nogil=True, error_model="numpy")
+
+
+@helper
+def chance(state: Any) -> float:
+    """From its field `random`, by a linear congruential generator, whose high bits will do."""
+    state.random = state.random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return float(np.int64(state.random >> np.uint64(32)) * 2.0**-32)
 
 
 def array_rules(phase: PhaseTwo) -> playout.BitRules:

@@ -57,7 +57,7 @@ def _compile(rules_digest: str) -> Any:
             choice.hands[0], choice.hands[1] = hands[0], hands[1]
             choice.attacker, choice.first = attacker, first
             after[0], after[1], cursor[0], cursor[1] = 1, 0, first, top
-            outs, loser, _, attacker = play_bouts(
+            outs, loser, _, attacker, _ = play_bouts(
                 rules, hands, after, attacker, 2, 0, went_out, _follow, (path, cursor), 1
             )
             if cursor[0] > top:

@@ -13,7 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nlk_net.bots.search.compiled.compiler import RULES_DIGEST, array_rules, compiled, helper
+from nlk_net.bots.search.compiled.compiler import (
+    RULES_DIGEST,
+    array_rules,
+    chance,
+    compiled,
+    helper,
+)
 from nlk_net.bots.search.playout import (
     EARLY_OUT,
     EXPLORATION,
@@ -50,13 +56,6 @@ _WALK = np.dtype([
 
 
 @helper
-def _chance(walk: Any) -> float:
-    """A linear congruential generator, whose high bits are good enough for playouts."""
-    walk.random = walk.random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return float(np.int64(walk.random >> np.uint64(32)) * 2.0**-32)
-
-
-@helper
 def _choose(chooser: Any, seat: int, legal: Bits, usual: Bits, may_decline: int) -> Bits:
     walk, nodes = chooser
     if not (legal if may_decline else legal & legal - 1):
@@ -66,8 +65,8 @@ def _choose(chooser: Any, seat: int, legal: Bits, usual: Bits, may_decline: int)
         return int(walk.script[walk.step - 1])
     if walk.node >= 0:
         return int(_descend(walk, nodes, seat, legal, usual & -usual, may_decline))
-    chance = _chance(walk)
-    return at_random(legal, chance / walk.slips, may_decline) if chance < walk.slips else usual
+    drawn = chance(walk)
+    return at_random(legal, drawn / walk.slips, may_decline) if drawn < walk.slips else usual
 
 
 @partial(helper, inline=False)
@@ -86,7 +85,7 @@ def _descend(walk: Any, nodes: Any, seat: int, legal: Bits, usual: Bits, may_dec
             others &= others - (n > 0)
 
     best = node.first
-    if nodes[best].visits and _chance(walk) >= walk.habits[seat]:
+    if nodes[best].visits and chance(walk) >= walk.habits[seat]:
         bonus, highest = walk.exploration * sqrt(log(node.visits)), -1.0
         for child in range(node.first, node.first + node.children):
             bound = nodes[child].mean + bonus * nodes[child].doubt if nodes[child].visits else 9.0
@@ -109,7 +108,7 @@ def _compile(rules_digest: str) -> Any:
             for seat in range(players):
                 hands[seat], after[seat] = walk.hands[seat], walk.after[seat]
             walk.step, walk.depth, walk.node = 0, 0, 0 if len(nodes) > 1 else -1
-            outs, loser, bouts, _ = play_bouts(
+            outs, loser, bouts, _, _ = play_bouts(
                 rules, hands, after, walk.attacker, walk.holders, walk.idle_bouts, went_out,
                 _choose, (walk, nodes), TO_THE_END,
             )  # fmt: skip

@@ -6,24 +6,35 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from nlk_lab.arena.results import Forfeit, Forfeited
-from nlk_lab.processes import LOOPBACK, CannotRun, client_environment, exit_text, found
+from nlk_lab.processes import (
+    APART,
+    LOOPBACK,
+    CannotRun,
+    client_environment,
+    exit_text,
+    found,
+    kill_tree,
+)
+from nlk_lab.runner.plan import Entrant
+from nlk_lab.runner.results import Forfeit, Forfeited
+from nlk_lab.runner.watchdog import TICK_SECONDS, ticks, too_slow
 from nlk_net.protocol.errors import FATAL, Code, Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_server.lobby.link import Link
 
 ADVICE = "`nlk check -- COMMAND` shows the frames."
-_POLL_SECONDS = 0.05
+GETTING_READY = "It must connect to NLK_ADDRESS, join, and send `ready` before each game."
+_SEND_SECONDS = 5
 
 
 class EntrantLink(Link):
-    """A Python bot's, which needs no messages: the arena shows it the game."""
+    """Of a seat whose moves are made elsewhere, and which needs no messages."""
 
     def __init__(self, name: str) -> None:
         super().__init__(LOOPBACK)
         self.name = name
-        self.forfeit: Forfeit | None = None  # it takes effect when the arena next waits for it
+        self.forfeit: Forfeit | None = None  # it takes effect when the worker next waits for it
 
     def send(self, data: bytes) -> None:
         pass
@@ -35,48 +46,66 @@ class EntrantLink(Link):
 class Program(EntrantLink):
     """Raises `Forfeited` if the command ends or fails before it connects."""
 
-    def __init__(self, name: str, command: tuple[str, ...]) -> None:
+    def __init__(self, name: str, entrant: Entrant, seconds: float) -> None:
         super().__init__(name)
+        command, folder = entrant.command, entrant.folder
         with socket.create_server((LOOPBACK, 0)) as listener:
             try:
                 environment = client_environment(listener.getsockname()[1])
-                self._process = subprocess.Popen(found(command), env=environment)
+                self._process = subprocess.Popen(
+                    found(command, folder), env=environment, cwd=folder or None, **APART
+                )
             except (OSError, CannotRun) as error:
                 problem = f"Cannot run {command[0]}: {error}"
                 raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
-            self._socket = self._accept(listener)
+            self._socket = self._accept(listener, seconds)
+        self._socket.settimeout(_SEND_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def listen(self, hear: Callable[[EntrantLink, bytes | Forfeit], None]) -> None:
-        """In a thread, so that pings are answered while a Python bot thinks."""
+        """In a thread, so that pings are answered while the others think."""
         threading.Thread(target=self._read, args=[hear], daemon=True).start()
 
     def send(self, data: bytes) -> None:
-        with suppress(OSError):  # the reader reports a closed link
+        try:
             self._socket.sendall(data)
+        except OSError:  # the reader reports a closed link
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.closed = True
-        self._process.kill()
-        self._process.wait()
+        self._kill()
         with suppress(OSError), self._socket:  # closing alone would not wake the reader
             self._socket.shutdown(socket.SHUT_RDWR)
 
-    def _accept(self, listener: socket.socket) -> socket.socket:
-        listener.settimeout(_POLL_SECONDS)
-        while True:
+    def _kill(self) -> None:
+        kill_tree(self._process.pid)
+        self._process.wait()
+
+    def _accept(self, listener: socket.socket, seconds: float) -> socket.socket:
+        listener.settimeout(TICK_SECONDS)
+        forfeit = too_slow(seconds, "to get ready", GETTING_READY)
+        for _ in ticks(seconds):
             status = self._process.poll()
             with suppress(TimeoutError):
                 return listener.accept()[0]
             if status is not None:
-                deed = f"{exit_text(status)} before it connected"
-                raise Forfeited(Forfeit(deed, "It must connect to NLK_ADDRESS."))
+                forfeit = Forfeit(f"{exit_text(status)} before it connected", GETTING_READY)
+                break
+        self._kill()
+        raise Forfeited(forfeit)
+
+    def _receive(self) -> bytes:
+        while True:
+            with suppress(TimeoutError):
+                return self._socket.recv(MAX_REQUEST_BYTES)
 
     def _read(self, hear: Callable[[EntrantLink, bytes | Forfeit], None]) -> None:
         frames = FrameReader(MAX_REQUEST_BYTES)
         try:
             with suppress(OSError):
-                while data := self._socket.recv(MAX_REQUEST_BYTES):
+                while data := self._receive():
                     for body in frames.feed(data):
                         hear(self, body)
         except Refusal as refusal:

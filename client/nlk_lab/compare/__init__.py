@@ -1,0 +1,1 @@
+"""Whether a new bot is better than an old one."""

@@ -1,0 +1,1 @@
+"""Many bots at changing tables, with ratings."""

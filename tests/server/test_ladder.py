@@ -1,0 +1,109 @@
+from collections import Counter
+
+from nlk_net.game import Rules
+from nlk_server.lobby.ladder import FILL_SECONDS, GATHER_SECONDS, PAUSED_SECONDS
+from nlk_server.store.store import locked_store
+from tests.support.rig import Rig
+
+
+def ladder(names, rig=None, **settings):
+    rig = rig or Rig(ladder=True, **settings)
+    guests = [rig.hello(name, bot=True) for name in names]
+    for guest in guests:
+        guest.say("join", table="Ladder")
+        guest.say("ready")
+    return rig, guests
+
+
+def a_round(rig, guests):
+    rig.wait(GATHER_SECONDS)
+    rig.play()
+    for guest in guests:
+        guest.say("ready")
+
+
+def standings(guest):
+    guest.say("get_standings", ladder=True)
+    return {player["name"]: player for player in guest.last("standings")["players"]}
+
+
+def test_company_changes_everybody_gets_a_turn_and_tables_do_not_pile_up():
+    rig, guests = ladder([f"Bot {n}" for n in range(9)], rules=Rules(take="all"))
+    for _ in range(18):
+        a_round(rig, guests)
+    deals = guests[0].events("dealt")
+    assert {name for deal in deals for name in deal["names"]} == {f"Bot {n}" for n in range(9)}
+    assert {deal["rules"]["take"] for deal in deals} == {"all"}
+    games = [player["games"] for player in standings(guests[0]).values()]
+    assert max(games) - min(games) <= 5 < min(games)
+    assert list(rig.lobby.tables.by_name) == ["main"]
+    assert not any(guest.all("error") or guest.all("left") for guest in guests)
+
+
+def test_players_meet_those_near_their_rating():
+    rig, guests = ladder("ABCDEFGH")
+    met = Counter()
+    for _ in range(12):
+        a_round(rig, guests)
+        for guest in guests:
+            strong = guest.player.name in "ACEG"
+            rig.lobby.accounts.get(guest.player.account).rating = 2200 if strong else 1000
+        rig.wait(FILL_SECONDS)
+        met.update(guests[0].events("dealt")[-1]["names"])
+    assert set(met) == set("ACEG")
+
+
+def test_house_bots_fill_in_after_a_wait_and_nobody_owns_the_table():
+    rig, (ann,) = ladder("A", players=5)
+    rig.wait(FILL_SECONDS / 2)
+    assert not ann.events()
+    assert ann.refused("add_bot") == "bad_message"
+    rig.wait(FILL_SECONDS)
+    assert len(ann.events("dealt")[0]["names"]) == 5
+    assert (ann.refused("lock"), ann.say("join", table="ladder")) == ("not_owner", [])
+    assert rig.hello("B").refused("join", table=ann.table["table"], wait=True) == "table_full"
+    rig.play()
+    assert standings(ann).keys() == {"A", "normal bot"}
+    assert [reply["type"] for reply in ann.say("leave")] == ["left"]
+
+
+def test_a_silent_bot_costs_one_clock_and_a_crashed_one_a_second():
+    rig, (silent, crashed, *others) = ladder("ABCD", turn_seconds=60)
+    rig.wait(GATHER_SECONDS)
+    crashed.drop()
+    start = rig.now
+    while not others[0].events("ended"):
+        next((guest.move() for guest in others if guest.prompt), None) or rig.wait(0.01)
+    assert rig.now - start < 8
+    assert standings(others[0]).keys() == set("ABCD")
+    for guest in others:
+        guest.say("ready")
+    rig.wait(FILL_SECONDS)
+    assert len(others[0].events("dealt")) == len(silent.events("dealt")) + 1
+
+
+def test_a_watcher_sees_game_after_game():
+    rig, guests = ladder("ABCD")
+    watcher = rig.join("TV", table="ladder", watch=True)
+    for _ in range(3):
+        a_round(rig, guests)
+    assert len(watcher.events("ended")) == 3
+
+
+def test_a_game_outlasts_a_restart_and_an_abandoned_one_still_counts(tmp_path):
+    with locked_store(tmp_path) as store:
+        rig, guests = ladder("ABCDEFGH", Rig(store, ladder=True))
+        rig.wait(GATHER_SECONDS)
+    with locked_store(tmp_path) as store:
+        rig = Rig(store, ladder=True)
+        ann = rig.resume(guests[0])
+        assert ann.table["ladder"]
+        while not ann.events("ended"):
+            ann.move() if ann.prompt else rig.wait(1)
+        assert (ann.table["table"], "seat" in ann.table) == ("ladder", False)
+        rig.wait(PAUSED_SECONDS)
+        assert standings(ann).keys() == set("ABCDEFGH")
+
+
+def test_without_the_flag_it_is_a_table_like_any_other():
+    assert "ladder" not in Rig().join("Ann", table="ladder").table
