@@ -10,7 +10,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 RELEASE := 7eeeea7
 RELEASED_BIN := .venv/release-$(RELEASE)/$(notdir $(BIN))
 
-.PHONY: play test test-release lint bench screenshot
+.PHONY: play test test-release test-wine lint bench screenshot
 
 play: .venv/has-nlk .venv/tried-fast
 	@$(BIN)/nlk play $(ARGS)
@@ -20,6 +20,9 @@ test: .venv/has-test .venv/tried-fast
 
 test-release: .venv/has-test .venv/release-$(RELEASE)/made
 	$(BIN)/python -m pytest tests/release --released=$(RELEASED_BIN)/nlk $(ARGS)
+
+test-wine: .venv/made
+	tests/wine/run $(ARGS)
 
 lint: .venv/has-lint .venv/tried-fast node_modules examples/javascript/node_modules
 	$(BIN)/ruff check .

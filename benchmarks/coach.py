@@ -47,7 +47,7 @@ def playouts() -> None:
     print(f"Playouts a second: {quick:,.0f} compiled, {quick / slow:.0f} times Python's")
 
 
-def reviews(games: int = 60) -> None:
+def reviews(games: int = 50) -> None:
     """Of the loser's moves, under two seeds."""
     fast.load()
     seconds, marked, again = [], 0, 0
@@ -65,7 +65,7 @@ def reviews(games: int = 60) -> None:
     print(f"Of {marked} marks in {games} games, {again / marked:.1%} stand under another seed")
 
 
-def calibration(positions: int = 600) -> None:
+def calibration(positions: int = 400) -> None:
     """One move a game is analysed and played, and then experts play on in every seat."""
     bands: dict[float, list[tuple[float, bool]]] = defaultdict(list)
     for seed in range(positions):

@@ -1,5 +1,6 @@
 """Text that people type: names, chat and seconds."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +13,9 @@ _MAX_UNTIDY_NAME = 256  # the time to normalise a text grows with the square of 
 Say: TypeAlias = Callable[..., str]
 
 _JOINERS = "\u200c\u200d"  # Persian words and emoji need them
+# Scotland's and its like are spelled in invisible tags, which are allowed nowhere else.
+_FLAG = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)")
+_EMOJI = re.compile("[\U0001f300-\U0001faff]")  # some are newer than Python's tables
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # printable by category, blank on a screen
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
@@ -29,9 +33,13 @@ def harmless(text: str) -> str:
     """One line that no terminal or log acts on: controls and direction marks become `?`."""
     if text.isprintable():
         return text
+    parts = _FLAG.split(text.replace("\t", " "))
     return "".join(
-        "?" if unicodedata.category(char) in _UNSAFE_CATEGORIES and char not in _JOINERS else char
-        for char in text.replace("\t", " ")
+        "?"
+        if n % 2 == 0 and unicodedata.category(c) in _UNSAFE_CATEGORIES and c not in _JOINERS
+        else c
+        for n, part in enumerate(parts)
+        for c in part
     )
 
 
@@ -45,7 +53,7 @@ def clean_name(text: str, say: Say = str.format) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if len(name) > MAX_NAME:
         raise too_long
-    if not any(unicodedata.category(char)[0] in "LNPS" for char in name):
+    if not (any(unicodedata.category(char)[0] in "LNPS" for char in name) or _EMOJI.search(name)):
         raise BadName(say("A name needs at least one visible character."))
     return name
 

@@ -48,8 +48,7 @@ def choose_host() -> "Address":
     while True:
         text = text or click.prompt(tr("The address that the host printed"))
         try:
-            # The whole line that the host printed may be pasted.
-            address: Address = options.ADDRESS(text.strip().removeprefix("nlk join ").strip('"'))
+            address: Address = options.ADDRESS(text)
             return address
         except click.BadParameter as error:
             click.echo(harmless(error.message), err=True)

@@ -112,3 +112,5 @@ async def _on_screen(session: Session) -> None:
         click.echo(style.text(narrate(game.ended, game, style)))
         if session.finished or verdict is not Verdict.FAIR:
             click.echo(shuffle_report(verdict))
+    if session.unsaved:
+        click.echo(style.text(session.unsaved))

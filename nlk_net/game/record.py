@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -103,10 +102,13 @@ def _lines(data: bytes, say: Say) -> list[str]:
 
 def _header(number: int, line: str, say: Say) -> Header:
     reason = say("this is not the header of an NLK game record.")
-    with suppress(msgspec.MsgspecError, RecursionError):
+    try:
         stamp = msgspec.json.decode(line, type=_Stamp)
         if (stamp.format, stamp.version) == (FORMAT, VERSION):
             return msgspec.json.decode(line, type=Header)
         if stamp.format == FORMAT and stamp.version > VERSION:
             reason = say("a newer nlk wrote this record. Upgrade nlk to read it.")
+    except (msgspec.MsgspecError, RecursionError) as error:
+        if FORMAT in line:
+            reason = say("the header is damaged ({detail}).", detail=str(error)[:80])
     raise BadRecord(number, reason, say)

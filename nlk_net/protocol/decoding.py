@@ -6,11 +6,18 @@ from typing import Any, Literal, get_args
 import msgpack
 import msgspec
 
-from nlk_net.game.events import Event
+from nlk_net.game.cards import MAX_PLAYERS
+from nlk_net.game.events import Dealt, Event
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import wire_type
-from nlk_net.protocol.limits import MAX_NESTING, MAX_REPLY_ITEMS, MAX_REQUEST_ITEMS
-from nlk_net.protocol.replies import Reply
+from nlk_net.protocol.limits import (
+    MAX_NESTING,
+    MAX_REPLY_ITEMS,
+    MAX_REPLY_NAME,
+    MAX_REPLY_TEXT,
+    MAX_REQUEST_ITEMS,
+)
+from nlk_net.protocol.replies import Events, Reply, Standings, TableInfo, Tables
 from nlk_net.protocol.requests import Move, Request
 from nlk_net.text import harmless
 
@@ -23,6 +30,7 @@ _REQUIRED = {
     for cls in REQUEST_TYPES.values()
 }
 
+_MOST_NAMES = 2000
 _THREE_PAIRS = b"\x83"
 _PLAIN_MOVE_BYTES = 64
 
@@ -96,9 +104,41 @@ def decode_reply(body: bytes) -> Reply | None:
     if isinstance(events := fields.get("events"), list):
         fields["events"] = [event for event in events if not _is_unknown_event(event)]
     try:
-        return msgspec.convert(fields, REPLY_TYPES[kind])
+        reply = msgspec.convert(fields, REPLY_TYPES[kind])
     except msgspec.ValidationError as error:
-        raise BadMessage(f"Bad `{kind}`: {error}", kind) from None
+        raise BadMessage(f"Bad `{kind}`: {str(error)[:200]}", kind) from None
+    if fault := _absurd(reply, len(body)):
+        raise BadMessage(f"Bad `{kind}`: {fault}.", kind)
+    return reply
+
+
+def _absurd(reply: Reply, size: int) -> str:
+    """What no host sends, and would cost a client much time or memory to show."""
+    if size > MAX_REPLY_TEXT and _longest_text(msgspec.to_builtins(reply)) > MAX_REPLY_TEXT:
+        return f"a text has over {MAX_REPLY_TEXT} characters"
+    names: list[str] = []
+    match reply:
+        case TableInfo() if max(reply.size or 0, len(reply.players)) > MAX_PLAYERS:
+            return f"a table has over {MAX_PLAYERS} seats"
+        case TableInfo():
+            names = [*(p.name for p in reply.players), *(s.name for s in reply.standings)]
+            names += [reply.table, *reply.queue, *reply.muted]
+        case Tables(tables):
+            names = [name for table in tables for name in (table.table, *table.names)]
+        case Standings(players):
+            names = [player.name for player in players]
+        case Events((Dealt() as dealt, *_)):
+            names = list(dealt.names)
+    if len(names) > _MOST_NAMES or any(len(name) > MAX_REPLY_NAME for name in names):
+        return "it has too many names, or too long a one"
+    return ""
+
+
+def _longest_text(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value)
+    parts = [*value, *value.values()] if isinstance(value, dict) else value
+    return max(map(_longest_text, parts), default=0) if isinstance(parts, list | tuple) else 0
 
 
 def _is_unknown_event(event: object) -> bool:

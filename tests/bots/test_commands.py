@@ -3,7 +3,9 @@ import re
 import shlex
 import sys
 
-from tests.support.processes import ENTERS, code_block
+import pytest
+
+from tests.support.processes import ENTERS, ROOT, code_block
 
 CRASHES_LATER = """
 class Counter:
@@ -76,3 +78,61 @@ def test_bots_of_every_kind_climb_a_ladder(nlk):
     listed = json.loads(nlk.start("standings", host.address, "--ladder", "--json").finish())
     games = {player["name"]: player["games"] for player in listed["players"]}
     assert games["Ada bot"] == games["First card"] == games["Ann"] == 3
+
+
+SPAWNS = """
+import multiprocessing
+
+def length(move):
+    return len(move)
+
+def choose(turn, pools=[]):
+    pools += [] if pools else [multiprocessing.get_context("spawn").Pool(1)]
+    return turn.legal[pools[0].map(length, turn.legal).index(len(turn.legal[0]))]
+"""
+
+
+def test_a_bot_maps_its_own_function_over_spawned_processes(nlk):
+    (nlk.folder / "bots").mkdir()
+    (nlk.folder / "bots/my pool.py").write_text(SPAWNS)
+    arena = nlk.start("arena", "bots/my pool.py", "--games", 1, "--move-seconds", 30, "--json")
+    assert json.loads(arena.finish())["bots"][0]["forfeits"] == 0
+    host = nlk.host("--players", 4, "--bots", 3)
+    assert (
+        "Game 1"
+        in nlk.start("bot", host.address, "--bot", "bots/my pool.py", "--games", 1).finish()
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        ("def choose(turn): return turn.legal[0]".encode("utf-16"), "Save it as UTF-8"),
+        (b"\x7fELF\2\1\1\0\0", '"cmd:mine"'),
+        (b"import pickle; pickle.loads(b'c__main__\\nPolicy\\n.')", "Move it to a module"),
+    ],
+    ids=["UTF-16", "binary", "pickled"],
+)
+def test_a_file_that_cannot_be_loaded_gets_advice(nlk, data, said):
+    (nlk.folder / "mine").write_bytes(data)
+    run = nlk.start("arena", "mine", "--games", 1)
+    run.finish(1, traceback=b"pickle" in data)
+    assert said in run.err
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        ("position-1.json", "}\n", ",}", "is not valid JSON"),
+        ("position-1.json", '"version":1', '"version":"1"', "`version` must be a number"),
+        ("position-1.json", '"seat":', '"seat":"1","was":', "$.seat"),
+        ("game-1.jsonl", '"ended_at":"', '"ended_at":"x', "$.ended_at"),
+        ("game-1.jsonl", "\n", " " * (5 << 20), "at most 4 MiB"),
+    ],
+    ids=range(5),
+)
+def test_a_damaged_file_is_refused_with_the_cause(nlk, file, old, new, said):
+    (nlk.folder / file).write_text(
+        (ROOT / "tests/data" / file).read_text("utf-8").replace(old, new, 1), "utf-8"
+    )
+    assert said in nlk.fails("retry", "easy", file)

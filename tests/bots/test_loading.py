@@ -49,7 +49,7 @@ def test_a_function_or_a_class_is_found(written, code, place):
     [
         ("", "no `def choose(turn)`"),
         ("def choose(turn)", "SyntaxError"),
-        ("\0", "null bytes"),
+        ("\0", "no Python file"),
         ("import no_such_module", 'mybot.py", line 1'),
         ("raise SystemExit('\x1b[2J')", "?[2J"),
         (CLASS.format("A", 0) + CLASS.format("B", 0), "A, B. Pick one with `choose = A`"),
@@ -115,7 +115,7 @@ def test_a_position_of_format_1_opens_and_is_saved_unchanged(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        (b"{", b"[", "not a saved position"),
+        (b"{", b"[", "not valid JSON"),
         (b'"version":1', b'"version":2', "Upgrade nlk"),
         (b'"seat":3,"seed"', b'"seat":33,"seed"', "damaged"),
         (b'"AC"', b'"1C"', "damaged"),

@@ -1,8 +1,12 @@
 """Both clients in a pseudo-terminal, as a terminal emulator shows it."""
 
+import os
+import shlex
 import signal
 import sys
+from contextlib import suppress
 
+import pexpect
 import pyte
 import pytest
 
@@ -16,8 +20,6 @@ pytestmark = [
 
 class Terminal:
     def __init__(self, nlk, *arguments, size=(24, 80), **env):
-        import pexpect
-
         command, *rest = [*NLK, *map(str, arguments)]
         env = {**nlk.env, "TERM": "xterm", **env}
         self.child = pexpect.spawn(command, rest, env=env, dimensions=size, encoding="utf-8")
@@ -69,7 +71,7 @@ def test_a_number_begun_out_of_turn_does_not_answer_the_prompt(nlk):
     ann.see("Your move")
     ann.child.send("\r")
     ann.see("so it was not used")
-    assert "\x1b" not in ann.raw
+    assert "\x1b" not in ann.raw.replace("\x1b[?2004h", "")
 
 
 def test_a_tiny_terminal_and_a_resize_do_no_harm(nlk):
@@ -140,3 +142,69 @@ def test_the_menu_leads_to_a_recent_host(nlk):
     ann.see(f"1. {host.address}")
     ann.child.send("\r")
     ann.see("Enter: Ready")
+
+
+def test_stray_bytes_and_a_long_paste_do_not_disturb_the_screen(nlk):
+    ann = Terminal(nlk, "join", nlk.host().address, "--name", "Ann", "--pace", 0)
+    ann.see("Enter: Ready")
+    os.write(ann.child.child_fd, b"\x1b[MC\x84*\xff")
+    ann.child.send("c")
+    ann.see("Say something")
+    ann.child.send("\x1b[200~" + "a" * 499 + "bc\x1b[201~")
+    ann.see("Only 500 characters fit")
+    ann.child.send("\r")
+    ann.wait_for(lambda: "<Ann>" in ann.raw or "aab" in ann.raw)
+    assert "Traceback" not in ann.raw
+
+
+def test_a_crash_of_the_screen_is_no_quit_and_keeps_the_seat(nlk, monkeypatch):
+    host = nlk.host()
+    breaks = "from nlk_client.screen.terminal_input import _Decoder as D; D.decode = None"
+    monkeypatch.setitem(
+        globals(), "NLK", [sys.executable, "-c", f"{breaks}; import nlk_cli.__main__"]
+    )
+    ann = Terminal(nlk, "join", host.address, "--name", "Ann")
+    ann.see("Enter: Ready")
+    ann.child.send("x")
+    ann.child.read()
+    assert ann.child.wait() == 1
+    assert host.read_until("Ann (dropped|leaves)")[1] == "dropped"
+
+
+def test_a_paste_is_one_unsent_line(nlk):
+    ann = Terminal(nlk, "join", nlk.host().address, "--name", "Ann", "--plain")
+    ann.see("Enter: ready")
+    assert "\x1b[?2004h" in ann.raw
+    ann.child.send("\x1b[200~say hello\r\rquit\r\x1b[201~")
+    ann.see_at_bottom("say hello quit")
+    ann.child.send("\r")
+    ann.see("<Ann> hello quit")
+
+
+@pytest.mark.parametrize("client", ["", "--plain"])
+def test_ctrl_z_suspends_and_fg_resumes(nlk, client, monkeypatch):
+    command = f"{shlex.join(NLK)} join {nlk.host().address} --name Ann --pace 0 {client}\r"
+    monkeypatch.setitem(globals(), "NLK", ["bash", "--norc", "-i"])
+    ann = Terminal(nlk, HISTFILE="/dev/null")
+    ann.child.send(command)
+    ann.see("Enter: ")
+    ann.child.send("\x1a")
+    ann.see("Stopped")
+    ann.raw = ""
+    ann.child.send("fg\r")
+    ann.wait_for(lambda: "Enter: " in ann.raw)
+    ann.child.send("\r")
+    ann.see("You are ready")
+
+
+@pytest.mark.parametrize("client", [[], ["--plain"]])
+def test_a_last_game_that_cannot_be_saved_is_reported(nlk, client):
+    (nlk.folder / "home").write_text("a file where the folder should be")
+    ann = Terminal(nlk, "play", "--pace", 0, "--games", 1, "--seed", 1, *client)
+    while ann.child.isalive() and not ann.child.eof():
+        ann.child.send("\r")
+        with suppress(pexpect.TIMEOUT, pexpect.EOF):
+            ann.raw += ann.child.read_nonblocking(1 << 20, 0.05)
+    with suppress(pexpect.EOF):
+        ann.raw += ann.child.read()
+    assert "could not be saved" in ann.raw.rpartition("\x1b[?1049l")[2]

@@ -1,8 +1,11 @@
 import socket
+import ssl
 
 import pytest
 
 from nlk_client import Address, ClientError
+from nlk_client.connection import tls
+from nlk_client.errors import Unreachable
 
 
 @pytest.mark.parametrize(
@@ -10,6 +13,10 @@ from nlk_client import Address, ClientError
     [
         ("localhost", "localhost", 7000),
         (" 127.0.0.1:7001 ", "127.0.0.1", 7001),
+        ("laptop.local:7001/", "laptop.local", 7001),
+        ("TCP://laptop:7001", "laptop", 7001),
+        ('nlk join "[::1]:7001"', "::1", 7001),
+        ("<laptop:7001>.", "laptop", 7001),
         ("::1", "::1", 7000),
         ("[::1]", "::1", 7000),
         ("[::1]:7001", "::1", 7001),
@@ -26,6 +33,15 @@ def test_addresses_are_read_and_written_back(text, host, port):
 def test_a_bad_address_is_refused_with_advice(text):
     with pytest.raises(ValueError, match=r"[Ww]rite|Ports go"):
         Address.parse(text)
+
+
+def test_a_pasted_tls_address_may_end_in_a_slash():
+    assert Address.parse(f"tls://a:1/{'F' * 32}/") == Address("a", 1, True, "f" * 32)
+
+
+@pytest.mark.parametrize("cause", [ssl.SSLZeroReturnError(), ssl.SSLEOFError(), ConnectionError()])
+def test_a_hang_up_in_the_tls_handshake_is_worth_another_try(cause):
+    assert isinstance(tls._explain(cause, "a"), Unreachable)
 
 
 async def test_an_unknown_host_is_named(monkeypatch):

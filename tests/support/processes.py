@@ -55,7 +55,7 @@ class Processes(ExitStack):
             self.env.pop(name, None)
 
     def spawn(self, command, encoding="utf-8", **env):
-        pipe = subprocess.PIPE
+        pipe, env = subprocess.PIPE, {**self.env, "PYTHONIOENCODING": encoding, **env}
         process = Process(
             command,
             stdin=pipe,
@@ -63,7 +63,7 @@ class Processes(ExitStack):
             stderr=pipe,
             cwd=self.folder,
             encoding=encoding,
-            env={**self.env, "PYTHONIOENCODING": encoding, **env},
+            env={name: value for name, value in env.items() if value is not None},
         )
         self.enter_context(process)
         self.callback(process.kill)

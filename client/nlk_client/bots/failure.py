@@ -13,6 +13,7 @@ import msgspec
 from nlk_client.folders import data_folder
 from nlk_net.bots import Turn
 from nlk_net.bots.turn import Position
+from nlk_net.game.record import MAX_BYTES
 from nlk_net.game.rules import STANDARD
 from nlk_net.text import harmless
 
@@ -43,6 +44,9 @@ def own_traceback(error: BaseException) -> str:
     if frames is None and isinstance(error, TypeError):
         text += "\nWrite `def choose(turn)`. In a class write `def choose(self, turn)`, and let "
         text += "`__init__` take only `self`."
+    if isinstance(error, AttributeError) and "Can't get attribute" in str(error):
+        text += "\nThat class was pickled by a script, as `__main__`. Move it to a module beside "
+        text += "the bot, import it in both, and save the model again."
     return text
 
 
@@ -99,13 +103,19 @@ def save_position(folder: Path, position: Position, failure: BotFailure | None =
 
 def read_position(data: bytes) -> Position:
     """Raises `BadPosition`."""
+    if len(data) > MAX_BYTES:
+        raise BadPosition(f"is over {MAX_BYTES >> 20} MiB, so it is no saved position or game.")
     try:
         fields = json.loads(data)  # unlike msgspec, it reads whatever encoding an editor chose
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if FORMAT.encode() in data.replace(b"\0", b""):
+            raise BadPosition(f"is not valid JSON: {error}.") from None
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise BadPosition("is not a saved position. Use the file that a bot's failure named.")
-    if fields.get("version") != VERSION:
+    if type(version := fields.get("version")) is not int:
+        raise BadPosition(f"is damaged: `version` must be a number, not {str(version)[:20]!r}.")
+    if version != VERSION:
         raise BadPosition("is in a format that this nlk does not know. Upgrade nlk to read it.")
     try:
         position = msgspec.convert(fields, Position)

@@ -1,9 +1,11 @@
 """From a level's name or a Python file to a bot."""
 
+import codecs
 import importlib
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -13,6 +15,8 @@ from nlk_client.bots.import_isolation import ImportIsolation
 from nlk_client.i18n import tr
 from nlk_net.bots.levels import LEVEL_NAMES, LEVELS, SEARCHING
 from nlk_net.bots.search import fast
+
+_MAX_MIB = 256
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,15 @@ class BotFile:
 
     def load(self) -> Bot:
         """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
+        if b"\0" in self.code:
+            raise BadBot(tidy(f"{self.source} {_why_not_text(self.code, self.source)}"))
         folder = Path(self.path).parent
         imports = ImportIsolation(folder)
         imports.use()
-        module = sys.modules["__bot__"] = ModuleType("__bot__")
-        module.__file__ = self.path
         importlib.invalidate_caches()
+        name = _module_name(Path(self.path))
+        module = sys.modules[name] = sys.modules["__bot__"] = ModuleType(name)
+        module.__file__ = self.path
         sys.path.insert(0, str(folder))  # while it loads, as for a script
         try:
             exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
@@ -45,6 +52,8 @@ class BotFile:
 
 def read_bot(source: str) -> BotFile:
     try:
+        if Path(source).stat().st_size > _MAX_MIB << 20:
+            raise BadBot(tidy(f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."))
         return BotFile(source, str(Path(source).resolve()), Path(source).read_bytes())
     except OSError as error:
         raise BadBot(tidy(f"Cannot read {source}: {error.strerror}.")) from None
@@ -65,6 +74,20 @@ def load_bot(source: str) -> Bot:
         prepare_level(source)
         return Bot(source, LEVELS[source], quick=source not in SEARCHING)
     return read_bot(source).load()
+
+
+def _why_not_text(code: bytes, source: str) -> str:
+    if code.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "is in UTF-16, as Windows PowerShell's `>` writes. Save it as UTF-8."
+    return f'is no Python file. The arena runs a program as "cmd:{source}".'
+
+
+def _module_name(path: Path) -> str:
+    """The file's own, by which a process that the bot spawns can import it, unless it is taken."""
+    if "." in path.stem or path.stem in sys.modules:
+        return "__bot__"
+    spec = find_spec(path.stem)
+    return path.stem if spec and spec.origin and Path(spec.origin).resolve() == path else "__bot__"
 
 
 def _find_choose(module: ModuleType, source: str) -> BotLike:

@@ -16,6 +16,7 @@ from nlk_net.protocol.limits import DEFAULT_PORT
 CONNECT_SECONDS = 10
 FINGERPRINT_DIGITS = 32  # of the certificate's SHA-256; the fewest that an address may hold
 
+_AFTER = "/\"'>”»`, \u200b"
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[\w.-]+))(?::(?P<port>[0-9]{1,5}))?")
 
 
@@ -38,7 +39,16 @@ class Address:
 
         An IPv6 address needs brackets if a port follows.
         """
-        text = text.strip()
+        # As pasted: perhaps with the command before it, in quotes, or at the end of a sentence.
+        text = re.sub(r"(?i)^(nlk\s+join\s+)?[\"'<“«`]*(tcp://)?", "", text.strip())
+        text = text.rstrip(_AFTER + "." * (":" in text))  # a bare name may end in a dot
+        if text.lower().startswith(("http://", "https://")):
+            raise ValueError(
+                tr(
+                    "That is the address of the page, for a browser. Here, write the address "
+                    "that the host printed after `nlk join`."
+                )
+            )
         if text.lower().startswith("tls://"):
             where, _, fingerprint = text[len("tls://") :].partition("/")
             if not re.fullmatch(f"([0-9a-f]{{{FINGERPRINT_DIGITS},64}})?", fingerprint.lower()):

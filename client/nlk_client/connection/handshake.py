@@ -11,10 +11,10 @@ from nlk_client.connection.account import prove
 from nlk_client.connection.address import Endpoint
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
-from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
+from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, garbled
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.limits import LADDER_TABLE, PROTOCOL
+from nlk_net.protocol.limits import LADDER_TABLE, MAX_LISTED, PROTOCOL, TABLES_PER_PAGE
 from nlk_net.protocol.replies import (
     Challenge,
     Error,
@@ -154,6 +154,8 @@ async def fetch_pages(
                 while not isinstance(page := await _granted(wire, password), kind):
                     pass
             pages.append(page)
+            if page.total > MAX_LISTED or len(pages) > MAX_LISTED // TABLES_PER_PAGE:
+                raise garbled(f"its list has over {MAX_LISTED:,} rows, or no end")
             rows = len(msgspec.structs.astuple(page)[0])
             if not rows or (offset := offset + rows) >= page.total:
                 return pages

@@ -10,12 +10,15 @@ from nlk_client.errors import ClientError, Unreachable
 
 
 async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if fingerprint:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # The fingerprint is checked instead, before anything is sent.
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
     else:
+        import truststore  # python.org's Python for macOS knows no authorities of its own
+
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_default_certs()
     # Frames carry their length, so a cut-off stream needs no TLS goodbye to be noticed.
     secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
@@ -46,9 +49,10 @@ def _explain(cause: BaseException | None, host: str) -> ClientError:
             "The certificate at {host} is not trusted ({detail}). Use the whole "
             "address that the host printed, with its fingerprint.",
             host=host,
-            detail=cause.verify_message,
+            detail=getattr(cause, "verify_message", cause),
         )
-    if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+    hung_up = isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError | ssl.SSLSyscallError)
+    if isinstance(cause, ssl.SSLError) and not hung_up:
         return ClientError.say(
             "The host at {host} does not use TLS. Leave tls:// and the fingerprint out of the "
             "address, or start the host with --tls.",

@@ -7,6 +7,7 @@ moves only by carriage returns, which every terminal and screen reader copes wit
 import os
 import re
 import shutil
+import signal
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -18,8 +19,12 @@ from prompt_toolkit.input import Input, create_input
 from prompt_toolkit.keys import Keys
 
 from nlk_client.errors import ClientError
+from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
 from nlk_client.text.style import RED_CARD, Style, width
+from nlk_client.text.tables import PASTE_CUT
+from nlk_net.protocol.limits import MAX_CHAT
+from nlk_net.text import harmless
 
 _MIN_TYPING_ROOM = 12
 
@@ -56,13 +61,17 @@ class TerminalConsole(Console):
                 if self._keyboard.closed:
                     raise ClientError.say("The terminal was closed.")
                 await _wait_for_keys(self._keyboard)
-                self._keys.extend(press.key for press in self._keyboard.read_keys())
+                for press in self._keyboard.read_keys():
+                    pasted = press.key == Keys.BracketedPaste
+                    self._keys.extend(self._as_one_line(press.data) if pasted else [press.key])
             key, previous = self._keys.popleft(), self._last_key
             self._last_key = key
             if not self._typed:
                 self._begun_under = self.question
             if key == Keys.ControlC or (key == Keys.ControlD and not self._typed):
                 return Line("quit", None)
+            if key == Keys.ControlZ:
+                self._suspend()
             if key == Keys.ControlM or (key == Keys.ControlJ and previous != Keys.ControlM):
                 line, self._typed = Line(self._typed, self._begun_under), ""
                 if line.text or self.question is not None:
@@ -78,6 +87,25 @@ class TerminalConsole(Console):
         else:
             self._write("\r" + " " * min(width(self._drawn), _room()) + "\r" + text)
         self._drawn = text
+
+    def mark_pastes(self, on: bool) -> None:
+        """Ask the terminal to, so that a pasted line break is not taken for Enter."""
+        if os.environ.get("TERM") != "dumb":
+            click.echo("\x1b[?2004" + "lh"[on], nl=False)
+
+    def _as_one_line(self, pasted: str) -> str:
+        text = harmless(" ".join(pasted.split()))
+        if len(text) > MAX_CHAT:
+            self.show(tr(PASTE_CUT, n=MAX_CHAT))
+        return text[:MAX_CHAT]
+
+    def _suspend(self) -> None:
+        if sys.platform != "win32":
+            self.draw("")
+            self.mark_pastes(False)
+            with self._keyboard.cooked_mode():
+                os.kill(os.getpid(), signal.SIGTSTP)
+            self.mark_pastes(True)
 
     def _edit(self, key: Keys | str) -> None:
         if key == Keys.Backspace:
@@ -123,7 +151,9 @@ def open_terminal(style: Style) -> Iterator[TerminalConsole]:
     console = TerminalConsole(style, keyboard)
     with keyboard.raw_mode():
         try:
+            console.mark_pastes(True)
             yield console
         finally:
             with suppress(OSError):  # the window may have been closed
                 console.draw("")
+                console.mark_pastes(False)

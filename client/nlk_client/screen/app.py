@@ -12,6 +12,7 @@ from nlk_client.scene.presenter import Presenter
 from nlk_client.screen.dialogs import Help, OwnerDialog, StandingsDialog, TableForm, TableList
 from nlk_client.screen.view import SceneApp
 from nlk_client.session.session import Session
+from nlk_client.text.tables import PASTE_CUT
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.protocol.replies import Standings, Tables
 from nlk_net.protocol.requests import Chat, GetStandings, Join, ListTables, Request
@@ -85,8 +86,11 @@ class GameApp(SceneApp):
                 await self.push_screen(TableForm(self._dialog_closed, state.table))
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Paste):
-            event.text = " ".join(event.text.splitlines())
+        if isinstance(event, events.Paste) and isinstance(field := self.focused, Input):
+            text, most = " ".join(event.text.splitlines()), field.max_length or MAX_CHAT
+            event.text = text[: most - len(field.value) + len(field.selected_text)]
+            if event.text != text:
+                self.notify(tr(PASTE_CUT, n=most), markup=False)
         await super().on_event(event)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

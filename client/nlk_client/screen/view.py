@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
 
+from rich.console import RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -18,6 +19,7 @@ from nlk_client.scene.actions import Action
 from nlk_client.scene.scene import Scene
 from nlk_client.screen.canvas import Canvas, Ink
 from nlk_client.screen.draw.paint import paint
+from nlk_client.screen.terminal_input import tolerate_stray_bytes
 from nlk_client.text.notation import as_latin_keys
 
 _FRAME_SECONDS = 1 / 30
@@ -73,16 +75,25 @@ class SceneApp(App[None]):
     AUTO_FOCUS = "TableView"
     KEYS: ClassVar[dict[str, Action]]
     # The second is Cyrillic: some terminals report the layout's own letter.
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+с", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+с", "quit", priority=True),
+        Binding("ctrl+z,ctrl+я", "suspend_process", priority=True),
+    ]
 
     def __init__(self, scene: Scene, now: Callable[[], float] = float) -> None:
         super().__init__()
+        tolerate_stray_bytes()
         self.title = "NLK"
         self.animation_level = "none"
         self.table_view = TableView(scene, now)
 
     def compose(self) -> ComposeResult:
         yield self.table_view
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual would exit with 0 after a crash of its input thread, as if we had quit."""
+        self.exit(return_code=1)
+        super().panic(*renderables)
 
     async def act(self, action: Action | None) -> None:
         raise NotImplementedError

@@ -109,6 +109,7 @@ class Session:
         self.playback: Playback[News] = Playback(preferences.pace)
         self.offline: Reconnecting | None = None
         self.timed_out = False
+        self.unsaved = ""  # why the last game was not saved
         self.lessons = Lessons() if preferences.learning else None
         self.aids, self.drill = preferences.aids, preferences.drill
         self._told: TableInfo | None = None
@@ -328,11 +329,13 @@ class Session:
 
     def _save(self) -> None:
         folder, game, table = self.preferences.records, self.state.game, self.state.table
+        self.unsaved = ""
         if folder and game and table:
             try:
                 save(folder, game.events, table.table, game.options, game.seat, game.levels)
             except OSError as error:
                 text = tr("This game could not be saved: {reason}", reason=error.strerror)
+                self.unsaved = text
                 self.playback.put_first(Notice(text))
 
 

@@ -109,6 +109,11 @@ class GameState:
         self._check_seats(*(getattr(event, name, None) for name in ("seat", "to", "loser")))
         if self.ended or (self.events and isinstance(event, events.Dealt)):
             raise ValueError("not of this game")
+        in_phase_one = isinstance(event, events.Drew | events.Kept | events.Gave | events.Trump)
+        if in_phase_one != (self.trump is None) and not isinstance(
+            event, events.Dealt | events.Ended
+        ):
+            raise ValueError("not of this phase")
         self.events.append(event)
         match event:
             case events.Drew(_, card):

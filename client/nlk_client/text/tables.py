@@ -11,6 +11,7 @@ from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 from nlk_net.text import mark
 
+PASTE_CUT = mark("Only {n} characters fit, so the rest was left out.")
 NO_HINTS = mark("The table's owner has turned hints off.")
 NOTHING_TO_REVIEW = mark("A review is for after a game that you played.")
 _LEVELS = {

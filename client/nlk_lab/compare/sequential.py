@@ -11,8 +11,8 @@ from typing import Literal, TypeAlias
 Verdict: TypeAlias = Literal["better", "worse", "same", "undecided"]
 
 ERROR = 0.05
-# A little tighter than Wald's bounds for that error, since the variance is only estimated.
-_ALPHA, _BETA = 0.9 * ERROR / 2, 0.9 * ERROR
+# The second is tighter than Wald's bound for that error, since the variance is only estimated.
+_ALPHA, _BETA = ERROR / 2, 0.7 * ERROR
 _DIFFERENT, _NOT_DIFFERENT = log((1 - _BETA) / _ALPHA), log(_BETA / (1 - _ALPHA))
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, Security, connect
+from msgspec.structs import replace
 
 from nlk_lab.runner.local import LocalRunner
 from nlk_lab.runner.parcels import Parcel, pack, unpack
@@ -112,4 +113,7 @@ def _play_share(pickled: bytes, shipped: tuple[Plan, Parcel]) -> tuple[list[Resu
         closing(LocalRunner(unpack(*shipped, Path(folder)), jobs=1)) as runner,
     ):
         results = [result for some in runner.play(batches) for result in some]
+    for result in results:
+        if forfeit := result.forfeit:  # so that it reads the same on any worker
+            result.forfeit = replace(forfeit, details=forfeit.details.replace(folder, "…"))
     return results, (time.monotonic() - start) / len(batches)

@@ -15,7 +15,11 @@ from nlk_net.protocol.limits import DEFAULT_PORT
 _RETRY_SECONDS = 0.1
 _AT_ONCE = 32  # one for each turn of the event loop would let a busy host's backlog overflow
 # Bridges to containers and virtual machines lead to no friend.
-_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman")
+_VIRTUAL = (
+    *("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman"),
+    *("bridge1", "vmenet", "vnic"),  # macOS
+    *("hyper-v virtual", "virtualbox", "vmware virtual", "wsl"),  # Windows
+)
 _BACKLOG = 4096
 _TRIES_FOR_ANY_PORT = 10
 
