@@ -1,5 +1,6 @@
 """The `nlk` command group."""
 
+import errno
 import glob
 import io
 import os
@@ -92,5 +93,9 @@ def main() -> None:
     except click.Abort:
         sys.exit(130)
     except OSError as error:  # such as output to a full disk
-        click.echo(tr("Error: {message}", message=error), err=True)
+        # Windows' way to say that the reader of a pipe has gone. Click handles the others'.
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        else:
+            click.echo(tr("Error: {message}", message=error), err=True)
         sys.exit(1)

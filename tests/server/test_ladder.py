@@ -1,4 +1,7 @@
 from collections import Counter
+from random import Random
+
+import pytest
 
 from nlk_net.game import Rules
 from nlk_server.lobby.ladder import FILL_SECONDS, GATHER_SECONDS, PAUSED_SECONDS
@@ -107,3 +110,32 @@ def test_a_game_outlasts_a_restart_and_an_abandoned_one_still_counts(tmp_path):
 
 def test_without_the_flag_it_is_a_table_like_any_other():
     assert "ladder" not in Rig().join("Ann", table="ladder").table
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_comings_and_goings_strands_anybody(seed):
+    random, (rig, guests) = Random(seed), ladder("ABCDEFGHIJ")
+    requests = ["ready"] * 6 + ["unready", "leave", "back", "start", "get_standings"]
+    for _ in range(1500):
+        guest = guests[n := random.randrange(len(guests))]
+        luck = random.random()
+        if guest.closed or luck < 0.03:
+            guests[n] = rig.resume(guest)
+        elif luck < 0.06:
+            guest.drop()
+        elif luck < 0.25:
+            table = random.choice(["ladder"] * 5 + [*rig.lobby.tables.by_name])
+            guest.say("join", table=table, watch=random.random() < 0.2)
+        elif luck < 0.6:
+            guest.say(random.choice(requests))
+        elif luck < 0.8:
+            rig.wait(random.choice([0.1, 1, 6]))
+        else:
+            rig.play(until=lambda: random.random() < 0.02)
+    guests = [rig.resume(guest) for guest in guests]
+    for guest in guests:
+        for kind in ("leave", "join", "ready"):
+            guest.say(kind, table="ladder")
+    rig.wait(FILL_SECONDS + 1)
+    assert all(guest.table["ladder"] and "seat" in guest.table for guest in guests)
+    assert sum(player["games"] for player in standings(guests[0]).values()) > 40

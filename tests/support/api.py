@@ -19,6 +19,9 @@ MODULES = [
     "nlk_lab.rl",
 ]
 MADE_BY_NLK = ["nlk_client.Client"]  # its constructor is not for callers
+# Members that only nlk's own modules use.
+OURS_ALONE = ["say", "with_code", "next_commitment", "from_events", "steps"]
+_THEIR_CLASSES = ("ClientError", "Replay")
 
 
 def is_ours(value):
@@ -33,6 +36,7 @@ def promised():
             value = found[f"{module.__name__}.{name}"] = getattr(module, name)
             for base in filter(is_ours, value.__mro__ if inspect.isclass(value) else ()):
                 members = {*vars(base), *vars(base).get("__annotations__", ())}
+                members -= {*OURS_ALONE} if name in _THEIR_CLASSES else set()
                 for member in (member for member in members if not member.startswith("_")):
                     found[f"{module.__name__}.{name}.{member}"] = getattr(value, member, None)
     return found

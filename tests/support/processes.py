@@ -12,6 +12,13 @@ NLK = [sys.executable, "-m", "nlk_cli"]
 ENTERS = "\n" * 3000
 TIMEOUT = 60
 
+if sys.platform == "win32":
+    import _winapi
+
+    # Its pipes hold 4 KiB, and a test leaves more than that unread in one process or another.
+    _create_pipe = _winapi.CreatePipe
+    _winapi.CreatePipe = lambda attributes, _size: _create_pipe(attributes, 1 << 20)
+
 
 def code_blocks(document, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / document).read_text("utf-8"), re.S)

@@ -174,3 +174,14 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
     assert ann.page.evaluate("document.documentElement.scrollWidth") == 360
     ann.page.get_by_role("button", name="Close").click()
     ann.see("Rematch")
+
+
+def test_a_television_follows_the_ladder_and_shows_its_standings(nlk, visit):
+    host = nlk.host("--web", "--ladder")
+    television = visit(host.url + "?table=ladder&watch").enter("TV")
+    for name in "ABCD":
+        nlk.start("bot", host.address, "--table", "ladder", "--name", name, "--games", 2)
+    expect(television.page.locator("#log")).to_contain_text("Game over")
+    television.open_dialog("standings")
+    television.see("The ladder:")
+    assert television.page.url.endswith("?table=ladder&watch=1")

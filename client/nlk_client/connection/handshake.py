@@ -12,9 +12,10 @@ from nlk_client.connection.address import Endpoint
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, garbled
+from nlk_client.state.client import name_to_join
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.limits import LADDER_TABLE, MAX_LISTED, PROTOCOL, TABLES_PER_PAGE
+from nlk_net.protocol.limits import MAX_LISTED, PROTOCOL, TABLES_PER_PAGE
 from nlk_net.protocol.replies import (
     Challenge,
     Error,
@@ -103,9 +104,8 @@ class Handshake:
         assert isinstance(table, TableInfo)
         if by_token:
             return self.ticket.place == self.place
-        name = LADDER_TABLE if table.ladder else table.table
         watching = table.seat is None and welcome.name not in table.queue
-        return place_of(Join(name, watching)) == place_of(self.join)
+        return place_of(Join(name_to_join(table), watching)) == place_of(self.join)
 
 
 @dataclass

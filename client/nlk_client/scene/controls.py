@@ -14,6 +14,7 @@ from nlk_client.i18n import tr
 from nlk_client.scene.actions import Action, Command, Play
 from nlk_client.scene.presenter import Presenter
 from nlk_client.session.hints import hint
+from nlk_client.state.client import name_to_join
 from nlk_client.text.tables import NO_HINTS
 from nlk_net.protocol.replies import Prompt
 from nlk_net.protocol.requests import AddBot, Join, Leave, Move, RemoveBot, Request
@@ -69,7 +70,9 @@ class Controls:
         assert table
         # A table closes behind its last client, so coming back must be able to remake it.
         watching = self._session.state.watching
-        here = Join(table.table, watching, table.size, table.rules, wait=True, match=table.match)
+        here = Join(
+            name_to_join(table), watching, table.size, table.rules, wait=True, match=table.match
+        )
         request = replace(request, wait=True)
         if request.table == here.table:
             request = replace(here, watch=request.watch)
@@ -171,7 +174,7 @@ class Controls:
             case Command.REVIEW:
                 self._presenter.open_review()
             case Command.SIT:
-                self.join(Join(state.table.table))
+                self.join(Join(name_to_join(state.table)))
             case Command.CONFIGURE | Command.TABLES | Command.STANDINGS | Command.OWNER:
                 return button
             case _ if button in _BOTS:

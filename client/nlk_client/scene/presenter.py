@@ -16,6 +16,7 @@ from nlk_client.scene.coaching import SceneBoard, show_review
 from nlk_client.scene.picking import Picker
 from nlk_client.scene.scene import Flight, LogLine, Scene, Tone
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
+from nlk_client.state.client import name_to_join
 from nlk_client.state.game import Aids
 from nlk_client.text.narration import narrate, order_out
 from nlk_client.text.tables import NOTHING_TO_REVIEW, dozes, dozing_text
@@ -186,7 +187,7 @@ class Presenter:
     def _table(self, table: TableInfo) -> None:
         # The seats show who is ready, and a small screen has one line for news.
         before, lines = self.session.table_news(readiness=False)
-        if self.scene.table and self.scene.table.table != table.table:
+        if self.scene.table and name_to_join(self.scene.table) != name_to_join(table):
             self.scene.log.clear()
             self.scene.chat.clear()
             self.said.clear()

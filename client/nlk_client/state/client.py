@@ -11,6 +11,7 @@ from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.replay import BadEvent, Fault, check_shuffle
+from nlk_net.protocol.limits import LADDER_TABLE
 from nlk_net.protocol.replies import Events, TableInfo, Welcome
 from nlk_net.protocol.requests import AddBot, Ready, Request, Start, Unready
 
@@ -40,6 +41,11 @@ def judge_shuffle(game: GameState, cut: Cut | None) -> Verdict:
     if cut and game.seat is not None and game.dealt.cuts[game.seat] != cut.text:
         return Verdict.CUT_IGNORED
     return Verdict.FAIR
+
+
+def name_to_join(table: TableInfo) -> str:
+    """A ladder's tables come and go."""
+    return LADDER_TABLE if table.ladder else table.table
 
 
 def empty_seats(table: TableInfo) -> int:

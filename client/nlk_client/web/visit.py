@@ -14,6 +14,7 @@ from nlk_client.scene.actions import Answer, Command, Play
 from nlk_client.scene.controls import Controls
 from nlk_client.scene.presenter import Presenter
 from nlk_client.session.session import Session
+from nlk_client.state.client import name_to_join
 from nlk_client.text.rules import Lessons
 from nlk_client.text.style import Style
 from nlk_client.web.dialogs import Dialogs, invitation
@@ -242,7 +243,7 @@ class Visit:
 
     def _query(self, *, watch: bool) -> str:
         table = self._presenter.scene.table
-        fields = {"table": table.table} if table and table.table != MAIN_TABLE else {}
+        fields = {"table": name_to_join(table)} if table and table.table != MAIN_TABLE else {}
         query = urlencode(fields | ({"watch": "1"} if watch else {}))
         return query and f"?{query}"
 
