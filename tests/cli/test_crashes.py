@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.processes import ENTERS, NLK
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no POSIX signals")
 MOVE = re.compile(r"^\w+ (?:draws?|keeps?|gives?|attacks?|beats?|throws?|takes?) .*", re.M)
 
 

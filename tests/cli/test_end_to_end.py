@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.processes import ENTERS, code_block
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no POSIX signals")
 
 
 def results(output):

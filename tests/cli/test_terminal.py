@@ -13,7 +13,7 @@ import pytest
 from tests.support.processes import NLK, TIMEOUT
 
 pytestmark = [
-    pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal"),
+    pytest.mark.skipif(sys.platform == "win32", reason="Windows has no POSIX pseudo-terminal"),
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
 ]
 

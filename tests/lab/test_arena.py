@@ -145,7 +145,7 @@ def test_a_bad_program_forfeits_and_the_others_play_on(nlk, flaw, said):
     assert said in err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no POSIX signals")
 def test_ctrl_c_prints_what_there_is(nlk):
     code = "def choose(turn): return turn.legal[0] if turn.random.random() > 0.01 else None"
     (nlk.folder / "odd.py").write_text(code)

@@ -2,6 +2,7 @@
 
 import hashlib
 import ssl
+import sys
 from typing import Any
 
 import trio
@@ -10,15 +11,17 @@ from nlk_client.errors import ClientError, Unreachable
 
 
 async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if fingerprint:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # The fingerprint is checked instead, before anything is sent.
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
     else:
-        import truststore  # python.org's Python for macOS knows no authorities of its own
+        # On macOS, python.org's Python cannot read the system's authorities. On Windows it can.
+        if sys.platform != "win32":
+            import truststore
 
-        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_default_certs()
     # Frames carry their length, so a cut-off stream needs no TLS goodbye to be noticed.
     secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
