@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -22,6 +23,9 @@ if sys.platform == "win32":
     APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
     APART: dict[str, Any] = {"start_new_session": True}
+
+
+_starting = threading.Lock()
 
 
 class CannotRun(Exception):
@@ -70,7 +74,14 @@ def kill_tree(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
+def start_apart(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    with _starting:
+        return subprocess.Popen(command, **APART, **options)
+
+
 def kill_children() -> None:
+    """For a process that is ending. Its other threads cannot `start_apart` any more."""
+    _starting.acquire()
     for child in psutil.Process().children():
         kill_tree(child.pid)
 

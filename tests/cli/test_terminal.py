@@ -188,6 +188,7 @@ def test_ctrl_z_suspends_and_fg_resumes(nlk, client, monkeypatch):
     ann = Terminal(nlk, HISTFILE="/dev/null")
     ann.child.send(command)
     ann.see("Enter: ")
+    ann.see("quit" if not client else "> ")
     ann.child.send("\x1a")
     ann.see("Stopped")
     ann.raw = ""

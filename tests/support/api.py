@@ -35,7 +35,7 @@ def promised():
         for name in module.__all__:
             value = found[f"{module.__name__}.{name}"] = getattr(module, name)
             for base in filter(is_ours, value.__mro__ if inspect.isclass(value) else ()):
-                members = {*vars(base), *vars(base).get("__annotations__", ())}
+                members = {*vars(base), *inspect.get_annotations(base)}
                 members -= {*OURS_ALONE} if name in _THEIR_CLASSES else set()
                 for member in (member for member in members if not member.startswith("_")):
                     found[f"{module.__name__}.{name}.{member}"] = getattr(value, member, None)

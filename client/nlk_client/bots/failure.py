@@ -44,7 +44,7 @@ def own_traceback(error: BaseException) -> str:
     if frames is None and isinstance(error, TypeError):
         text += "\nWrite `def choose(turn)`. In a class write `def choose(self, turn)`, and let "
         text += "`__init__` take only `self`."
-    if isinstance(error, AttributeError) and "Can't get attribute" in str(error):
+    if isinstance(error, AttributeError) and "module '__main__'" in str(error):
         text += "\nThat class was pickled by a script, as `__main__`. Move it to a module beside "
         text += "the bot, import it in both, and save the model again."
     return text

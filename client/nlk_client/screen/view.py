@@ -90,6 +90,10 @@ class SceneApp(App[None]):
     def compose(self) -> ComposeResult:
         yield self.table_view
 
+    def on_mount(self) -> None:
+        # After `fg`, Textual leaves the screen blank until something changes.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
+
     def panic(self, *renderables: RenderableType) -> None:
         """Textual would exit with 0 after a crash of its input thread, as if we had quit."""
         self.exit(return_code=1)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from nlk_client.bots.bot import BotInstance
 from nlk_client.bots.failure import BadBot
 from nlk_client.bots.loading import load_bot
-from nlk_lab.processes import APART, exit_text, kill_tree
+from nlk_lab.processes import exit_text, kill_tree, start_apart
 from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame
 from nlk_lab.runner.plan import Entrant, module_seed_for, seed_for
 from nlk_lab.runner.results import Forfeit, Forfeited
@@ -122,12 +122,11 @@ class PythonBot:
         os.close(descriptor)
         self._stacks, self._timed_out = Path(name), False
         try:
-            return subprocess.Popen(
+            return start_apart(
                 [sys.executable, "-Pm", "nlk_lab.runner.bot_process", name],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd=self._entrant.folder or None,
-                **APART,
             )
         except OSError as error:
             raise Forfeited(Forfeit("could not be started", str(error), final=True)) from None

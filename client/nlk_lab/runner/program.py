@@ -1,19 +1,18 @@
 """A `cmd:` bot's process and its connection."""
 
 import socket
-import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 
 from nlk_lab.processes import (
-    APART,
     LOOPBACK,
     CannotRun,
     client_environment,
     exit_text,
     found,
     kill_tree,
+    start_apart,
 )
 from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import Forfeit, Forfeited
@@ -52,8 +51,8 @@ class Program(EntrantLink):
         with socket.create_server((LOOPBACK, 0)) as listener:
             try:
                 environment = client_environment(listener.getsockname()[1])
-                self._process = subprocess.Popen(
-                    found(command, folder), env=environment, cwd=folder or None, **APART
+                self._process = start_apart(
+                    found(command, folder), env=environment, cwd=folder or None
                 )
             except (OSError, CannotRun) as error:
                 problem = f"Cannot run {command[0]}: {error}"
