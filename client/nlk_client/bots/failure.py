@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import traceback
@@ -20,6 +21,7 @@ from nlk_net.text import harmless
 FORMAT = "nlk-position"
 VERSION = 1
 _LAST_EVENTS = 3
+_UNPICKLING = re.compile("Can't get attribute|module '__main__' has no")  # by Python's version
 
 
 class BadBot(Exception):
@@ -44,7 +46,7 @@ def own_traceback(error: BaseException) -> str:
     if frames is None and isinstance(error, TypeError):
         text += "\nWrite `def choose(turn)`. In a class write `def choose(self, turn)`, and let "
         text += "`__init__` take only `self`."
-    if isinstance(error, AttributeError) and "module '__main__'" in str(error):
+    if isinstance(error, AttributeError) and _UNPICKLING.search(str(error)):
         text += "\nThat class was pickled by a script, as `__main__`. Move it to a module beside "
         text += "the bot, import it in both, and save the model again."
     return text
