@@ -1,6 +1,6 @@
 """A game as its public events show it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import StrEnum, auto
 from random import Random
@@ -52,10 +52,14 @@ class GameState:
 
     @classmethod
     def of(cls, replay: Replay, seat: int | None) -> Self:
-        dealt = replay.events[0]
+        return cls.after(replay.events, seat, replay.setup.rules)
+
+    @classmethod
+    def after(cls, history: Sequence[events.Event], seat: int | None, rules: Rules) -> Self:
+        dealt = history[0]
         assert isinstance(dealt, events.Dealt)
-        game = cls(dealt, seat, replay.setup.rules.options())
-        for event in replay.events:
+        game = cls(dealt, seat, rules.options())
+        for event in history:
             game.apply(event)
         return game
 

@@ -10,7 +10,7 @@ from nlk_client.state.game import GameState
 from nlk_net.bots import Turn
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.cards import CARDS, MAX_PLAYERS, ORDER, SUITS, pack
-from nlk_net.game.events import Dealt, Discarded, Event, Out, Took
+from nlk_net.game.events import Discarded, Event, Out, Took
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
 from nlk_net.game.phase_two import STALEMATE_BOUTS
 
@@ -85,11 +85,7 @@ def move_of(action: int | None, legal: Sequence[Move], view: View) -> Move:
 
 
 def state_after(events: Sequence[Event], rules: Rules) -> GameState:
-    assert isinstance(events[0], Dealt)
-    state = GameState(events[0], None, rules.options())
-    for event in events:
-        state.apply(event)
-    return state
+    return GameState.after(events, None, rules)
 
 
 def observe(state: GameState, view: View, legal: Sequence[Move]) -> Observation:
