@@ -14,7 +14,7 @@ from nlk_net.text import Say
 
 FORMAT = "nlk-game"
 VERSION = 1
-MAX_BYTES = 4 * 1024 * 1024  # the longest games take about a twentieth of this
+MAX_BYTES = 4 * 1024 * 1024  # far more than a game needs
 
 
 class BadRecord(ValueError):

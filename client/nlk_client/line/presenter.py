@@ -72,9 +72,9 @@ class Presenter:
         if waiting_for not in ("", self._waiting_for):
             show(waiting_for)
         self._waiting_for = waiting_for
-        # Somebody in the queue may have to say that they are ready while others play.
         if self.coaching:
             return
+        # Somebody in the queue may have to say that they are ready while others play.
         if not self._state.watching and (table.seat is None or not table.playing):
             self._ask_in_lobby(table)
         elif isinstance(self._console.question, BetweenGames):

@@ -22,7 +22,7 @@ def likelihoods(replay: Replay) -> list[float]:
     """That they play like `normal` at all, by Bayes' rule from even odds.
 
     A deep search exploits whatever it assumes. Given `shares`, it counts on errors that a
-    searching opponent does not make, and loses half as often again.
+    searching opponent does not make, and loses more often.
     """
     evidence = [
         usual * log(_IF_NORMAL / _IF_SEARCHING)
