@@ -24,7 +24,7 @@ from nlk_net.game.record import decode, encode
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from tests.support.games import any_rules, choices, finished
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, TIMEOUT
 from tests.support.script import Script, person
 
 STYLE = Style("utf-8")
@@ -177,7 +177,7 @@ async def test_being_dealt_in_ends_a_review(hasty):
                     await bob.type("")
             assert "Play on from where?" in await ann.type("", "review")
             await bob.type("")
-            with trio.fail_after(20):
+            with trio.fail_after(TIMEOUT):
                 while ann.text.count("First cards:") < 2:
                     await ann.type()
             assert "pace and a number" in await ann.type("pace")

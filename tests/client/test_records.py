@@ -118,6 +118,6 @@ def test_games_saved_in_the_same_instant_keep_their_order(tmp_path, monkeypatch)
 
 async def test_a_game_that_cannot_be_saved_is_still_played(tmp_path):
     (tmp_path / "file").touch()
-    async with open_host(Settings(players=4, bots=3)) as host:
+    async with open_host(Settings(players=4, bots=3, seed="records")) as host:
         async with person(host, records=tmp_path / "file/games") as ann:
             assert "could not be saved" in await ann.enter_until("Game over")

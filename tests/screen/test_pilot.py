@@ -6,6 +6,7 @@ import itertools
 from random import Random
 
 import pytest
+from trio.testing import MockClock
 
 from nlk_client import i18n
 from nlk_client.saved_games import newest_first
@@ -129,15 +130,16 @@ async def test_a_click_on_a_card_that_cannot_be_played_says_why():
 
 @under_asyncio
 async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
-    monkeypatch.setattr(presenter, "GUARD_SECONDS", 0)
-    async with on_screen(SOLO, pace=0.75, bell=True) as anna:
+    async with on_screen(SOLO, clock=MockClock(), pace=0.75, bell=True) as anna:
         rings = []
         monkeypatch.setattr(anna.app, "bell", lambda: rings.append(1))
+        await anna.pass_time(presenter.GUARD_SECONDS)
         await deal(anna)
+        await anna.pass_time(0.8)
         await anna.until(lambda: anna.scene.flight)
         await anna.press("minus")
         await anna.see("Pace: 1 s a move.")
-        monkeypatch.setattr(presenter, "GUARD_SECONDS", 1000)
+        assert not anna.scene.prompt
         await anna.press("s")
         prompt = await anna.next_decision()
         assert not anna.presenter.session.playback.skipping
@@ -145,6 +147,9 @@ async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
         await anna.see("Hint:")
         assert anna.scene.prompt is prompt
         assert rings == [1]
+        await anna.pass_time(presenter.GUARD_SECONDS)
+        await anna.press("enter")
+        await anna.until(lambda: anna.scene.prompt is not prompt)
 
 
 @under_asyncio
@@ -170,6 +175,8 @@ async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_has_a_queue(
     async with on_screen() as anna:
         for name in "ABCD":
             visitor(anna, name, {"type": "ready"}, table="[red]full", players=4)
+        tables = anna.host.lobby.tables
+        await anna.until(lambda: tables.find("[red]full") and tables.find("[red]full").deal)
         await anna.press("l")
         await anna.see("[red]full")
         await anna.press("down", "enter")
@@ -252,7 +259,8 @@ async def test_a_banner_shows_while_reconnecting_and_the_game_goes_on():
 
 @under_asyncio
 async def test_a_watcher_sees_whose_move_it_is_but_no_hand():
-    async with on_screen({**SOLO, "turn_seconds": 60}, join=Join(watch=True)) as anna:
+    settings = {**SOLO, "turn_seconds": 60}
+    async with on_screen(settings, clock=MockClock(), join=Join(watch=True)) as anna:
         visitor(anna, "Bob", {"type": "ready"})
         await anna.see("To move: Bob · 60 s")
         assert not any(
@@ -381,7 +389,7 @@ async def test_a_watcher_who_finds_no_seat_waits_for_one():
 
 @under_asyncio
 async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
-    async with on_screen({"players": 4}) as anna:
+    async with on_screen({"players": 4}, clock=MockClock()) as anna:  # chat fades with time
         heard = visitor(anna, "[b]Bob", *({"type": "chat", "text": f"line {n}"} for n in range(6)))
         await anna.see("line 5")
         assert "line 4" in anna.text
@@ -424,8 +432,9 @@ async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size, hast
         await anna.see("Show the mistakes")
         await anna.press("enter")
         await anna.see("Better: ")
-        while "proved safe" not in " ".join(anna.presenter.shown.panel.lines):
+        while "proved safe" not in " ".join((panel := anna.presenter.shown.panel).lines):
             await anna.press("enter")
+            await anna.until(lambda: anna.presenter.shown.panel is not panel)
         await anna.click(
             next(c.action for c in anna.presenter.shown.choices if c.label == "Play on")
         )
@@ -434,7 +443,7 @@ async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size, hast
             if shown.prompt:
                 game = shown.game.turn(shown.prompt, Random()).game()
                 anna.app.controls.act(Play(next(iter(analyse(game)))))
-            await anna.until(lambda: shown.prompt or shown.call)
+            await anna.until(lambda: shown.prompt or "from there" in shown.call)
         await anna.see("You survived from there!")
         await anna.press("enter")
         await anna.see("Better: ")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from nlk_net.game.cards import pack
+from tests.support.processes import TIMEOUT
 
 PHONE = (360, 640)
 _FLAGS = [
@@ -17,6 +18,25 @@ _FLAGS = [
     # A name that is no secure context, as a LAN address is none. Nothing else resolves.
     "--host-resolver-rules=MAP lan.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_SETTLE = """async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const moving = () => document.getAnimations().some(
+        each => each.playState === "running" && each.effect.getTiming().iterations < Infinity);
+    let before;
+    do {
+        before = document.body.innerHTML;
+        await frame();
+        await frame();
+    } while (before !== document.body.innerHTML || moving());
+}"""
+_WATCH = """([selector, text, mark]) => {
+    const matches = element => element.checkVisibility() && element.textContent.includes(text);
+    new MutationObserver(() => {
+        if ([...document.querySelectorAll(selector)].some(matches)) {
+            document.documentElement.setAttribute(mark, "");
+        }
+    }).observe(document.body, {childList: true, subtree: true});
+}"""
 
 
 def chromium_path():
@@ -26,9 +46,11 @@ def chromium_path():
 
 @contextmanager
 def chromium():
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path(), args=_FLAGS, timeout=TIMEOUT * 1000
+        )
         yield browser
         browser.close()
 
@@ -39,9 +61,11 @@ class Visitor:
     def __init__(self, browser, url, size=PHONE, pace=0, **options):
         self.url, self.problems = url.replace("127.0.0.1", "lan.test"), []
         self.view = {}  # as the gateway has sent it
+        self._watches = 0
         viewport = {"width": size[0], "height": size[1]}
         touch = {"has_touch": True, "is_mobile": True} if min(size) < 500 else {}
         self.context = browser.new_context(viewport=viewport, **touch, **options)
+        self.context.set_default_timeout(TIMEOUT * 1000)
         self.context.add_init_script(
             f"try {{ localStorage.nlk ??= JSON.stringify({{pace: {pace}}}) }} catch {{}}"
         )
@@ -85,6 +109,30 @@ class Visitor:
     def see(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
+    def watch_for(self, selector, text=""):
+        """Have the page note an element that may be gone again before the test could look.
+
+        Returns a locator that is attached from the moment at which the element was shown.
+        """
+        self._watches += 1
+        mark = f"data-seen-{self._watches}"
+        self.page.evaluate(_WATCH, [selector, text, mark])
+        return self.page.locator(f"html[{mark}]")
+
+    def settle(self):
+        """Wait until the page has redrawn itself after a change of size, and nothing moves."""
+        self.page.evaluate(_SETTLE)
+
+    def view_of_decision(self):
+        """Return the view that the page's decision was drawn from.
+
+        Playwright reports frames apart from the page, so `view` may lag behind it.
+        """
+        turn = self.page.get_attribute(".suggested", "data-turn")
+        while f'"turn": {turn},' not in json.dumps(self.view):
+            self.page.wait_for_timeout(10)
+        return self.view
+
     def moves(self):
         """Those on offer at the next decision; none at the end of the game."""
         self.page.wait_for_selector('[data-move]:enabled, [data-action="ready"]')
@@ -102,13 +150,23 @@ class Visitor:
         self.page.wait_for_selector(".pile")
 
     def crowd(self):
-        """Draw the present decision again, with 40 cards to play and a full bout."""
-        cards, view = list(pack(9)), dict(self.view)
-        move = {"turn": 0, "label": "lead", "suggested": False}
-        view["hand"] = [{"card": c, "move": move | {"move": f"lead {c}"}} for c in cards[:40]]
-        view["centre"] = {"bout": cards[-17:], "trump": "S"}
-        script = "async view => { new (await import('./room.js')).Room(view, () => true) }"
-        self.page.evaluate(script, view)
+        """Reload the page, and give it 40 cards to play and a full bout in every view."""
+        cards, move = list(pack(9)), {"turn": 0, "label": "lead", "suggested": False}
+        crowded = {
+            "hand": [{"card": c, "move": move | {"move": f"lead {c}"}} for c in cards[:40]],
+            "centre": {"bout": cards[-17:], "trump": "S"},
+        }
+
+        def relay(to_page):
+            def rewrite(frame):
+                parts = json.loads(frame).items()
+                to_page.send(json.dumps({name: crowded.get(name, part) for name, part in parts}))
+
+            to_page.connect_to_server().on_message(rewrite)
+
+        self.page.route_web_socket("**/ws", relay)
+        self.page.reload()
+        self.page.wait_for_selector(".held-card")
 
     def play_until(self, condition=lambda moves: False):
         while (moves := self.moves()) and not condition(moves):

@@ -9,12 +9,13 @@ from nlk_client import Address
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from nlk_server.transport.listeners import listening
+from tests.support.processes import TIMEOUT
 from tests.support.rig import frame
 
 
 @asynccontextmanager
 async def serving(**settings):
-    with listening("127.0.0.1", 0) as listeners, trio.fail_after(30):
+    with listening("127.0.0.1", 0) as listeners, trio.fail_after(TIMEOUT):
         async with open_host(Settings(**{"seed": "tests", **settings}), listeners):
             yield Address("127.0.0.1", listeners[0].getsockname()[1])
 

@@ -10,7 +10,7 @@ from tests.support.processes import Processes
 
 
 def screenshot(nlk, browser):
-    host = nlk.host("--web", "--players", 6, "--bots", 5, "--seed", "phones")
+    host = nlk.host("--web", "--players", 6, "--bots", 5, "--seed", "phones", "--turn-seconds", 60)
     anna = Visitor(browser, host.url)
     anna.page.get_by_role("textbox").fill("Anna")
     shots = [anna.page.screenshot()]

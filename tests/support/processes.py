@@ -10,7 +10,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 NLK = [sys.executable, "-m", "nlk_cli"]
 ENTERS = "\n" * 3000
-TIMEOUT = 60
+# Every limit of real time in the tests is this one. It only stops a test that hangs.
+TIMEOUT = 300
+# On Linux, so that a process does not stand still while the test reads another's output.
+_PIPE_BYTES = 1 << 18
 
 if sys.platform == "win32":
     import _winapi
@@ -68,6 +71,7 @@ class Processes(ExitStack):
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
+            pipesize=_PIPE_BYTES,
             cwd=self.folder,
             encoding=encoding,
             env={name: value for name, value in env.items() if value is not None},
@@ -82,7 +86,10 @@ class Processes(ExitStack):
         return process
 
     def host(self, *arguments, port=0, bind="127.0.0.1", **options):
-        host = self.start("host", "--bind", bind, "--port", port, *arguments, **options)
+        """Start a host whose clock never moves for a player, unless `arguments` set one."""
+        seconds = TIMEOUT if "--ladder" in arguments else 0  # the ladder always has a clock
+        flags = ["--bind", bind, "--port", port, "--turn-seconds", seconds]
+        host = self.start("host", *flags, *arguments, **options)
         host.address = host.read_until(r'another terminal:\n +nlk join "?([^"\n]+)')[1]
         host.port = int(re.search(r":(\d+)(/|$)", host.address)[1])
         if "--web" in arguments:

@@ -1,7 +1,9 @@
 """The full-screen client under Textual's pilot, against a real host."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from unittest.mock import patch
 
 import trio
 from textual.events import Key
@@ -13,6 +15,7 @@ from nlk_client.screen.trio_guest import guest_run
 from nlk_client.session.session import Preferences, open_session
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
+from tests.support.processes import TIMEOUT
 
 
 class Player:
@@ -26,12 +29,22 @@ class Player:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(TIMEOUT):
             while not condition():
                 await asyncio.sleep(0.002)
 
     async def see(self, text):
         await self.until(lambda: text in self.text)
+
+    async def pass_time(self, seconds):
+        jumped = asyncio.Event()
+
+        async def jump():  # in a task of trio's, which would not notice a jump from outside
+            trio.lowlevel.current_clock().jump(seconds)
+            jumped.set()
+
+        self.nursery.start_soon(jump)
+        await jumped.wait()
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -64,7 +77,8 @@ class Player:
 
 
 @asynccontextmanager
-async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
+async def on_screen(settings=None, size=(80, 24), endpoint=None, clock=None, **preferences):
+    """With a mock `clock`, time passes for the host and the client only in `Player.pass_time`."""
     preferences = Preferences(**{"name": "Anna", **preferences})
     settings = Settings(**{"seed": "screen", **(settings or {})})
     made, shown = asyncio.get_running_loop().create_future(), trio.Event()
@@ -72,9 +86,9 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
     async def under_trio():
         async with open_host(settings) as host, trio.open_nursery() as nursery:
             way = endpoint(nursery, host) if endpoint else InProcess(host)
-            options = {"name": preferences.name, "join": preferences.join, "reconnect_seconds": 30}
+            options = {"name": preferences.name, "join": preferences.join}
             async with (
-                connect(way, **options) as client,
+                connect(way, **options, reconnect_seconds=TIMEOUT) as client,
                 open_session(client, preferences) as session,
             ):
                 made.set_result((session, host, nursery))
@@ -82,7 +96,10 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, **preferences):
                 await app.play()
             nursery.cancel_scope.cancel()
 
-    async with guest_run(under_trio) as finished:
+    start_run = partial(trio.lowlevel.start_guest_run, clock=clock)
+    async with AsyncExitStack() as stack:
+        with patch.object(trio.lowlevel, "start_guest_run", start_run):
+            finished = await stack.enter_async_context(guest_run(under_trio))
         session, host, nursery = await made
         app = GameApp(session)
         async with app.run_test(size=size) as pilot:

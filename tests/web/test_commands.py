@@ -8,13 +8,14 @@ import pytest
 from benchmarks.visitor import Visitor
 from nlk_client.text.qr_code import qr_lines
 from nlk_server.transport.certificate import OWN_FILE, own_certificate
+from tests.support.processes import TIMEOUT
 from tests.support.rig import Guest, Rig
 
 WEB = ["--bind", "127.0.0.1", "--web-port", 0]
 
 
 def status(url, **options):
-    return httpx.get(url, trust_env=False, **options).status_code
+    return httpx.get(url, trust_env=False, timeout=TIMEOUT, **options).status_code
 
 
 def test_the_host_prints_the_code_and_its_gateway_ends_with_it(nlk):
@@ -53,7 +54,9 @@ def test_with_a_certificate_the_page_is_https(nlk, tmp_path):
     host = nlk.host("--web", "--tls-cert", tmp_path / OWN_FILE)
     trusting = ssl.create_default_context(cafile=tmp_path / OWN_FILE)
     trusting.check_hostname, trusting.verify_flags = False, ssl.VERIFY_X509_PARTIAL_CHAIN
-    with httpx.Client(base_url=host.url, verify=trusting, trust_env=False) as client:
+    with httpx.Client(
+        base_url=host.url, verify=trusting, trust_env=False, timeout=TIMEOUT
+    ) as client:
         client.headers["Origin"] = host.url.rstrip("/")
         assert "Secure" in client.post("start", json={}).headers["set-cookie"]
         assert client.post("enter", json={"name": "Ann"}).json() == {}
@@ -76,7 +79,7 @@ def test_a_gateway_elsewhere_takes_the_hosts_key(nlk):
     web = nlk.start("web", host.address, *WEB, "--web-proxy", "127.0.0.1", NLK_GATEWAY_KEY=key)
     url = web.read_until(r"open:\n +(\S+)/")[1]
     headers = {"Origin": url, "X-Forwarded-For": "192.0.2.7"}
-    with httpx.Client(base_url=url, headers=headers, trust_env=False) as client:
+    with httpx.Client(base_url=url, headers=headers, trust_env=False, timeout=TIMEOUT) as client:
         client.post("/start", json={})
         client.post("/enter", json={"name": "Ann"})
     assert "192.0.2.7" in nlk.start("admin", "players", "--data", "store").finish()

@@ -16,10 +16,17 @@ from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.password import GUESSES
 from nlk_server.settings import Limits, Settings
 from nlk_server.transport.listeners import listening
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, TIMEOUT
 
 AT_ONCE = {"settings": {"pace": 0}}
 ANN, BOB = "192.0.2.1", "192.0.2.2"
+
+
+@pytest.fixture(autouse=True)
+def _patient_gateway(monkeypatch):
+    """A visit outlasts the test, however long the test leaves its page closed or silent."""
+    monkeypatch.setattr(page_link, "SILENCE_SECONDS", TIMEOUT)
+    monkeypatch.setattr(visit, "LINGER_IN_GAME_SECONDS", TIMEOUT)
 
 
 @asynccontextmanager
@@ -27,7 +34,7 @@ async def serving(key="key", proxies=("127.0.0.1",), **settings):
     """Yields the host's lobby and the page's port."""
     settings = Settings(**{"seed": "web", "gateway_key": "key", **settings})
     site = Site(secret=b"secret", address="http://lan.test/", proxies=frozenset(proxies))
-    with listening("127.0.0.1", 0) as listeners, trio.fail_after(45):
+    with listening("127.0.0.1", 0) as listeners, trio.fail_after(TIMEOUT):
         async with open_host(settings) as host, trio.open_nursery() as nursery:
             nursery.start_soon(server.serve, listeners, None, site, InProcess(host), key)
             yield host.lobby, listeners[0].getsockname()[1]
@@ -69,12 +76,16 @@ async def test_no_view_holds_a_card_of_anothers_hand_and_a_repeated_tap_plays_on
                 drawn = {part: v for part, v in page.view.items() if part != "words"}
                 assert hidden & set(re.findall(r'"(\w+)"', json.dumps(drawn))) & set(ORDER) == set()
                 checked += bool(hidden)
+            deal, moves_before = table.deal, len(table.deal.moves)
+            if played:  # a tap that was meant for the decision before
+                await page.tap("move", page.moves[-1]["move"], turn=played[-1])
             for _ in range(2):
                 await page.tap("move", move["move"], turn=move["turn"])
             played.append(move["turn"])
             await page.until(
                 lambda _: "ready" in page.actions or any(m["turn"] > played[-1] for m in page.moves)
             )
+            assert deal.moves[moves_before] == move["move"]
             assert not told("Your time")(page.view)
         assert checked > 2
         assert told("Game over")(page.view)
@@ -125,7 +136,8 @@ async def test_a_change_of_network_keeps_the_seat():
 @pytest.mark.parametrize(
     ("key", "guesses"), [("key", GUESSES), (None, gateway.GUESSES_WITHOUT_KEY)]
 )
-async def test_one_visitors_wrong_passwords_lock_out_nobody_else(key, guesses):
+async def test_one_visitors_wrong_passwords_lock_out_nobody_else(key, guesses, mock_clock):
+    # The clock stands still, since time gives guesses back.
     async with serving(key, password="ő") as (_, port):
         guesser = Visitor(port, BOB)
         assert (await guesser.enter("Bob"))["askPassword"]
@@ -199,22 +211,26 @@ async def test_visits_are_bounded_for_an_address_and_in_all(monkeypatch):
 
 
 async def test_a_silent_page_keeps_its_lobby_seat_but_not_a_game_waiting(monkeypatch):
-    monkeypatch.setattr(page_link, "SILENCE_SECONDS", 0.3)
-    async with serving(players=4, bots=2) as (lobby, port):
-        async with sitting(port, "Ann") as ann:
-            monkeypatch.setattr(visit, "LINGER_IN_GAME_SECONDS", 0)
-            await ann.tap("ready")
-            await until_closed(ann)
-        player = lobby.roster.by_name.get("Ann")
-        assert (player.ready, bool(player.link)) == (True, True)
-        monkeypatch.undo()
-        async with sitting(port, "Bob") as bob:
-            monkeypatch.setattr(visit, "LINGER_IN_GAME_SECONDS", 0)
+    # The game goes on meanwhile, and must not push the news of Ann out of Bob's log.
+    monkeypatch.setattr("nlk_client.web.view._MOVES_SHOWN", 1000)
+    async with serving(players=4, bots=2) as (lobby, port), sitting(port, "Bob") as bob:
+        with monkeypatch.context() as impatient:
+            async with sitting(port, "Ann") as ann:
+                player = lobby.roster.by_name.get("Ann")
+                await ann.tap("ready")
+                await until(lambda: player.ready)
+                impatient.setattr(visit, "LINGER_IN_GAME_SECONDS", 0)
+                with monkeypatch.context() as deaf:
+                    deaf.setattr(page_link, "SILENCE_SECONDS", 0)
+                    await ann.tap("alive")  # the wait for her next word has the new limit
+                    await until_closed(ann)
+            await bob.tap("say", "Still there?")
+            await bob.until(told("Still there?"))
+            assert (player.ready, bool(player.link)) == (True, True)
             await bob.tap("ready")
             await bob.until(told("Ann has gone"))
-            monkeypatch.undo()
-            assert await ann.visitor.enter() is None
-            await bob.until(told("Ann is back"))
+        assert await ann.visitor.enter() is None
+        await bob.until(told("Ann is back"))
 
 
 async def test_tables_the_owners_controls_and_a_kick():
@@ -258,7 +274,10 @@ async def test_the_page_is_small_strict_and_all_its_own():
     assert sum(path.stat().st_size for path in STATIC.iterdir()) < 150_000
     texts = "".join(path.read_text("utf-8") for path in STATIC.iterdir())
     assert set(re.findall(r"https?://[\w.]+", texts)) == {"http://www.w3.org"}
-    async with serving() as (_, port), httpx.AsyncClient(trust_env=False, verify=False) as client:
+    async with (
+        serving() as (_, port),
+        httpx.AsyncClient(trust_env=False, verify=False, timeout=TIMEOUT) as client,
+    ):
         url = f"http://127.0.0.1:{port}"
         policy = (await client.get(url)).headers["content-security-policy"]
         assert policy.startswith("default-src 'none'")

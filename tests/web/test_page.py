@@ -10,10 +10,9 @@ from nlk_net.game import Game
 from tests.support.browser import Visitor, chromium, chromium_path
 from tests.support.processes import ENTERS
 
-pytestmark = [
-    pytest.mark.skipif(not chromium_path(), reason="no Chromium on the PATH or in NLK_CHROMIUM"),
-    pytest.mark.timeout(180),
-]
+pytestmark = pytest.mark.skipif(
+    not chromium_path(), reason="no Chromium on the PATH or in NLK_CHROMIUM"
+)
 ALONE = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
 
 
@@ -72,12 +71,14 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
     ann.page.reload()
     ann.enter("Ann").start()
     moves = ann.moves()
-    sockets[0].on_message(lambda _: None)
-    while len(sockets) < 2:
+    dead = sockets[-1]
+    dead.on_message(lambda _: None)
+    while sockets[-1] is dead:
         ann.page.wait_for_timeout(50)
     ann.page.wait_for_selector("#banner p", state="detached")
     assert ann.moves() == moves
 
+    ann.settle()  # a redraw would take the focus away
     ann.page.focus(".suggested")
     for _ in range(3):
         turn = ann.page.get_attribute(".suggested", "data-turn")
@@ -87,14 +88,15 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
 
 
 def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
-    host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1", "--turn-seconds", 0)
+    host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1")
     ann = visit(host.url, locale="uk-UA").enter("Олександра")
     ann.see("Готово")
     ann.start()
     ann.play_until(lambda moves: "take" in moves)
+    ann.crowd()
     for width, height in [(360, 640), (640, 360)]:
         ann.page.set_viewport_size({"width": width, "height": height})
-        ann.crowd()
+        ann.settle()
         covered = ann.page.eval_on_selector_all(
             ".seat .pile, [data-move], [data-action], .pair .card:last-child",
             """all => all.filter(element => {
@@ -108,14 +110,14 @@ def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
 
 
 def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, visit):
-    host = nlk.host()
+    host = nlk.host("--seed", "g1")
     web = nlk.start("web", host.address, "--bind", "127.0.0.1", "--web-port", 0)
     url = web.read_until(r"open:\n +(\S+)")[1]
     ann = visit(f"{url}?table=den", pace=0.25)
     ann.page.get_by_role("checkbox").check()
     ann.enter("Ann").see("Table den")
-    television = visit(f"{url}?table=den&watch", (1280, 720), reduced_motion="reduce").enter("TV")
-    television.see(f"{ann.url}")
+    television = visit(f"{url}?table=den&watch", (1280, 720), pace=0.25, reduced_motion="reduce")
+    television.enter("TV").see(f"{ann.url}")
     television.page.evaluate("() => { Element.prototype.animate = () => { throw Error('moved') } }")
 
     ann.tap("open", "configure")
@@ -126,9 +128,15 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     ann.page.keyboard.type("Szia!\n")
     television.see("Szia!")
     ann.page.click("#close-chat")
+    lesson = ann.watch_for("#lesson", "In phase one everybody builds")
+    flight = ann.watch_for(".flying")
     ann.start("fill")
-    ann.see("In phase one everybody builds")
-    ann.page.wait_for_selector(".flying")
+    expect(lesson).to_be_attached()
+    expect(flight).to_be_attached()
+    assert ann.moves()  # the game stands still at her decision
+    television.page.wait_for_selector(".pile")
+    # In one step, since the television may still be redrawing that button at each move.
+    television.page.evaluate("document.querySelector('[data-action=skip]').click()")
     ann.open_dialog("leave")
     ann.tap("leave")
     expect(ann.page.get_by_role("textbox", name="Your name")).to_have_value("Ann")
@@ -159,7 +167,7 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
     ann.play_until()
     ann.see("You lose.")
     ann.tap("review")
-    ann.page.get_by_role("button", name="Show the mistakes").click(timeout=90_000)
+    ann.page.get_by_role("button", name="Show the mistakes").click()
     ann.see("Better: ")
     ann.see("proved safe")
     ann.page.reload()
@@ -168,7 +176,7 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
     while ann.page.wait_for_selector('.suggested:enabled, #buttons :text("Back to")'):
         if finished.count():
             break
-        ann.play(best_move(ann.view))
+        ann.play(best_move(ann.view_of_decision()))
     ann.see("You survived from there!")
     finished.click()
     assert ann.page.evaluate("document.documentElement.scrollWidth") == 360
@@ -177,10 +185,12 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
 
 
 def test_a_television_follows_the_ladder_and_shows_its_standings(nlk, visit):
-    host = nlk.host("--web", "--ladder")
+    host = nlk.host("--web", "--ladder", "--seed", "g1")
     television = visit(host.url + "?table=ladder&watch").enter("TV")
-    for name in "ABCD":
-        nlk.start("bot", host.address, "--table", "ladder", "--name", name, "--games", 2)
+    play = ["bot", host.address, "--table", "ladder", "--games", 2]
+    bots = [nlk.start(*play, "--name", name) for name in "ABCD"]
+    for bot in bots:
+        bot.finish()  # until then, a next game could push the last one's end out of the log
     expect(television.page.locator("#log")).to_contain_text("Game over")
     television.open_dialog("standings")
     television.see("The ladder:")
