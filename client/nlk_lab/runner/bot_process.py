@@ -106,13 +106,16 @@ class _Server:
         self._send(Answer(move, time.perf_counter() - start))
 
     def _arm(self, seconds: float | None) -> None:
-        """To write the stack just before time runs out, which works even if the GIL is held."""
+        """Have the stack written at half time, which works even if the GIL is held.
+
+        Any later, and on a busy machine the worker may end this process first.
+        """
         if seconds and (now := time.monotonic()) - self._armed_at > min(
-            _REARM_SECONDS, seconds / 2
+            _REARM_SECONDS, seconds / 4
         ):
             self._armed_at = now
             self._stacks.truncate(0)
-            faulthandler.dump_traceback_later(seconds, file=self._stacks)
+            faulthandler.dump_traceback_later(seconds / 2, file=self._stacks)
 
     def _send(self, answer: Answer) -> None:
         self._answers.write(msgspec.json.encode(answer) + b"\n")
