@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.processes import ENTERS, ROOT, code_block
+from tests.support.processes import ENTERS, ROOT, TIMEOUT, code_block
 
 CRASHES_LATER = """
 class Counter:
@@ -45,7 +45,7 @@ def test_a_file_takes_the_other_seats_of_nlk_play(nlk):
 
 
 def test_traces_show_every_frame_and_no_secret(nlk):
-    host = nlk.host("--players", 4, "--bots", 3, "--trace", NLK_PASSWORD="hunter2")
+    host = nlk.host("--players", 4, "--bots", 3, "--trace", "--seed", 1, NLK_PASSWORD="hunter2")
     options = ["--trace", "--games", 1, "--password", "hunter2"]
     by_bot = nlk.start("bot", host.address, *options).finish()
     by_host = host.read_until(r'"type": "left"').string
@@ -63,7 +63,7 @@ def test_bots_of_every_kind_climb_a_ladder(nlk):
     (nlk.folder / "first.py").write_text(code_block("protocol.md", "python"))
     (nlk.folder / "ada").mkdir()
     (nlk.folder / "ada/bot.py").write_text(CRASHES_LATER)
-    host = nlk.host("--ladder")
+    host = nlk.host("--ladder", "--seed", 1)
     play = ["bot", host.address, "--table", "ladder", "--games", 3]
     ada = nlk.start(*play, "--bot", "ada/bot.py", "--keep-going", "--save-games", "saved")
     first = nlk.spawn(
@@ -95,7 +95,7 @@ def choose(turn, pools=[]):
 def test_a_bot_maps_its_own_function_over_spawned_processes(nlk):
     (nlk.folder / "bots").mkdir()
     (nlk.folder / "bots/my pool.py").write_text(SPAWNS)
-    arena = nlk.start("arena", "bots/my pool.py", "--games", 1, "--move-seconds", 30, "--json")
+    arena = nlk.start("arena", "bots/my pool.py", "--games", 1, "--move-seconds", TIMEOUT, "--json")
     assert json.loads(arena.finish())["bots"][0]["forfeits"] == 0
     host = nlk.host("--players", 4, "--bots", 3)
     assert (

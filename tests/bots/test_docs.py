@@ -6,7 +6,7 @@ import pytest
 
 from nlk_net.bots import normal
 from tests.support.games import outcome, turns
-from tests.support.processes import ROOT, code_blocks
+from tests.support.processes import ROOT, TIMEOUT, code_blocks
 
 ONE_LINE, THRIFTY, LOOK_AHEAD, SCRIPT = code_blocks("docs/bots.md", "python")
 TRAINING, AGENT = code_blocks("docs/rl-environment.md", "python")
@@ -21,7 +21,8 @@ def run(code):
 def test_the_tutorial_leads_from_a_weak_bot_to_one_that_beats_normal(nlk):
     (nlk.folder / "weak.py").write_text(ONE_LINE)
     (nlk.folder / "strong.py").write_text(LOOK_AHEAD)
-    arena = nlk.start("arena", "strong.py", "weak.py", "--games", 120, "--seed", 1, "--json")
+    options = ["--games", 120, "--seed", 1, "--move-seconds", TIMEOUT, "--json"]
+    arena = nlk.start("arena", "strong.py", "weak.py", *options)
     summary = json.loads(arena.finish())
     strong, weak, filler, _ = (bot["losses"] for bot in summary["bots"])
     assert strong < filler < weak

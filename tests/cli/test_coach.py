@@ -2,13 +2,21 @@ import json
 import shutil
 import sys
 
-import pytest
-
+from nlk_net.game.record import decode
 from tests.support.games import needs_fast
 from tests.support.processes import ENTERS, ROOT, Processes
 
 OLD_GAME = ROOT / "tests/data/game-1.jsonl"
 NO_NUMBA = "import sys; sys.modules['numba'] = None; from nlk_cli.main import main; main()"
+# Once it is compiled, this search takes no time to speak of.
+SLOW_TO_COMPILE = """
+from nlk_net.bots import analyse
+from nlk_net.game import Game
+
+def choose(turn):
+    analyse(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
+    return turn.legal[0]
+"""
 
 
 def test_a_game_is_reviewed_counted_and_listed_once(nlk):
@@ -34,19 +42,30 @@ def test_a_puzzle_from_a_pipe(nlk):
 
 
 @needs_fast
-@pytest.mark.timeout(180)
-def test_the_first_compile_says_so_and_is_on_nobodys_clock(nlk):
-    arena = ["arena", "expert", "--games", 1, "--move-seconds", 1, "--json"]
+def test_only_the_first_compile_says_so(nlk):
+    cache = str(nlk.folder / "cache")
     for first in (True, False):
-        run = nlk.start(*arena, NUMBA_CACHE_DIR=str(nlk.folder / "cache"))
+        run = nlk.start("arena", "expert", "--games", 1, "--json", NUMBA_CACHE_DIR=cache)
         assert json.loads(run.finish())["bots"][0]["forfeits"] == 0
         assert run.err.count("Compiling the search") == first
 
 
 @needs_fast
+def test_the_first_compile_is_on_nobodys_clock(nlk):
+    (nlk.folder / "slow.py").write_text(SLOW_TO_COMPILE)
+    arena = ["arena", "slow.py", "--games", 1, "--move-seconds", 3, "--json"]
+    run = nlk.start(*arena, NUMBA_CACHE_DIR=str(nlk.folder / "cache"))
+    assert json.loads(run.finish())["bots"][0]["forfeits"] == 0
+    assert list(nlk.folder.glob("cache/**/*.nbi"))
+
+
+@needs_fast
 def test_a_host_seats_an_expert(nlk):
     typing = "bot expert\nstart easy\n" + ENTERS
-    shown = nlk.start("join", nlk.host().address, "--pace", 0, "--games", 1, typing=typing).finish()
+    host = nlk.host("--seed", 1)
+    shown = nlk.start("join", host.address, "--pace", 0, "--games", 1, typing=typing).finish()
+    (saved,) = (nlk.folder / "home/games").iterdir()
+    assert "expert" in decode(saved.read_bytes()).header.levels
     assert "Game over" in shown
 
 

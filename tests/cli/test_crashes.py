@@ -10,19 +10,40 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from tests.support.processes import ENTERS, NLK
+from tests.support.processes import ENTERS, NLK, TIMEOUT
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no POSIX signals")
 MOVE = re.compile(r"^\w+ (?:draws?|keeps?|gives?|attacks?|beats?|throws?|takes?) .*", re.M)
+# It plays at full speed, but the games cannot run out before the test has killed the host twice.
+WAITS_FOR_KILLS = """
+import os
+import time
+
+from nlk_net.bots import normal
+
+games = set()
+
+def choose(turn):
+    games.add(turn.events[0].game)
+    for killed_after, held_at in [(1, 3), (4, 7)]:
+        while len(games) >= held_at and not os.path.exists(f"killed-after-{killed_after}"):
+            time.sleep(0.01)
+    return normal(turn)
+"""
 
 
 def test_games_at_full_speed_survive_kill_9(nlk):
+    (nlk.folder / "waits.py").write_text(WAITS_FOR_KILLS)
     host = nlk.host("--players", 4, "--bots", 1)
-    bots = [nlk.start("bot", host.address, "--games", 8) for _ in range(3)]
+    bots = [
+        nlk.start("bot", host.address, "--games", 8, "--bot", bot)
+        for bot in ("normal", "normal", "waits.py")
+    ]
     for game in (1, 4):
         bots[0].read_until(f"Game {game}:")
         host.kill()
         host.wait()
+        (nlk.folder / f"killed-after-{game}").touch()
         host = nlk.host("--players", 4, "--bots", 1, port=host.port)
         host.read_until("The evening goes on: 3")
     for bot in bots:
@@ -89,7 +110,9 @@ def test_a_host_with_few_file_descriptors_refuses_the_rest_and_plays_on(nlk):
     ann.read_until("Waiting for")
     with ExitStack() as stack:
         for _ in range(200):
-            last = stack.enter_context(socket.create_connection(("127.0.0.1", port), timeout=30))
+            last = stack.enter_context(
+                socket.create_connection(("127.0.0.1", port), timeout=TIMEOUT)
+            )
         assert b"too_many_connections" in last.recv(1000)
         ann.type(ENTERS)
         assert "Game over" in ann.finish()

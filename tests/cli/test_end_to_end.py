@@ -50,7 +50,8 @@ def test_a_whole_game_alone_in_a_narrow_encoding(nlk, encoding):
 
 
 def test_a_script_from_windows_without_a_last_newline_is_read_whole(nlk):
-    output = nlk.start("play", "--pace", 0, typing="\ufeffsay hi\r\n\r\nsay bye").finish()
+    script = "\ufeffsay hi\r\n\r\nsay bye"
+    output = nlk.start("play", "--pace", 0, "--seed", 1, typing=script).finish()
     assert re.findall(r"> hi|First cards|> bye|End of input", output)[0] == "> hi"
     assert all(text in output for text in ("First cards", "> bye", "End of input"))
 

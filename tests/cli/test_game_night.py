@@ -11,7 +11,8 @@ from tests.support.processes import ENTERS
 
 
 def test_a_match_alone_ends_with_its_final_standings(nlk):
-    out = nlk.start("play", "--match", 2, "--pace", 0, "--name", "Ann", typing=ENTERS).finish()
+    play = ["play", "--match", 2, "--pace", 0, "--name", "Ann", "--seed", 1]
+    out = nlk.start(*play, typing=ENTERS).finish()
     loser = re.search(r"The match is over. (\w+) loses it.\nFinal standings:", out)[1]
     assert re.fullmatch(rf" +{loser} +{out.count('Game over')} +2", out.splitlines()[-1])
     assert out.count("Went out, first to last:") == out.count("Game over")
@@ -71,7 +72,7 @@ def test_the_operator_manages_a_running_host(nlk):
 
 def test_host_play_owns_main_warns_before_it_stops_and_keeps_the_seat(nlk):
     command = ["host", "--play", "--bind", "127.0.0.1", "--port", 0, "--data", "d", "--name", "Ann"]
-    command += ["--players", 4, "--bots", 3, "--pace", 0]
+    command += ["--players", 4, "--bots", 3, "--pace", 0, "--seed", 1, "--turn-seconds", 0]
     ann = nlk.start(*command, typing="\n")
     assert re.search(
         r"Ann \(you\).*owner(.*\n)+You are the host", ann.read_until("Your move").string

@@ -61,7 +61,8 @@ async def test_a_full_host_says_so_inside_tls(tmp_path):
     assert "limit of 0" in await refusal(own, f"tls://127.0.0.1:PORT/{own.fingerprint}", full)
 
 
-async def test_large_frames_and_a_last_error_pass_through_tls(tmp_path):
+async def test_large_frames_and_a_last_error_pass_through_tls(tmp_path, mock_clock):
+    # The clock stands still, since the host waits only briefly for a refused client to read.
     own = own_certificate(tmp_path)
     with listening("127.0.0.1", 0) as listeners:
         address = Address("127.0.0.1", listeners[0].getsockname()[1], True, own.fingerprint)

@@ -145,7 +145,10 @@ def test_the_menu_leads_to_a_recent_host(nlk):
 
 
 def test_stray_bytes_and_a_long_paste_do_not_disturb_the_screen(nlk):
-    ann = Terminal(nlk, "join", nlk.host().address, "--name", "Ann", "--pace", 0)
+    host = nlk.host()
+    bob = nlk.start("join", host.address, "--name", "Bob")
+    bob.read_until("Enter: ready")
+    ann = Terminal(nlk, "join", host.address, "--name", "Ann", "--pace", 0)
     ann.see("Enter: Ready")
     os.write(ann.child.child_fd, b"\x1b[MC\x84*\xff")
     ann.child.send("c")
@@ -153,7 +156,8 @@ def test_stray_bytes_and_a_long_paste_do_not_disturb_the_screen(nlk):
     ann.child.send("\x1b[200~" + "a" * 499 + "bc\x1b[201~")
     ann.see("Only 500 characters fit")
     ann.child.send("\r")
-    ann.wait_for(lambda: "<Ann>" in ann.raw or "aab" in ann.raw)
+    ann.see("<Ann>")
+    assert bob.read_until("<Ann> (.*)\n")[1] == "a" * 499 + "b"
     assert "Traceback" not in ann.raw
 
 

@@ -1,10 +1,11 @@
+import sys
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlk_net.bots import analyse, analysis, easy, expert, normal
+from nlk_net.bots import analyse, easy, expert, normal
 from nlk_net.bots.search import fast
 from nlk_net.bots.search.solver import Solver, after
 from nlk_net.bots.yardstick import yardstick
@@ -15,6 +16,9 @@ from nlk_net.game.phase_two import PhaseTwo
 from tests.support.games import any_rules, choices, finished, needs_fast, outcome, turns
 
 SEEDS, SIZES = st.integers(0, 10**6), st.integers(4, 9)
+PYTEST_WITHOUT_NUMBA = (
+    "import sys; sys.modules['numba'] = None; import pytest; sys.exit(pytest.main())"
+)
 
 
 def in_phase_two(seed, players):
@@ -59,12 +63,25 @@ def duel(seed, players, cards):
     return PhaseTwo(any_rules(seed), hands, "S", 0, out=[1, *range(3, players)])
 
 
+def plain_solver(seat):
+    return Solver(seat, positions=10**9)  # one with a limit never uses the compiled search
+
+
 @settings(max_examples=80)
 @given(SEEDS, SIZES, st.sampled_from([0, 2]))
-def test_both_solvers_agree_with_trying_everything(seed, players, seat):
+def test_the_plain_solver_agrees_with_trying_everything(seed, players, seat):
+    small = duel(seed, players, 6)
+    assert plain_solver(seat).is_safe(small) != can_be_made_to_lose(small, seat)
+
+
+@needs_fast
+@settings(max_examples=80)
+@given(SEEDS, SIZES, st.sampled_from([0, 2]))
+def test_the_compiled_solver_agrees_with_the_plain_one(seed, players, seat):
     small, large = duel(seed, players, 6), duel(seed, players, 9)
-    assert Solver(seat).is_safe(small) != can_be_made_to_lose(small, seat)
-    assert Solver(seat).safe_moves(large) == Solver(seat, 10**9).safe_moves(large)
+    assert fast.load().duel(seat).is_safe(small) != can_be_made_to_lose(small, seat)
+    assert fast.load().duel(seat).is_safe(large) == plain_solver(seat).is_safe(large)
+    assert Solver(seat).safe_moves(large) == plain_solver(seat).safe_moves(large)
 
 
 @needs_fast
@@ -83,15 +100,8 @@ def test_even_a_hasty_expert_seldom_loses_to_yardsticks(hasty):
     assert losers.count(0) <= 2  # a yardstick would lose 9
 
 
-@pytest.fixture(params=["as installed", "without fast"])
-def either_search(request, monkeypatch, hasty):
-    if request.param == "without fast":
-        monkeypatch.setattr(fast, "INSTALLED", False)
-        monkeypatch.setattr(analysis, "WORK", 150)
-
-
 @pytest.mark.parametrize("players", [4, 7])
-def test_an_analysis_has_every_move_with_a_legal_line(players, either_search):
+def test_an_analysis_has_every_move_with_a_legal_line(players, hasty):
     for game in choices(finished(players, players, any_rules(players)))[::9]:
         before, found = game.key(), analyse(game, seed=1, effort=0.5)
         assert (game.key(), found) == (before, analyse(game, seed=1, effort=0.5))
@@ -104,7 +114,7 @@ def test_an_analysis_has_every_move_with_a_legal_line(players, either_search):
             list(map(game.copy().play, each.line))
 
 
-def test_an_analysis_proves_what_can_be_proved(either_search):
+def test_an_analysis_proves_what_can_be_proved(hasty):
     found = analyse(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
     assert [(m, a.lose, a.proved) for m, a in found.items()] == [
         ("lead AS", 0, "safe"),
@@ -114,11 +124,17 @@ def test_an_analysis_proves_what_can_be_proved(either_search):
     assert "lost" not in {each.proved for each in three.values()}
 
 
-def test_an_analysis_never_sees_the_talons_order(either_search):
+def test_an_analysis_never_sees_the_talons_order(hasty):
     game = next(g for seed in range(9) for g in choices(finished(seed)) if g.view(0).talon > 8)
     other = game.copy()
     phase_of(other).talon.reverse()
     assert analyse(game, effort=0.5) == analyse(other, effort=0.5)
+
+
+@needs_fast  # or else those tests have just run without it
+def test_the_analysis_tests_pass_without_numba(nlk):
+    options = ["-k", "test_an_analysis", "-p", "no:cacheprovider"]
+    nlk.spawn([sys.executable, "-c", PYTEST_WITHOUT_NUMBA, __file__, *options]).finish()
 
 
 def test_a_finished_game_has_no_moves_to_analyse():

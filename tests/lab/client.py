@@ -9,7 +9,7 @@ import msgpack
 
 flaws = sys.argv[1:]
 if "deaf" in flaws:
-    time.sleep(60)
+    time.sleep(3600)
 host, port = os.environ["NLK_ADDRESS"].split(":")
 link = socket.create_connection((host, int(port)))
 link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -39,15 +39,19 @@ if "curious" in flaws:
     send(type="chat", text="hello")
     send(type="configure", players=9)
 send(type="ready")
+turns = 0
 while True:
     message = receive()
     heard.add(kind := message["type"])
     assert "strict-types" not in flaws or kind in ("welcome", "table", "events", "turn")
     if kind == "turn":
         assert "strict-fields" not in flaws or len(message) == 4
-        assert "curious" not in flaws or (message["seconds"] == 7 and heard >= CURIOUS)
+        assert "curious" not in flaws or (message["seconds"] == 700 and heard >= CURIOUS)
         assert "four-seats" not in flaws or len(message["view"]["counts"]) == 4
-        time.sleep(0.1 * ("slow" in flaws) + 60 * ("hangs" in flaws))
+        turns += 1
+        assert "three-turns" not in flaws or turns <= 3
+        if "hangs" in flaws:
+            time.sleep(3600)
         move = "draw" if "illegal" in flaws else message["legal"][0]
         send(type="move", turn=message["turn"], move=move)
     if kind == "table":
@@ -58,6 +62,7 @@ while True:
     for event in message.get("events", []):
         assert "strict-events" not in flaws or event["type"] in EVENTS
         if event["type"] == "ended":
+            turns = 0
             assert "needs-loser" not in flaws or event["loser"] >= 0
             if "one-game" in flaws or "bad-end" in flaws:
                 sys.exit("bad-end" in flaws)

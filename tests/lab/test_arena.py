@@ -13,7 +13,7 @@ from nlk_lab.runner.plan import Entrant, Plan
 from nlk_net.game import Game, Replay
 from nlk_net.game.record import decode
 from nlk_net.game.rules import STANDARD
-from tests.support.processes import NLK, ROOT
+from tests.support.processes import NLK, ROOT, TIMEOUT
 
 CLIENT = shlex.join([sys.executable, str(ROOT / "tests/lab/client.py")])
 MOODY = """
@@ -38,7 +38,7 @@ class Moody:
 
 
 def arena(nlk, *arguments, traceback=False):
-    process = nlk.start("arena", *arguments, "--seed", "tests", "--json")
+    process = nlk.start("arena", "--move-seconds", TIMEOUT, *arguments, "--seed", "tests", "--json")
     summary = json.loads(process.finish(traceback=traceback))
     for bot in summary["bots"]:
         assert bot.pop("ms_per_move") >= 0
@@ -111,13 +111,14 @@ def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):
         ("return 'fly'", "played an illegal move"),
         ("breakpoint()", "work only under `nlk retry`"),
         ("os._exit(3)", "exited with status 3"),
-        ("10**10**10", "took over 1 s for a move"),
+        ("10**10**10", "took over 3 s for a move"),
     ],
 )
 def test_a_bad_bot_forfeits_that_game_alone(nlk, deed, said):
     code = f"import os\ndef choose(turn):\n if turn.view.seat == 2: {deed}\n return turn.legal[0]"
     (nlk.folder / "bad.py").write_text(code)
-    run = ["easy", "bad.py", "--games", 4, "--move-seconds", 1]
+    seconds = 3 if "took over" in said else TIMEOUT
+    run = ["easy", "bad.py", "--games", 4, "--move-seconds", seconds]
     summary, err = arena(nlk, *run, traceback="nlk retry" in said)
     assert column(summary, "forfeits") == [0, 1, 0, 0]
     assert column(summary, "games") == [4] * 4
@@ -174,7 +175,7 @@ def test_a_mistake_is_one_line(nlk, arguments, said):
 
 
 def test_a_program_meets_the_real_lobby_and_is_told_its_clock(nlk):
-    summary, err = arena(nlk, f"cmd:{CLIENT} curious", "--games", 4, "--move-seconds", 7)
+    summary, err = arena(nlk, f"cmd:{CLIENT} curious", "--games", 4, "--move-seconds", 700)
     assert (column(summary, "forfeits"), err) == ([0] * 4, "")
 
 

@@ -1,30 +1,33 @@
 import shutil
 import sys
+from math import inf
 
 import pytest
 
 from nlk_lab.check import relay, run
 from nlk_lab.check.run import check_client
 from nlk_lab.check.scenarios import SCENARIOS
-from tests.support.processes import NLK, ROOT, code_block
+from tests.support.processes import NLK, ROOT, TIMEOUT, code_block
 
 CLIENT = [sys.executable, str(ROOT / "tests/lab/client.py")]
 JAVASCRIPT = ROOT / "examples/javascript"
 
 
-async def checked(command, name, patience=20):
+async def checked(command, name, patience=TIMEOUT):
     lines, scenarios = [], [scenario for scenario in SCENARIOS if scenario.name == name]
     passed = await check_client(command, scenarios, patience, lines.append)
     return passed, " ".join(" ".join(lines).split())
 
 
 def test_a_minimal_client_passes_though_it_cannot_resume(nlk):
-    out = nlk.start("check", "--only", "resuming", "--", *CLIENT).finish(traceback=True)
+    check = nlk.start("check", "--patience", TIMEOUT, "--only", "resuming", "--", *CLIENT)
+    out = check.finish(traceback=True)
     assert "no    resuming (optional)" in out
 
 
 def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
-    out = nlk.start("check", *CLIENT, "strict-events").finish(1, traceback=True)
+    check = nlk.start("check", "--patience", TIMEOUT, *CLIENT, "strict-events")
+    out = check.finish(1, traceback=True)
     assert [line for line in out.splitlines() if "FAIL" in line] == ["FAIL  unknown events"]
     assert '< {"type": "events", "events": [{"type": "sneezed"' in out
     assert "failed 1 of 12" in out
@@ -51,24 +54,30 @@ def test_a_flaw_fails_its_own_scenario_with_frames_and_advice(nlk):
         ("timid", "non-fatal error", "not fatal"),
     ],
 )
-async def test_each_flaw_is_found(flaw, scenario, said):
+async def test_each_flaw_is_found(flaw, scenario, said, monkeypatch):
+    # However slow the client is, it makes all its moves, meets a split frame, and is seen to exit.
+    monkeypatch.setattr(relay, "HURRY_AFTER_SECONDS", inf)
+    monkeypatch.setattr(relay, "_LONG_PAUSES", inf)
+    if flaw in ("bad-end", "needs-loser"):
+        monkeypatch.setattr(run, "_EXIT_SECONDS", TIMEOUT)
     passed, report = await checked([*CLIENT, flaw], scenario)
     assert not passed
     assert said in report
 
 
 async def test_a_client_that_never_connects_is_given_up(autojump_clock):
-    assert "did not connect to NLK_ADDRESS" in (await checked([*CLIENT, "deaf"], "4 seats"))[1]
+    _, report = await checked([*CLIENT, "deaf"], "4 seats", patience=20)
+    assert "did not connect to NLK_ADDRESS" in report
 
 
 async def test_a_client_that_falls_silent_is_given_up(monkeypatch):
-    monkeypatch.setattr(run, "_START_SECONDS", 20)
+    monkeypatch.setattr(run, "_START_SECONDS", TIMEOUT)
     assert "It did not " in (await checked([*CLIENT, "hangs"], "4 seats", patience=0.2))[1]
 
 
 async def test_a_slow_client_is_helped_to_the_end(monkeypatch):
     monkeypatch.setattr(relay, "HURRY_AFTER_SECONDS", 0)
-    assert (await checked([*CLIENT, "slow"], "4 seats"))[0]
+    assert (await checked([*CLIENT, "three-turns"], "4 seats"))[0]
 
 
 async def test_the_protocols_own_bot_finds_its_host():

@@ -5,10 +5,12 @@ from random import Random
 import pytest
 
 from nlk_lab.compare.sequential import ERROR, SequentialTest
+from tests.support.processes import TIMEOUT
 
 
 def compare(nlk, *arguments):
-    return json.loads(nlk.start("compare", *arguments, "--seed", 1, "--json").finish())
+    options = ["--seed", 1, "--move-seconds", TIMEOUT, "--json"]
+    return json.loads(nlk.start("compare", *arguments, *options).finish())
 
 
 @pytest.mark.parametrize(("truth", "right"), [(0, "same"), (-0.1, "better"), (0.1, "worse")])
@@ -30,5 +32,6 @@ def test_each_verdict_whatever_the_jobs(nlk):
     same = compare(nlk, "twin.py", "normal", "--margin", "5%", "--against", "easy")
     assert (same["verdict"], same["difference"]) == ("same", 0)
     assert compare(nlk, "normal", "easy", "--games", 6)["verdict"] == "undecided"
-    assert "Verdict: worse" in nlk.start("compare", "easy", "normal", "--players", 6).finish()
+    worse = nlk.start("compare", "easy", "normal", "--players", 6, "--seed", 1)
+    assert "Verdict: worse" in worse.finish()
     assert "such as 2%" in nlk.fails("compare", "easy", "easy", "--margin", "lots")

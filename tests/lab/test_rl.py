@@ -17,7 +17,7 @@ from nlk_net.game import Replay
 from nlk_net.game.cards import CARDS, ORDER, pack
 from nlk_net.game.game import phase_of
 from tests.support.games import any_rules, needs_fast, turns
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, TIMEOUT
 
 
 # Its advice against dictionaries spares only its own masked environments, by name.
@@ -125,8 +125,7 @@ def test_the_compiled_games_are_the_real_ones(seed, monkeypatch):
 def test_the_example_learns_and_enters_the_arena(nlk):
     example = runpy.run_path(str(shutil.copy(ROOT / "examples/train.py", nlk.folder)))
     np.save(example["WEIGHTS"], example["train"](steps=600, games=128, rate=0.1))
-    summary = json.loads(
-        nlk.start("arena", "train.py", "--games", 100, "--seed", 1, "--json", "--jobs", 1).finish()
-    )
+    options = ["--games", 100, "--seed", 1, "--jobs", 1, "--move-seconds", TIMEOUT, "--json"]
+    summary = json.loads(nlk.start("arena", "train.py", *options).finish())
     assert summary["bots"][0]["forfeits"] == 0
     assert summary["bots"][0]["rate"] < 0.45  # at random it would lose 73%

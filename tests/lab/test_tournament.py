@@ -16,7 +16,7 @@ from nlk_lab.tournament.entrants import read_entries
 from nlk_lab.tournament.ratings import ratings
 from nlk_lab.tournament.results_file import open_results
 from nlk_lab.tournament.schedule import Schedule
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, TIMEOUT
 
 FIRST = "def choose(turn): return turn.legal[0]"
 NORMAL = "from nlk_net.bots import normal as choose"
@@ -32,10 +32,24 @@ class Spy:
         dealt = turn.events[0]
         assert not (self.is_new and dealt.commitment in seen)
         assert all(name == "You" or name.startswith("Opponent") for name in dealt.names)
-        assert turn.seconds == 1
+        assert turn.seconds == 700
         self.is_new = False
         seen.add(dealt.commitment)
         return turn.legal[0]
+"""
+# Once there are results it stands still, so that the tournament cannot end before it is killed.
+WAITS_FOR_THE_KILL = """
+import pathlib
+import time
+
+folder = pathlib.Path({!r})
+
+def choose(turn):
+    while not (folder / "killed").exists():
+        if (folder / "club-results/results.jsonl").read_bytes().count(b"\\n") <= 2:
+            break
+        time.sleep(0.01)
+    return turn.legal[0]
 """
 TOML = """
 [[entrant]]
@@ -100,18 +114,33 @@ def test_intervals_cover_planted_strengths():
 
 def test_broken_entrants_are_disqualified_and_the_rest_are_apart(nlk):
     files = {"normal.py": NORMAL, "typo.py": "def choose(:", "_helper.py": ""}
-    files |= {"crash.py": "def choose(turn): 1 / 0", "hang.py": "def choose(turn):\n while 1: pass"}
+    files |= {"crash.py": "def choose(turn): 1 / 0"}
     for name in "ab":
         files |= {f"{name}/bot.py": SPY.format(name), f"{name}/w.txt": name}
     write(nlk.folder / "club", files)
-    run = nlk.start("tournament", "club", "--games", 60, "--move-seconds", 1, "--seed", 1, "--json")
+    run = nlk.start(
+        "tournament", "club", "--games", 60, "--move-seconds", 700, "--seed", 1, "--json"
+    )
     summary = json.loads(run.finish(traceback=True))
     bots = {each["name"]: each for each in summary["standings"]}
-    assert [bool(each["disqualified"]) for each in bots.values()] == [False] * 3 + [True] * 3
+    assert [bool(each["disqualified"]) for each in bots.values()] == [False] * 3 + [True] * 2
     assert "SyntaxError" in bots["typo"]["disqualified"]
     assert "ZeroDivisionError" in bots["crash"]["disqualified"]
     assert bots["crash"]["games"] == bots["crash"]["losses"] == bots["crash"]["forfeits"]
     assert [(bots[name]["games"], bots[name]["forfeits"]) for name in "ab"] == [(60, 0)] * 2
+
+
+def test_an_entrant_that_hangs_is_disqualified_and_shown_where_it_was(nlk):
+    # The others are house bots, which have no clock, so only the one that hangs meets the limit.
+    entrants = [f'[[entrant]]\nname = "{name}"\nlevel = "easy"' for name in "abc"]
+    entrants.append('[[entrant]]\nname = "hang"\nfile = "hang.py"')
+    files = {"club.toml": "\n".join(entrants), "hang.py": "def choose(turn):\n while 1: pass"}
+    write(nlk.folder, files)
+    options = ["--games", 60, "--move-seconds", 1, "--seed", 1, "--json"]
+    summary = json.loads(nlk.start("tournament", "club.toml", *options).finish())
+    bots = {each["name"]: each for each in summary["standings"]}
+    assert [bool(each["disqualified"]) for each in bots.values()] == [False] * 3 + [True]
+    assert [(bots[name]["games"], bots[name]["forfeits"]) for name in "abc"] == [(60, 0)] * 3
     hang = next(f for f in summary["forfeit_records"] if f["bot"] == bots["hang"]["entrant"])
     assert 'hang.py", line 2 in choose' in hang["details"]
     position = nlk.folder / "club-results" / hang["file"]
@@ -121,14 +150,16 @@ def test_broken_entrants_are_disqualified_and_the_rest_are_apart(nlk):
 def test_a_killed_tournament_resumes_to_the_same_result(nlk):
     moody = "import random\nn = 0\ndef choose(t):\n global n; n += 1\n"
     moody += " return t.legal[-(n % 5 < random.random())]"
-    write(nlk.folder / "club", {"a.py": FIRST, "b.py": NORMAL, "c.py": moody, "d/bot.py": moody})
-    command = ["tournament", "club", "--games", 160, "--json"]
+    waits = WAITS_FOR_THE_KILL.format(str(nlk.folder))
+    write(nlk.folder / "club", {"a.py": waits, "b.py": NORMAL, "c.py": moody, "d/bot.py": moody})
+    command = ["tournament", "club", "--games", 160, "--move-seconds", TIMEOUT, "--json"]
     run, file = nlk.start(*command, "--jobs", 1), nlk.folder / "club-results/results.jsonl"
     while not (file.exists() and file.read_bytes().count(b"\n") > 2):
         assert run.poll() is None
         time.sleep(0.005)
     run.kill()
     run.wait()
+    (nlk.folder / "killed").touch()
     file.write_bytes(file.read_bytes() + b"[[12,[0,")
     resumed = nlk.start(*command)
     summary = json.loads(resumed.finish())
@@ -136,7 +167,7 @@ def test_a_killed_tournament_resumes_to_the_same_result(nlk):
     assert summary == json.loads(
         nlk.start(*command, "--out", "again", "--seed", summary["seed"]).finish()
     )
-    assert "games = 160, not 9" in nlk.fails("tournament", "club", "--games", 9)
+    assert "games = 160, not 9" in nlk.fails(*command, "--games", 9)
     write(nlk.folder / "club", {"a.py": NORMAL})
     assert "have changed" in nlk.fails(*command)
 
@@ -146,7 +177,8 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
     program = f'[[entrant]]\nname = "program"\nfolder = "sub"\ncommand = {json.dumps(command)}'
     write(nlk.folder, {"sub/bot.py": FIRST, "club.toml": TOML + program})
     shutil.copy(ROOT / "tests/lab/client.py", nlk.folder / "sub")
-    shown = nlk.start("tournament", "club.toml", "--games", 12, "--players", 5).finish()
+    options = ["--games", 12, "--players", 5, "--move-seconds", TIMEOUT]
+    shown = nlk.start("tournament", "club.toml", *options).finish()
     assert "typo is disqualified: it could not be loaded: Cannot read" in shown
     page = (nlk.folder / "club-results/standings.html").read_text("utf-8")
     assert ("=c&lt;i&gt;" in page, "<i>" in page, page.count("<circle")) == (True, False, 4)

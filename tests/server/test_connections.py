@@ -1,7 +1,10 @@
 """The host on real sockets."""
 
+import ctypes
 import socket
-from contextlib import AsyncExitStack
+import struct
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 import trio
@@ -15,6 +18,7 @@ from nlk_server.table.table import Table
 from nlk_server.transport import connection, poller, reader
 from nlk_server.transport.listeners import CannotListen, for_friends, for_owner, listening
 from tests.support.peer import peer, serving
+from tests.support.processes import TIMEOUT
 from tests.support.rig import frame
 
 HELLO = {"type": "hello", "protocol": 1, "name": "Ann"}
@@ -31,7 +35,8 @@ def _each_way_of_reading(request, monkeypatch):
     [b"GET / HTTP/1.1\r\n\r\n", b"\xff" * 4, b"\0\0\0\0", b"\0\0\0\1\1" + b"x" * 300_000],
     ids=["browser", "huge", "empty", "more follows"],
 )
-async def test_junk_closes_that_connection_alone_and_the_error_still_arrives(junk):
+async def test_junk_closes_that_connection_alone_and_the_error_still_arrives(junk, mock_clock):
+    # The clock stands still, since the host waits only briefly for a refused client to read.
     async with serving(players=4, bots=3) as address, peer(address) as ann:
         await ann.sit("Ann")
         async with peer(address) as browser:
@@ -209,16 +214,58 @@ async def test_a_connection_with_no_address_is_dropped(monkeypatch):
             assert (await ann.sit("Ann"))["seat"] == 0
 
 
-@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="an option of Linux")
-async def test_a_live_client_that_does_not_read_is_not_taken_for_dead(monkeypatch):
-    monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", -1)
-    with listening("127.0.0.1", 0) as listeners:
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's TCP_INFO")
+RETRANSMITS, BACKOFF = 2, 4  # the places of these counts in TCP_INFO
+SO_ATTACH_FILTER = 26
+
+
+@asynccontextmanager
+async def over_tcp():
+    """Yield a host, a seated client that promised no heartbeat, and the host's end of its link."""
+    with listening("127.0.0.1", 0) as listeners, trio.fail_after(TIMEOUT):
         async with open_host(Settings(), listeners) as host:
             async with peer(Address(*listeners[0].getsockname())) as ann:
                 await ann.sit("Ann")
                 (link,) = host._connections
-                while not link.unsent:
-                    link.send(b"x" * 100_000)
-                    await wait_all_tasks_blocked()
-                assert link.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == 0
-                assert not link.is_dead()
+                yield host, ann, link
+
+
+async def until_tried_twice(link, count):
+    while link.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 8)[count] < 2:
+        await trio.sleep(0.01)
+
+
+def lose_all_packets(sock):
+    """Have the system discard all that comes for this socket, as if its cable were pulled."""
+    accept_nothing = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0))  # BPF's `ret 0`
+    program = struct.pack("HP", 1, ctypes.addressof(accept_nothing))
+    sock.setsockopt(socket.SOL_SOCKET, SO_ATTACH_FILTER, program)
+
+
+@linux_only
+async def test_a_live_client_that_does_not_read_is_not_taken_for_dead(monkeypatch):
+    monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", -1)
+    async with over_tcp() as (_, _, link):
+        while not link.unsent:
+            link.send(b"x" * 100_000)
+            await wait_all_tasks_blocked()
+        await until_tried_twice(link, BACKOFF)
+        assert link.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == 0
+        assert not link.is_dead()
+
+
+@linux_only
+async def test_a_client_that_acknowledges_nothing_for_long_is_dropped(monkeypatch):
+    monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", TIMEOUT)
+    async with over_tcp() as (host, ann, link):
+        lose_all_packets(ann.stream)
+        link.send(b"x")
+        await until_tried_twice(link, RETRANSMITS)
+        assert not link.is_dead()
+
+        monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", 0)
+        assert link.is_dead()
+        monkeypatch.setattr(connection, "LINGER_SECONDS", 0)
+        monkeypatch.setattr("nlk_server.host.HELLO_SECONDS", 0)  # between its looks at a link
+        while host.lobby.roster.by_name.get("Ann").link:
+            await trio.sleep(0.01)

@@ -1,7 +1,6 @@
 import sys
 
 import pytest
-import trio
 
 from nlk_net.bots import easy
 from nlk_server.bots import pool as pool
@@ -67,8 +66,7 @@ async def test_a_game_ends_whether_or_not_the_thinkers_work(command, monkeypatch
     async with serving(players=4, bots=2) as address, peer(address) as ann:
         await ann.sit("Ann")
         await ann.say("add_bot", level="hard")
-        with trio.fail_after(20):
-            assert await ann.play_game()
+        assert await ann.play_game()
     assert ("process failed" in caplog.text) != works
 
 

@@ -321,7 +321,6 @@ async def test_a_stalled_checkpoint_holds_up_no_game_and_a_failed_one_loses_noth
         released.wait()
         raise sqlite3.OperationalError("database or disk is full")
 
-    mock_clock.rate = 1
     monkeypatch.setattr(store_module, "CHECKPOINT_BYTES", 1)
     with locked_store(tmp_path) as store, pytest.raises(StoreError, match="disk is full"):  # noqa: PT012
         async with open_host(Settings(players=4, bots=3), store=store) as host:
@@ -329,8 +328,8 @@ async def test_a_stalled_checkpoint_holds_up_no_game_and_a_failed_one_loses_noth
             async with peer(InProcess(host)) as ann:
                 await ann.say("hello", protocol=1, name="Ann")
                 token = (await ann.hear())["token"]
+                mock_clock.jump(1)
                 await trio.to_thread.run_sync(begun.wait)
-                mock_clock.rate = 0
                 await ann.say("join")
                 ended = await ann.play_game()
                 released.set()
