@@ -13,6 +13,7 @@ from babel.messages.plurals import get_plural
 from nlk_client.i18n import LOCALES
 from tests.support.processes import ROOT
 
+FOLDERS = ("cli", "client", "lab", "nlk_net")
 TRANSLATORS = ("tr", "trn", "mark", "say")
 
 
@@ -26,7 +27,7 @@ def _name(function):
 def source_texts():
     """Each text, with its plural form or "", in the order of the source."""
     texts = {}
-    for path in sorted([*ROOT.glob("client/**/*.py"), *ROOT.glob("nlk_net/**/*.py")]):
+    for path in sorted(path for folder in FOLDERS for path in ROOT.glob(f"{folder}/**/*.py")):
         calls = [
             node
             for node in ast.walk(ast.parse(path.read_bytes()))
