@@ -10,6 +10,7 @@ from statistics import fmean, median
 import trio
 
 from nlk_client.coach.review import Review
+from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_net.bots import analyse, easy, expert, normal
 from nlk_net.bots.search import fast
@@ -57,7 +58,7 @@ def reviews(games: int = 50) -> None:
         game, marks = GameState.of(replay, loser), []
         for seed in "ab":
             start = time.process_time()
-            review = trio.run(partial(Review.of, game, lambda _: None, seed=seed))
+            review = trio.run(partial(Review.of, game, ThreadSearcher(), lambda _: None, seed=seed))
             seconds.append(time.process_time() - start)
             marks.append({mistake.step for mistake in review.mistakes})
         marked, again = marked + sum(map(len, marks)), again + 2 * len(marks[0] & marks[1])

@@ -16,6 +16,7 @@ from nlk_client.line.coaching import LineBoard
 from nlk_client.line.console import Console, StreamConsole
 from nlk_client.scene.coaching import SceneBoard
 from nlk_client.scene.scene import Scene
+from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import Preferences, Session, open_session
 from nlk_client.state.client import Verdict
 from nlk_client.text.narration import narrate, shuffle_report
@@ -53,7 +54,7 @@ class Presentation:
     ) -> None:
         """However it ends, the standings are left in the terminal."""
         preferences = replace(self._preferences, invitation=invitation, web_address=web_address)
-        async with open_session(client, preferences) as session:
+        async with open_session(client, preferences, ThreadSearcher()) as session:
             try:
                 await (_on_screen if self._full_screen else _in_lines)(session)
             finally:
@@ -81,7 +82,7 @@ def coach_on_screen(work: Callable[[SceneBoard], Awaitable[None]], pace: float) 
     from nlk_client.screen.coach import CoachApp
     from nlk_client.screen.trio_guest import run_as_guest, show_while
 
-    app = CoachApp(pace)
+    app = CoachApp(pace, ThreadSearcher())
     with suppress(Stop):
         run(
             lambda: until_interrupted(lambda: show_while(app, lambda: work(app.board))),
@@ -92,7 +93,7 @@ def coach_on_screen(work: Callable[[SceneBoard], Awaitable[None]], pace: float) 
 
 def coach_in_lines(work: Callable[[LineBoard], Awaitable[None]], pace: float) -> None:
     with suppress(Stop), open_console() as console:
-        run(lambda: until_interrupted(lambda: work(LineBoard(console, pace))))
+        run(lambda: until_interrupted(lambda: work(LineBoard(console, pace, ThreadSearcher()))))
 
 
 async def _in_lines(session: Session) -> None:

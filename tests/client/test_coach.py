@@ -14,6 +14,7 @@ from nlk_client.coach.stats import stats_lines, stats_of
 from nlk_client.folders import games_folder
 from nlk_client.line.coaching import LineBoard
 from nlk_client.saved_games import save
+from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
@@ -77,7 +78,7 @@ def test_every_choice_has_a_reason_that_names_only_cards_still_in_play(seed):
 async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice(hasty):
     replay, puzzle = thrown_away()
     seat = replay.game.outcome.loser
-    review = await Review.of(GameState.of(replay, seat), lambda _: None)
+    review = await Review.of(GameState.of(replay, seat), ThreadSearcher(), lambda _: None)
     own = [(n, move) for g, move, n in replay.steps() if g.to_move == seat and g.legal_moves[1:]]
     assert [(d["events"], d["played"]) for d in review.as_json()["decisions"]] == own
     (mistake,) = [d for d in review.mistakes if d.step == len(puzzle.replay.moves)]
@@ -112,7 +113,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept(hast
         puzzle_game[:] = [puzzle.replay.game]
         return await solve(board, puzzle, words)
 
-    board = Player(script, 0)
+    board = Player(script, 0, ThreadSearcher())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(puzzles, "solve", watched)
         for board.errs in (False, False, True):

@@ -12,6 +12,7 @@ from nlk_client.connection.client import connect
 from nlk_client.scene.actions import Command
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
+from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import Preferences, open_session
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
@@ -89,7 +90,7 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, clock=None, **p
             options = {"name": preferences.name, "join": preferences.join}
             async with (
                 connect(way, **options, reconnect_seconds=TIMEOUT) as client,
-                open_session(client, preferences) as session,
+                open_session(client, preferences, ThreadSearcher()) as session,
             ):
                 made.set_result((session, host, nursery))
                 await shown.wait()

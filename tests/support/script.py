@@ -8,6 +8,7 @@ from trio.testing import wait_all_tasks_blocked
 from nlk_client import connect
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
+from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import Preferences, open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
@@ -60,7 +61,7 @@ async def person(host, name="Ann", *, interactive=True, join=None, **preferences
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
-            async with open_session(client, preferences) as session:
+            async with open_session(client, preferences, ThreadSearcher()) as session:
                 await LineClient(session, script).run()
         script.done = True
 

@@ -36,6 +36,7 @@ def review(
     from nlk_client.coach.review import Review
     from nlk_client.line.coaching import offer_to_play_on, report
     from nlk_client.scene.coaching import show_review
+    from nlk_client.session.searcher import SearchProgress, ThreadSearcher
     from nlk_client.text.style import Style
 
     (game, own), seed = _read(file, seat), ascii(seed) if seed else ""
@@ -44,19 +45,22 @@ def review(
         return
     style = Style(sys.stdout.encoding)
 
-    def tell(text: str) -> None:
-        if not text.endswith("%"):
-            click.echo(style.text(text), err=True)
+    def warn(text: str) -> None:
+        click.echo(style.text(text), err=True)
+
+    def tell(progress: SearchProgress) -> None:
+        if progress.compiling:
+            warn(str(progress))
         elif sys.stderr.isatty():
-            click.echo(style.text(text) + "\r", nl=False, err=True)
+            click.echo(style.text(str(progress)) + "\r", nl=False, err=True)
 
     try:
-        done = trio.run(lambda: Review.of(game, tell, seed=seed))
+        done = trio.run(lambda: Review.of(game, ThreadSearcher(), tell, seed=seed))
     finally:
         if sys.stderr.isatty():
             click.echo(" " * 30 + "\r", nl=False, err=True)
     if own:
-        done.remember(tell)
+        done.remember(warn)
     click.echo(
         json.dumps(done.as_json()) if as_json else "\n".join(map(style.text, report(done, style)))
     )

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from nlk_client.i18n import tr
-from nlk_client.session.background import compute
+from nlk_client.session.searcher import Searcher
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.bots.levels import strategy_for
@@ -31,7 +31,7 @@ class Board(Protocol):
     """The methods that wait raise `Stop`."""
 
     style: Style
-    apart: bool  # whether searches belong in another process
+    searcher: Searcher
 
     def say(self, text: str) -> None: ...
 
@@ -79,7 +79,7 @@ async def play_on(board: Board, replay: Replay, seat: int, levels: Sequence[str]
             move = await practice.ask()
         else:
             turn = turn_in(game, replay.events, Random(random.random()))
-            move = await compute(strategy_for(level), turn, apart=board.apart)
+            move = await board.searcher.run(strategy_for(level), turn)
         await practice.play(move)
     lost = game.outcome and game.outcome.loser == seat
     return tr("You lost from there.") if lost else tr("You survived from there!")

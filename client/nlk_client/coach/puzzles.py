@@ -12,7 +12,6 @@ from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_
 from nlk_client.coach.review import prepare_search
 from nlk_client.i18n import tr
 from nlk_client.saved_games import fingerprint, newest_first
-from nlk_client.session.background import compute
 from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
 from nlk_net.bots.search import fast
@@ -121,13 +120,13 @@ async def give_puzzles(
     board: Board, folder: Path, random: Random, *, number: int | None, depth: int | None
 ) -> None:
     """With no `depth`, they get deeper as the streak grows."""
-    await prepare_search(board.say)
+    await prepare_search(board.searcher, lambda progress: board.say(str(progress)))
     progress = read_progress(board.say) or Progress(FORMAT)
     passed, names = set(progress.own_puzzles), tuple(map(tr, _NAMES))
     for done in count(1):
         wanted = depth or min(1 + progress.streak // 2, _DEEPEST)
-        puzzle = None if depth else await compute(own_puzzle, folder, passed)
-        puzzle = puzzle or await compute(generated_puzzle, random, wanted, names)
+        puzzle = None if depth else await board.searcher.run(own_puzzle, folder, passed)
+        puzzle = puzzle or await board.searcher.run(generated_puzzle, random, wanted, names)
         passed.add(puzzle.game)
         text = tr("One move keeps you from losing. Find it. Depth: {n}.", n=puzzle.depth)
         own = [tr("This is from a game that you lost.")] * bool(puzzle.game)

@@ -8,9 +8,8 @@ from random import Random
 from typing import Any, Self
 
 from nlk_client.coach.progress import updating_progress
-from nlk_client.i18n import tr
 from nlk_client.saved_games import fingerprint
-from nlk_client.session.background import compute
+from nlk_client.session.searcher import OnProgress, Searcher, SearchProgress
 from nlk_client.state.game import GameState
 from nlk_net.bots.analysis import Analyser, Analysis, chance_of_losing
 from nlk_net.bots.search import fast
@@ -54,21 +53,21 @@ class Review:
     async def of(
         cls,
         game: GameState,
-        progress: Callable[[str], None],
+        searcher: Searcher,
+        on_progress: OnProgress,
         *,
         seed: str = "",
-        apart: bool = False,
     ) -> Self:
         """Of a game that has ended. Raises `ValueError` if it does not follow the rules."""
         assert game.seat is not None
         replay = Replay.from_events(game.events, game.rules, Random(0))
         choices, points, phase_two = _jobs(replay, game.seat, seed)
-        progress(tr("Reviewing: {share}", share="0%"))
-        await prepare_search(progress, apart=apart)
+        on_progress(SearchProgress())
+        await prepare_search(searcher, on_progress)
         results: list[Any] = []
         for job in (jobs := [*choices, *points.values()]):
-            progress(tr("Reviewing: {share}", share=f"{len(results) / len(jobs):.0%}"))
-            results.append(await compute(job, apart=apart))
+            on_progress(SearchProgress(len(results) / len(jobs)))
+            results.append(await searcher.run(job))
         decisions, curve = (
             results[: len(choices)],
             dict(zip(points, results[len(choices) :], strict=True)),
@@ -97,10 +96,10 @@ class Review:
         return {"seat": self.seat, "decisions": list(map(_as_json, self.decisions))}
 
 
-async def prepare_search(say: Callable[[str], None], *, apart: bool = False) -> None:
-    if not await compute(partial(fast.prepare, may_compile=False), apart=apart):
-        say(tr(fast.COMPILING))
-        await compute(partial(fast.prepare, may_compile=True), apart=apart)
+async def prepare_search(searcher: Searcher, on_progress: OnProgress) -> None:
+    if not await searcher.run(partial(fast.prepare, may_compile=False)):
+        on_progress(SearchProgress(compiling=True))
+        await searcher.run(partial(fast.prepare, may_compile=True))
 
 
 def judge(game: Game, played: Move, seed: str) -> tuple[dict[Move, Analysis], bool]:

@@ -89,7 +89,9 @@ class LineClient:
                 if news.deals and self._state.game and self._state.game.seat is not None:
                     self._reviewing.cancel()
                 if news.names_trumps and self._session.drill and self._state.game:
-                    board = LineBoard(self._console, 0, self._line_for_drill)
+                    board = LineBoard(
+                        self._console, 0, self._session.searcher, self._line_for_drill
+                    )
                     with suppress(Stop):
                         await drill(board, self._state.game, board.say)
             case Decision():
@@ -109,11 +111,11 @@ class LineClient:
 
     async def _review(self, game: GameState) -> None:
         """It reads its own lines, until the player closes it or is dealt in."""
-        board = LineBoard(self._console, self._session.playback.pace)
+        board = LineBoard(self._console, self._session.playback.pace, self._session.searcher)
         self._reviewing, self._presenter.coaching = trio.CancelScope(), True
         with self._reviewing, suppress(Stop):
             try:
-                review = await Review.of(game, board.tell_progress)
+                review = await Review.of(game, board.searcher, board.tell_progress)
             except ValueError:
                 board.say(tr("This game does not follow rules that this nlk knows."))
                 raise Stop from None
@@ -215,7 +217,7 @@ class LineClient:
             case Command("hint") if not self._session.has_hints:
                 show(tr(NO_HINTS))
             case Command("hint") if isinstance(question, Prompt) and self._state.game:
-                move, words = await hint(question, self._state.game, style)
+                move, words = await hint(question, self._state.game, style, self._session.searcher)
                 if self._console.question is question:
                     show(words)
                     self._presenter.suggest(move)

@@ -15,6 +15,7 @@ from nlk_client.line.board import board, menu, told
 from nlk_client.line.commands import BadInput
 from nlk_client.line.console import Console, Line
 from nlk_client.session.hints import suggestion
+from nlk_client.session.searcher import Searcher, SearchProgress
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text import chart
 from nlk_client.text.decisions import describe
@@ -29,23 +30,23 @@ T = TypeVar("T")
 class LineBoard:
     """A `Board`, which is also the console's question while it waits for a line."""
 
-    apart = False
-
     def __init__(
         self,
         console: Console,
         pace: float,
+        searcher: Searcher,
         read: Callable[[], Awaitable[Line | None]] | None = None,
     ) -> None:
         self.style = console.style
+        self.searcher = searcher
         self._console, self._pace, self._read = console, pace, read or console.read
 
     def say(self, text: str) -> None:
         self._console.show(*wrap(text, WIDTH))
 
-    def tell_progress(self, text: str) -> None:
+    def tell_progress(self, progress: SearchProgress) -> None:
         """In the prompt's place, so only at a terminal."""
-        self._console.status(text)
+        self._console.status(progress)
 
     def set_up(self, game: GameState) -> None:
         self._game = game

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import click
 import trio
 
+from nlk_client.session.searcher import SearchProgress
 from nlk_client.text.style import Style
 
 
@@ -31,10 +32,10 @@ class Console(ABC):
     async def read(self) -> Line | None:
         """The next line, or None at the end of input."""
 
-    def status(self, text: str) -> None:
+    def status(self, progress: SearchProgress) -> None:
         """News that the next replaces. Lines cannot be replaced, so figures are left out."""
-        if not text.endswith("%"):
-            self.show(text)
+        if progress.compiling:
+            self.show(str(progress))
 
     def ring(self) -> None:
         click.echo("\a", nl=False)

@@ -21,6 +21,7 @@ from prompt_toolkit.keys import Keys
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
+from nlk_client.session.searcher import SearchProgress
 from nlk_client.text.style import RED_CARD, Style, width
 from nlk_client.text.tables import PASTE_CUT
 from nlk_net.protocol.limits import MAX_CHAT
@@ -52,8 +53,8 @@ class TerminalConsole(Console):
         self._prompt = f"{prompt} > " if prompt else "> "
         self._redraw()
 
-    def status(self, text: str) -> None:
-        self.ask(self.question, text)
+    def status(self, progress: SearchProgress) -> None:
+        self.ask(self.question, str(progress))
 
     async def read(self) -> Line | None:
         while True:

@@ -12,6 +12,7 @@ from nlk_client.i18n import tr
 from nlk_client.scene.actions import Action, Answer, Choice, Command, Digit, choice_for
 from nlk_client.scene.picking import Picker
 from nlk_client.scene.scene import LogLine, Panel, Scene, Tone
+from nlk_client.session.searcher import Searcher, SearchProgress
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.narration import narrate
 from nlk_net.game import Move
@@ -25,10 +26,10 @@ class SceneBoard:
     """A `Board`. `act` is called for each key or tap."""
 
     def __init__(
-        self, redraw: Callable[[], None], pace: float, aids: Aids = Aids.ALL, *, apart: bool = False
+        self, redraw: Callable[[], None], pace: float, searcher: Searcher, aids: Aids = Aids.ALL
     ) -> None:
         self.scene = Scene(aids=aids)
-        self.style, self.pace, self.apart = self.scene.style, pace, apart
+        self.style, self.pace, self.searcher = self.scene.style, pace, searcher
         self.scene.keys = [choice_for(Command.QUIT)._replace(label=tr("back"))]
         self._redraw = redraw
         self._picker = Picker(self.scene)
@@ -61,10 +62,10 @@ class SceneBoard:
         self.scene.log.append(LogLine(text, Tone.NOTICE))
         self._redraw()
 
-    def tell_progress(self, text: str) -> None:
+    def tell_progress(self, progress: SearchProgress) -> None:
         if isinstance(self._reply, Stop):
             raise self._reply
-        self.scene.call = text
+        self.scene.call = str(progress)
         self._redraw()
 
     def set_up(self, game: GameState) -> None:
@@ -109,7 +110,7 @@ async def show_review(
     """An overview, and then a page for each mistake. Raises `Stop`."""
     board.set_up(game)
     try:
-        review = await Review.of(game, board.tell_progress, seed=seed, apart=board.apart)
+        review = await Review.of(game, board.searcher, board.tell_progress, seed=seed)
     except ValueError:
         await board.ask(tr("This game does not follow rules that this nlk knows."), [tr("Close")])
         return

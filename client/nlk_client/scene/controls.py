@@ -190,14 +190,13 @@ class Controls:
 
     async def _give_hints(self) -> None:
         scene, hinted, move, words = self._scene, None, "", ""
-        apart = self._session.preferences.at_gateway
         while True:
             await self._hint_wanted.wait()
             self._hint_wanted = trio.Event()
             if (prompt := scene.prompt) and scene.game and prompt is not hinted:
                 hinted, (move, words) = (
                     prompt,
-                    await hint(prompt, scene.game, scene.style, apart=apart),
+                    await hint(prompt, scene.game, scene.style, self._session.searcher),
                 )
             if prompt and scene.prompt is prompt:
                 scene.lesson = ""

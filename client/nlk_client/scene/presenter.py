@@ -111,8 +111,8 @@ class Presenter:
 
     @contextmanager
     def _coaching(self, aids: Aids) -> Iterator[SceneBoard]:
-        pace, apart = self.session.playback.pace, self.session.preferences.at_gateway
-        self.board = SceneBoard(self.display.redraw, pace, aids, apart=apart)
+        pace = self.session.playback.pace
+        self.board = SceneBoard(self.display.redraw, pace, self.session.searcher, aids)
         self.guard()
         try:
             with suppress(Stop):

@@ -3,13 +3,14 @@
 from nlk_client.scene.actions import GAME_KEYS, Action
 from nlk_client.scene.coaching import SceneBoard
 from nlk_client.screen.view import SceneApp
+from nlk_client.session.searcher import Searcher
 
 
 class CoachApp(SceneApp):
     KEYS = GAME_KEYS
 
-    def __init__(self, pace: float) -> None:
-        self.board = SceneBoard(self._redraw, pace)
+    def __init__(self, pace: float, searcher: Searcher) -> None:
+        self.board = SceneBoard(self._redraw, pace, searcher)
         super().__init__(self.board.scene)
 
     async def act(self, action: Action | None) -> None:

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from random import Random
 
-from nlk_client.session.background import compute
+from nlk_client.session.searcher import Searcher
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import hint_text
 from nlk_client.text.reasons import reason
@@ -20,13 +20,13 @@ def suggestion(prompt: Prompt) -> Move:
 
 
 async def hint(
-    prompt: Prompt, game: GameState, style: Style, *, apart: bool = False
+    prompt: Prompt, game: GameState, style: Style, searcher: Searcher
 ) -> tuple[Move, str]:
     """The hard bot's move, and the words for it."""
     # Seeded by the position, so that asking again gives the same hint. The game may move on.
     turn, game = game.turn(prompt, Random(repr(prompt.view))), deepcopy(game)
     try:
-        move = await compute(hard, turn, apart=apart)
+        move = await searcher.run(hard, turn)
         why = reason(turn.game(), move, game.names, style)
     except ValueError:  # the table has a house rule that only a newer version knows
         move = why = ""

@@ -18,6 +18,7 @@ from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import tr
 from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
+from nlk_client.session.searcher import Searcher
 from nlk_client.state.client import ClientState
 from nlk_client.state.game import Aids
 from nlk_client.text import tables
@@ -44,7 +45,7 @@ class Preferences:
     aids: Aids = Aids.NONE
     drill: bool = False
     learning: bool = False
-    at_gateway: bool = False  # so there may be no keyboard, and the process is shared
+    at_gateway: bool = False  # so there may be no keyboard
     level: str = "normal"  # of the bots that the player adds
     deal_at_once: bool = False
     one_match: bool = False  # leave when a match is over
@@ -102,8 +103,9 @@ News: TypeAlias = (
 class Session:
     """Made by `open_session`."""
 
-    def __init__(self, client: Client, preferences: Preferences) -> None:
+    def __init__(self, client: Client, preferences: Preferences, searcher: Searcher) -> None:
         self.client = client
+        self.searcher = searcher
         self.preferences = preferences
         self.state = ClientState(watching=preferences.join.watch)
         self.playback: Playback[News] = Playback(preferences.pace)
@@ -348,12 +350,14 @@ def _steps(reply: Reply) -> list[Reply]:
 
 
 @asynccontextmanager
-async def open_session(client: Client, preferences: Preferences) -> AsyncIterator[Session]:
+async def open_session(
+    client: Client, preferences: Preferences, searcher: Searcher
+) -> AsyncIterator[Session]:
     """The block, and all that it starts, speaks the session's language."""
     before = i18n.current.set(preferences.language)
     try:
         async with trio.open_nursery() as nursery:
-            session = Session(client, preferences)
+            session = Session(client, preferences, searcher)
             nursery.start_soon(session.receive_all)
             yield session
             nursery.cancel_scope.cancel()

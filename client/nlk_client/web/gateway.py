@@ -13,6 +13,7 @@ from nlk_client.connection.handshake import Forwarded, place_of
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
+from nlk_client.session.searcher import ProcessSearcher
 from nlk_client.session.session import Preferences, open_session
 from nlk_client.web.cookie import Identity
 from nlk_client.web.messages import Entry
@@ -46,6 +47,7 @@ class Gateway:
     def __init__(self, host: Endpoint, key: str | None, nursery: trio.Nursery) -> None:
         self.admitted: dict[str, Admitted] = {}  # by the visitor's secret
         self._host, self._key, self._nursery = host, key, nursery
+        self._searcher = ProcessSearcher()
         self._entering: set[str] = set()
         self._by_source: Counter[str] = Counter()
         self._entries = RateLimits(burst=120, per_second=10)
@@ -120,7 +122,7 @@ class Gateway:
                         ticket=ticket,
                         account_secret=bytes.fromhex(secret),
                     ) as client,
-                    open_session(client, preferences) as session,
+                    open_session(client, preferences, self._searcher) as session,
                 ):
                     self._guesses[source].left += entry.password is not None and not self._key
                     visit = Visit(session, entry.settings, site)
