@@ -35,7 +35,7 @@ def nlk(tmp_path):
 def _english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     yield
-    i18n.current.set("en")
+    i18n.Translator("en").use()
 
 
 @pytest.fixture

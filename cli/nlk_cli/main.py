@@ -75,7 +75,7 @@ def main() -> None:
     try:
         arguments = None
         if not sys.argv[1:] and at_terminal():
-            i18n.current.set(i18n.locale_language())
+            i18n.Translator(i18n.locale_language()).use()
             arguments = choose_command()
         sys.exit(
             nlk.main(arguments, prog_name="nlk", standalone_mode=False, windows_expand_args=False)

@@ -119,7 +119,9 @@ lang = click.option(
     type=click.Choice(i18n.languages(), case_sensitive=False),
     is_eager=True,
     expose_value=False,
-    callback=lambda _ctx, _param, language: i18n.current.set(language or i18n.locale_language()),
+    callback=lambda _ctx, _param, language: i18n.Translator(
+        language or i18n.locale_language()
+    ).use(),
     help="The language. Default: your locale's.",
 )
 password = click.option(

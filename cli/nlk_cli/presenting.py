@@ -11,6 +11,7 @@ import click
 from nlk_cli.running import run, run_client, until_interrupted
 from nlk_client.coach.board import Stop
 from nlk_client.connection.client import Client
+from nlk_client.i18n import current_translator
 from nlk_client.line.client import LineClient
 from nlk_client.line.coaching import LineBoard
 from nlk_client.line.console import Console, StreamConsole
@@ -54,7 +55,9 @@ class Presentation:
     ) -> None:
         """However it ends, the standings are left in the terminal."""
         preferences = replace(self._preferences, invitation=invitation, web_address=web_address)
-        async with open_session(client, preferences, ThreadSearcher()) as session:
+        async with open_session(
+            client, preferences, ThreadSearcher(), current_translator()
+        ) as session:
             try:
                 await (_on_screen if self._full_screen else _in_lines)(session)
             finally:

@@ -38,7 +38,7 @@ def test_no_translation_is_missing_stale_or_broken(language):
 
 @pytest.mark.parametrize("language", i18n.languages())
 def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
-    i18n.current.set(language)
+    i18n.Translator(language).use()
     words = [
         i18n.tr(word)
         for word in (*commands.ANY_TIME, *commands.BETWEEN_GAMES, *commands.FOR_THE_OWNER, *VERBS)
@@ -50,7 +50,7 @@ def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
 
 
 def test_ukrainian_has_its_plurals_and_court_cards():
-    i18n.current.set("uk")
+    i18n.Translator("uk").use()
     assert [card_count(n) for n in (1, 2, 5, 11, 21, 22)] == [
         *["1 карта", "2 карти", "5 карт", "11 карт", "21 карта", "22 карти"]
     ]
@@ -79,12 +79,12 @@ def test_a_third_language_is_one_more_file(tmp_path, monkeypatch):
     (tmp_path / "hu.po").write_text(header + 'msgid "J Q K A"\nmsgstr "B D K Á"\n', "utf-8")
     monkeypatch.setattr(i18n, "LOCALES", tmp_path)
     assert i18n.languages() == ["en", "hu"]
-    i18n.current.set("hu")
+    i18n.Translator("hu").use()
     assert (Style("utf-8").card("QS"), read_card("d♠")) == ("D♠", "QS")
 
 
 async def test_a_whole_game_in_ukrainian_has_no_english_in_it():
-    i18n.current.set("uk")
+    i18n.Translator("uk").use()
     async with open_host(Settings(players=4, seed="мова")) as host, person(host, "Маша") as masha:
         await masha.type("прибрати", "довідка", "правила", "правило", "старт", "підказка", "що?")
         await masha.enter_until("або візьміть")

@@ -38,7 +38,7 @@ def first(condition, **settings):
 @pytest.mark.parametrize("language", i18n.languages())
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 def test_nine_players_nine_pairs_and_forty_cards_fit(size, language):
-    i18n.current.set(language)
+    i18n.Translator(language).use()
     state, prompt = first(lambda p: p.view.phase == 2, players=9)
     game, names = state.game, [f"{n}李明李明李明李明李明" for n in range(9)]
     game.names, game.hands[game.seat], game.table = names, list(CARDS[12:]), list(CARDS[:17])
@@ -132,7 +132,7 @@ def test_other_hands_are_shown_only_when_open():
 
 @pytest.mark.parametrize("language", i18n.languages())
 def test_every_lesson_fits_its_three_lines(language):
-    i18n.current.set(language)
+    i18n.Translator(language).use()
     assert max(len(wrap(i18n.tr(lesson), 78)) for lesson in LESSONS.values()) <= 3
 
 

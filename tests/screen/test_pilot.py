@@ -201,7 +201,7 @@ async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_has_a_queue(
 
 @under_asyncio
 async def test_a_ukrainian_layout_works_chat_stays_as_typed_and_markup_stays_text():
-    i18n.current.set("uk")
+    i18n.Translator("uk").use()
     async with on_screen(name="[b]Маша") as anna:
         heard = visitor(anna, "李明[/]")
         await anna.press("ф")  # the key of a

@@ -9,6 +9,7 @@ import trio
 from textual.events import Key
 
 from nlk_client.connection.client import connect
+from nlk_client.i18n import current_translator
 from nlk_client.scene.actions import Command
 from nlk_client.screen.app import GameApp
 from nlk_client.screen.trio_guest import guest_run
@@ -90,7 +91,9 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, clock=None, **p
             options = {"name": preferences.name, "join": preferences.join}
             async with (
                 connect(way, **options, reconnect_seconds=TIMEOUT) as client,
-                open_session(client, preferences, ThreadSearcher()) as session,
+                open_session(
+                    client, preferences, ThreadSearcher(), current_translator()
+                ) as session,
             ):
                 made.set_result((session, host, nursery))
                 await shown.wait()

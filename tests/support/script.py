@@ -6,6 +6,7 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from nlk_client import connect
+from nlk_client.i18n import Translator, current_language
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
 from nlk_client.session.searcher import ThreadSearcher
@@ -54,14 +55,15 @@ class Script(Console):
 
 
 @asynccontextmanager
-async def person(host, name="Ann", *, interactive=True, join=None, **preferences):
+async def person(host, name="Ann", *, interactive=True, join=None, language=None, **preferences):
     script, join = Script(interactive), Join(**join or {})
     preferences = Preferences(name=name, join=join, **preferences)
+    translator = Translator(language or current_language())
     endpoint = host if hasattr(host, "open") else InProcess(host)
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
-            async with open_session(client, preferences, ThreadSearcher()) as session:
+            async with open_session(client, preferences, ThreadSearcher(), translator) as session:
                 await LineClient(session, script).run()
         script.done = True
 

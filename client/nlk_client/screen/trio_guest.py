@@ -66,7 +66,7 @@ async def show_while(
 
     # In a context of its own, or its tasks would think that they run under trio.
     context = contextvars.Context()
-    context.run(i18n.current.set, i18n.current.get())
+    context.run(i18n.current_translator().use)
     task = loop.create_task(app.run_async(auto_pilot=on_started), context=context)
     task.add_done_callback(on_closed)
     try:

@@ -12,10 +12,9 @@ from typing import TypeAlias
 
 import trio
 
-from nlk_client import i18n
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
-from nlk_client.i18n import tr
+from nlk_client.i18n import Translator, tr
 from nlk_client.saved_games import save
 from nlk_client.session.playback import Playback
 from nlk_client.session.searcher import Searcher
@@ -37,7 +36,6 @@ class Preferences:
     """What the player asked for."""
 
     name: str
-    language: str = field(default_factory=i18n.current.get)
     join: Join = field(default_factory=Join)
     games: int | None = None
     pace: float = 0
@@ -103,7 +101,10 @@ News: TypeAlias = (
 class Session:
     """Made by `open_session`."""
 
-    def __init__(self, client: Client, preferences: Preferences, searcher: Searcher) -> None:
+    def __init__(
+        self, client: Client, preferences: Preferences, searcher: Searcher, translator: Translator
+    ) -> None:
+        self.translator = translator
         self.client = client
         self.searcher = searcher
         self.preferences = preferences
@@ -351,15 +352,12 @@ def _steps(reply: Reply) -> list[Reply]:
 
 @asynccontextmanager
 async def open_session(
-    client: Client, preferences: Preferences, searcher: Searcher
+    client: Client, preferences: Preferences, searcher: Searcher, translator: Translator
 ) -> AsyncIterator[Session]:
     """The block, and all that it starts, speaks the session's language."""
-    before = i18n.current.set(preferences.language)
-    try:
+    with translator.in_use():
         async with trio.open_nursery() as nursery:
-            session = Session(client, preferences, searcher)
+            session = Session(client, preferences, searcher, translator)
             nursery.start_soon(session.receive_all)
             yield session
             nursery.cancel_scope.cancel()
-    finally:
-        i18n.current.reset(before)

@@ -1,6 +1,6 @@
 """The host's errors in the player's language. The host itself speaks only English."""
 
-from nlk_client.i18n import current, tr
+from nlk_client.i18n import current_language, tr
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error
 from nlk_net.text import mark
@@ -49,7 +49,7 @@ def error_text(error: Error) -> str:
     """The host's own words are the most exact, so English keeps them."""
     if error.message.startswith(("Unknown `type`", "`level` must be")):
         return tr(HOST_TOO_OLD)
-    if current.get() == "en":
+    if current_language() == "en":
         return error.message
     texts = {str(code): text for code, text in _BY_CODE.items()}
     text = texts.get(error.code) or _BAD_MESSAGE_BY_REQUEST.get(error.re or "")

@@ -87,7 +87,7 @@ class Routes:
                 return PlainTextResponse("This is only for the page itself.", 403)
             if not (entry := await _read_entry(request)):
                 return PlainTextResponse(f"Send an entry of up to {MAX_BYTES} bytes.", 400)
-            i18n.current.set(entry.language)
+            i18n.Translator(entry.language).use()
             identity = self._identity(request) or new_identity()
             response = JSONResponse(await serve(request, entry, identity), 200, _headers(request))
             response.set_cookie(

@@ -11,7 +11,6 @@ from nlk_client.state.game import known_rules
 from nlk_client.text import rules, standings, tables
 from nlk_client.text.qr_code import qr_image
 from nlk_client.web.messages import Json, button
-from nlk_client.web.words import language_names
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 
 _ADD_BOT = (Command.ADD_EASY_BOT, Command.ADD_BOT, Command.ADD_HARD_BOT, Command.ADD_EXPERT_BOT)
@@ -60,8 +59,8 @@ class Dialogs:
         )
         lessons = tr("Turn off") if session.lessons else tr("Turn on")
         languages = [
-            button(name, "language", code, "chosen" * (code == i18n.current.get()))
-            for code, name in language_names().items()
+            button(name, "language", code, "chosen" * (code == i18n.current_language()))
+            for code, name in i18n.language_names().items()
         ]
         return tr("Menu"), [
             {"buttons": [button(label, "open", name) for name, label in pages.items()]},

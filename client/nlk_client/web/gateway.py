@@ -88,7 +88,7 @@ class Gateway:
             if old:
                 old.visit.stop() if same_name else old.visit.leave()
         assert now
-        now.visit.speak(i18n.current.get())
+        now.visit.speak(i18n.current_language())
         if entry.table or entry.watch:
             now.visit.go_to(join)
         identity.name, identity.token, identity.password = name, now.ticket.token, now.password
@@ -122,7 +122,9 @@ class Gateway:
                         ticket=ticket,
                         account_secret=bytes.fromhex(secret),
                     ) as client,
-                    open_session(client, preferences, self._searcher) as session,
+                    open_session(
+                        client, preferences, self._searcher, i18n.current_translator()
+                    ) as session,
                 ):
                     self._guesses[source].left += entry.password is not None and not self._key
                     visit = Visit(session, entry.settings, site)

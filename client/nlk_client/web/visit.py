@@ -1,7 +1,6 @@
 """One visitor's time at the host. It outlasts a reload or a locked screen."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
@@ -54,7 +53,6 @@ class Visit:
     def __init__(self, session: Session, settings: PageSettings, site: str) -> None:
         """`site` is the page's address, as friends would open it."""
         self.session = session
-        self.language = session.preferences.language
         self.changed = trio.Event()
         self.ending: Json | None = None  # why it is over
         self.page: object = None  # that shows it now
@@ -67,7 +65,6 @@ class Visit:
         self._wanted: requests.Join | None = None
         self._unseen_since: float | None = None  # until a first page has come and gone
         self._running = trio.move_on_at(trio.current_time() + LINGER_IN_GAME_SECONDS)
-        self._task = trio.lowlevel.current_task()
         session.lessons = Lessons(guided=False) if settings.lessons else None
 
     async def run(self) -> bool:
@@ -134,7 +131,7 @@ class Visit:
             self._dialogs.open("standings")
 
     def view(self) -> Json:
-        i18n.current.set(self.language)
+        self.session.translator.use()
         scene, session = self._presenter.scene, self.session
         if not scene.table:
             return {}
@@ -150,7 +147,7 @@ class Visit:
         }
 
     def tap(self, tap: Tap) -> None:
-        i18n.current.set(self.language)
+        self.session.translator.use()
         if self._presenter.scene.table:
             try:
                 self._do(tap)
@@ -217,12 +214,9 @@ class Visit:
 
     def speak(self, language: str) -> None:
         """What was told in another language is cleared."""
-        if language == self.language:
+        if language == self.session.translator.language:
             return
-        self.language = language
-        i18n.current.set(language)
-        for task in _with_descendants(self._task):
-            task.context.run(i18n.current.set, language)
+        self.session.translator.language = language
         scene = self._presenter.scene
         scene.style, scene.lesson, self._words = Style("utf-8"), "", page_words()
         scene.log.clear()
@@ -246,10 +240,3 @@ class Visit:
         fields = {"table": name_to_join(table)} if table and table.table != MAIN_TABLE else {}
         query = urlencode(fields | ({"watch": "1"} if watch else {}))
         return query and f"?{query}"
-
-
-def _with_descendants(task: trio.lowlevel.Task) -> Iterator[trio.lowlevel.Task]:
-    yield task
-    for nursery in task.child_nurseries:
-        for child in nursery.child_tasks:
-            yield from _with_descendants(child)

@@ -12,8 +12,8 @@ from nlk_net.text import MAX_NAME
 
 def page_words() -> Json:
     return {
-        "language": i18n.current.get(),
-        "languages": language_names(),
+        "language": i18n.current_language(),
+        "languages": i18n.language_names(),
         "about": tr("A card game for 4 to 9 friends. Do not be the last one holding cards."),
         "name": tr("Your name"),
         "password": tr("Password"),
@@ -38,16 +38,6 @@ def page_words() -> Json:
         "maxName": MAX_NAME,
         "maxChat": MAX_CHAT,
     }
-
-
-def language_names() -> dict[str, str]:
-    """Each in its own language."""
-    names = {}
-    for language in i18n.languages():
-        before = i18n.current.set(language)
-        names[language] = tr("In English")
-        i18n.current.reset(before)
-    return names
 
 
 def failure(error: ClientError) -> Json:
