@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks.crowd import SEATS, Crowd
 from benchmarks.processes import cpu_seconds, resident_kib, running_host
-from nlk_server.transport.connection_limits import raise_file_limit
+from nlk_net.io.listeners import raise_file_limit
 
 CROWD_SECONDS = 35  # so that a checkpoint of the store is in it
 

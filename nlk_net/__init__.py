@@ -1,1 +1,1 @@
-"""What both ends share: the game, the protocol and the bots. No sockets, files or clocks."""
+"""What both ends share: the game, the protocol and the bots. Only the folder `io` does I/O."""

@@ -18,15 +18,15 @@ import trio
 from nlk_cli.running import run
 from nlk_client.connection.address import Address
 from nlk_client.text.qr_code import qr_lines
-from nlk_net.text import harmless
-from nlk_server.transport.connection_limits import raise_file_limit
-from nlk_server.transport.listeners import (
+from nlk_net.io.listeners import (
     CannotListen,
     for_friends,
     for_owner,
     interface_addresses,
     listening,
+    raise_file_limit,
 )
+from nlk_net.text import harmless
 
 log = logging.getLogger("nlk_server.gateway")
 
@@ -55,7 +55,7 @@ class Started(msgspec.Struct):
 async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> NoReturn:
     from nlk_client.web import server  # slow to import
     from nlk_client.web.app import Site
-    from nlk_server.transport.certificate import BadCertificate, load_certificate
+    from nlk_net.io.certificate import BadCertificate, load_certificate
 
     raise_file_limit(2 * server.MAX_CONNECTIONS)
     try:

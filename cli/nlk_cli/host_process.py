@@ -32,23 +32,23 @@ from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.session.session import Preferences
 from nlk_client.text.standings import host_standings
 from nlk_client.text.style import Style
+from nlk_net.io.listeners import (
+    CannotListen,
+    for_friends,
+    for_owner,
+    interface_addresses,
+    listening,
+    raise_file_limit,
+)
 from nlk_net.protocol.replies import Standings
 from nlk_net.protocol.requests import Join
 from nlk_net.sharing import OPERATOR
 from nlk_server.host import Host, InProcess, open_host
 from nlk_server.settings import Settings
 from nlk_server.store.store import StoreError, locked_store
-from nlk_server.transport.connection_limits import raise_file_limit
-from nlk_server.transport.listeners import (
-    CannotListen,
-    for_friends,
-    for_owner,
-    interface_addresses,
-    listening,
-)
 
 if TYPE_CHECKING:
-    from nlk_server.transport.certificate import Certificate
+    from nlk_net.io.certificate import Certificate
 
 log = logging.getLogger("nlk_server")
 
@@ -202,7 +202,7 @@ class HostProcess:
         if not (self.tls or self.tls_cert):
             return None
         # The cryptography package is slow to import.
-        from nlk_server.transport.certificate import (
+        from nlk_net.io.certificate import (
             BadCertificate,
             load_certificate,
             own_certificate,

@@ -12,6 +12,7 @@ from typing import Protocol
 import trio
 
 from nlk_net.game import Move
+from nlk_net.io.listeners import accept
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import Error
@@ -22,7 +23,6 @@ from nlk_server.settings import Settings
 from nlk_server.table.deal import SearchJob
 from nlk_server.transport.connection import Connection, Shared, TracedConnection
 from nlk_server.transport.connection_limits import MAX_BEING_REFUSED, ConnectionLimits
-from nlk_server.transport.listeners import accept
 from nlk_server.transport.outbox import Outbox
 from nlk_server.transport.reader import Reader
 

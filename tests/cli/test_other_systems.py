@@ -9,8 +9,8 @@ from nlk_cli.main import expand_patterns
 from nlk_lab.runner.parcels import pack
 from nlk_lab.runner.plan import Plan, entrant_for
 from nlk_net.game import Rules
+from nlk_net.io import listeners
 from nlk_net.text import BadName, clean_name, harmless
-from nlk_server.transport import listeners
 from tests.support.processes import ROOT
 
 SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"

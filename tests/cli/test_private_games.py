@@ -7,10 +7,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from nlk_client import Address, ClientError, connect
+from nlk_net.io.certificate import BadCertificate, load_certificate, own_certificate
+from nlk_net.io.listeners import listening
 from nlk_server.host import open_host
 from nlk_server.settings import Limits, Settings
-from nlk_server.transport.certificate import BadCertificate, load_certificate, own_certificate
-from nlk_server.transport.listeners import listening
 from tests.support.peer import peer
 from tests.support.processes import ENTERS
 

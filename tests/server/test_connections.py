@@ -11,12 +11,12 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from nlk_client import Address
+from nlk_net.io.listeners import CannotListen, for_friends, for_owner, listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits, Settings
 from nlk_server.table.table import Table
 from nlk_server.transport import connection, poller, reader
-from nlk_server.transport.listeners import CannotListen, for_friends, for_owner, listening
 from tests.support.peer import peer, serving
 from tests.support.processes import TIMEOUT
 from tests.support.rig import frame

@@ -6,9 +6,9 @@ import msgpack
 import trio
 
 from nlk_client import Address
+from nlk_net.io.listeners import listening
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
-from nlk_server.transport.listeners import listening
 from tests.support.processes import TIMEOUT
 from tests.support.rig import frame
 

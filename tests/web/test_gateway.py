@@ -12,10 +12,10 @@ from nlk_client.web import gateway, page_link, server, visit
 from nlk_client.web.app import STATIC, Site
 from nlk_client.web.cookie import CookieCodec
 from nlk_net.game.cards import ORDER
+from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.password import GUESSES
 from nlk_server.settings import Limits, Settings
-from nlk_server.transport.listeners import listening
 from tests.support.processes import ROOT, TIMEOUT
 
 AT_ONCE = {"settings": {"pace": 0}}

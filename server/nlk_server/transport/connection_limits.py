@@ -1,6 +1,5 @@
 """The limits on connections, in all and from one address."""
 
-import sys
 from collections import Counter
 
 from nlk_net.protocol.errors import Code, Refusal
@@ -9,7 +8,6 @@ from nlk_server.settings import Limits
 
 # Telling a refused client why takes a file descriptor for a moment.
 MAX_BEING_REFUSED = 32
-_OTHER_FILES = 48  # the store, the listeners, and the pipes to hard bots
 
 
 class ConnectionLimits:
@@ -42,25 +40,3 @@ class ConnectionLimits:
         self._by_source[source] -= 1
         if not self._by_source[source]:
             del self._by_source[source]
-
-
-def raise_file_limit(connections: int) -> int:
-    """Raise this process's limit on open files. Returns how many connections it allows."""
-    if sys.platform == "win32":  # it has no such limit
-        return connections
-    import resource
-
-    spare = MAX_BEING_REFUSED + _OTHER_FILES
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY:
-        return connections
-    wanted = connections + spare
-    # macOS reports no hard limit, yet refuses more than 10,240 on some versions.
-    for files in (wanted, hard, 10_240):
-        if soft < files <= wanted:
-            try:
-                resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
-            except (OSError, ValueError):
-                continue
-            soft = files
-    return min(connections, max(soft - spare, soft // 2))

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -22,6 +23,9 @@ _VIRTUAL = (
 )
 _BACKLOG = 4096
 _TRIES_FOR_ANY_PORT = 10
+# A server also opens its store, its listeners, pipes to its children, and a socket for each client
+# that it is refusing.
+_SPARE_FILES = 80
 
 
 class CannotListen(Exception):
@@ -132,3 +136,24 @@ def for_owner(bound: Iterable[str]) -> str:
     if any(address.is_unspecified for address in listeners):
         return "localhost"
     return str(min(listeners, key=lambda address: address.version))
+
+
+def raise_file_limit(connections: int) -> int:
+    """Raise this process's limit on open files. Returns how many connections it allows."""
+    if sys.platform == "win32":  # it has no such limit
+        return connections
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return connections
+    wanted = connections + _SPARE_FILES
+    # macOS reports no hard limit, yet refuses more than 10,240 on some versions.
+    for files in (wanted, hard, 10_240):
+        if soft < files <= wanted:
+            try:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+            except (OSError, ValueError):
+                continue
+            soft = files
+    return min(connections, max(soft - _SPARE_FILES, soft // 2))
