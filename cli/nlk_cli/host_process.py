@@ -23,15 +23,17 @@ import click
 import trio
 
 from nlk_cli.admin_file import AdminFile, offering_admin, store_folder
-from nlk_cli.gateway_process import GatewayConfig, child_gateway, web_invitation
 from nlk_cli.gateway_secret import FILE, gateway_key, gateway_secret
 from nlk_cli.host_log import host_log
 from nlk_cli.running import hang_ups, run, terminate_on_hang_up
+from nlk_cli.web_invitation import web_invitation
 from nlk_client.connection.account import load_secret
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.session.session import Preferences
 from nlk_client.text.standings import host_standings
 from nlk_client.text.style import Style
+from nlk_client.web.child import child_gateway
+from nlk_client.web.serving import CannotServe, GatewayConfig
 from nlk_net.io.listeners import (
     CannotListen,
     for_friends,
@@ -121,7 +123,7 @@ class HostProcess:
         try:
             with listening(self.bind, self.port) as listeners:
                 yield listeners
-        except (CannotListen, StoreError) as error:
+        except (CannotListen, CannotServe, StoreError) as error:
             raise click.ClickException(str(error)) from None
 
     @asynccontextmanager
@@ -196,7 +198,7 @@ class HostProcess:
             tls_cert=str(self.tls_cert or ""),
             tls_key=str(self.tls_key or ""),
         )
-        return child_gateway(config)
+        return child_gateway(config, log)
 
     def _certificate(self, folder: Path) -> "Certificate | None":
         if not (self.tls or self.tls_cert):

@@ -44,12 +44,13 @@ def web(
     import trio
 
     from nlk_cli.admin_file import store_folder
-    from nlk_cli.gateway_process import GatewayConfig, Started, serve, web_invitation
     from nlk_cli.gateway_secret import gateway_secret, stored_key
     from nlk_cli.host_log import host_log
     from nlk_cli.running import hang_ups, run_client
+    from nlk_cli.web_invitation import web_invitation
     from nlk_client.connection.handshake import accepts_key
     from nlk_client.folders import data_folder
+    from nlk_client.web.serving import GatewayConfig, Started, serve
     from nlk_net.text import harmless
 
     given = harmless(key.strip())[:128] if key else None

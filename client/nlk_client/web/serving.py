@@ -1,0 +1,95 @@
+"""Running the gateway in this process: its port, its certificate and the page's addresses."""
+
+import socket
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import msgspec
+
+from nlk_client.connection.address import Address
+from nlk_client.errors import ClientError
+from nlk_net.io.listeners import (
+    CannotListen,
+    for_friends,
+    for_owner,
+    interface_addresses,
+    listening,
+    raise_file_limit,
+)
+
+if TYPE_CHECKING:
+    from nlk_net.io.certificate import Certificate
+
+
+class CannotServe(ClientError):
+    """The gateway cannot start. The message says why, and what to do."""
+
+
+class GatewayConfig(msgspec.Struct, kw_only=True):
+    host: str  # the address of the host that the visitors play at
+    key: str | None  # lets the gateway tell the host each visitor's address
+    secret: bytes  # encrypts the visitors' cookies
+    bind: str | None
+    port: int
+    url: str | None  # the page's public address, if a proxy stands in front of it
+    proxies: frozenset[str]
+    tls_cert: str  # a path, or empty for plain HTTP
+    tls_key: str  # a path, or empty if the key is in the certificate's file
+
+
+class Started(msgspec.Struct, tag=True):
+    port: int
+    addresses: list[str]  # the page's URLs for friends, or else its URL on this machine
+
+
+async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> NoReturn:
+    """Serve the page until cancelled, calling `started` once the port is open.
+
+    Raises `CannotServe`.
+    """
+    # These are slow to import, and a host that only starts a gateway as its child needs neither.
+    from nlk_client.web import server
+    from nlk_client.web.app import Site
+
+    raise_file_limit(2 * server.MAX_CONNECTIONS)
+    certificate = _load_certificate(config)
+    try:
+        with listening(config.bind, config.port, "--web-port") as listeners:
+            addresses = [config.url] if config.url else _page_addresses(listeners, certificate)
+            site = Site(
+                secret=config.secret,
+                address=addresses[0],
+                public=bool(config.url),
+                proxies=config.proxies,
+            )
+            started(Started(listeners[0].getsockname()[1], addresses))
+            tls = certificate.context if certificate else None
+            await server.serve(listeners, tls, site, Address.parse(config.host), config.key)
+    except CannotListen as error:
+        raise CannotServe(str(error)) from None
+
+
+def _load_certificate(config: GatewayConfig) -> "Certificate | None":
+    if not config.tls_cert:
+        return None
+    # The cryptography package is slow to import.
+    from nlk_net.io.certificate import BadCertificate, load_certificate
+
+    try:
+        return load_certificate(Path(config.tls_cert), Path(config.tls_key or config.tls_cert))
+    except BadCertificate as error:
+        raise CannotServe(str(error)) from None
+
+
+def _page_addresses(
+    listeners: Sequence[socket.socket], certificate: "Certificate | None"
+) -> list[str]:
+    bound = [listener.getsockname()[0] for listener in listeners]
+    port = listeners[0].getsockname()[1]
+    if certificate and certificate.names:
+        hosts = certificate.names[:1]
+    else:
+        hosts = for_friends(bound, interface_addresses()) or [for_owner(bound)]
+    scheme = "https" if certificate else "http"
+    return [f"{scheme}://{Address(host, port)}/" for host in hosts]
