@@ -6,12 +6,15 @@ import trio
 
 from nlk_cli.presenting import Presentation
 from nlk_cli.running import reporting_bot_errors
-from nlk_client.bots.bot import Bot, forbid_keyboard, name_for
-from nlk_client.bots.loading import load_bot, prepare_level
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.client import connect
+from nlk_client.i18n import tr
 from nlk_client.session.session import Preferences
+from nlk_lab.bots.keyboard import forbid_keyboard
+from nlk_lab.bots.loading import load_bot, prepare_level
 from nlk_net.bots import LEVELS
+from nlk_net.bots.instance import Bot
+from nlk_net.io.bot_names import name_for
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
@@ -46,7 +49,7 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
             nursery.cancel_scope.cancel()
 
     with reporting_bot_errors():
-        prepare_level(level)
+        prepare_level(level, tr)
         bots = [load_bot(level) for _ in range(others)]
         presentation.run(main, None)
     return presentation.finished

@@ -10,9 +10,12 @@ from typing import TypeAlias
 import click
 import trio
 
-from nlk_client.bots.failure import BadBot, BotFailure, failure_report
 from nlk_client.errors import ClientError, PasswordNeeded, ungrouped
+from nlk_client.folders import positions_folder
 from nlk_client.i18n import tr
+from nlk_lab.bots.loading import BadBot
+from nlk_net.bots.failure import BotFailure
+from nlk_net.io.positions import failure_report
 from nlk_net.text import harmless
 
 Runner: TypeAlias = Callable[[Callable[[], Awaitable[None]]], object]
@@ -79,5 +82,5 @@ def reporting_bot_errors() -> Iterator[None]:
         click.echo(f"Error: {error}", err=True)
         raise click.exceptions.Exit(1) from None
     except BotFailure as failure:
-        click.echo(failure_report(failure), err=True)
+        click.echo(failure_report(failure, positions_folder()), err=True)
         raise click.exceptions.Exit(1) from None

@@ -16,6 +16,10 @@ def games_folder() -> Path:
     return data_folder() / "games"
 
 
+def positions_folder() -> Path:
+    return data_folder() / "positions"
+
+
 def write_private(path: Path, data: bytes, *, durable: bool = False) -> None:
     """All of it or nothing, and for its owner alone to read."""
     draft = path.with_suffix(".new")

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from nlk_client.bots.bot import Bot, BotInstance, seed_modules
-from nlk_client.bots.failure import BadPosition, position_text, read_position
 from nlk_lab.runner.plan import module_seed_for, seed_for
 from nlk_lab.tables import lined_up
+from nlk_net.bots.failure import describe_turn
+from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.turn import Position
 from nlk_net.game import BadRecord, Move, Replay, record
+from nlk_net.io.positions import BadPosition, read_position
 
 
 class Retry(NamedTuple):
@@ -49,7 +50,7 @@ def retried(bot: Bot, retry: Retry) -> str:
     if not retry.listed:
         then = f" In the game it was {retry.played[-1]!r}." if retry.played else ""
         now = f"{bot.source} plays {choices[-1][1]!r}, which is legal.{then}"
-        return f"{position_text(retry.position.turn())}\n\n{now}"
+        return f"{describe_turn(retry.position.turn())}\n\n{now}"
     rows = [["Turn", "In the game", "Now"]]
     for number, ((legal, move), played) in enumerate(zip(choices, retry.played, strict=True), 1):
         rows += [[str(number), played, "the same" if move == played else move]] * (len(legal) > 1)

@@ -1,11 +1,14 @@
+import re
 import sys
 
 import pytest
 
-from nlk_client.bots.bot import BotInstance, name_for
-from nlk_client.bots.failure import BadBot, BadPosition, BotFailure, read_position, save_position
-from nlk_client.bots.loading import load_bot
+from nlk_lab.bots.loading import BadBot, load_bot
 from nlk_net.bots import normal
+from nlk_net.bots.failure import BotFailure
+from nlk_net.bots.instance import BotInstance
+from nlk_net.io.bot_names import name_for
+from nlk_net.io.positions import BadPosition, read_position, save_position
 from tests.support.games import turns
 from tests.support.processes import ROOT
 
@@ -59,7 +62,7 @@ def test_a_file_that_is_no_bot_says_why(written, code, said):
     with pytest.raises(BadBot) as caught:
         load_bot(written(code))
     assert said in str(caught.value)
-    assert "nlk_client" not in str(caught.value)
+    assert not re.search("nlk_(client|lab|net)", str(caught.value))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,7 @@ def test_a_failure_shows_only_the_authors_own_code(written, code, said):
     with pytest.raises(BotFailure) as caught:
         BotInstance(load_bot(written(code)), "").choose(TURN)
     assert said in str(caught.value)
-    assert "nlk_client" not in str(caught.value)
+    assert not re.search("nlk_(client|lab|net)", str(caught.value))
     assert caught.value.position.turn().view == TURN.view
 
 

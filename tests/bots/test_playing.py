@@ -4,9 +4,9 @@ import pytest
 import trio
 
 from nlk_client import BotFailure, connect, play_bot, run_bot
-from nlk_client.bots.bot import Bot
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_net.bots import normal
+from nlk_net.bots.instance import Bot
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from tests.support.network import Network

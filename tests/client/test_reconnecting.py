@@ -6,11 +6,11 @@ import pytest
 import trio
 
 from nlk_client import ClientError, Reconnecting, connect
-from nlk_client.bots.bot import Bot
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
 from nlk_net.bots import normal
+from nlk_net.bots.instance import Bot
 from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess, open_host

@@ -50,9 +50,9 @@ def bot(
     """
     from nlk_cli.connecting import connect_with_saved_token
     from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
-    from nlk_client.bots.bot import name_for
-    from nlk_client.bots.loading import load_bot
     from nlk_client.bots.runner import BotRunner, Report
+    from nlk_lab.bots.loading import load_bot
+    from nlk_net.io.bot_names import name_for
 
     async def play(password: str | None) -> None:
         async with connect_with_saved_token(

@@ -25,10 +25,11 @@ def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bo
     import pdb
 
     from nlk_cli.running import reporting_bot_errors
-    from nlk_client.bots.failure import BadPosition, BotFailure, tidy
-    from nlk_client.bots.loading import load_bot
     from nlk_client.saved_games import read
+    from nlk_lab.bots.loading import load_bot
     from nlk_lab.retry import retried, retry_of
+    from nlk_net.bots.failure import BotFailure, harmless_lines
+    from nlk_net.io.positions import BadPosition
 
     try:
         asked = retry_of(read(file), seat, turn)
@@ -36,7 +37,7 @@ def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bo
         raise click.ClickException(f"{file} {error}") from None
     with reporting_bot_errors():
         try:
-            click.echo(tidy(retried(load_bot(source), asked)))
+            click.echo(harmless_lines(retried(load_bot(source), asked)))
         except BotFailure as failure:
             if debug and failure.__cause__:
                 click.echo(failure)

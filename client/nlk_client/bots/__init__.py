@@ -1,1 +1,1 @@
-"""Running the bots that people write."""
+"""What a bot needs to connect to a host and play there."""

@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 import trio
 
-from nlk_client.bots.bot import Bot, BotInstance, seed_modules
-from nlk_client.bots.failure import BotFailure, failure_report
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import garbled
+from nlk_client.folders import positions_folder
 from nlk_client.saved_games import save
 from nlk_client.state.client import ClientState, Verdict, empty_seats
 from nlk_client.text.narration import result, shuffle_report
 from nlk_client.text.style import Style
 from nlk_net.bots import Turn, normal
+from nlk_net.bots.failure import BotFailure
+from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.game.shuffle import digest
+from nlk_net.io.positions import failure_report
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import Error, Events, Prompt, TableInfo, Welcome
 from nlk_net.protocol.requests import Move
@@ -57,10 +59,10 @@ class Report:
 
     def failed(self, failure: BotFailure) -> None:
         """In full, the first time for each place in the code."""
-        kind = failure.deed, failure.details.rpartition("\n")[0]
-        text = "" if kind in self._failures else failure_report(failure) + "\n"
+        kind = failure.reason, failure.details.rpartition("\n")[0]
+        text = "" if kind in self._failures else failure_report(failure, positions_folder()) + "\n"
         self._failures.add(kind)
-        for line in f"{text}{failure.source} {failure.deed}, so `normal` makes that move.".split(
+        for line in f"{text}{failure.source} {failure.reason}, so `normal` makes that move.".split(
             "\n"
         ):
             self._show(line)
@@ -113,7 +115,7 @@ class BotRunner:
         self._bot = bot
         self._report = report
         self._seed = secrets.token_hex(8) if seed is None else seed
-        self._seeds_modules = seed is not None and bot.imports is not None
+        self._seeds_modules = seed is not None and bot.use_imports is not None
         self._state = ClientState()
         self._instance: tuple[str, BotInstance] | None = None  # with its game's id
         self._waiting: tuple[int, BotInstance, Turn] | None = None  # the latest prompt, unanswered

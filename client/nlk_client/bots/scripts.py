@@ -8,12 +8,14 @@ from typing import ParamSpec
 
 import trio
 
-from nlk_client.bots.bot import Bot, BotLike, name_for
-from nlk_client.bots.failure import where_and_how_to_retry
 from nlk_client.bots.runner import BotRunner, Report, Score
 from nlk_client.connection.address import Address
 from nlk_client.connection.client import connect
 from nlk_client.errors import ungrouped
+from nlk_client.folders import positions_folder
+from nlk_net.bots.instance import Bot, BotLike
+from nlk_net.io.bot_names import name_for
+from nlk_net.io.positions import where_and_how_to_retry
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Join
 
@@ -50,7 +52,7 @@ async def play_bot(
             runner = BotRunner(client, own, report, seed)
             await runner.play(games)
     if runner.failure:
-        runner.failure.add_note(f"\n{where_and_how_to_retry(runner.failure)}")
+        runner.failure.add_note(f"\n{where_and_how_to_retry(runner.failure, positions_folder())}")
         raise runner.failure
     return report.score
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from nlk_client.bots.failure import BadBot, tidy
 from nlk_client.saved_games import save
 from nlk_lab.arena.tally import Tally
+from nlk_lab.bots.loading import BadBot
 from nlk_lab.runner.plan import Batch, Fixture, Plan
 from nlk_lab.runner.results import Result
 from nlk_lab.runner.run import Progress, Where, record_forfeit, running
+from nlk_net.bots.failure import harmless_lines
 
 _BATCHES = 64
 _MOST_DEALS_IN_BATCH = 50
@@ -41,7 +42,7 @@ class Arena:
         with running(self._plan, where, Progress(self._games)) as run:
             for result in run.play(batches(self._plan, self._games)):
                 if result.forfeit and result.forfeit.final:
-                    raise BadBot(tidy(result.forfeit.details))
+                    raise BadBot(harmless_lines(result.forfeit.details))
                 self.tally.add(result, record_forfeit(result) if result.forfeit else None)
                 run.progress.games = self.tally.games
                 run.explain(result)

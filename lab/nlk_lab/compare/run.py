@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import msgspec
 
-from nlk_client.bots.failure import BadBot, tidy
+from nlk_lab.bots.loading import BadBot
 from nlk_lab.compare.sequential import ERROR, SequentialTest, Verdict
 from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan
 from nlk_lab.runner.results import Result, RunError, keeps_forfeiting
 from nlk_lab.runner.run import ForfeitRecord, Progress, Where, record_forfeit, running
 from nlk_lab.tables import count, lined_up
+from nlk_net.bots.failure import harmless_lines
 from nlk_net.text import harmless
 
 _DEALS_IN_BATCH = 25
@@ -63,7 +64,7 @@ class Comparison:
         with running(self._plan, where, Progress(2 * self._deals, may_end_early=True)) as run:
             for result in run.play(self._batches()):
                 if result.forfeit and result.forfeit.final:
-                    raise BadBot(tidy(result.forfeit.details))
+                    raise BadBot(harmless_lines(result.forfeit.details))
                 run.explain(result)
                 ahead[result.number] = result
                 # In order, so that the verdict does not depend on the jobs.

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from nlk_client.bots.bot import Bot, BotInstance
-from nlk_client.bots.loading import load_bot
 from nlk_client.state.game import GameState
+from nlk_lab.bots.loading import load_bot
 from nlk_lab.rl.encoding import ACTIONS, action_of, features, features_length, move_of
 from nlk_net.bots import Strategy
+from nlk_net.bots.instance import Bot, BotInstance
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay, Rules, Setup
 from nlk_net.game.cards import pack

@@ -11,10 +11,11 @@ from typing import BinaryIO
 
 import msgspec
 
-from nlk_client.bots.bot import Bot, BotInstance, forbid_keyboard, seed_modules
-from nlk_client.bots.failure import BadBot, BotFailure
-from nlk_client.bots.loading import BotFile
+from nlk_lab.bots.keyboard import forbid_keyboard
+from nlk_lab.bots.loading import BadBot, BotFile
 from nlk_net.bots import Turn
+from nlk_net.bots.failure import BotFailure
+from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.search import fast
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.events import Event
@@ -65,7 +66,7 @@ class _Server:
         except BadBot as error:
             self._send(Answer(deed="could not be loaded", details=str(error)))
         except BotFailure as failure:
-            self._send(Answer(deed=failure.deed, details=failure.details))
+            self._send(Answer(deed=failure.reason, details=failure.details))
 
     @contextmanager
     def compiling(self) -> Iterator[None]:

@@ -13,14 +13,13 @@ from typing import Protocol
 import msgspec
 from msgspec.structs import replace
 
-from nlk_client.bots.bot import BotInstance
-from nlk_client.bots.failure import BadBot
-from nlk_client.bots.loading import load_bot
+from nlk_lab.bots.loading import BadBot, load_bot
 from nlk_lab.processes import exit_text, kill_tree, start_apart
 from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame
 from nlk_lab.runner.plan import Entrant, module_seed_for, seed_for
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.watchdog import START_SECONDS, Watchdog, too_slow
+from nlk_net.bots.instance import BotInstance
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay
 from nlk_net.game.events import Dealt
@@ -173,6 +172,6 @@ def _own_frames(dump: str, *, hung: bool) -> str:
     """Of `faulthandler`'s last dump, without the frames that led to the bot."""
     _, found, dump = dump.rpartition("Timeout (" if hung else "Fatal Python error")
     frames = [line for line in dump.splitlines() if line.startswith("  File ")] if found else []
-    ours = ("nlk_lab", "nlk_client", "<frozen runpy>")
+    ours = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
     own = [line for line in frames if not any(name in line for name in ours)]
     return "\n".join(["It was here, the latest call first:", *own, ""]) if own else ""

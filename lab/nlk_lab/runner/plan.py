@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from nlk_client.bots.bot import name_for
-from nlk_client.bots.loading import BotFile, prepare_level, read_bot
+from nlk_lab.bots.loading import BotFile, prepare_level, read_bot
 from nlk_lab.processes import NO_SHELL, CannotRun, found, needs_shell
 from nlk_net.bots import LEVELS
 from nlk_net.game import Rules
 from nlk_net.game.shuffle import digest
+from nlk_net.io.bot_names import name_for
 from nlk_server.table.deal import DealSetup
 
 COMMAND = "cmd:"

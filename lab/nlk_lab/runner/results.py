@@ -14,7 +14,7 @@ class RunError(Exception):
 
 
 class Forfeit(msgspec.Struct, frozen=True, omit_defaults=True):
-    deed: str  # follows the bot's name
+    reason: str  # follows the bot's name
     details: str = ""
     position: Position | None = None  # unless the game had not begun
     final: bool = False  # no game would go any better

@@ -11,11 +11,12 @@ from typing import Protocol
 import click
 import msgspec
 
-from nlk_client.bots.failure import BotFailure, failure_report, save_position, tidy
-from nlk_client.folders import data_folder
+from nlk_client.folders import positions_folder
 from nlk_lab.runner.local import LocalRunner
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.results import Forfeit, Result, RunError
+from nlk_net.bots.failure import BotFailure, harmless_lines
+from nlk_net.io.positions import failure_report, save_position
 
 
 class Runner(Protocol):
@@ -59,9 +60,9 @@ class Run:
             return
         self._explained.add(bot)
         entrant = self._plan.entrants[bot]
-        text = tidy(f"{entrant.source} {forfeit.deed}. {forfeit.details}".strip())
+        text = harmless_lines(f"{entrant.source} {forfeit.reason}. {forfeit.details}".strip())
         if entrant.file and (failure := _failure(entrant.source, forfeit)):
-            text = failure_report(failure)
+            text = failure_report(failure, positions_folder())
         self.progress.clear()
         click.echo(f"{text}\nIt forfeits that game. Later forfeits are only recorded.\n", err=True)
 
@@ -93,17 +94,15 @@ def record_forfeit(result: Result, folder: Path | None = None) -> ForfeitRecord:
     if failure := _failure("", forfeit):
         text = failure.position.turn().game().to_text()
         with suppress(OSError):
-            file = str(
-                save_position(folder or data_folder() / "positions", failure.position, failure)
-            )
+            file = str(save_position(folder or positions_folder(), failure.position, failure))
     return ForfeitRecord(
-        result.loser, result.number, forfeit.deed, tidy(forfeit.details), text, file
+        result.loser, result.number, forfeit.reason, harmless_lines(forfeit.details), text, file
     )
 
 
 def _failure(source: str, forfeit: Forfeit) -> BotFailure | None:
     position = forfeit.position
-    return BotFailure(source, forfeit.deed, forfeit.details, position) if position else None
+    return BotFailure(source, forfeit.reason, forfeit.details, position) if position else None
 
 
 _TERMINAL_SECONDS = 0.2

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from nlk_client.bots.failure import BadBot
-from nlk_client.bots.loading import prepare_level, read_bot
+from nlk_lab.bots.loading import BadBot, prepare_level, read_bot
 from nlk_lab.processes import CannotRun
 from nlk_lab.runner.plan import Entrant, split_command
 from nlk_lab.runner.results import RunError

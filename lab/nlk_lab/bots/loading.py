@@ -9,14 +9,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from nlk_client.bots.bot import Bot, BotLike
-from nlk_client.bots.failure import BadBot, own_traceback, tidy
-from nlk_client.bots.import_isolation import ImportIsolation
-from nlk_client.i18n import tr
+from nlk_lab.bots.import_isolation import ImportIsolation
+from nlk_net.bots.failure import authors_traceback, harmless_lines
+from nlk_net.bots.instance import Bot, BotLike
 from nlk_net.bots.levels import LEVEL_NAMES, LEVELS, SEARCHING
 from nlk_net.bots.search import fast
+from nlk_net.text import Say
 
 _MAX_MIB = 256
+
+
+class BadBot(Exception):
+    """The bot cannot be started. The message may take several lines."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class BotFile:
     def load(self) -> Bot:
         """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
         if b"\0" in self.code:
-            raise BadBot(tidy(f"{self.source} {_why_not_text(self.code, self.source)}"))
+            raise BadBot(harmless_lines(f"{self.source} {_why_not_text(self.code, self.source)}"))
         folder = Path(self.path).parent
         imports = ImportIsolation(folder)
         imports.use()
@@ -42,30 +46,31 @@ class BotFile:
         try:
             exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
-            problem = f"{self.source} could not be loaded:\n\n{own_traceback(error)}"
-            raise BadBot(tidy(problem)) from None
+            problem = f"{self.source} could not be loaded:\n\n{authors_traceback(error)}"
+            raise BadBot(harmless_lines(problem)) from None
         finally:
             with suppress(ValueError):
                 sys.path.remove(str(folder))
-        return Bot(self.source, _find_choose(module, self.source), imports=imports)
+        return Bot(self.source, _find_choose(module, self.source), use_imports=imports.use)
 
 
 def read_bot(source: str) -> BotFile:
     try:
         if Path(source).stat().st_size > _MAX_MIB << 20:
-            raise BadBot(tidy(f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."))
+            problem = f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."
+            raise BadBot(harmless_lines(problem))
         return BotFile(source, str(Path(source).resolve()), Path(source).read_bytes())
     except OSError as error:
-        raise BadBot(tidy(f"Cannot read {source}: {error.strerror}.")) from None
+        raise BadBot(harmless_lines(f"Cannot read {source}: {error.strerror}.")) from None
 
 
-def prepare_level(level: str) -> None:
+def prepare_level(level: str, say: Say = str.format) -> None:
     """Before any clock runs. Raises `BadBot`."""
     try:
         if level == "expert":
-            fast.load(lambda: print(tr(fast.COMPILING), file=sys.stderr))
+            fast.load(lambda: print(say(fast.COMPILING), file=sys.stderr))
     except ImportError as error:
-        raise BadBot(tr(fast.MISSING) if not fast.INSTALLED else f"Numba fails: {error}") from None
+        raise BadBot(say(fast.MISSING) if not fast.INSTALLED else f"Numba fails: {error}") from None
 
 
 def load_bot(source: str) -> Bot:
@@ -109,4 +114,4 @@ def _find_choose(module: ModuleType, source: str) -> BotLike:
         problem = f"has several bots: {', '.join(names)}. Pick one with `choose = {names[0]}`."
     else:
         problem = "has no `def choose(turn)`, and no class with `def choose(self, turn)`."
-    raise BadBot(tidy(f"{source} {problem}"))
+    raise BadBot(harmless_lines(f"{source} {problem}"))

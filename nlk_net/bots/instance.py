@@ -1,22 +1,18 @@
 """A bot, in whichever form its author wrote it, and the guard around its choices."""
 
-import builtins
 import inspect
 import random
 import reprlib
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
-from typing import Any, NoReturn, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-from nlk_client.bots.failure import BotFailure, own_traceback
-from nlk_client.bots.import_isolation import ImportIsolation
-from nlk_net.bots import Strategy, Turn
-from nlk_net.bots.turn import Position
+from nlk_net.bots.failure import BotFailure, authors_traceback
+from nlk_net.bots.turn import Position, Strategy, Turn
 from nlk_net.game import Move
 from nlk_net.game.moves import why_illegal
-from nlk_net.text import BadName, clean_name
 
 
 class Chooser(Protocol):
@@ -31,22 +27,13 @@ class Bot:
     source: str  # a level or a file, as a command takes it
     code: BotLike
     quick: bool = False  # so quick that it needs no thread
-    imports: ImportIsolation | None = None
+    use_imports: Callable[[], None] | None = None
 
     def strategy(self) -> Strategy:
         """For one game: a class gets a new instance."""
         chooser: Any = self.code() if isinstance(self.code, type) else self.code
         strategy: Strategy = getattr(chooser, "choose", chooser)
         return strategy
-
-
-def name_for(source: str) -> str:
-    path = Path(source)
-    stem = path.absolute().parent.resolve().name if path.name == "bot.py" else path.stem
-    try:
-        return clean_name(f"{stem[:24].capitalize()} bot")
-    except BadName:
-        return "Bot"
 
 
 class BotInstance:
@@ -60,21 +47,21 @@ class BotInstance:
 
     def choose(self, turn: Turn) -> Move:
         """A legal move. Raises `BotFailure`."""
-        if self._bot.imports:
-            self._bot.imports.use()
+        if self._bot.use_imports:
+            self._bot.use_imports()
         try:
             self._strategy = self._strategy or self._bot.strategy()
             move = self._strategy(turn)
         except (Exception, SystemExit) as error:
-            raise self._failure("crashed", own_traceback(error), turn) from error
+            raise self._failure("crashed", authors_traceback(error), turn) from error
         if isinstance(move, str) and move in turn.legal:
             return turn.legal[turn.legal.index(move)]  # never the author's subclass of str
         raise self._failure("played an illegal move", _what_is_wrong(move, turn), turn)
 
-    def _failure(self, deed: str, details: str, turn: Turn) -> BotFailure:
+    def _failure(self, reason: str, details: str, turn: Turn) -> BotFailure:
         events = tuple(turn.events)
         position = Position(seat=turn.view.seat, seed=self._seed, rules=turn.rules, events=events)
-        return BotFailure(self._bot.source, deed, details, position)
+        return BotFailure(self._bot.source, reason, details, position)
 
 
 def _what_is_wrong(move: object, turn: Turn) -> str:
@@ -94,11 +81,3 @@ def seed_modules(seed: str) -> None:
     random.seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(int(seed[:8], 16))
-
-
-def forbid_keyboard() -> None:
-    builtins.input = sys.breakpointhook = _refuse
-
-
-def _refuse(*_arguments: object, **_options: object) -> NoReturn:
-    raise RuntimeError("`input` and `breakpoint` work only under `nlk retry` and `nlk bot`.")

@@ -1,0 +1,1 @@
+"""Loading a bot from the name of a level or from a Python file."""
