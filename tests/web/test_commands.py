@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from nlk_client.text.qr_code import qr_lines
-from tests.support.processes import TIMEOUT
 from nlk_net.io.certificate import OWN_FILE, own_certificate
+from tests.support.processes import TIMEOUT
 from tests.support.rig import Guest, Rig
 
 WEB = ["--bind", "127.0.0.1", "--web-port", 0]
