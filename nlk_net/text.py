@@ -1,5 +1,6 @@
 """Text that people type: names, chat and seconds."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -27,6 +28,15 @@ class BadName(ValueError):
 def mark(text: str) -> str:
     """Put a text in the catalogue that is translated later, once the language is known."""
     return text
+
+
+def decode_text(data: bytes, *, utf8_only: bool = False) -> str:
+    """Return the text of a user's file, without a byte order mark. Raises `UnicodeDecodeError`.
+
+    The standard library recognises UTF-16, which Windows PowerShell writes. `utf8_only` is for
+    formats whose specification allows nothing else, such as TOML.
+    """
+    return data.decode("utf-8-sig" if utf8_only else json.detect_encoding(data))
 
 
 def harmless(text: str) -> str:
