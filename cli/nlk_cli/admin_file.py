@@ -7,15 +7,16 @@ from pathlib import Path
 import click
 import msgspec
 
-from nlk_client.folders import data_folder, write_private
+from nlk_client.folders import data_folder
+from nlk_net.io.files import FileProblem, JsonFile, Missing, Unreadable
 
-_NAME = "admin.json"
+FORMAT = 1
 
 
 class AdminFile(msgspec.Struct):
     address: str
     token: str
-    version: int = 1
+    version: int = FORMAT
 
 
 def store_folder(data: Path | None, port: int) -> Path:
@@ -24,18 +25,26 @@ def store_folder(data: Path | None, port: int) -> Path:
 
 @contextmanager
 def offering_admin(folder: Path, admin: AdminFile) -> Iterator[None]:
-    write_private(folder / _NAME, msgspec.json.encode(admin))
+    file = _file(folder)
+    file.remove()  # The store is locked, so any file here was left by a host that has ended.
+    file.write(admin)
     try:
         yield
     finally:
-        (folder / _NAME).unlink(missing_ok=True)
+        file.remove()
 
 
 def read_admin_file(folder: Path) -> AdminFile:
     try:
-        return msgspec.json.decode((folder / _NAME).read_bytes(), type=AdminFile)
-    except PermissionError:
-        problem = f"Only the owner of {folder} can manage its host. Run this as that user."
-    except (OSError, msgspec.MsgspecError):
-        problem = f"No host is running on the store in {folder}. Give its --port or its --data."
-    raise click.ClickException(problem)
+        return _file(folder).read()
+    except Missing:
+        advice = f"No host is running on the store in {folder}. Give its --port or its --data."
+    except Unreadable:
+        advice = f"Only the owner of {folder} can manage its host. Run this as that user."
+    except FileProblem as problem:
+        advice = str(problem)
+    raise click.ClickException(advice)
+
+
+def _file(folder: Path) -> JsonFile[AdminFile]:
+    return JsonFile(folder / "admin.json", AdminFile, FORMAT)

@@ -8,11 +8,12 @@ from typing import Any
 import click
 
 from nlk_client import Address, Client, Endpoint, connect
-from nlk_client.connection.account import load_secret
 from nlk_client.connection.handshake import place_of
 from nlk_client.connection.token_store import claim_ticket
 from nlk_client.folders import data_folder
 from nlk_client.i18n import tr
+from nlk_net.io.files import FileProblem
+from nlk_net.io.secret_file import load_secret
 from nlk_net.protocol.requests import Join
 from nlk_net.text import harmless
 
@@ -30,10 +31,13 @@ async def connect_with_saved_token(
     """`via` is another way to the host at `address`. The other options are those of `connect`."""
     host = "localhost" if address.host in ("127.0.0.1", "::1") else address.host.lower()
     identity = f"{replace(address, host=host)} {'bot' if bot else 'person'} {name}"
-    path = data_folder() / "account.json"
-    if not (secret := load_secret(path)):
+    try:
+        secret = load_secret(data_folder() / "account.json")
+    except FileProblem as problem:
+        secret = None
         text = tr(
-            "Cannot use {file}, so you play as a guest, whose results are not kept.", file=path
+            "{problem} So you play as a guest, whose results are not kept.",
+            problem=problem.describe(tr),
         )
         click.echo(harmless(text), err=True)
     with claim_ticket(data_folder() / "tokens", identity, place_of(join)) as ticket:

@@ -1,30 +1,24 @@
-"""The file behind a host's gateway key, and behind the cookies of a gateway's visitors."""
+"""A gateway's secret, as the commands need it."""
 
-import hmac
-import os
 from pathlib import Path
 
 import click
 
-from nlk_client.connection.account import load_secret
-
-FILE = "gateway.json"
+from nlk_net.io.files import FileProblem
+from nlk_net.io.secret_file import GATEWAY_FILE, gateway_key, load_secret, read_secret
 
 
 def gateway_secret(folder: Path) -> bytes:
-    if secret := load_secret(folder / FILE):
-        return secret
-    raise click.ClickException(
-        f"Cannot use {folder / FILE}. Make it readable, or delete it to have a new one made; "
-        "the page's visitors then become new players."
-    )
+    """Return the secret that is kept in a folder, making it on first use."""
+    try:
+        return load_secret(folder / GATEWAY_FILE)
+    except FileProblem as problem:
+        raise click.ClickException(
+            f"{problem} If you delete it, a new one is made, "
+            "and the page's visitors become new players."
+        ) from None
 
 
-def gateway_key(secret: bytes) -> str:
-    return hmac.digest(secret, b"gateway key", "sha256").hex()[:32]
-
-
-def stored_key(folder: Path) -> str | None:
-    """That of the host whose store is there."""
-    secret = load_secret(folder / FILE) if os.path.isfile(folder / FILE) else None
-    return gateway_key(secret) if secret else None
+def stored_key(folder: Path) -> str:
+    """Return the gateway key of the host whose store is in a folder. Raises `FileProblem`."""
+    return gateway_key(read_secret(folder / GATEWAY_FILE))

@@ -14,6 +14,7 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
     nullcontext,
+    suppress,
 )
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,17 +24,17 @@ import click
 import trio
 
 from nlk_cli.admin_file import AdminFile, offering_admin, store_folder
-from nlk_cli.gateway_secret import FILE, gateway_key, gateway_secret
+from nlk_cli.gateway_secret import gateway_secret
 from nlk_cli.host_log import host_log
 from nlk_cli.running import hang_ups, run, terminate_on_hang_up
 from nlk_cli.web_invitation import web_invitation
-from nlk_client.connection.account import load_secret
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.session.session import Preferences
 from nlk_client.text.standings import host_standings
 from nlk_client.text.style import Style
 from nlk_client.web.child import child_gateway
 from nlk_client.web.serving import CannotServe, GatewayConfig
+from nlk_net.io.files import FileProblem
 from nlk_net.io.listeners import (
     CannotListen,
     for_friends,
@@ -42,6 +43,7 @@ from nlk_net.io.listeners import (
     listening,
     raise_file_limit,
 )
+from nlk_net.io.secret_file import GATEWAY_FILE, gateway_key, load_secret
 from nlk_net.protocol.replies import Standings
 from nlk_net.protocol.requests import Join
 from nlk_net.sharing import OPERATOR
@@ -123,7 +125,7 @@ class HostProcess:
         try:
             with listening(self.bind, self.port) as listeners:
                 yield listeners
-        except (CannotListen, CannotServe, StoreError) as error:
+        except (CannotListen, CannotServe, StoreError, FileProblem) as error:
             raise click.ClickException(str(error)) from None
 
     @asynccontextmanager
@@ -146,7 +148,9 @@ class HostProcess:
                 lines += ["It could not be read, so its accounts and results went too."] * (
                     not aside[1]
                 )
-            secret = gateway_secret(folder) if self.web else load_secret(folder / FILE)
+            secret = gateway_secret(folder) if self.web else None
+            with suppress(FileProblem):
+                secret = load_secret(folder / GATEWAY_FILE)
             settings = replace(
                 self.settings,
                 limits=replace(limits, connections=room),

@@ -1,15 +1,17 @@
-"""The hosts that the player has joined, the latest first."""
+"""The hosts that the player has joined, the latest first.
 
-import json
+The list is only a convenience, so no trouble with its file is reported.
+"""
+
 from contextlib import suppress
 
 import msgspec
 
-from nlk_client.folders import data_folder, write_private
+from nlk_client.folders import data_folder
+from nlk_net.io.files import FileProblem, JsonFile
 
 FORMAT = 1
 _KEPT = 8
-_FILE = "recent-hosts.json"
 
 
 class _Saved(msgspec.Struct):
@@ -18,19 +20,18 @@ class _Saved(msgspec.Struct):
 
 
 def recent_hosts() -> list[str]:
-    saved = _read()
-    return saved.hosts[:_KEPT] if saved.version == FORMAT else []
+    try:
+        return _file().read().hosts[:_KEPT]
+    except FileProblem:
+        return []
 
 
 def remember_host(address: str) -> None:
-    """It is a convenience, so a file that cannot be written is passed over."""
-    if (saved := _read()).version == FORMAT:
-        saved.hosts = list(dict.fromkeys([address, *saved.hosts]))[:_KEPT]
-        with suppress(OSError):
-            write_private(data_folder() / _FILE, msgspec.json.encode(saved))
+    file = _file()
+    with suppress(FileProblem), file.locked():
+        others = [host for host in recent_hosts() if host != address]
+        file.write(_Saved(FORMAT, [address, *others][:_KEPT]))
 
 
-def _read() -> _Saved:
-    with suppress(OSError, ValueError, RecursionError, msgspec.MsgspecError):
-        return msgspec.convert(json.loads((data_folder() / _FILE).read_bytes()), _Saved)
-    return _Saved(FORMAT)
+def _file() -> JsonFile[_Saved]:
+    return JsonFile(data_folder() / "recent-hosts.json", _Saved, FORMAT)

@@ -1,6 +1,5 @@
 """One finished game as JSON Lines: a header, then each event as the protocol has it."""
 
-import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +9,7 @@ import msgspec
 
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
-from nlk_net.text import Say
+from nlk_net.text import Say, decode_text
 
 FORMAT = "nlk-game"
 VERSION = 1
@@ -90,9 +89,8 @@ def _is_deal(event: Event) -> bool:
 
 
 def _lines(data: bytes, say: Say) -> list[str]:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = decode_text(data)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadRecord(line, say("this is not UTF-8. Save the file as UTF-8."), say) from None

@@ -1,15 +1,17 @@
 """Accounts, names, ratings, results and the operator."""
 
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import combinations
 from random import Random
 
 import msgspec
 import pytest
 
-from nlk_client.connection.account import load_secret, prove
+from nlk_client.connection.account import prove
 from nlk_net.game import Replay
+from nlk_net.io.files import FileProblem
+from nlk_net.io.secret_file import load_secret
 from nlk_net.protocol.replies import Challenge
 from nlk_server.lobby import accounts
 from nlk_server.store import database
@@ -284,4 +286,7 @@ def test_a_key_file_is_made_once_and_never_overwritten(tmp_path, content, secret
     path = tmp_path / "home/account.json"
     assert load_secret(path) == load_secret(path) is not None
     path.write_bytes(content)
-    assert (load_secret(path), path.read_bytes()) == (secret, content)
+    loaded = None
+    with suppress(FileProblem):
+        loaded = load_secret(path)
+    assert (loaded, path.read_bytes()) == (secret, content)

@@ -66,6 +66,7 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     from nlk_client import Address
     from nlk_client.connection.handshake import fetch_pages
     from nlk_client.text.style import Style
+    from nlk_net.io.files import FileProblem, Missing
     from nlk_net.protocol.replies import Listing
     from nlk_net.protocol.requests import Admin
     from nlk_net.text import harmless
@@ -75,11 +76,14 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
         _export(folder, Path(target or ""))
         return
     if action == "gateway-key":
-        if not (key := stored_key(folder)):
+        try:
+            click.echo(stored_key(folder))
+        except Missing:
             raise click.ClickException(
                 f"No host has left a key in {folder}. Start it once, and give its --port or --data."
-            )
-        click.echo(key)
+            ) from None
+        except FileProblem as problem:
+            raise click.ClickException(str(problem)) from None
         return
     host = read_admin_file(folder)
 

@@ -40,6 +40,7 @@ def web(
     options.check_certificate(tls_cert, tls_key)
 
     import signal
+    from contextlib import suppress
 
     import trio
 
@@ -51,11 +52,15 @@ def web(
     from nlk_client.connection.handshake import accepts_key
     from nlk_client.folders import data_folder
     from nlk_client.web.serving import GatewayConfig, Started, serve
+    from nlk_net.io.files import FileProblem
     from nlk_net.text import harmless
 
     given = harmless(key.strip())[:128] if key else None
     is_local = address.host in ("localhost", "127.0.0.1", "::1")
-    key = given or (stored_key(store_folder(None, address.port)) if is_local else None)
+    key = given
+    if is_local and not key:
+        with suppress(FileProblem):
+            key = stored_key(store_folder(None, address.port))
 
     async def main(_password: str | None) -> None:
         trusted = await accepts_key(address, key or "none")

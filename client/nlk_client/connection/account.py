@@ -1,42 +1,21 @@
-"""The secret behind a player's accounts. It gives a signing key for each host and name."""
+"""The keys of a player's accounts.
+
+A player has no password. Their machine keeps one random secret, and derives from it a separate
+Ed25519 signing key for each host and name. A host knows an account by its public key, and the
+player signs in by signing the host's challenge. So a host learns nothing that works at another
+host, two hosts cannot tell that they have the same player, and copying one file makes a player
+the same person on another machine.
+"""
 
 import hmac
-import json
-import secrets
-from contextlib import suppress
-from pathlib import Path
 
-import filelock
-import msgspec
-
-from nlk_client.folders import write_private
 from nlk_net.protocol.replies import Challenge
 from nlk_net.protocol.requests import Prove
 
-FORMAT = 1
-
-
-class _KeyFile(msgspec.Struct):
-    version: int
-    secret: str
-
-
-def load_secret(path: Path) -> bytes | None:
-    """Made on first use. None if the file cannot be used, in which case it is left as it is."""
-    with suppress(OSError, ValueError, msgspec.MsgspecError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(path.with_suffix(".lock"), timeout=5, mode=0o600):
-            if not path.exists():
-                write_private(
-                    path, msgspec.json.encode(_KeyFile(FORMAT, secrets.token_hex(32))), durable=True
-                )
-        saved = msgspec.convert(json.loads(path.read_bytes()), _KeyFile)
-        return bytes.fromhex(saved.secret) if saved.version == FORMAT and saved.secret else None
-    return None
-
 
 def prove(secret: bytes, name: str, challenge: Challenge, fingerprint: str) -> Prove:
-    # Slow to import, and a client that resumes with its token never needs it.
+    """Sign a host's challenge with the key for that host and name."""
+    # This is slow to import, and a client that resumes with its token never needs it.
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
     seed = hmac.digest(secret, f"{challenge.host}:{name.casefold()}".encode(), "sha256")

@@ -53,6 +53,8 @@ class StreamConsole(Console):
     def __init__(self, style: Style, *, interactive: bool) -> None:
         super().__init__(style, interactive=interactive)
         encoding = sys.stdin.encoding if sys.stdin else "ascii"
+        if codecs.lookup(encoding).name == "utf-8":
+            encoding = "utf-8-sig"  # PowerShell begins a pipe with a byte order mark.
         self._decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
         self._lines: deque[Line] = deque()
         self._partial = ""
@@ -69,7 +71,7 @@ class StreamConsole(Console):
                 return None
             text = self._partial + self._decoder.decode(data or b"\n")
             *lines, self._partial = text.split("\n")
-            self._lines.extend(Line(line.strip("\r\ufeff"), self.question) for line in lines)
+            self._lines.extend(Line(line.strip("\r"), self.question) for line in lines)
         return self._lines.popleft()
 
 
