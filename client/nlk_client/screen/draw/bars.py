@@ -9,22 +9,27 @@ from nlk_client.scene.scene import LogLine, Scene, Tone
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.hand import caption
-from nlk_client.screen.draw.layout import Layout
-from nlk_client.state.game import known_rules
+from nlk_client.screen.draw.layout import NAME_ROOM, Layout
+from nlk_client.state.game import GameState, known_rules
 from nlk_client.text import tables
 from nlk_client.text.decisions import task
 from nlk_client.text.rules import in_short
 from nlk_client.text.style import RED_CARD, wrap
+from nlk_net.game import Rules
+from nlk_net.protocol.replies import Prompt
 
 _CHAT_PINNED_SECONDS = 20
 _CHAT_ROWS = 10
+_MIN_ROOM_FOR_RULES = 9
 
 
-def turn_ink(scene: Scene) -> Ink:
-    return theme.THROW_IN if scene.prompt and scene.prompt.legal[-1] == "pass" else theme.YOUR_MOVE
+def _turn_ink(prompt: Prompt) -> Ink:
+    """Return the ink that calls the player to move. A chance to throw in has its own."""
+    return theme.THROW_IN if prompt.legal[-1] == "pass" else theme.YOUR_MOVE
 
 
 def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
+    """Draw the top line: a banner, or else facts about the game or the table."""
     if scene.banner:
         canvas.fill(box, theme.WARNING)
         canvas.put_centred(box, box.y, scene.banner, theme.WARNING)
@@ -32,124 +37,181 @@ def draw_status(canvas: Canvas, box: Box, scene: Scene) -> None:
     canvas.fill(box, theme.BAR)
     game = scene.running
     if game is None or game.ended:
-        facts = [scene.table.table, *tables.settings(scene.table)] if scene.table else []
-        where = " · ".join(["NLK", *facts])
-        canvas.put(box.x + 1, box.y, clip(where, box.width - 2), theme.STRONG)
-        return
-    facts = captions.game_facts(scene, game)
-    if scene.table is None and scene.waiting is None:
-        canvas.put(box.x + 1, box.y, clip(" · ".join(facts), box.width - 2), theme.STRONG)
-        return
-    name = None if scene.waiting is None else clip(game.names[scene.waiting], 16)
-    whose = (
-        f" {' · '.join(filter(None, [captions.whose_move(scene, name), captions.clock(scene)]))} "
-    )
-    start = box.right - len(cells(whose))
-    canvas.put(box.x + 1, box.y, clip(" · ".join(facts), start - box.x - 1), theme.STRONG)
-    canvas.put(start, box.y, whose, turn_ink(scene) if scene.prompt else theme.GOLD)
+        facts = ["NLK"]
+        if scene.table:
+            facts += [scene.table.table, *tables.settings(scene.table)]
+        _draw_facts(canvas, box, facts, box.right - 1)
+    elif scene.table is None and scene.waiting is None:
+        _draw_facts(canvas, box, captions.game_facts(scene, game), box.right - 1)
+    else:
+        whose_move = _whose_move_and_clock(scene, game)
+        start = box.right - len(cells(whose_move))
+        _draw_facts(canvas, box, captions.game_facts(scene, game), start)
+        ink = _turn_ink(scene.prompt) if scene.prompt else theme.GOLD
+        canvas.put(start, box.y, whose_move, ink)
+
+
+def _draw_facts(canvas: Canvas, box: Box, facts: list[str], end: int) -> None:
+    x = box.x + 1
+    canvas.put(x, box.y, clip(" · ".join(facts), end - x), theme.STRONG)
+
+
+def _whose_move_and_clock(scene: Scene, game: GameState) -> str:
+    name = None
+    if scene.waiting is not None:
+        name = clip(game.names[scene.waiting], NAME_ROOM)
+    parts = [captions.whose_move(scene, name), captions.clock(scene)]
+    return " " + " · ".join(part for part in parts if part) + " "
 
 
 def draw_log(canvas: Canvas, layout: Layout, scene: Scene) -> None:
-    log = layout.log
+    """Draw the moves and the chat, which share the log's rows if the chat has no box."""
     if layout.chat:
-        _draw_panel(canvas, log, tr("Moves"), scene.log)
+        _draw_titled_lines(canvas, layout.log, tr("Moves"), scene.log)
         if scene.table:
-            _draw_panel(canvas, layout.chat, tr("Chat"), scene.chat)
+            _draw_titled_lines(canvas, layout.chat, tr("Chat"), scene.chat)
     elif scene.chatting and scene.chat:
-        # Over the lower part of the table, to have room for a conversation.
-        rows = min(_CHAT_ROWS, 1 + sum(len(wrap(line.text, log.width)) for line in scene.chat))
-        box = Box(
-            log.x - 1, log.bottom - max(rows, log.height), log.width + 2, max(rows, log.height)
-        )
-        canvas.fill(box, theme.ROOM)
-        _draw_panel(canvas, box._replace(x=log.x, width=log.width), tr("Chat"), scene.chat)
+        _draw_chat_over_table(canvas, layout.log, scene)
     else:
-        # Moves would push chat off so few rows before it could be read.
-        recent = sum(scene.now - time < _CHAT_PINNED_SECONDS for time in scene.chat_times)
-        if pinned := list(scene.chat)[-recent:] if recent else []:
-            rows = min(log.height - 1, sum(len(wrap(line.text, log.width)) for line in pinned))
-            draw_lines(canvas, log._replace(height=rows), pinned)
-            log = Box(log.x, log.y + rows, log.width, log.height - rows)
-        draw_lines(canvas, log, scene.log)
+        _draw_log_with_recent_chat(canvas, layout.log, scene)
+
+
+def _draw_chat_over_table(canvas: Canvas, log: Box, scene: Scene) -> None:
+    """Cover the log and the lower part of the table, to have room for a conversation."""
+    rows_with_title = 1 + rows_needed(scene.chat, log.width)
+    rows = max(log.height, min(_CHAT_ROWS, rows_with_title))
+    box = Box(log.x, log.bottom - rows, log.width, rows)
+    canvas.fill(Box(box.x - 1, box.y, box.width + 2, rows), theme.ROOM)
+    _draw_titled_lines(canvas, box, tr("Chat"), scene.chat)
+
+
+def _draw_log_with_recent_chat(canvas: Canvas, log: Box, scene: Scene) -> None:
+    """Pin recent chat above the moves, which would push it off before it could be read."""
+    recent = [time for time in scene.chat_times if scene.now - time < _CHAT_PINNED_SECONDS]
+    if recent:
+        pinned = list(scene.chat)[-len(recent) :]
+        rows = min(log.height - 1, rows_needed(pinned, log.width))
+        draw_lines(canvas, log._replace(height=rows), pinned)
+        log = Box(log.x, log.y + rows, log.width, log.height - rows)
+    draw_lines(canvas, log, scene.log)
 
 
 def draw_lesson(canvas: Canvas, layout: Layout, scene: Scene) -> None:
-    """Over the chat panel, which a learner has no use for, or else over the log."""
-    area = layout.chat or layout.log
-    lines = wrap(scene.lesson, area.width)
+    """Draw the lesson over the chat, which a learner has no use for, or else over the log."""
     if layout.chat:
-        lines = ["", *lines, ""]
-    box = Box(
-        area.x - 1, area.y, area.width + 2, max(len(lines), 0 if layout.chat else area.height)
-    )
-    canvas.fill(box, theme.LESSON)
-    for y, line in enumerate(lines, box.y):
+        area = layout.chat
+        lines = ["", *wrap(scene.lesson, area.width), ""]
+        height = len(lines)
+    else:
+        area = layout.log
+        lines = wrap(scene.lesson, area.width)
+        height = max(len(lines), area.height)
+    canvas.fill(Box(area.x - 1, area.y, area.width + 2, height), theme.LESSON)
+    for y, line in enumerate(lines, area.y):
         canvas.put(area.x, y, line, theme.LESSON)
 
 
-def _draw_panel(canvas: Canvas, box: Box, title: str, log_lines: Iterable[LogLine]) -> None:
-    canvas.put(box.x, box.y, clip(f"── {title} ", box.width).ljust(box.width, "─"), theme.FAINT)
+def _draw_titled_lines(canvas: Canvas, box: Box, title: str, log_lines: Iterable[LogLine]) -> None:
+    heading = clip(f"── {title} ", box.width).ljust(box.width, "─")
+    canvas.put(box.x, box.y, heading, theme.FAINT)
     draw_lines(canvas, Box(box.x, box.y + 1, box.width, box.height - 1), log_lines)
 
 
+def rows_needed(log_lines: Iterable[LogLine], width: int) -> int:
+    """Return how many rows the lines take when they are wrapped to the width."""
+    return sum(len(wrap(line.text, width)) for line in log_lines)
+
+
 def draw_lines(canvas: Canvas, box: Box, log_lines: Iterable[LogLine]) -> None:
-    """The latest that fit, with the newest one brightest."""
+    """Draw the latest lines that fit, from the bottom up. Older plain ones are faint."""
     y = box.bottom
     for age, (text, tone) in enumerate(reversed(list(log_lines))):
-        faded = theme.FAINT if age and tone is Tone.PLAIN else theme.TONES[tone]
+        ink = theme.TONES[tone]
+        if age > 0 and tone is Tone.PLAIN:
+            ink = theme.FAINT
         for line in reversed(wrap(text, box.width)[: box.height]):
             y -= 1
             if y < box.y:
                 return
-            x = box.x
-            for number, part in enumerate(RED_CARD.split(line)):
-                x = canvas.put(x, y, part, theme.RED_TEXT if number % 2 else faded)
+            _put_with_red_cards(canvas, box.x, y, line, ink)
+
+
+def _put_with_red_cards(canvas: Canvas, x: int, y: int, line: str, ink: Ink) -> None:
+    for part in RED_CARD.split(line):
+        x = canvas.put(x, y, part, theme.RED_TEXT if RED_CARD.fullmatch(part) else ink)
 
 
 def draw_call(canvas: Canvas, box: Box, scene: Scene) -> None:
-    """What the player is to do. Taking or passing has its button here."""
-    if not (scene.prompt and scene.game):
-        if scene.call:
-            canvas.fill(box, theme.BAR)
-            # The lesson may have covered the log, and with it the move that it is about.
-            move = scene.log[-1].text + "  " if scene.lesson and scene.log else ""
-            move = clip(move, box.width - len(cells(scene.call)) - 2) if move else ""
-            start = box.centred(min(box.width, len(cells(move + scene.call))), 1).x
-            x = canvas.put(start, box.y, move, theme.STRONG)
-            canvas.put(x, box.y, clip(scene.call, box.right - x), theme.GOLD)
-            canvas.on_click(box, Command.PRESS)
-        elif scene.invitation and not scene.running:
-            text = tr("Friends join with: {command}", command=scene.invitation)
-            canvas.fill(box, theme.BAR)
-            canvas.put_centred(
-                box, box.y, text if len(text) <= box.width else scene.invitation, theme.GOLD
-            )
-        return
-    ink, end = turn_ink(scene), box.right
+    """Draw the line that says what the player is to do."""
+    if scene.prompt and scene.game:
+        _draw_call_to_move(canvas, box, scene, scene.prompt, scene.game)
+    elif scene.call:
+        _draw_call_to_press(canvas, box, scene)
+    elif scene.invitation and not scene.running:
+        text = tr("Friends join with: {command}", command=scene.invitation)
+        if len(text) > box.width:
+            text = scene.invitation
+        canvas.fill(box, theme.BAR)
+        canvas.put_centred(box, box.y, text, theme.GOLD)
+
+
+def _draw_call_to_move(
+    canvas: Canvas, box: Box, scene: Scene, prompt: Prompt, game: GameState
+) -> None:
+    """Ask for a move. Taking or passing has no card to click, so its button is here."""
+    ink = _turn_ink(prompt)
     canvas.fill(box, ink)
+    end = box.right
     last = scene.choices[-1]
     if last.action in (Play("take"), Play("pass")):
         chosen = scene.selected == len(scene.choices) - 1
         text = caption(last, chosen)
-        end -= len(cells(text)) + 1
+        width = len(cells(text))
+        end -= width + 1
         canvas.put(end, box.y, text, theme.BUTTON._replace(bold=chosen))
-        canvas.on_click(Box(end, box.y, len(cells(text)), 1), last.action)
-    what = task(scene.prompt.legal, scene.game, scene.style)
-    canvas.put(box.x + 1, box.y, clip(what, end - box.x - 2), ink)
+        canvas.on_click(Box(end, box.y, width, 1), last.action)
+    question = task(prompt.legal, game, scene.style)
+    canvas.put(box.x + 1, box.y, clip(question, end - box.x - 2), ink)
+
+
+def _draw_call_to_press(canvas: Canvas, box: Box, scene: Scene) -> None:
+    canvas.fill(box, theme.BAR)
+    move = ""
+    if scene.lesson and scene.log:
+        # The lesson may have covered the log, and with it the move that it is about.
+        move = clip(scene.log[-1].text + "  ", box.width - len(cells(scene.call)) - 2)
+    width = min(box.width, len(cells(move + scene.call)))
+    x = canvas.put(box.centred(width, 1).x, box.y, move, theme.STRONG)
+    canvas.put(x, box.y, clip(scene.call, box.right - x), theme.GOLD)
+    canvas.on_click(box, Command.PRESS)
 
 
 def draw_keys(canvas: Canvas, box: Box, scene: Scene) -> None:
+    """Draw the bottom line: as many keys as fit, and the house rules in the room that is left."""
     canvas.fill(box, theme.BAR)
     x = box.x + 1
     for action, label, key in scene.keys:
         if x + len(cells(f"{key} {label}")) > box.right:
             break
-        end = canvas.put(canvas.put(x, box.y, key, theme.GOLD) + 1, box.y, label, theme.FAINT)
-        canvas.on_click(Box(x, box.y, end - x, 1), action)
-        x = end + 2
-    game = scene.running
-    rules = game.rules if game else known_rules(scene.table.rules if scene.table else {})
-    if (words := in_short(rules)) and box.right - x > 8:
-        text = clip(tr("House rules: {rules}", rules=words), box.right - x - 1)
-        text = clip(words, box.right - x - 1) if text.endswith("…") else text
-        canvas.put(box.right - 1 - len(cells(text)), box.y, text, theme.ON_FELT)
+        key_end = canvas.put(x, box.y, key, theme.GOLD)
+        label_end = canvas.put(key_end + 1, box.y, label, theme.FAINT)
+        canvas.on_click(Box(x, box.y, label_end - x, 1), action)
+        x = label_end + 2
+    if box.right - x >= _MIN_ROOM_FOR_RULES:
+        _draw_house_rules(canvas, Box(x, box.y, box.right - x - 1, 1), _rules_in_force(scene))
+
+
+def _rules_in_force(scene: Scene) -> Rules:
+    if scene.running:
+        return scene.running.rules
+    return known_rules(scene.table.rules if scene.table else {})
+
+
+def _draw_house_rules(canvas: Canvas, box: Box, rules: Rules) -> None:
+    words = in_short(rules)
+    if not words:
+        return
+    text = tr("House rules: {rules}", rules=words)
+    if len(cells(text)) > box.width:
+        text = clip(words, box.width)
+    canvas.put(box.right - len(cells(text)), box.y, text, theme.ON_FELT)

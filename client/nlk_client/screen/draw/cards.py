@@ -6,8 +6,10 @@ from nlk_client.text.style import Style
 from nlk_net.game import Card
 from nlk_net.game.cards import SUIT
 
-TRUMP_MARK = "*"
-_THIN, _DOUBLE = "┌─┐│└┘", "╔═╗║╚╝"
+_TRUMP_MARK = "*"
+_THIN_FRAME = "┌─┐│└┘"
+_DOUBLE_FRAME = "╔═╗║╚╝"
+_CORNERS_ONLY = "┌ ┐ └┘"
 
 
 def draw_card(
@@ -21,41 +23,52 @@ def draw_card(
     chosen: bool = False,
     number: int | None = None,
 ) -> None:
-    """All that matters is in its first three columns and rows, as cards may overlap."""
+    """Draw a card face up. An `idle` one cannot be played now, and is greyed.
+
+    Cards may overlap, so all that matters is in the first three columns and rows.
+    """
     is_trump = SUIT[card] == trump
-    papers = [[theme.CARD_PAPER, theme.TRUMP_PAPER], [theme.IDLE_PAPER, theme.IDLE_TRUMP_PAPER]]
-    paper = papers[idle][is_trump]
+    paper = _paper(is_trump=is_trump, idle=idle)
+    if chosen:
+        _draw_frame(canvas, box, Ink(theme.CHOSEN_EDGE, paper, bold=True), _DOUBLE_FRAME, " ")
+    else:
+        _draw_frame(canvas, box, Ink(theme.CARD_EDGE, paper), _THIN_FRAME, " ")
+
     face = Ink(theme.CARD_RED if SUIT[card] in "DH" else theme.CARD_BLACK, paper, bold=True)
-    edge = Ink(theme.CHOSEN_EDGE if chosen else theme.CARD_EDGE, paper, bold=chosen)
-    _frame(canvas, box, edge, _DOUBLE if chosen else _THIN, " ")
     rank, sign = style.rank(card), style.sign(card)
-    marked = sign + TRUMP_MARK * is_trump
+    trump_mark = _TRUMP_MARK if is_trump else ""
     x, y = box.x + 1, box.y + 1
     if box.height == 3 and box.width >= 5:
         canvas.put(x, y, rank + sign, face)
-        canvas.put(box.right - 2, box.y, TRUMP_MARK * is_trump, face)
+        canvas.put(box.right - 2, box.y, trump_mark, face)
     else:
         canvas.put(x, y, rank, face)
-        canvas.put(x, y + 1, marked, face)
+        canvas.put(x, y + 1, sign + trump_mark, face)
         if box.height >= 5:
             canvas.put(box.right - 2 - len(rank), box.bottom - 2, rank + sign, face)
     if number is not None:
         canvas.put(x, box.y, str(number), Ink(theme.CHOSEN_EDGE, paper, bold=True))
 
 
+def _paper(*, is_trump: bool, idle: bool) -> str:
+    if idle:
+        return theme.IDLE_TRUMP_PAPER if is_trump else theme.IDLE_PAPER
+    return theme.TRUMP_PAPER if is_trump else theme.CARD_PAPER
+
+
 def draw_back(canvas: Canvas, box: Box) -> None:
-    _frame(canvas, box, theme.CARD_BACK, _THIN, "░")
+    _draw_frame(canvas, box, theme.CARD_BACK, _THIN_FRAME, "░")
 
 
 def draw_space(canvas: Canvas, box: Box) -> None:
-    """Where a card could lie."""
-    _frame(canvas, box, theme.ON_FELT, "┌ ┐ └┘", " ")
+    """Mark an empty place where a card could lie."""
+    _draw_frame(canvas, box, theme.ON_FELT, _CORNERS_ONLY, " ")
 
 
-def _frame(canvas: Canvas, box: Box, ink: Ink, lines: str, inside: str) -> None:
-    top_left, across, top_right, down, bottom_left, bottom_right = tuple(lines)
-    span = box.width - 2
-    canvas.put(box.x, box.y, top_left + across * span + top_right, ink)
+def _draw_frame(canvas: Canvas, box: Box, ink: Ink, frame: str, filling: str) -> None:
+    top_left, across, top_right, down, bottom_left, bottom_right = tuple(frame)
+    inner_width = box.width - 2
+    canvas.put(box.x, box.y, top_left + across * inner_width + top_right, ink)
     for y in range(box.y + 1, box.bottom - 1):
-        canvas.put(box.x, y, down + inside * span + down, ink)
-    canvas.put(box.x, box.bottom - 1, bottom_left + across * span + bottom_right, ink)
+        canvas.put(box.x, y, down + filling * inner_width + down, ink)
+    canvas.put(box.x, box.bottom - 1, bottom_left + across * inner_width + bottom_right, ink)

@@ -1,5 +1,7 @@
 """Drawing the bottom of the screen: the player's cards, or buttons."""
 
+import math
+
 from nlk_client.scene.actions import Choice, PickCard, Play
 from nlk_client.scene.scene import Scene
 from nlk_client.screen import theme
@@ -10,68 +12,71 @@ from nlk_client.state.game import GameState
 from nlk_net.game import Card
 from nlk_net.game.moves import card_verb
 
-_MIN_STEP = 3  # an edge and a two-digit rank
+_MIN_STEP = 3  # A covered card still shows its edge and a rank of two digits.
 
 
 def draw_hand(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, seat: int) -> None:
-    """A card that can be played has a number, and stands higher where there is room."""
-    hand, area = game.sorted_hand(seat), layout.hand
-    if (flight := scene.flying) and flight.target == seat:
+    """Draw the player's cards in one row, or in two rows of smaller cards if they do not fit."""
+    hand = game.sorted_hand(seat)
+    flight = scene.flying
+    if flight and flight.target == seat:
         hand.remove(flight.card)
+    area = layout.hand
     width, height = (7, 5) if layout.big else (5, 4)
     if _MIN_STEP * (len(hand) - 1) + width <= area.width:
-        _draw_row(canvas, area._replace(y=area.y + layout.big), scene, hand, (width, height))
+        _draw_row(canvas, area._replace(y=area.y + layout.hand_margin), scene, hand, width, height)
         return
-    half, rows = (len(hand) + 1) // 2, area.height // 2
-    for y, cards in ((area.y, hand[:half]), (area.y + rows, hand[half:])):
-        _draw_row(canvas, Box(area.x, y, area.width, rows), scene, cards, (4, rows))
+    half = math.ceil(len(hand) / 2)
+    upper = area._replace(height=area.height // 2)
+    lower = upper._replace(y=upper.bottom)
+    _draw_row(canvas, upper, scene, hand[:half], width=4, height=upper.height)
+    _draw_row(canvas, lower, scene, hand[half:], width=4, height=lower.height)
 
 
 def _draw_row(
-    canvas: Canvas, area: Box, scene: Scene, cards: list[Card], size: tuple[int, int]
+    canvas: Canvas, area: Box, scene: Scene, cards: list[Card], width: int, height: int
 ) -> None:
-    width, height = size
+    """Draw cards of the given size side by side, overlapping as much as they must.
+
+    A card that can be played has a number, and stands higher where there is room.
+    """
     trump = scene.game.trump if scene.game else None
-    roomy = area.height > height
     verb = card_verb(scene.prompt.legal) if scene.prompt else ""
+    spare_rows = area.height - height
+    # On the card a number looks like a rank, so it goes under the card if it can.
+    numbers_below = spare_rows >= 1
     step = min(width + 1, (area.width - width) // max(1, len(cards) - 1))
     left = area.centred(step * (len(cards) - 1) + width, 1).x
     for place, card in enumerate(cards):
         number = scene.number_of(Play(f"{verb} {card}"))
+        playable = number is not None
         chosen = number == scene.selected + 1
-        box = Box(
-            left + place * step,
-            area.y + (roomy and number is None and area.height > height + 1),
-            width,
-            height,
-        )
-        idle = number is None and (scene.prompt is not None or trump is None)
-        # Under the card where there is room, since on it a number looks like a rank.
-        on_card = None if roomy else number
+        box = Box(left + place * step, area.y, width, height)
+        if not playable and spare_rows >= 2:
+            box = box._replace(y=box.y + 1)
+        idle = not playable and (scene.prompt is not None or trump is None)
+        on_card = None if numbers_below else number
         draw_card(canvas, box, card, scene.style, trump, idle=idle, chosen=chosen, number=on_card)
-        if number and roomy:
-            under = Box(box.x, box.bottom, width if card == cards[-1] else min(step, width), 2)
+        if playable and numbers_below:
+            visible_width = width if card == cards[-1] else min(step, width)
+            under = Box(box.x, box.bottom, visible_width, 2)
             canvas.put_centred(under, under.y, str(number), theme.GOLD if chosen else theme.FAINT)
-            canvas.put_centred(under, under.y + 1, "▲" * chosen, theme.GOLD)
+            if chosen:
+                canvas.put_centred(under, under.y + 1, "▲", theme.GOLD)
         canvas.on_click(box, PickCard(card))
 
 
 def caption(choice: Choice, chosen: bool) -> str:
+    """Return the text of a button. Its brackets show without colour whether it is selected."""
     text = f"{choice.key}: {choice.label}" if choice.key else choice.label
     return f"►{text}◄" if chosen else f"[{text}]"
 
 
-def draw_button(canvas: Canvas, x: int, y: int, choice: Choice, chosen: bool, room: int) -> int:
-    text = clip(caption(choice, chosen), room)
-    end = canvas.put(x, y, text, theme.YOUR_MOVE if chosen else theme.BUTTON)
-    canvas.on_click(Box(x, y, end - x, 1), choice.action)
-    return end
-
-
 def button_rows(choices: list[Choice], room: int) -> list[list[Choice]]:
+    """Break the choices into rows of buttons, each at most `room` cells wide."""
     rows: list[list[Choice]] = []
     for choice in choices:
-        if rows and _width([*rows[-1], choice]) <= room:
+        if rows and _row_width([*rows[-1], choice]) <= room:
             rows[-1].append(choice)
         else:
             rows.append([choice])
@@ -79,20 +84,32 @@ def button_rows(choices: list[Choice], room: int) -> list[list[Choice]]:
 
 
 def draw_buttons(canvas: Canvas, area: Box, scene: Scene) -> None:
-    """Centred. Where they do not all fit, the selected one's row is among those shown."""
+    """Draw the choices as centred buttons. If not all rows fit, the selected one is shown."""
     rows = button_rows(scene.choices, area.width - 4)
     if not rows:
         return
     chosen = scene.choices[scene.selected]
-    first = max(0, next(n for n, row in enumerate(rows) if chosen in row) - area.height + 1)
-    rows = rows[first : first + area.height]
-    gap = 2 if 2 * len(rows) - 1 <= area.height else 1
-    top = area.centred(1, gap * (len(rows) - 1) + 1).y
-    for number, row in enumerate(rows):
-        x = max(area.x, area.centred(_width(row), 1).x)
+    chosen_row = next(index for index, row in enumerate(rows) if chosen in row)
+    first_shown = max(0, chosen_row - area.height + 1)
+    rows = rows[first_shown : first_shown + area.height]
+    has_room_for_blank_lines = 2 * len(rows) - 1 <= area.height
+    step = 2 if has_room_for_blank_lines else 1
+    y = area.centred(1, step * (len(rows) - 1) + 1).y
+    for row in rows:
+        x = max(area.x, area.centred(_row_width(row), 1).x)
         for choice in row:
-            x = draw_button(canvas, x, top + number * gap, choice, choice == chosen, area.width) + 1
+            x = _draw_button(canvas, x, y, choice, choice == chosen, area.width) + 1
+        y += step
 
 
-def _width(row: list[Choice]) -> int:
-    return sum(len(cells(caption(choice, False))) + 1 for choice in row) - 1
+def _draw_button(canvas: Canvas, x: int, y: int, choice: Choice, chosen: bool, room: int) -> int:
+    """Draw one button, and return the column after it."""
+    text = clip(caption(choice, chosen), room)
+    end = canvas.put(x, y, text, theme.YOUR_MOVE if chosen else theme.BUTTON)
+    canvas.on_click(Box(x, y, end - x, 1), choice.action)
+    return end
+
+
+def _row_width(row: list[Choice]) -> int:
+    gaps = len(row) - 1
+    return sum(len(cells(caption(choice, chosen=False))) for choice in row) + gaps

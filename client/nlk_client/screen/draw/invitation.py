@@ -1,4 +1,4 @@
-"""The lobby of a host with a page, which makes room for its QR code."""
+"""Drawing the table together with the QR code of the host's page, which needs room made for it."""
 
 from dataclasses import replace
 
@@ -14,44 +14,54 @@ from nlk_client.text.qr_code import qr_lines
 from nlk_client.text.style import wrap
 from nlk_net.protocol.replies import TableInfo
 
+_MIN_LOG_ROWS = 3
+
 
 def draw_table_and_code(canvas: Canvas, layout: Layout, scene: Scene) -> Layout:
-    """Returns the layout that is left for the rest. A code that does not fit is left out."""
-    felt, log, table = layout.felt, layout.log, scene.table
-    lines = qr_lines(scene.web_address) if scene.web_address and not scene.running else [""]
-    width, height = len(lines[0]), len(lines)
-    if layout.chat and 0 < width <= log.width and log.y + height + 3 <= layout.chat.bottom:
-        draw_table(canvas, layout, scene)
-        code = Box(log.x + (log.width - width) // 2, log.y, width, height)
-        rest = Box(log.x, code.bottom, log.width, layout.chat.bottom - code.bottom)
-        layout = replace(layout, log=rest, chat=None)
-    elif table and width and not layout.chat and felt.y + height <= log.bottom:
-        code = Box(felt.right - width, felt.y, width, height)
-        canvas.fill(felt, theme.FELT)
-        _list_players(
-            canvas, Box(felt.x + 1, felt.y, code.x - felt.x - 2, felt.height), scene, table
-        )
-        layout = replace(layout, log=log._replace(width=code.x - log.x - 2))
-    else:
+    """Draw the table, and between games the code if it fits. Return the layout that is left."""
+    if not scene.web_address or scene.running:
         draw_table(canvas, layout, scene)
         return layout
-    for y, line in enumerate(lines, code.y):
-        canvas.put(code.x, y, line, theme.QR_CODE)
+    lines = qr_lines(scene.web_address)
+    width, height = len(lines[0]), len(lines)
+    felt, log, chat = layout.felt, layout.log, layout.chat
+
+    if chat and width <= log.width and log.y + height + _MIN_LOG_ROWS <= chat.bottom:
+        # The code heads the side column, and the log and the chat share the rest of it.
+        draw_table(canvas, layout, scene)
+        code = Box(log.x + (log.width - width) // 2, log.y, width, height)
+        _draw_code(canvas, code, lines)
+        rest = Box(log.x, code.bottom, log.width, chat.bottom - code.bottom)
+        return replace(layout, log=rest, chat=None)
+
+    if not chat and scene.table and felt.y + height <= log.bottom:
+        # The code covers the right of the felt and of the log, which leaves no room for seats.
+        code = Box(felt.right - width, felt.y, width, height)
+        beside_code = Box(felt.x + 1, felt.y, code.x - felt.x - 2, felt.height)
+        canvas.fill(felt, theme.FELT)
+        _list_players(canvas, beside_code, scene, scene.table)
+        _draw_code(canvas, code, lines)
+        return replace(layout, log=log._replace(width=code.x - log.x - 2))
+
+    draw_table(canvas, layout, scene)
     return layout
 
 
+def _draw_code(canvas: Canvas, box: Box, lines: list[str]) -> None:
+    for y, line in enumerate(lines, box.y):
+        canvas.put(box.x, y, line, theme.QR_CODE)
+
+
 def _list_players(canvas: Canvas, box: Box, scene: Scene, table: TableInfo) -> None:
-    """In place of the seats, for which there is no room."""
+    """Write what the table waits for, who sits at it and, if it fits, the page's address."""
+    words = []
+    for text, tone in between_games(scene):
+        words += [(line, theme.TONES[tone]) for line in wrap(text, box.width)]
     players = [(row, theme.STRONG) for row in tables.player_rows(table, scene.style)]
-    words = [
-        (line, theme.TONES[tone])
-        for text, tone in between_games(scene)
-        for line in wrap(text, box.width)
-    ]
     address = [(tr("Scan to join"), theme.GOLD), (scene.web_address, theme.GOLD)]
-    gap = [("", theme.PLAIN)]
-    lines = words + gap + players + gap + address
+    blank = ("", theme.PLAIN)
+    lines = [*words, blank, *players, blank, *address]
     if len(lines) > box.height:
         lines = words[: box.height - len(players)] + players
-    for y, (line, ink) in enumerate(lines, box.y + (box.height - len(lines)) // 2):
+    for y, (line, ink) in enumerate(lines, box.centred(1, len(lines)).y):
         canvas.put(box.x, y, clip(line, box.width), ink)
