@@ -1,1 +1,1 @@
-"""The `nlk` command. Modules import trio only when their command runs, so help is quick."""
+"""The `nlk` command. It parses options, joins the other packages' parts, and prints."""

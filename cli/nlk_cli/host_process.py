@@ -89,8 +89,9 @@ class HostProcess:
 
     def run_and_play(self, preferences: Preferences, *, plain: bool) -> None:
         """The operator does not leave the table on quitting, so the next start finds their seat."""
-        from nlk_cli.connecting import connect_with_saved_token
+        from nlk_cli.output import warn
         from nlk_cli.presenting import Presentation
+        from nlk_client.connection.saved_identity import connect_with_saved_token
 
         join = Join(wait=True)
         presentation = Presentation(replace(preferences, join=join), plain=plain)
@@ -102,15 +103,16 @@ class HostProcess:
                 friends,
                 page,
             ):
-                options = {"password": self.settings.password, "reconnect_seconds": 10}
                 with trio.CancelScope() as playing:
                     async with connect_with_saved_token(
                         address,
                         preferences.name,
                         join,
                         bot=False,
+                        warn=warn,
                         via=InProcess(host, OPERATOR),
-                        **options,
+                        password=self.settings.password,
+                        reconnect_seconds=10,
                     ) as client:
                         await presentation.play(client, tuple(friends), page)
                         playing.cancel()

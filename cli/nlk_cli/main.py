@@ -1,4 +1,8 @@
-"""The `nlk` command group."""
+"""The `nlk` command group, and the one place where errors become messages and exit statuses.
+
+A command's module is imported only when that command is asked for. So the module can import what
+it needs at its top, and `nlk --help` still loads nothing but this file and click.
+"""
 
 import errno
 import glob
@@ -9,61 +13,72 @@ from importlib import import_module
 
 import click
 
-from nlk_cli.menu import at_terminal, choose_command
 from nlk_client import i18n
 from nlk_client.i18n import tr
 from nlk_net.text import harmless
 
-# By who uses them.
+# The command NAME is the function NAME in commands/NAME.py. Its summary here is the first sentence
+# of that function's docstring, and a test holds the two equal.
 COMMANDS = {
-    "Playing alone": "learn play rules review puzzle stats history replay",
-    "Playing with friends": "host join tables standings web admin",
-    "Writing bots": "bot arena compare tournament retry check schema",
+    "Playing alone": {
+        "learn": "Learn the game by playing it, in about three minutes.",
+        "play": "Play alone against bots, with no set-up.",
+        "rules": "Read the rules in one screen.",
+        "review": "Find the moves that decided a finished game, and play on from them.",
+        "puzzle": "Find the one way out of an endgame.",
+        "stats": "Show how often you lose, against whom, and whether you are getting better.",
+        "history": "List your finished games.",
+        "replay": "Step through a finished game with all hands open.",
+    },
+    "Playing with friends": {
+        "host": "Run a host for friends and bots to join.",
+        "join": "Play at a host's table.",
+        "tables": "List a host's tables.",
+        "standings": "Show a host's standings: games, losses and ratings.",
+        "web": "Serve the page for phones and browsers, for a host that runs elsewhere.",
+        "admin": "Manage a host that you run on this machine.",
+    },
+    "Writing bots": {
+        "bot": "Seat a bot at a host's table, over the network.",
+        "arena": "Measure bots against each other at one table.",
+        "compare": "Say whether one bot is better than another, and stop as soon as that is known.",
+        "tournament": "Rate 4 to 200 bots at changing tables.",
+        "retry": "Give a bot a turn once more.",
+        "check": "Check that a client in any language keeps to the protocol.",
+        "schema": "Print the JSON Schema of every message.",
+    },
 }
-_TAKE_TEXT = ("--password", "--seed", "--name", "--table", "--key")
+_TEXT_OPTIONS = ("--password", "--seed", "--name", "--table", "--key")  # Their values are no paths.
+_INTERRUPTED = 130  # The exit status that shells use for Ctrl-C.
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
+    """A group that holds an empty stand-in for each command, and imports the real one on demand.
+
+    The stand-ins give click the names, from which it suggests a command after a typing mistake.
+    """
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            return None
+        command: click.Command = getattr(import_module(f"nlk_cli.commands.{cmd_name}"), cmd_name)
+        return command
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in COMMANDS.items():
+        width = max(map(len, self.commands))  # All sections share one column for the names.
+        for heading, summaries in COMMANDS.items():
             with formatter.section(heading):
-                formatter.write_dl(
-                    (name.ljust(10), self.commands[name].get_short_help_str(200))
-                    for name in names.split()
-                )
+                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items()])
 
 
 @click.group(
-    cls=_Commands,
-    commands=[
-        getattr(import_module(f"nlk_cli.commands.{name}"), name)
-        for names in COMMANDS.values()
-        for name in names.split()
-    ],
+    cls=_LazyGroup,
+    commands=[click.Command(name) for section in COMMANDS.values() for name in section],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nlk")
 def nlk() -> None:
     """NLK, the Hungarian card game for 4 to 9 players. New here? Try `nlk learn`."""
-
-
-def expand_patterns(arguments: list[str]) -> list[str]:
-    """As Windows' shells do not. Click's own way would also change a password such as pa$$word."""
-    expanded = []
-    for before, word in zip(["", *arguments], arguments, strict=False):
-        is_text = word.startswith("-") or before in _TAKE_TEXT
-        path = word if is_text else os.path.expanduser(word)
-        expanded += [word] if is_text else sorted(glob.glob(path)) or [path]
-    return expanded
-
-
-def _prepare_for_windows() -> None:
-    import colorama
-
-    colorama.just_fix_windows_console()
-    if isinstance(sys.stdin, io.TextIOWrapper) and "PYTHONIOENCODING" not in os.environ:
-        sys.stdin.reconfigure(encoding="utf-8")  # a console is so already, and a pipe is not
-    sys.argv[1:] = expand_patterns(sys.argv[1:])
 
 
 def main() -> None:
@@ -73,29 +88,66 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        arguments = None
-        if not sys.argv[1:] and at_terminal():
-            i18n.Translator(i18n.locale_language()).use()
-            arguments = choose_command()
+        arguments = sys.argv[1:] or _ask_for_command()
         sys.exit(
             nlk.main(arguments, prog_name="nlk", standalone_mode=False, windows_expand_args=False)
         )
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:
-        message = " ".join(error.format_message().split())
-        if isinstance(error, click.MissingParameter) and "--password" in sys.argv[:-1]:
-            message += " Put it first: the word after --password is taken for the password."
-        if isinstance(error, click.UsageError) and error.ctx:
-            message += f" See `{error.ctx.command_path} --help`."
-        click.echo(tr("Error: {message}", message=harmless(message)), err=True)
+        click.echo(tr("Error: {message}", message=_one_line(error)), err=True)
         sys.exit(error.exit_code)
     except click.Abort:
-        sys.exit(130)
-    except OSError as error:  # such as output to a full disk
-        # Windows' way to say that the reader of a pipe has gone. Click handles the others'.
+        sys.exit(_INTERRUPTED)
+    except OSError as error:  # For example, the output goes to a full disk.
+        # This is how Windows says that a pipe's reader has gone. Click handles the other systems.
         if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         else:
             click.echo(tr("Error: {message}", message=error), err=True)
         sys.exit(1)
+
+
+def _ask_for_command() -> list[str]:
+    """Return the arguments that the user picks from a menu, or none if there is no terminal."""
+    from nlk_cli import menu  # It is slow to import, and `nlk --help` does not need it.
+
+    if not menu.at_terminal():
+        return []
+    i18n.Translator(i18n.locale_language()).use()
+    return menu.choose_command()
+
+
+def _one_line(error: click.ClickException) -> str:
+    message = " ".join(error.format_message().split())
+    if isinstance(error, click.MissingParameter) and "--password" in sys.argv[:-1]:
+        message += " Put it first: the word after --password is taken for the password."
+    if isinstance(error, click.UsageError) and error.ctx:
+        message += f" See `{error.ctx.command_path} --help`."
+    return harmless(message)
+
+
+def _prepare_for_windows() -> None:
+    import colorama  # It is installed only on Windows.
+
+    colorama.just_fix_windows_console()
+    if isinstance(sys.stdin, io.TextIOWrapper) and "PYTHONIOENCODING" not in os.environ:
+        sys.stdin.reconfigure(encoding="utf-8")  # A console uses UTF-8 already, but a pipe doesn't.
+    sys.argv[1:] = expand_patterns(sys.argv[1:])
+
+
+def expand_patterns(arguments: list[str]) -> list[str]:
+    """Expand `~` and patterns such as `*.py`, which Windows' shells leave to the program.
+
+    Click can do that too, but it would also change a password such as pa$$word.
+    """
+    expanded = []
+    previous = ""
+    for word in arguments:
+        if word.startswith("-") or previous in _TEXT_OPTIONS:
+            expanded.append(word)
+        else:
+            path = os.path.expanduser(word)
+            expanded.extend(sorted(glob.glob(path)) or [path])
+        previous = word
+    return expanded

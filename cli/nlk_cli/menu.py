@@ -1,27 +1,27 @@
-"""What `nlk` alone and `nlk join` alone offer at a terminal."""
+"""The choices that `nlk`, `nlk join` and `nlk learn` offer at a terminal."""
 
 import os
 import sys
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import click
 
-from nlk_cli import options
+import nlk_client
+from nlk_cli.output import output_style, warn
 from nlk_client.i18n import tr
-from nlk_net.text import harmless
-
-if TYPE_CHECKING:
-    from nlk_client import Address
+from nlk_client.recent_hosts import recent_hosts
 
 T = TypeVar("T")
 
 
 def at_terminal() -> bool:
-    has_keys = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    return has_keys and os.environ.get("TERM") != "dumb"
+    """Return whether the user can be shown a menu, and can answer it."""
+    is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    return is_terminal and os.environ.get("TERM") != "dumb"
 
 
 def choose_command() -> list[str]:
+    """Ask what the user wants to do, and return the arguments of that command."""
     commands = [
         (["learn"], tr("Learn the game, in about three minutes")),
         (["play"], tr("Play against bots")),
@@ -37,31 +37,34 @@ def choose_command() -> list[str]:
 
 
 def offer_game() -> bool:
+    """Return whether the user wants to go on to a game against bots."""
     return _choose(tr("What next?"), [(True, tr("Play against bots")), (False, tr("Stop"))])
 
 
-def choose_host() -> "Address":
-    from nlk_client.recent_hosts import recent_hosts
-
-    hosts = [(host, host) for host in recent_hosts()]
-    text = _choose(tr("Which host?"), [*hosts, ("", tr("Another address"))]) if hosts else ""
+def choose_host() -> "nlk_client.Address":
+    """Let the user pick a recent host or type an address, and ask again until it is valid."""
+    text = ""
+    if hosts := recent_hosts():
+        choices = [(host, host) for host in hosts]
+        text = _choose(tr("Which host?"), [*choices, ("", tr("Another address"))])
     while True:
-        text = text or click.prompt(tr("The address that the host printed"))
+        if not text:
+            text = click.prompt(tr("The address that the host printed"))
         try:
-            address: Address = options.ADDRESS(text)
-            return address
-        except click.BadParameter as error:
-            click.echo(harmless(error.message), err=True)
+            return nlk_client.Address.parse(text)
+        except ValueError as error:
+            warn(str(error))
             text = ""
 
 
 def _choose(question: str, choices: list[tuple[T, str]]) -> T:
-    from prompt_toolkit.shortcuts import choice  # slow to import
+    """Show the choices' labels, and return the value of the one that the user picks."""
+    # It is slow to import, and most who ask `at_terminal` show no menu.
+    from prompt_toolkit.shortcuts import choice
 
-    from nlk_client.text.style import Style
-
-    show = Style(sys.stdout.encoding).text
+    style = output_style()
+    options = [(value, style.text(label)) for value, label in choices]
     try:
-        return choice(show(question), options=[(value, show(label)) for value, label in choices])
+        return choice(style.text(question), options=options)
     except (KeyboardInterrupt, EOFError):
         raise click.Abort from None

@@ -48,9 +48,10 @@ def bot(
 
     NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
     """
-    from nlk_cli.connecting import connect_with_saved_token
+    from nlk_cli.output import warn
     from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
     from nlk_client.bots.runner import BotRunner, Report
+    from nlk_client.connection.saved_identity import connect_with_saved_token
     from nlk_lab.bots.loading import load_bot
     from nlk_net.io.bot_names import name_for
 
@@ -60,6 +61,7 @@ def bot(
             name or name_for(source),
             Join(table, wait=True),
             bot=True,
+            warn=warn,
             password=password,
             reconnect_seconds=reconnect,
             trace=click.echo if trace else None,

@@ -37,9 +37,10 @@ def join(
     **chosen: Any,
 ) -> None:
     """Play at a host's table. With no HOST, choose among your recent ones."""
-    from nlk_cli.connecting import connect_with_saved_token
     from nlk_cli.menu import at_terminal, choose_host
+    from nlk_cli.output import warn
     from nlk_cli.presenting import Presentation
+    from nlk_client.connection.saved_identity import connect_with_saved_token
     from nlk_client.folders import games_folder
     from nlk_client.recent_hosts import remember_host
     from nlk_client.session.session import Preferences
@@ -57,6 +58,7 @@ def join(
             preferences.name,
             request,
             bot=False,
+            warn=warn,
             password=password,
             reconnect_seconds=reconnect,
         ) as client:
