@@ -1,35 +1,57 @@
 """A chart of bars, in characters."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from nlk_client.text.style import Style
 
+# A cell filled from the bottom by 0 to 8 eighths.
 _BLOCKS = " ▁▂▃▄▅▆▇█"
-_PLAIN_BLOCKS = "  ....###"
-AXIS = 5  # columns
+_ASCII_BLOCKS = "  ....###"
+AXIS = 5  # The labels of the vertical axis take this many columns.
 
 
 def bars(
     values: Sequence[float], width: int, height: int, style: Style, top: float = 1
 ) -> list[str]:
-    """From 0 to `top`, stretched or squeezed to the width."""
-    blocks = _BLOCKS if style.text(_BLOCKS) == _BLOCKS else _PLAIN_BLOCKS
-    room, count = width - AXIS, len(values)
-    spans = [(x * count // room, (x + 1) * count // room) for x in range(room)]
-    # At least one eighth, so that there is a line along the bottom.
-    eighths = [max(1, round(8 * height * max(values[a : max(b, a + 1)]) / top)) for a, b in spans]
+    """Return the rows of a chart from 0 to `top`, with the values fitted to the width."""
+    blocks = _BLOCKS if style.text(_BLOCKS) == _BLOCKS else _ASCII_BLOCKS
+    # A bar has at least one eighth, so that there is a line along the bottom.
+    bar_eighths = [max(1, round(8 * height * value / top)) for value in _fit(values, width - AXIS)]
     labels = {0: "0%", height - 1: f"{top:.0%}"}
-    return [
-        f"{labels.get(row, ''):>{AXIS - 1}} "
-        + "".join(blocks[min(8, max(0, level - 8 * row))] for level in eighths).rstrip()
-        for row in reversed(range(height))
-    ]
+    lines = []
+    for row in reversed(range(height)):
+        cells = ""
+        for eighths in bar_eighths:
+            eighths_in_row = min(8, max(0, eighths - 8 * row))
+            cells += blocks[eighths_in_row]
+        label = labels.get(row, "").rjust(AXIS - 1)
+        lines.append(f"{label} {cells.rstrip()}")
+    return lines
+
+
+def _fit(values: Sequence[float], columns: int) -> list[float]:
+    """Return a value for each column. Where values share a column, it shows the highest."""
+    fitted = []
+    for column in range(columns):
+        start = column * len(values) // columns
+        end = (column + 1) * len(values) // columns
+        fitted.append(max(values[start : max(end, start + 1)]))
+    return fitted
 
 
 def markers(labels: Mapping[int, str], count: int, width: int) -> str:
-    """A line for under `bars` of so many values, with a label where each of these begins."""
-    line, room = "", width - AXIS
-    for place, label in sorted(labels.items()):
-        start = AXIS + min(-(-place * room // count), room - len(label))
-        line = (line.ljust(start) if len(line) < start else line + " ") + label
+    """Return the line for under a chart of `count` values, with each label below its value.
+
+    The keys of `labels` are indexes of values. A label moves right if the one before is in its way.
+    """
+    columns = width - AXIS
+    line = ""
+    for index, label in sorted(labels.items()):
+        first_column = math.ceil(index * columns / count)
+        start = AXIS + min(first_column, columns - len(label))
+        if len(line) < start:
+            line = line.ljust(start) + label
+        else:
+            line += " " + label
     return line

@@ -23,6 +23,7 @@ VERBS = (
 
 
 def task(legal: Sequence[Move], game: GameState, style: Style) -> str:
+    """Return the question that asks the player for one of the legal moves."""
     if tuple(legal) == ("draw",):
         return tr("Your turn: draw a card from the talon.")
     if game.drawn:
@@ -38,10 +39,12 @@ def task(legal: Sequence[Move], game: GameState, style: Style) -> str:
 
 
 def describe(move: Move, game: GameState, style: Style) -> str:
+    """Return the name of a move in a list of choices, such as "beat 9♠"."""
     verb, target = split(move)
     if verb == "give":
-        name, top = game.names[int(target)], game.hands[int(target)][-1]
-        return style.text(tr("give to {name} (on {card})", name=name, card=style.card(top)))
+        seat = int(target)
+        top = style.card(game.hands[seat][-1])
+        return style.text(tr("give to {name} (on {card})", name=game.names[seat], card=top))
     word = tr(verb) if verb in VERBS else verb
     return f"{word} {style.card(target)}" if target else word
 
@@ -51,4 +54,5 @@ def hint_text(move: Move, reason: str, game: GameState, style: Style) -> str:
 
 
 def refusal(move: Move, prompt: Prompt, style: Style) -> str:
+    """Return why the move is not legal, in the player's language."""
     return why_illegal(move, prompt.legal, prompt.view, style.card, tr)

@@ -6,7 +6,7 @@ from nlk_net.protocol.replies import Error
 from nlk_net.text import mark
 
 HOST_TOO_OLD = mark("This host's nlk is too old for that. Ask whoever runs it to upgrade.")
-_BY_CODE = {
+_BY_CODE: dict[str, str] = {
     Code.WRONG_PASSWORD: mark("That is not this host's password."),
     Code.BAD_NAME: mark("The host does not accept that name."),
     Code.REPLACED: mark("You have joined again from somewhere else."),
@@ -34,8 +34,10 @@ _BY_CODE = {
     Code.TOO_MUCH_CHAT: mark("Not sent: wait a second between lines."),
     Code.TIMEOUT: mark("Your time ran out, so the host has moved for you."),
 }
-_BAD_MESSAGE_BY_REQUEST = {
-    **dict.fromkeys(["kick", "mute"], mark("Nobody else at this table has that name.")),
+# Where the code says too little, the type of the request tells what went wrong.
+_BY_REFUSED_REQUEST = {
+    "kick": mark("Nobody else at this table has that name."),
+    "mute": mark("Nobody else at this table has that name."),
     "start": mark("A game is on, and that works only between games."),
     "add_bot": mark("Only a seated player can add a bot, between games."),
     "remove_bot": mark("Only a seated player can remove a bot, between games, if there is one."),
@@ -46,11 +48,13 @@ _BAD_MESSAGE_BY_REQUEST = {
 
 
 def error_text(error: Error) -> str:
-    """The host's own words are the most exact, so English keeps them."""
+    """Return an error in the player's language, or the host's words if we have none for it."""
     if error.message.startswith(("Unknown `type`", "`level` must be")):
         return tr(HOST_TOO_OLD)
     if current_language() == "en":
-        return error.message
-    texts = {str(code): text for code, text in _BY_CODE.items()}
-    text = texts.get(error.code) or _BAD_MESSAGE_BY_REQUEST.get(error.re or "")
-    return tr(text) if text else error.message
+        return error.message  # The host's own words are the most exact.
+    if error.code in _BY_CODE:
+        return tr(_BY_CODE[error.code])
+    if error.re in _BY_REFUSED_REQUEST:
+        return tr(_BY_REFUSED_REQUEST[error.re])
+    return error.message

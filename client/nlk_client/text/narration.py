@@ -9,7 +9,8 @@ from nlk_net.game.cards import SUIT
 from nlk_net.game.phase_two import STALEMATE_BOUTS
 from nlk_net.text import mark
 
-# Whole sentences, for somebody else and for the reader: languages differ in all the parts.
+# Each event has a sentence about somebody else and one about the reader. They are whole sentences,
+# because languages differ in all of the parts.
 _SENTENCES: dict[type, tuple[str, str]] = {
     events.Dealt: (
         mark("{name} deals. Phase one: remember who gets which card."),
@@ -28,7 +29,7 @@ _SENTENCES: dict[type, tuple[str, str]] = {
     events.Took: (mark("{name} takes {cards}."), mark("You take {cards}.")),
     events.Out: (mark("{name} is out."), mark("You are out, and safe!")),
 }
-_AT_THE_READER = {
+_DONE_TO_THE_READER = {
     events.Gave: mark("{name} gives {cards} to you."),
     events.Led: mark("{name} attacks you with {cards}."),
 }
@@ -49,18 +50,19 @@ _VERDICTS = {
 
 
 def narrate(event: events.Event, game: GameState, style: Style) -> str:
-    """Tell an event that `game` has already applied."""
+    """Return the sentence for an event that `game` has already applied."""
     if isinstance(event, events.Ended):
         return tr("Game over. {result}", result=result(game, style))
     if isinstance(event, events.Discarded):
         return tr("Discarded: {cards}.", cards=style.cards(event.cards))
     seat = event.dealer if isinstance(event, events.Dealt) else event.seat
-    sentence = _SENTENCES[type(event)][seat == game.seat]
+    about_another, about_the_reader = _SENTENCES[type(event)]
+    sentence = about_the_reader if seat == game.seat else about_another
     values = {"name": game.names[seat]}
     if isinstance(event, events.Gave | events.Led):
         values["to"] = game.names[event.to]
         if event.to == game.seat:
-            sentence = _AT_THE_READER[type(event)]
+            sentence = _DONE_TO_THE_READER[type(event)]
     if isinstance(event, events.Trump):
         values["suit"] = style.suit(SUIT[event.card])
     elif isinstance(event, events.Took):
@@ -71,6 +73,7 @@ def narrate(event: events.Event, game: GameState, style: Style) -> str:
 
 
 def result(game: GameState, style: Style) -> str:
+    """Return who lost a finished game and with which cards, or why nobody did."""
     assert game.ended
     loser = game.ended.loser
     if loser is not None:
@@ -86,16 +89,22 @@ def result(game: GameState, style: Style) -> str:
 
 
 def order_out(game: GameState) -> str:
+    """Return the order in which the players went out, or "" if none has."""
+    if not game.out:
+        return ""
     names = [tr("you") if seat == game.seat else game.names[seat] for seat in game.out]
-    return tr("Went out, first to last: {names}.", names=", ".join(names)) if names else ""
+    return tr("Went out, first to last: {names}.", names=", ".join(names))
 
 
 def headline(game: GameState) -> str:
+    """Return who lost a finished game, in the fewest words."""
     assert game.ended
     loser = game.ended.loser
     if loser is None:
         return tr("Nobody loses.")
-    return tr("You lose.") if loser == game.seat else tr("{name} loses.", name=game.names[loser])
+    if loser == game.seat:
+        return tr("You lose.")
+    return tr("{name} loses.", name=game.names[loser])
 
 
 def shuffle_report(verdict: Verdict) -> str:

@@ -7,7 +7,7 @@ from nlk_client.text.style import Style, card_count, listed
 from nlk_net.bots.search.solver import after
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Card, Game, Move
-from nlk_net.game.bits import Bits, cards_in
+from nlk_net.game.bits import cards_in
 from nlk_net.game.cards import SUIT, beats
 from nlk_net.game.game import phase_of
 from nlk_net.game.moves import split
@@ -19,51 +19,67 @@ from nlk_net.game.seats import phase_two_step
 def reason(
     game: Game, move: Move, names: Sequence[str], style: Style, *, alone: bool = True
 ) -> str:
-    """For the seat to move. It is not `alone` where another move's reason stands beside it."""
+    """Return what a move of the seat to move leads to, or "" if there is nothing to say.
+
+    Pass `alone=False` where the reason for another move is shown beside this one.
+    """
     phase = phase_of(game)
     if isinstance(phase, PhaseOne):
         return _in_phase_one(phase, move, names, style)
-    return _Bout(phase, names, style).reason(move, alone=alone)
+    return _BoutReasons(phase, names, style).reason(move, alone=alone)
 
 
 def _in_phase_one(phase: PhaseOne, move: Move, names: Sequence[str], style: Style) -> str:
-    seat, (verb, target) = phase.to_move, split(move)
     if phase.legal == ("draw",):
         return ""
+    seat = phase.to_move
+    verb, target = split(move)
     card = style.card(phase.drawn or phase.stacks[seat][-1])
     if verb != "give":
-        held = card_count(len(phase.stacks[seat]) + bool(phase.drawn))
-        return tr("{card} stays with you, in a stack of {cards}.", card=card, cards=held)
-    to, players = int(target), len(phase.stacks)
+        held = len(phase.stacks[seat])
+        if phase.drawn:
+            held += 1
+        return tr(
+            "{card} stays with you, in a stack of {cards}.", card=card, cards=card_count(held)
+        )
+    to = int(target)
+    players = len(phase.stacks)
+    step = phase_two_step(phase.rules)
     values = {"name": names[to], "card": card, "cards": card_count(len(phase.stacks[to]))}
-    place = (to - seat) * phase_two_step(phase.rules) % players
-    if place == 1:
+    if to == (seat + step) % players:
         return tr("{name}, whom you will attack, adds {card} to {cards}.", **values)
-    if place == players - 1:
+    if to == (seat - step) % players:
         return tr("{name}, who will attack you, adds {card} to {cards}.", **values)
     return tr("{name}, who is no neighbour of yours, adds {card} to {cards}.", **values)
 
 
-class _Bout:
+class _BoutReasons:
+    """Gives the reasons in phase two, by making a move on a copy and looking at the result."""
+
     def __init__(self, phase: PhaseTwo, names: Sequence[str], style: Style) -> None:
-        self._phase, self._names, self._style = phase, names, style
-        self._seat, self._defender = phase.to_move, names[phase.defender]
+        self._phase = phase
+        self._names = names
+        self._style = style
+        self._seat = phase.to_move
 
     def reason(self, move: Move, *, alone: bool) -> str:
-        phase, (verb, card) = self._phase, split(move)
-        if card and phase.hands[self._seat].bit_count() == 1:
-            return tr("It is your last card.")
+        phase = self._phase
+        verb, card = split(move)
         if card:
-            return self._after_beating(move) if verb == "beat" else self._after_attacking(move)
+            if phase.hands[self._seat].bit_count() == 1:
+                return tr("It is your last card.")
+            if verb == "beat":
+                return self._after_beating(move)
+            return self._after_attacking(move)
         if not alone:
             return self._after_declining(move)
-        # Taking and passing are told by what the cheapest card would have done.
-        other = yardstick(phase.legal[:-1], phase.trump)
-        kept = self._style.card(split(other)[1])
+        # Taking and passing are explained by what the cheapest card would have done.
+        cheapest = yardstick(_card_moves(phase), phase.trump)
+        kept = self._style.card(_card_of(cheapest))
         if verb == "pass":
-            outcome = self._after_attacking(other)
+            outcome = self._after_attacking(cheapest)
             return tr("You keep {card}. If you throw it in: {outcome}", card=kept, outcome=outcome)
-        outcome = self._after_beating(other)
+        outcome = self._after_beating(cheapest)
         return tr("You keep {card}. If you beat with it: {outcome}", card=kept, outcome=outcome)
 
     def _after_declining(self, move: Move) -> str:
@@ -77,62 +93,74 @@ class _Bout:
             return tr("The bout ends, and you attack next.")
         if phase.defender == self._seat:
             return tr("The bout ends, and {name} attacks you next.", name=name)
-        return tr(
-            "The bout ends, and {name} attacks {to} next.",
-            name=name,
-            to=self._names[phase.defender],
-        )
+        defender = self._names[phase.defender]
+        return tr("The bout ends, and {name} attacks {to} next.", name=name, to=defender)
 
     def _after_attacking(self, move: Move) -> str:
-        phase, card = after(self._phase, move), split(move)[1]
-        values = {"name": self._defender, "card": self._style.card(card)}
-        if len(phase.legal) == 1:
+        phase = after(self._phase, move)
+        card = _card_of(move)
+        values = {"name": self._names[self._phase.defender], "card": self._style.card(card)}
+        answers = [_card_of(answer) for answer in _card_moves(phase)]
+        if not answers:
             return tr("{name} cannot beat {card}, and must take it.", **values)
-        answers = [split(answer)[1] for answer in phase.legal[:-1]]
-        values["cards"] = self._cards(answers)
+        values["cards"] = self._listed(answers)
         if phase.hands[phase.defender].bit_count() == 1:
             return tr("{name} can beat {card} with their last card, {cards}.", **values)
-        text = tr("{name} can beat {card} with {cards}.", **values)
         if SUIT[card] != phase.trump and all(SUIT[answer] == phase.trump for answer in answers):
             text = tr("{name} needs a trump to beat {card}, and holds {cards}.", **values)
-        beaten = [after(phase, answer) for answer in phase.legal[:-1]]
-        follow_ups = [
-            bout.hands[self._seat] & bout.ranks if bout.to_move == self._seat else 0
-            for bout in beaten
-        ]
-        if always := [
-            c for c in cards_in(follow_ups[0]) if all(c in cards_in(f) for f in follow_ups)
-        ]:
-            text += " " + tr("Then you can throw in {cards}.", cards=self._cards(always))
+        else:
+            text = tr("{name} can beat {card} with {cards}.", **values)
+        if follow_ups := self._sure_throw_ins(phase):
+            text += " " + tr("Then you can throw in {cards}.", cards=self._listed(follow_ups))
         return text
+
+    def _sure_throw_ins(self, phase: PhaseTwo) -> Sequence[Card]:
+        """Return the cards that the player can throw in next, however the defender beats."""
+        cards = phase.hands[self._seat]
+        for answer in _card_moves(phase):
+            beaten = after(phase, answer)
+            if beaten.to_move != self._seat:
+                return []
+            cards &= beaten.ranks
+        return cards_in(cards)
 
     def _after_beating(self, move: Move) -> str:
         phase = after(self._phase, move)
-        if not (throwable := self._throwable(phase)):
+        if not phase.table or not phase.to_ask:
             return tr("Nobody can throw in, so the bout is yours.")
         hand = cards_in(phase.hands[self._seat])
 
-        def unbeatable(cards: Bits) -> list[Card]:
-            return [
-                c for c in cards_in(cards) if not any(beats(own, c, phase.trump) for own in hand)
-            ]
+        def throw_ins(seat: int) -> Sequence[Card]:
+            return cards_in(phase.hands[seat] & phase.ranks)
 
-        seat = max(throwable, key=lambda seat: len(unbeatable(throwable[seat])))
-        cards, too_high = cards_in(throwable[seat]), unbeatable(throwable[seat])
-        text = trn(
+        def can_beat(card: Card) -> bool:
+            return any(beats(own, card, phase.trump) for own in hand)
+
+        def unbeatable(seat: int) -> list[Card]:
+            return [card for card in throw_ins(seat) if not can_beat(card)]
+
+        most_dangerous = max(phase.to_ask, key=lambda seat: len(unbeatable(seat)))
+        cards = throw_ins(most_dangerous)
+        threat = trn(
             "{name} holds {cards}, and can throw it in.",
             "{name} holds {cards}, and can throw them in.",
             len(cards),
-            name=self._names[seat],
-            cards=self._cards(cards),
+            name=self._names[most_dangerous],
+            cards=self._listed(cards),
         )
-        if too_high:
-            return f"{text} {tr('You could not beat {cards}.', cards=self._cards(too_high))}"
-        return f"{text} {tr('You have an answer.')}"
+        if too_high := unbeatable(most_dangerous):
+            return threat + " " + tr("You could not beat {cards}.", cards=self._listed(too_high))
+        return threat + " " + tr("You have an answer.")
 
-    def _throwable(self, phase: PhaseTwo) -> dict[int, Bits]:
-        """By seat, just after a card was beaten."""
-        return {seat: phase.hands[seat] & phase.ranks for seat in phase.to_ask if phase.table}
-
-    def _cards(self, cards: Sequence[Card]) -> str:
+    def _listed(self, cards: Sequence[Card]) -> str:
         return listed([self._style.card(card) for card in cards])
+
+
+def _card_moves(phase: PhaseTwo) -> Sequence[Move]:
+    """Return the legal moves of a defender or a thrower without the last, which is to decline."""
+    return phase.legal[:-1]
+
+
+def _card_of(move: Move) -> Card:
+    _, card = split(move)
+    return card

@@ -42,7 +42,7 @@ _MEANINGS = {
     "next_dealer=loser": mark("the loser deals next"),
 }
 
-# For each option: what it is about, and then each of its values in a player's words.
+# For each option, this says what it is about, and then names each of its values for a player.
 _WORDS = {
     "giving": (mark("Giving a card that fits"), mark("compulsory"), mark("optional")),
     "stack_gifts": (mark("Gifts from your stack"), mark("one a turn"), mark("as many as fit")),
@@ -74,25 +74,31 @@ _SHORT = {
 
 
 def option_words(name: str) -> list[str]:
+    """Return the title of a rule option, followed by the words for each of its values."""
     return [tr(words) for words in _WORDS[name]]
 
 
 def in_short(rules: Rules) -> str:
+    """Return the house rules in a few words each, or "" for the standard game."""
     return ", ".join(tr(_SHORT[option]) for option in changed_options(rules.options()))
 
 
 def one_screen() -> list[str]:
+    """Return the standard rules, as lines that fit a terminal of 80 by 24."""
     return tr(_ONE_SCREEN).splitlines()
 
 
 def paragraphs() -> list[str]:
-    """The same text for a page, which breaks the lines itself."""
-    breaks = r"\n\n|\n(?= +\d\.)|(?<=\.)\n(?=\S)"
+    """Return the standard rules as paragraphs, for a page that breaks the lines itself."""
+    blank_line = r"\n\n"
+    before_numbered_item = r"\n(?= +\d\.)"
+    between_sentences = r"(?<=\.)\n(?=\S)"
+    breaks = f"{blank_line}|{before_numbered_item}|{between_sentences}"
     return [" ".join(part.split()) for part in re.split(breaks, tr(_ONE_SCREEN))]
 
 
 def house_rules(rules: Rules) -> list[str]:
-    """A line for each option that differs from the standard game."""
+    """Return a line for each option that differs from the standard game."""
     return [
         tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
         for option in changed_options(rules.options())
@@ -100,12 +106,15 @@ def house_rules(rules: Rules) -> list[str]:
 
 
 def all_house_rules() -> list[tuple[str, str]]:
+    """Return every house rule as it is typed, with its meaning."""
     return [(option, tr(meaning)) for option, meaning in _MEANINGS.items()]
 
 
-# A short deal in which a learner who follows the suggestions meets every lesson, and is safe.
+# This seed gives a short game, in which a learner who follows the suggestions meets every lesson
+# and does not lose.
 SEED = "lesson 185"
 
+# A lesson follows the event that it is named after. One that ends in "?" comes before a choice.
 LESSONS = {
     "dealt": mark(
         "Welcome! In NLK, whoever is left holding cards loses. In phase one everybody builds a "
@@ -159,7 +168,7 @@ LESSONS = {
 }
 
 
-# At a real table, where there may be no keyboard and the next game is at hand.
+# At a real table there may be no keyboard, and the next game is at hand, so two lessons differ.
 _AT_A_TABLE = {topic: text for topic, text in LESSONS.items() if topic != "ended"} | {
     "give?": mark(
         "This card fits more than one stack, so you choose. Moves with no choice are made for you."
@@ -168,23 +177,30 @@ _AT_A_TABLE = {topic: text for topic, text in LESSONS.items() if topic != "ended
 
 
 class Lessons:
+    """Gives each lesson once, when its topic first comes up."""
+
     def __init__(self, *, guided: bool = True) -> None:
         self.given: set[str] = set()
         self._texts = LESSONS if guided else _AT_A_TABLE
 
     def after(self, event: events.Event, game: GameState) -> str | None:
-        """A lesson on an event that `game` has just applied."""
+        """Return a new lesson on an event that `game` has just applied, or None."""
         topic = type(event).__name__.lower()
-        if isinstance(event, events.Gave) and game.gave_own:
-            topic = "gave own" if "gave" in self.given else "gave"
+        if isinstance(event, events.Gave) and game.gave_own and "gave" in self.given:
+            topic = "gave own"
         return self._once(topic)
 
     def before(self, prompt: Prompt) -> str | None:
-        last = prompt.legal[-1]
+        """Return a new lesson on the choice that the player is about to make, or None."""
         if prompt.legal == ("draw",):
             return self._once("draw?")
-        verb = "give" if prompt.view.phase == 1 else last if last in ("take", "pass") else "lead"
-        return self._once(f"{verb}?")
+        if prompt.view.phase == 1:
+            return self._once("give?")
+        if prompt.legal[-1] == "take":
+            return self._once("take?")
+        if prompt.legal[-1] == "pass":
+            return self._once("pass?")
+        return self._once("lead?")
 
     def _once(self, topic: str) -> str | None:
         if topic in self.given or topic not in self._texts:

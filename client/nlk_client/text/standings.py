@@ -18,11 +18,15 @@ def match_result(table: TableInfo) -> str:
 def table_heading(table: TableInfo) -> list[str]:
     if table.match_loser is not None:
         return [match_result(table), tr("Final standings:")]
-    return [f"{match_text(table.match)}:" if table.match else tr("Standings at this table:")]
+    if table.match:
+        return [f"{match_text(table.match)}:"]
+    return [tr("Standings at this table:")]
 
 
 def table_standings(table: TableInfo, style: Style) -> list[str]:
-    return [*table_heading(table), *style.columns(rows(table.standings))] if table.standings else []
+    if not table.standings:
+        return []
+    return [*table_heading(table), *style.columns(rows(table.standings))]
 
 
 def host_heading(standings: Standings) -> str:
@@ -39,9 +43,10 @@ def host_standings(standings: Standings, style: Style) -> list[str]:
 
 
 def rows(players: Sequence[Standing]) -> list[tuple[str, ...]]:
-    """The headings come first."""
+    """Return a row of headings and a row for each player. With no ratings, that column is empty."""
     rated = any(player.rating is not None for player in players)
-    lines: list[tuple[str, ...]] = [(tr("Player"), tr("Games"), tr("Lost"), tr("Rating") * rated)]
+    rating_heading = tr("Rating") if rated else ""
+    lines: list[tuple[str, ...]] = [(tr("Player"), tr("Games"), tr("Lost"), rating_heading)]
     for player in players:
         rating = f"{player.rating} ± {player.uncertainty}" if player.rating is not None else ""
         lines.append((player.name, str(player.games), str(player.losses), rating))

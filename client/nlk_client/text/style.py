@@ -13,10 +13,13 @@ from nlk_net.text import harmless, mark
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
-RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")  # in a text that `Style` has written
+# This finds the red cards in a text that `Style` has written.
+RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")
 
 
 class Style:
+    """Writes cards with suit signs and the language's court letters, if the encoding has them."""
+
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
         has_signs = self._can_show("".join(SUIT_SIGNS.values()))
@@ -28,10 +31,13 @@ class Style:
         return self.rank(card) + self.sign(card)
 
     def rank(self, card: Card) -> str:
-        return self._letters.get(card[:-1], card[:-1])
+        rank = card[:-1]
+        return self._letters.get(rank, rank)
 
     def sign(self, card: Card) -> str:
-        return self._signs.get(card[-1:], card[-1:])
+        """Return the sign of a card's suit. A bare suit may stand for the card."""
+        suit = card[-1:]
+        return self._signs.get(suit, suit)
 
     def cards(self, cards: Iterable[Card]) -> str:
         return " ".join(map(self.card, cards))
@@ -40,24 +46,21 @@ class Style:
         return f"{tr(SUIT_NAMES[suit])} ({self.sign(suit)})"
 
     def text(self, text: str) -> str:
-        """Safe to print, with what the encoding lacks spelled in ASCII."""
+        """Return the text made safe to print, with what the encoding lacks spelled in ASCII."""
         text = harmless(text)
         if self._can_show(text):
             return text
-        from anyascii import anyascii  # most terminals never need it
-
-        return "".join(char if self._can_show(char) else anyascii(char) or "?" for char in text)
+        return "".join(char if self._can_show(char) else _in_ascii(char) for char in text)
 
     def columns(self, rows: Sequence[Sequence[str]], indent: str = "  ") -> list[str]:
-        """Rows lined up by their width on a screen. Empty columns take no room."""
+        """Return the rows lined up by their width on a screen. Empty columns take no room."""
         cells = [[self.text(cell) for cell in row] for row in rows]
         widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-        return [
-            (
-                indent + "  ".join(pad(*pair) for pair in zip(row, widths, strict=True) if pair[1])
-            ).rstrip()
-            for row in cells
-        ]
+        lines = []
+        for row in cells:
+            padded = [pad(cell, room) for cell, room in zip(row, widths, strict=True) if room > 0]
+            lines.append((indent + "  ".join(padded)).rstrip())
+        return lines
 
     def _can_show(self, text: str) -> bool:
         try:
@@ -67,11 +70,19 @@ class Style:
         return True
 
 
+def _in_ascii(char: str) -> str:
+    from anyascii import anyascii  # Most terminals never need it.
+
+    return anyascii(char) or "?"
+
+
 def court_letters() -> dict[str, str]:
+    """Return the letters that the player's language has for J, Q, K and A."""
     return dict(zip(RANKS[-4:], tr("J Q K A").split(), strict=True))
 
 
 def width(text: str) -> int:
+    """Return how many columns the text takes on a screen."""
     return max(0, wcwidth.wcswidth(text))
 
 
@@ -80,19 +91,21 @@ def pad(text: str, to: int) -> str:
 
 
 def flow(label: str, items: Iterable[str], gap: str, room: int = WIDTH) -> list[str]:
-    """The items after a label, on as many lines as they need. No item is broken."""
-    lines, fresh = [label], True
-    for item in items:
-        if not fresh and width(lines[-1] + gap + item.rstrip()) > room:
-            lines.append(" " * width(label))
-            fresh = True
-        lines[-1] += item if fresh else gap + item
-        fresh = False
+    """Return the items after a label, on as many lines as they need. No item is broken."""
+    indent = " " * width(label)
+    lines = [label]
+    for index, item in enumerate(items):
+        if index == 0:
+            lines[-1] += item
+        elif width(lines[-1] + gap + item.rstrip()) <= room:
+            lines[-1] += gap + item
+        else:
+            lines.append(indent + item)
     return [line.rstrip() for line in lines]
 
 
 def wrap(text: str, room: int) -> list[str]:
-    """By width on a screen; a word that is too long is broken."""
+    """Break the text into lines by its width on a screen. A word that is too long is broken."""
     return wcwidth.wrap(text, max(2, room))
 
 
@@ -101,6 +114,7 @@ def card_count(number: int) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
+    """Join names as a sentence does: "Anna, Béla and Csaba"."""
     if len(names) < 2:
         return "".join(names)
     return tr("{first} and {last}", first=", ".join(names[:-1]), last=names[-1])
