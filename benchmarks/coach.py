@@ -13,7 +13,7 @@ from nlk_client.coach.review import Review
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_net.bots import analyse, easy, expert, normal
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import COMPILED_SEARCH
 from nlk_net.bots.search.playout import play_out
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Replay, Setup
@@ -34,7 +34,8 @@ def _game(seed: int) -> Replay:
 
 
 def playouts() -> None:
-    search, random, ratios = fast.load().search, Random(0), []
+    COMPILED_SEARCH.load()
+    random, ratios = Random(0), []
     for seed in range(20):
         phases = (phase_of(game) for game, _, _ in _game(seed).steps())
         phase = next(phase for phase in phases if isinstance(phase, PhaseTwo))
@@ -42,7 +43,7 @@ def playouts() -> None:
         for _ in range(1000):
             play_out(phase, random)
         middle = time.process_time()
-        done, _ = search(phase, 0, random, 0).run(1_000_000)
+        done, _ = COMPILED_SEARCH.tree(phase, 0, random, nodes=0).run(1_000_000)
         ratios.append((1000 / (middle - start), done / (time.process_time() - middle)))
     slow, quick = map(median, zip(*ratios, strict=True))
     print(f"Playouts a second: {quick:,.0f} compiled, {quick / slow:.0f} times Python's")
@@ -50,7 +51,7 @@ def playouts() -> None:
 
 def reviews(games: int = 50) -> None:
     """Of the loser's moves, under two seeds."""
-    fast.load()
+    COMPILED_SEARCH.load()
     seconds, marked, again = [], 0, 0
     ended = ((replay, replay.game.outcome) for replay in map(_game, count()))
     lost = ((replay, end.loser) for replay, end in ended if end and end.loser is not None)

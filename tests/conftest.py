@@ -5,8 +5,6 @@ import pytest
 from hypothesis import settings
 
 from nlk_client import i18n
-from nlk_net.bots import analysis
-from nlk_net.bots.search import expert, gifts, tree
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -36,13 +34,3 @@ def _english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     yield
     i18n.Translator("en").use()
-
-
-@pytest.fixture
-def hasty(monkeypatch):
-    """Short searches, in this process."""
-    monkeypatch.setattr(expert, "WORK", 2_000)
-    monkeypatch.setattr(expert, "GUESSES", 20)
-    monkeypatch.setattr(analysis, "WORK", analysis.WORK // 20)
-    monkeypatch.setattr(tree, "WORK", 100)
-    monkeypatch.setattr(gifts, "WORK", 200)

@@ -12,8 +12,8 @@ from nlk_client.i18n import tr
 from nlk_client.session.session import Preferences
 from nlk_lab.bots.keyboard import forbid_keyboard
 from nlk_lab.bots.loading import load_bot, prepare_level
-from nlk_net.bots import LEVELS
 from nlk_net.bots.instance import Bot
+from nlk_net.bots.levels import levels_for
 from nlk_net.io.bot_names import name_for
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
@@ -29,7 +29,7 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
     """
     assert settings.players
     others = settings.players - 1
-    if level in LEVELS:
+    if level in levels_for(settings.search):
         preferences = replace(preferences, level=level)
         settings, others = replace(settings, bots=others, level=level), 0
     else:

@@ -14,8 +14,8 @@ import click
 
 import nlk_client
 from nlk_client import i18n
-from nlk_net.bots.levels import LEVEL_NAMES, LEVELS
-from nlk_net.bots.search import fast
+from nlk_net.bots.levels import LEVEL_NAMES, levels_for
+from nlk_net.bots.search import NO_EXPERT, installed_search
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
@@ -65,11 +65,11 @@ def _password(text: str) -> str:
 
 
 def _bot(text: str) -> str:
-    if text.lower() in LEVELS:
+    if text.lower() in levels_for(installed_search()):
         return text.lower()
     if not os.path.isfile(text):
         if text.lower() in LEVEL_NAMES:
-            raise ValueError(i18n.tr(fast.MISSING))
+            raise ValueError(i18n.tr(NO_EXPERT))
         raise ValueError(
             f"{text!r} is neither a level ({', '.join(LEVEL_NAMES)}) nor a Python file."
         )

@@ -1,6 +1,8 @@
 """How likely each move is to lose.
 
-A chance is the mean of several independent searches, and its uncertainty comes from their spread.
+A move is first given to the solver, which may prove it safe or lost. Otherwise its chance is the
+mean of several independent searches, called samples, and its uncertainty comes from their spread.
+In phase one, a sample tries every move against the same guesses at the talon's order.
 """
 
 from collections.abc import Iterable
@@ -9,10 +11,10 @@ from dataclasses import dataclass
 from math import ceil, inf, sqrt
 from random import Random
 from statistics import fmean, variance
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from nlk_net.bots.search import fast, tree
-from nlk_net.bots.search.gifts import guesses
+from nlk_net.bots.search import Search, installed_search
+from nlk_net.bots.search.guesses import guesses
 from nlk_net.bots.search.solver import Solver, TooBig, after, is_small_duel
 from nlk_net.game import Game, Move
 from nlk_net.game.game import phase_of
@@ -21,111 +23,153 @@ from nlk_net.game.phase_two import PhaseTwo
 
 Proof: TypeAlias = Literal["safe", "lost"]
 
-SAMPLES = 4  # for each move, at an effort of 1
-WORK = 160_000 if fast.INSTALLED else 2_500  # in bouts, for one sample
-_GUESSES = 10  # at the talon, for one sample in phase one
-_COUNTED_SHARE = 0.2  # of a search: its end, when it has found the good moves and keeps to them
+_CHANCE_IF_PROVED: dict[Proof, float] = {"safe": 0.0, "lost": 1.0}
+# Losses count only at the end of a search, when it has found the good moves and keeps to them.
+_COUNTED_SHARE = 0.2
 _FINAL_EXPLORATION = 0.1
-_LINE_VISITS = 20 if fast.INSTALLED else 4
-_POSITIONS = 300  # that a proof may take, outside a small duel
+_LEAST_WORK_PER_NODE = 4
+_LEAST_SAMPLES = 2  # Fewer have no spread.
+# A few samples can agree by luck, so their spread is never taken to be zero.
+_LEAST_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """What `analyse` has found out about one move."""
+
     lose: float  # the chance, if everybody plays well from there
     uncertainty: float  # the standard error of `lose`
     line: tuple[Move, ...]  # the likely moves of all seats, from this one on
     proved: Proof | None
 
 
-def analyse(game: Game, *, seed: int | str = 0, effort: float = 1) -> dict[Move, Analysis]:
-    """Each legal move for the seat to move, the best first. The talon's order is not used.
+class _Solution(NamedTuple):
+    proof: Proof
+    line: list[Move]
 
-    Four times the `effort` takes four times as long, and halves the uncertainty.
+
+def analyse(game: Game, *, seed: int | str = 0, effort: float = 1) -> dict[Move, Analysis]:
+    """Return an `Analysis` of each legal move for the seat to move, the best move first.
+
+    The talon's order is not used. Four times the `effort` takes four times as long, and halves
+    the uncertainty.
+
+    >>> found = analyse(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
+    >>> [(move, analysis.proved) for move, analysis in found.items()]
+    [('lead AS', 'safe'), ('lead 7C', 'lost')]
     """
+    return analyse_with(installed_search(), game, seed=seed, effort=effort)
+
+
+def analyse_with(
+    search: Search, game: Game, *, seed: int | str = 0, effort: float = 1
+) -> dict[Move, Analysis]:
+    """Return what `analyse` does, using this search."""
     if not 0 < effort < inf:
         raise ValueError(f"the effort must be above 0, not {effort}")
-    analyser = Analyser(game, seed)
-    analyser.sample(game.legal_moves, max(2, ceil(SAMPLES * effort)))
+    analyser = Analyser(game, seed, search)
+    analyser.sample(game.legal_moves, max(_LEAST_SAMPLES, ceil(search.analysis_samples * effort)))
     return analyser.results()
 
 
 class Analyser:
-    """An analysis that can be refined where it matters."""
+    """An analysis of one position, which can be refined for the moves where that matters."""
 
-    def __init__(self, game: Game, seed: int | str) -> None:
-        self._phase, self._seat, self._random = phase_of(game), game.to_move, Random(seed)
+    def __init__(self, game: Game, seed: int | str, search: Search) -> None:
+        self._phase = phase_of(game)
+        self._estimator = _Estimator(game.to_move, Random(seed), search)
         self._samples: dict[Move, list[float]] = {move: [] for move in game.legal_moves}
         self._lines: dict[Move, tuple[Move, ...]] = {move: (move,) for move in game.legal_moves}
         self._proofs: dict[Move, Proof] = {}
-        if isinstance(phase := self._phase, PhaseTwo):
-            for move in phase.legal:
-                if proof := _prove(after(phase, move), self._seat):
-                    self._proofs[move], self._lines[move] = proof[0], (move, *proof[1])
+        if isinstance(self._phase, PhaseTwo):
+            for move in game.legal_moves:
+                if solution := self._estimator.solve(after(self._phase, move)):
+                    self._proofs[move] = solution.proof
+                    self._lines[move] = (move, *solution.line)
 
     def sample(self, moves: Iterable[Move], times: int) -> None:
-        phase, seat, random = self._phase, self._seat, self._random
-        moves = [move for move in moves if move not in self._proofs]
+        """Add `times` samples for each of these moves that has no proof."""
+        unproved = [move for move in moves if move not in self._proofs]
         for _ in range(times):
-            if isinstance(phase, PhaseOne):
-                for move, chance in _guess(phase, moves, seat, random).items():
+            if isinstance(self._phase, PhaseOne):
+                for move, chance in self._estimator.sample_gifts(self._phase, unproved).items():
                     self._samples[move].append(chance)
-                continue
-            for move in moves:
-                chance, line = _search(after(phase, move), seat, random, WORK)
-                self._samples[move].append(chance)
-                self._lines[move] = max(self._lines[move], (move, *line), key=len)
+            else:
+                for move in unproved:
+                    chance, line = self._estimator.sample(after(self._phase, move))
+                    self._samples[move].append(chance)
+                    self._lines[move] = max(self._lines[move], (move, *line), key=len)
 
     def results(self) -> dict[Move, Analysis]:
+        """Return each move's analysis, the best first. An unproved move needs two samples."""
         found = {move: self._result(move) for move in self._samples}
         ranked = sorted(found, key=lambda move: (found[move].lose, found[move].proved != "safe"))
         return {move: found[move] for move in ranked}
 
     def _result(self, move: Move) -> Analysis:
-        samples, line = self._samples[move], self._lines[move]
+        line = self._lines[move]
         if proof := self._proofs.get(move):
-            return Analysis(float(proof == "lost"), 0.0, line, proof)
-        # A few samples can agree by luck, so the spread is not taken to be less than this.
-        spread = variance(samples) + 0.05**2 / len(samples)
-        return Analysis(fmean(samples), sqrt(spread / len(samples)), line, None)
+            return Analysis(_CHANCE_IF_PROVED[proof], 0.0, line, proof)
+        samples = self._samples[move]
+        sample_variance = variance(samples) + _LEAST_SPREAD**2 / len(samples)
+        return Analysis(fmean(samples), sqrt(sample_variance / len(samples)), line, None)
 
 
-def chance_of_losing(game: Game, seat: int, seed: int | str) -> float:
-    """A rough one, for any seat at any point."""
-    phase, random = phase_of(game), Random(seed)
+def chance_of_losing(game: Game, seat: int, seed: int | str, search: Search) -> float:
+    """Return a rough chance that `seat` loses from here, whoever is to move."""
+    phase = phase_of(game)
+    estimator = _Estimator(seat, Random(seed), search)
     if isinstance(phase, PhaseOne):
         move = phase.legal[0]
-        return fmean(_guess(phase, [move], seat, random)[move] for _ in range(SAMPLES))
-    if proof := _prove(phase, seat):
-        return float(proof[0] == "lost")
-    return fmean(_search(phase, seat, random, WORK)[0] for _ in range(2))
+        samples = [estimator.sample_gifts(phase, [move]) for _ in range(search.analysis_samples)]
+        return fmean(sample[move] for sample in samples)
+    if solution := estimator.solve(phase):
+        return _CHANCE_IF_PROVED[solution.proof]
+    return fmean(estimator.sample(phase)[0] for _ in range(_LEAST_SAMPLES))
 
 
-def _prove(phase: PhaseTwo, seat: int) -> tuple[Proof, list[Move]] | None:
-    solver = Solver(seat, inf if is_small_duel(phase) else _POSITIONS)
-    with suppress(TooBig):
-        if solver.is_safe(phase):
-            return "safe", solver.line(phase)
-        if len(phase.in_play) <= 2:  # more opponents would not all play against one seat
-            return "lost", solver.line(phase)
-    return None
+@dataclass(frozen=True)
+class _Estimator:
+    """Finds one seat's chance of losing from a position."""
 
+    seat: int
+    random: Random
+    search: Search
 
-def _guess(phase: PhaseOne, moves: list[Move], seat: int, random: Random) -> dict[Move, float]:
-    chances, guessed = dict.fromkeys(moves, 0.0), guesses(phase, random)
-    for _ in range(_GUESSES):
-        starts = next(guessed)
-        for move in moves:
-            chances[move] += _search(starts[move], seat, random, WORK // _GUESSES)[0] / _GUESSES
-    return chances
+    def solve(self, phase: PhaseTwo) -> _Solution | None:
+        """Return a proof and its line, or None if the solver finds none."""
+        if is_small_duel(phase):
+            solver = self.search.solver(self.seat)
+        else:
+            solver = Solver(self.seat, self.search.analysis_solver_positions)
+        with suppress(TooBig):
+            if solver.is_safe(phase):
+                return _Solution("safe", solver.line(phase))
+            # More opponents than one would not all play against this seat.
+            if len(phase.in_play) <= 2:
+                return _Solution("lost", solver.line(phase))
+        return None
 
+    def sample(self, phase: PhaseTwo) -> tuple[float, list[Move]]:
+        """Return the chance of losing that one search finds, and its likely line."""
+        return self._search_tree(phase, self.search.analysis_work)
 
-def _search(phase: PhaseTwo, seat: int, random: Random, work: int) -> tuple[float, list[Move]]:
-    search = (
-        fast.load().search(phase, seat, random, work // 4)
-        if fast.INSTALLED
-        else tree.Search(phase, seat, random)
-    )
-    search.run(round(work * (1 - _COUNTED_SHARE)))
-    visits, losses = search.run(ceil(work * _COUNTED_SHARE), _FINAL_EXPLORATION)
-    return losses / visits, search.line(_LINE_VISITS)
+    def sample_gifts(self, phase: PhaseOne, moves: list[Move]) -> dict[Move, float]:
+        """Return the chance of losing after each of `moves`, as the mean over a few guesses."""
+        guess_count = self.search.analysis_guesses
+        guessed = guesses(phase, self.random)
+        chances = dict.fromkeys(moves, 0.0)
+        for _ in range(guess_count):
+            starts = next(guessed)
+            for move in moves:
+                chance, _ = self._search_tree(
+                    starts[move], self.search.analysis_work // guess_count
+                )
+                chances[move] += chance / guess_count
+        return chances
+
+    def _search_tree(self, phase: PhaseTwo, work: int) -> tuple[float, list[Move]]:
+        tree = self.search.tree(phase, self.seat, self.random, work // _LEAST_WORK_PER_NODE)
+        tree.run(round(work * (1 - _COUNTED_SHARE)))
+        visits, losses = tree.run(ceil(work * _COUNTED_SHARE), _FINAL_EXPLORATION)
+        return losses / visits, tree.line(self.search.line_visits)

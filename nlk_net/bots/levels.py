@@ -1,62 +1,91 @@
-"""The house bots."""
+"""The house bots.
 
-from collections.abc import Callable, Sequence
+`easy`, `normal`, `hard`, `expert` and `LEVELS` are for the authors of bots, and use the search that
+is installed. Our own code has a `Search` at hand, and asks `strategy_for` instead.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
 from random import Random
 
-from nlk_net.bots.search import expert as deep
-from nlk_net.bots.search import fast, gifts, habits, tree
+from nlk_net.bots.search import Search, installed_search
+from nlk_net.bots.search.expert import best_move as expert_move
+from nlk_net.bots.search.hard import best_move as hard_move
 from nlk_net.bots.turn import Strategy, Turn, replay_to
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move, Replay
-from nlk_net.game.game import phase_of
-from nlk_net.game.phase_one import PhaseOne
-from nlk_net.game.phase_two import PhaseTwo
+
+LEVEL_NAMES = ("easy", "normal", "hard", "expert")
+SEARCHING = ("hard", "expert")  # These are too slow to be called from an event loop.
 
 
 def easy(turn: Turn) -> Move:
-    """Any legal move."""
+    """Return a legal move at random."""
     return turn.random.choice(turn.legal)
 
 
 def normal(turn: Turn) -> Move:
-    """The yardstick that the strength of other bots is stated against."""
+    """Return the lowest card that serves, sparing trumps.
+
+    This is the yardstick against which the strength of other bots is stated.
+    """
     return yardstick(turn.legal, turn.view.trump)
 
 
 def hard(turn: Turn) -> Move:
-    """A search that remembers every card. Given no events, it plays as `normal` does."""
-    return _search(turn, gifts.best_gift, tree.best_move, habits.shares)
+    """Return the best move of a search that remembers every card.
+
+    Given a turn with no events, it plays as `normal` does.
+    """
+    return _search_for_move(hard_move, installed_search(), turn)
 
 
 def expert(turn: Turn) -> Move:
-    """As `hard`, but far deeper. Raises `ImportError` without the extra `fast`."""
-    return _search(turn, deep.best_gift, deep.best_move, habits.likelihoods)
+    """Return the best move of a search like `hard`'s, but far deeper.
+
+    Raises `ImportError` without the extra `fast`.
+    """
+    return _search_for_move(expert_move, installed_search(), turn)
 
 
-def _search(
-    turn: Turn,
-    best_gift: Callable[[PhaseOne, Random], Move],
-    best_move: Callable[[PhaseTwo, Sequence[float], Random], Move],
-    read_habits: Callable[[Replay], list[float]],
+def _search_for_move(
+    best_move: Callable[[Replay, Random, Search], Move], search: Search, turn: Turn
 ) -> Move:
     if len(turn.legal) == 1 or not turn.events:
         return normal(turn)
     replay = replay_to(turn.view.seat, turn.events, turn.rules, turn.random)
-    phase = phase_of(replay.game)
-    if isinstance(phase, PhaseOne):
-        return best_gift(phase, turn.random)
-    return best_move(phase, read_habits(replay), turn.random)
+    return best_move(replay, turn.random, search)
 
 
-LEVEL_NAMES = ("easy", "normal", "hard", "expert")
-SEARCHING = ("hard", "expert")  # too slow to be called from an event loop
-
-# Those that can play here.
-LEVELS: dict[str, Strategy] = {"easy": easy, "normal": normal, "hard": hard}
-if fast.INSTALLED:
-    LEVELS["expert"] = expert
+def levels_for(search: Search) -> tuple[str, ...]:
+    """Return the names of the levels that can play with this search."""
+    return tuple(level for level in LEVEL_NAMES if level != "expert" or search.compiled)
 
 
-def strategy_for(level: str) -> Strategy:
-    """For a level that was chosen elsewhere: `hard` stands in for one that cannot play here."""
-    return LEVELS.get(level, hard)
+def uses_compiled_code(level: str | None, search: Search) -> bool:
+    """Return whether this level's first move has to load the search, and perhaps to compile it."""
+    return level == "expert" and search.compiled
+
+
+def strategy_for(level: str, search: Search) -> Strategy:
+    """Return the strategy of a level, which can be sent to another process.
+
+    The level may have been chosen on another machine, so `hard` stands in for one that is unknown
+    or cannot play with this search.
+    """
+    if level in ("easy", "normal"):
+        return quick_strategy_for(level)
+    best_move = expert_move if uses_compiled_code(level, search) else hard_move
+    return partial(_search_for_move, best_move, search)
+
+
+def quick_strategy_for(level: str) -> Strategy:
+    """Return the strategy of a level when there is no time to search."""
+    return easy if level == "easy" else normal
+
+
+@cache
+def installed_levels() -> dict[str, Strategy]:
+    """Return the levels that can play here, by name. This is the public `LEVELS`."""
+    strategies = {"easy": easy, "normal": normal, "hard": hard, "expert": expert}
+    return {name: strategies[name] for name in levels_for(installed_search())}

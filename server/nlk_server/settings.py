@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from nlk_net.bots.search import Search, installed_search
 from nlk_net.game.rules import STANDARD, Rules
 
 STORE_MIB = 100  # past this size, the store drops its oldest finished games
@@ -48,6 +49,7 @@ class Settings:
     ladder_seconds: float = LADDER_SECONDS  # for a move
     trace: bool = False
     limits: Limits = Limits()
+    search: Search = field(default_factory=installed_search)  # for the house bots
 
     @property
     def config(self) -> TableConfig:

@@ -24,7 +24,7 @@ from nlk_net.game.game import phase_of
 from nlk_net.game.record import decode, encode
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
-from tests.support.games import any_rules, choices, finished
+from tests.support.games import HASTY, any_rules, choices, finished
 from tests.support.processes import ROOT, TIMEOUT
 from tests.support.script import Script, person
 
@@ -41,7 +41,7 @@ def thrown_away():
     """A saved game whose loser missed the one way out of a duel."""
     for replay in map(finished, count()):
         path = save(games_folder(), replay.events, "main", {}, replay.game.outcome.loser)
-        if puzzle := puzzles.own_puzzle(games_folder(), ()):
+        if puzzle := puzzles.own_puzzle(games_folder(), (), HASTY):
             return replay, puzzle
         path.unlink()
     raise AssertionError
@@ -75,10 +75,10 @@ def test_every_choice_has_a_reason_that_names_only_cards_still_in_play(seed):
                 assert set(re.findall(r"\b(?:\d+|[JQKA])[CDHS]\b", words)) <= in_play
 
 
-async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice(hasty):
+async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice():
     replay, puzzle = thrown_away()
     seat = replay.game.outcome.loser
-    review = await Review.of(GameState.of(replay, seat), ThreadSearcher(), lambda _: None)
+    review = await Review.of(GameState.of(replay, seat), ThreadSearcher(HASTY), lambda _: None)
     own = [(n, move) for g, move, n in replay.steps() if g.to_move == seat and g.legal_moves[1:]]
     assert [(d["events"], d["played"]) for d in review.as_json()["decisions"]] == own
     (mistake,) = [d for d in review.mistakes if d.step == len(puzzle.replay.moves)]
@@ -95,7 +95,7 @@ def test_a_loss_with_no_mistake_is_explained(start, words):
     assert words in " ".join(review_text.overview(review))
 
 
-async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept(hasty):
+async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
     _, puzzle = thrown_away()
     seat, script = puzzle.replay.game.to_move, Script(interactive=True)
 
@@ -113,7 +113,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept(hast
         puzzle_game[:] = [puzzle.replay.game]
         return await solve(board, puzzle, words)
 
-    board = Player(script, 0, ThreadSearcher())
+    board = Player(script, 0, ThreadSearcher(HASTY))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(puzzles, "solve", watched)
         for board.errs in (False, False, True):
@@ -129,7 +129,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept(hast
 
 @pytest.mark.parametrize("depth", [1, 3])
 def test_a_generated_puzzle_has_one_way_out(depth):
-    puzzle = puzzles.generated_puzzle(Random(depth), depth, tuple(NAMES))
+    puzzle = puzzles.generated_puzzle(Random(depth), depth, tuple(NAMES), HASTY)
     game = puzzle.replay.game
     assert puzzle.depth == depth
     assert len(Solver(game.to_move, 10**9).safe_moves(phase_of(game))) == 1 < len(game.legal_moves)
@@ -159,7 +159,7 @@ async def test_only_the_owner_turns_hints_off_and_nobody_gets_aids_among_people(
             assert "Ask for a hint when" in await bob.type("hint")
 
 
-async def test_the_line_client_reviews_plays_on_and_goes_back_to_the_table(hasty):
+async def test_the_line_client_reviews_plays_on_and_goes_back_to_the_table():
     async with open_host(Settings(seed="lines", players=4, bots=3)) as host, person(host) as ann:
         assert "after a game that you played" in await ann.type("review")
         await ann.enter_until("Game over.")
@@ -169,7 +169,7 @@ async def test_the_line_client_reviews_plays_on_and_goes_back_to_the_table(hasty
         assert "Enter: play again" in await ann.type("")
 
 
-async def test_being_dealt_in_ends_a_review(hasty):
+async def test_being_dealt_in_ends_a_review():
     async with open_host(Settings(seed="lines", players=4, bots=2)) as host:
         async with person(host) as ann, person(host, "Bob") as bob:
             while "Game over." not in ann.text:

@@ -156,7 +156,8 @@ async def test_the_card_that_wins_a_bout_is_shown_before_the_discard(autojump_cl
 
 
 async def test_a_hint_is_the_hard_bots_move_and_enter_then_plays_it(monkeypatch):
-    monkeypatch.setattr(hints, "hard", lambda turn: turn.game().legal_moves[-1])
+    strategies = {"hard": lambda turn: turn.game().legal_moves[-1]}
+    monkeypatch.setattr(hints, "strategy_for", lambda level, _search: strategies[level])
     async with hosting(players=4, bots=3) as host, person(host) as ann:
         await ann.type("")
         while len(ann.question.legal) < 2 or ann.question.legal[-1] != "take":

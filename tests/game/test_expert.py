@@ -1,24 +1,33 @@
-import sys
+from functools import partial
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlk_net.bots import analyse, easy, expert, normal
-from nlk_net.bots.search import fast
-from nlk_net.bots.search.solver import Solver, after
+from nlk_net.bots import analyse, easy, normal
+from nlk_net.bots.analysis import analyse_with
+from nlk_net.bots.levels import levels_for, strategy_for
+from nlk_net.bots.search import COMPILED_SEARCH, PLAIN_SEARCH
+from nlk_net.bots.search.loading import load_compiled
+from nlk_net.bots.search.solver import after
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game
 from nlk_net.game.cards import pack
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
-from tests.support.games import any_rules, choices, finished, needs_fast, outcome, turns
+from tests.support.games import any_rules, choices, finished, hasty, needs_fast, outcome, turns
 
 SEEDS, SIZES = st.integers(0, 10**6), st.integers(4, 9)
-PYTEST_WITHOUT_NUMBA = (
-    "import sys; sys.modules['numba'] = None; import pytest; sys.exit(pytest.main())"
+expert = strategy_for("expert", hasty(COMPILED_SEARCH))
+
+
+@pytest.fixture(
+    params=[PLAIN_SEARCH, pytest.param(COMPILED_SEARCH, marks=needs_fast)],
+    ids=["plain", "compiled"],
 )
+def analyse_hastily(request):
+    return partial(analyse_with, hasty(request.param))
 
 
 def in_phase_two(seed, players):
@@ -33,7 +42,7 @@ def test_the_compiled_rules_are_the_games(seed, players):
     """From any point of a bout, the same moves are legal and lead to the same loser."""
     phases = in_phase_two(seed, players)
     for phase in Random(seed).sample(phases, min(6, len(phases))):
-        search = fast.load().search(phase, 0, Random(0), 5_000)
+        search = COMPILED_SEARCH.tree(phase, 0, Random(0), 5_000)
         search.run(20_000)
         assert sorted(branch.move for branch in search.branches()) == sorted(phase.legal)
         end = phase.copy()
@@ -45,7 +54,7 @@ def test_the_compiled_rules_are_the_games(seed, players):
         while end.legal:
             end.play(yardstick(end.legal, end.trump))
         for seat in phase.in_play:
-            playout = fast.load().search(phase, seat, Random(0), 0, slips=0)
+            playout = load_compiled(print).tree(phase, seat, Random(0), 0, slips=0)
             assert playout.run(1) == (1, end.outcome.loser == seat)
 
 
@@ -63,15 +72,11 @@ def duel(seed, players, cards):
     return PhaseTwo(any_rules(seed), hands, "S", 0, out=[1, *range(3, players)])
 
 
-def plain_solver(seat):
-    return Solver(seat, positions=10**9)  # one with a limit never uses the compiled search
-
-
 @settings(max_examples=80)
 @given(SEEDS, SIZES, st.sampled_from([0, 2]))
 def test_the_plain_solver_agrees_with_trying_everything(seed, players, seat):
     small = duel(seed, players, 6)
-    assert plain_solver(seat).is_safe(small) != can_be_made_to_lose(small, seat)
+    assert PLAIN_SEARCH.solver(seat).is_safe(small) != can_be_made_to_lose(small, seat)
 
 
 @needs_fast
@@ -79,14 +84,18 @@ def test_the_plain_solver_agrees_with_trying_everything(seed, players, seat):
 @given(SEEDS, SIZES, st.sampled_from([0, 2]))
 def test_the_compiled_solver_agrees_with_the_plain_one(seed, players, seat):
     small, large = duel(seed, players, 6), duel(seed, players, 9)
-    assert fast.load().duel(seat).is_safe(small) != can_be_made_to_lose(small, seat)
-    assert fast.load().duel(seat).is_safe(large) == plain_solver(seat).is_safe(large)
-    assert Solver(seat).safe_moves(large) == plain_solver(seat).safe_moves(large)
+    assert load_compiled(print).duel(seat).is_safe(small) != can_be_made_to_lose(small, seat)
+    assert load_compiled(print).duel(seat).is_safe(large) == PLAIN_SEARCH.solver(seat).is_safe(
+        large
+    )
+    assert COMPILED_SEARCH.solver(seat).safe_moves(large) == PLAIN_SEARCH.solver(seat).safe_moves(
+        large
+    )
 
 
 @needs_fast
 @pytest.mark.parametrize("players", [4, 6, 9])
-def test_the_expert_plays_any_table_repeatably(players, hasty):
+def test_the_expert_plays_any_table_repeatably(players):
     strategies, rules = [expert, easy, *[normal] * (players - 2)], any_rules(players)
     first, second = (
         [t.events for _, t in turns(players, strategies, rules) if t][-1] for _ in "12"
@@ -95,16 +104,16 @@ def test_the_expert_plays_any_table_repeatably(players, hasty):
 
 
 @needs_fast
-def test_even_a_hasty_expert_seldom_loses_to_yardsticks(hasty):
+def test_even_a_hasty_expert_seldom_loses_to_yardsticks():
     losers = [outcome(seed, [expert, normal, normal, normal]).loser for seed in range(40)]
     assert losers.count(0) <= 2  # a yardstick would lose 9
 
 
 @pytest.mark.parametrize("players", [4, 7])
-def test_an_analysis_has_every_move_with_a_legal_line(players, hasty):
+def test_an_analysis_has_every_move_with_a_legal_line(players, analyse_hastily):
     for game in choices(finished(players, players, any_rules(players)))[::9]:
-        before, found = game.key(), analyse(game, seed=1, effort=0.5)
-        assert (game.key(), found) == (before, analyse(game, seed=1, effort=0.5))
+        before, found = game.key(), analyse_hastily(game, seed=1, effort=0.5)
+        assert (game.key(), found) == (before, analyse_hastily(game, seed=1, effort=0.5))
         assert sorted(found) == sorted(game.legal_moves)
         assert [each.lose for each in found.values()] == sorted(e.lose for e in found.values())
         for move, each in found.items():
@@ -114,27 +123,31 @@ def test_an_analysis_has_every_move_with_a_legal_line(players, hasty):
             list(map(game.copy().play, each.line))
 
 
-def test_an_analysis_proves_what_can_be_proved(hasty):
-    found = analyse(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
+def test_an_analysis_proves_what_can_be_proved(analyse_hastily):
+    found = analyse_hastily(Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -"))
     assert [(m, a.lose, a.proved) for m, a in found.items()] == [
         ("lead AS", 0, "safe"),
         ("lead 7C", 1, "lost"),
     ]
-    three = analyse(Game.from_text("2 7C,7D/AC/AD,AS/out - S 0 0 1 0 0 -"))
+    three = analyse_hastily(Game.from_text("2 7C,7D/AC/AD,AS/out - S 0 0 1 0 0 -"))
     assert "lost" not in {each.proved for each in three.values()}
 
 
-def test_an_analysis_never_sees_the_talons_order(hasty):
+def test_an_analysis_never_sees_the_talons_order(analyse_hastily):
     game = next(g for seed in range(9) for g in choices(finished(seed)) if g.view(0).talon > 8)
     other = game.copy()
     phase_of(other).talon.reverse()
-    assert analyse(game, effort=0.5) == analyse(other, effort=0.5)
+    assert analyse_hastily(game, effort=0.5) == analyse_hastily(other, effort=0.5)
 
 
-@needs_fast  # or else those tests have just run without it
-def test_the_analysis_tests_pass_without_numba(nlk):
-    options = ["-k", "test_an_analysis", "-p", "no:cacheprovider"]
-    nlk.spawn([sys.executable, "-c", PYTEST_WITHOUT_NUMBA, __file__, *options]).finish()
+def test_without_the_compiled_search_hard_stands_in_for_the_expert():
+    search = hasty(PLAIN_SEARCH)
+    assert "expert" not in levels_for(search)
+    games = []
+    for level in ("expert", "hard"):
+        strategies = [strategy_for(level, search), normal, normal, normal]
+        games.append([turn.events for _, turn in turns(1, strategies) if turn][-1])
+    assert games[0] == games[1]
 
 
 def test_a_finished_game_has_no_moves_to_analyse():

@@ -3,18 +3,20 @@ from random import Random
 
 import pytest
 
-from nlk_net.bots import easy, hard, normal
+from nlk_net.bots import easy, normal
+from nlk_net.bots.levels import strategy_for
+from nlk_net.bots.search.hard import safe_move
 from nlk_net.bots.search.playout import play_out
-from nlk_net.bots.search.solver import safe_move
 from nlk_net.bots.turn import Position
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game.events import Out
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.game.rules import STANDARD
-from tests.support.games import any_rules, outcome, turns
+from tests.support.games import HASTY, any_rules, outcome, turns
 
 SIZES = range(4, 10)
+hard = strategy_for("hard", HASTY)
 
 
 @pytest.mark.parametrize("players", SIZES)
@@ -81,14 +83,14 @@ def test_a_duel_is_solved_exactly():
     for seed in range(80):
         hand = Random(seed).sample(cards, 6)
         phase = PhaseTwo(any_rules(seed), [hand[:3], [], hand[3:], []], "S", 0, out=(1, 3))
-        move = safe_move(phase)
+        move = safe_move(phase, HASTY)
         assert can_be_made_to_lose(after(phase, move) if move else phase, 0) == (move is None)
         found.add(move is None)
     assert found == {True, False}
 
 
 @pytest.mark.parametrize("players", SIZES)
-def test_hard_plays_any_table_repeatably(players, hasty):
+def test_hard_plays_any_table_repeatably(players):
     strategies, rules = [hard, easy, hard, *[normal] * (players - 3)], any_rules(players)
     first, second = (
         [turn.events for _, turn in turns(players, strategies, rules) if turn][-1] for _ in "12"
@@ -96,6 +98,6 @@ def test_hard_plays_any_table_repeatably(players, hasty):
     assert first == second
 
 
-def test_even_a_hasty_hard_bot_seldom_loses_to_yardsticks(hasty):
+def test_even_a_hasty_hard_bot_seldom_loses_to_yardsticks():
     losers = [outcome(seed, [hard, normal, normal, normal]).loser for seed in range(40)]
     assert losers.count(0) <= 3  # a yardstick would lose 9

@@ -14,11 +14,13 @@ from nlk_client.scene import presenter
 from nlk_client.scene.actions import Command, PickCard, Play
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.rules import LESSONS, SEED
-from nlk_net.bots import analyse
+from nlk_net.bots.analysis import analyse_with
+from nlk_net.bots.search import PLAIN_SEARCH
 from nlk_net.game import Rules
 from nlk_net.game.record import decode
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess
+from tests.support.games import HASTY
 from tests.support.network import Network
 from tests.support.peer import peer
 from tests.support.records import played
@@ -89,7 +91,7 @@ async def test_a_whole_game_by_mouse():
 
 @under_asyncio
 async def test_arrows_digits_one_key_and_the_hint():
-    async with on_screen({**SOLO, "seed": "keys"}) as anna:
+    async with on_screen({**SOLO, "seed": "keys"}, search=PLAIN_SEARCH) as anna:
         await deal(anna)
         scene = anna.scene
 
@@ -424,7 +426,7 @@ async def test_a_match_ends_in_its_standings_and_later_bots_keep_the_level():
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (50, 16)])
 @under_asyncio
-async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size, hasty):
+async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size):
     settings = {"players": 4, "bots": 3, "seed": "r48"}
     async with on_screen(settings, size, deal_at_once=True, alone=True) as anna:
         await anna.play_until(lambda _: False)
@@ -442,7 +444,7 @@ async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size, hast
         while "from there" not in (shown := anna.presenter.shown).call:
             if shown.prompt:
                 game = shown.game.turn(shown.prompt, Random()).game()
-                anna.app.controls.act(Play(next(iter(analyse(game)))))
+                anna.app.controls.act(Play(next(iter(analyse_with(HASTY, game)))))
             await anna.until(lambda: shown.prompt or "from there" in shown.call)
         await anna.see("You survived from there!")
         await anna.press("enter")

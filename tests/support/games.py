@@ -1,16 +1,32 @@
 """Games played straight on the engine."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from nlk_net.bots import easy, normal
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import PLAIN_SEARCH, installed_search
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Replay, Rules, Setup
 from nlk_net.game.rules import OPTIONS, STANDARD
 
-needs_fast = pytest.mark.skipif(not fast.INSTALLED, reason="Numba has no wheel here")
+needs_fast = pytest.mark.skipif(not installed_search().compiled, reason="Numba has no wheel here")
+
+
+def hasty(search):
+    """Return the same search with small budgets."""
+    return replace(
+        search,
+        hard_gift_work=200,
+        hard_round_work=100,
+        expert_guesses=20,
+        expert_round_work=2_000,
+        analysis_work=search.analysis_work // 20,
+    )
+
+
+HASTY = hasty(PLAIN_SEARCH)  # for tests that are not about the search, and must not wait for Numba
 
 
 def any_rules(seed):

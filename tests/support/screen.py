@@ -17,6 +17,7 @@ from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import Preferences, open_session
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
+from tests.support.games import HASTY
 from tests.support.processes import TIMEOUT
 
 
@@ -79,7 +80,9 @@ class Player:
 
 
 @asynccontextmanager
-async def on_screen(settings=None, size=(80, 24), endpoint=None, clock=None, **preferences):
+async def on_screen(
+    settings=None, size=(80, 24), endpoint=None, clock=None, search=HASTY, **preferences
+):
     """With a mock `clock`, time passes for the host and the client only in `Player.pass_time`."""
     preferences = Preferences(**{"name": "Anna", **preferences})
     settings = Settings(**{"seed": "screen", **(settings or {})})
@@ -92,7 +95,7 @@ async def on_screen(settings=None, size=(80, 24), endpoint=None, clock=None, **p
             async with (
                 connect(way, **options, reconnect_seconds=TIMEOUT) as client,
                 open_session(
-                    client, preferences, ThreadSearcher(), current_translator()
+                    client, preferences, ThreadSearcher(search), current_translator()
                 ) as session,
             ):
                 made.set_result((session, host, nursery))

@@ -14,6 +14,7 @@ from nlk_client.session.session import Preferences, open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess
+from tests.support.games import HASTY
 
 
 class Script(Console):
@@ -63,7 +64,9 @@ async def person(host, name="Ann", *, interactive=True, join=None, language=None
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
-            async with open_session(client, preferences, ThreadSearcher(), translator) as session:
+            async with open_session(
+                client, preferences, ThreadSearcher(HASTY), translator
+            ) as session:
                 await LineClient(session, script).run()
         script.done = True
 

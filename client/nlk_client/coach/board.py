@@ -79,7 +79,7 @@ async def play_on(board: Board, replay: Replay, seat: int, levels: Sequence[str]
             move = await practice.ask()
         else:
             turn = turn_in(game, replay.events, Random(random.random()))
-            move = await board.searcher.run(strategy_for(level), turn)
+            move = await board.searcher.run(strategy_for(level, board.searcher.search), turn)
         await practice.play(move)
     lost = game.outcome and game.outcome.loser == seat
     return tr("You lost from there.") if lost else tr("You survived from there!")

@@ -14,8 +14,8 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import fingerprint, newest_first
 from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
-from nlk_net.bots.search import fast
-from nlk_net.bots.search.solver import DUEL_CARDS, Solver, after, cards_left
+from nlk_net.bots.search import Search
+from nlk_net.bots.search.solver import after, cards_left
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game, Replay, Setup
 from nlk_net.game.events import Ended
@@ -24,8 +24,6 @@ from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.game.rules import STANDARD
 from nlk_net.text import mark
 
-_OWN_CARDS = DUEL_CARDS if fast.INSTALLED else 10
-_GENERATED_CARDS = 10 if fast.INSTALLED else 8
 _CANDIDATES = 25  # of which the one nearest to the wanted depth is taken
 _GAMES_SEARCHED = 200
 _SLIPS = 0.2
@@ -39,7 +37,7 @@ class Puzzle(NamedTuple):
     game: str = ""  # the fingerprint of the player's own game that it is from
 
 
-def own_puzzle(folder: Path, passed: Container[str]) -> Puzzle | None:
+def own_puzzle(folder: Path, passed: Container[str], search: Search) -> Puzzle | None:
     """From the latest lost game in which the player missed the one way out."""
     for _, record in islice(newest_first(folder), _GAMES_SEARCHED):
         if not record or (own := fingerprint(record.events)) in passed:
@@ -49,25 +47,28 @@ def own_puzzle(folder: Path, passed: Container[str]) -> Puzzle | None:
             continue
         with suppress(ValueError):  # a newer version's rules
             rules = STANDARD.with_options(record.header.rules)
-            replay, solver = Replay.from_events(record.events, rules, Random(0)), Solver(seat)
+            replay, solver = (
+                Replay.from_events(record.events, rules, Random(0)),
+                search.solver(seat),
+            )
             for step, (game, move, _) in enumerate(replay.steps()):
-                if game.to_move == seat and (duel := _duel(game, _OWN_CARDS)):
+                if game.to_move == seat and (duel := _duel(game, search.own_puzzle_cards)):
                     safe = solver.safe_moves(duel)
                     if len(safe) == 1 and safe != [move]:
                         return Puzzle(replay.until(step), solver.depth(duel), own)
     return None
 
 
-def generated_puzzle(random: Random, depth: int, names: tuple[str, ...]) -> Puzzle:
+def generated_puzzle(random: Random, depth: int, names: tuple[str, ...], search: Search) -> Puzzle:
     found = []
-    for puzzle in islice(_generate(random, names), _CANDIDATES):
+    for puzzle in islice(_generate(random, names, search), _CANDIDATES):
         if puzzle.depth == depth:
             return puzzle
         found.append(puzzle)
     return min(found, key=lambda puzzle: abs(puzzle.depth - depth))
 
 
-def _generate(random: Random, names: tuple[str, ...]) -> Iterator[Puzzle]:
+def _generate(random: Random, names: tuple[str, ...], search: Search) -> Iterator[Puzzle]:
     """From games of careless bots. The usual move is never the way out."""
     while True:
         cuts = ("",) * len(names)
@@ -75,8 +76,8 @@ def _generate(random: Random, names: tuple[str, ...]) -> Iterator[Puzzle]:
         game = replay.game
         while not game.outcome:
             usual = yardstick(game.legal_moves, game.view(0).trump)
-            if len(game.legal_moves) > 2 and (duel := _duel(game, _GENERATED_CARDS)):
-                solver = Solver(game.to_move)
+            if len(game.legal_moves) > 2 and (duel := _duel(game, search.generated_puzzle_cards)):
+                solver = search.solver(game.to_move)
                 if len(safe := solver.safe_moves(duel)) == 1 and safe != [usual]:
                     yield Puzzle(replay, solver.depth(duel))
                     break
@@ -93,7 +94,8 @@ def _duel(game: Game, most_cards: int) -> PhaseTwo | None:
 async def solve(board: Board, puzzle: Puzzle, introduction: str) -> bool:
     """The opponent makes the replies that leave most room for error."""
     game = puzzle.replay.game
-    practice, solver = Practice(board, puzzle.replay, game.to_move), Solver(game.to_move)
+    practice = Practice(board, puzzle.replay, game.to_move)
+    solver = board.searcher.search.solver(game.to_move)
     board.say(introduction)
     while not practice.is_over:
         phase = phase_of(game)
@@ -123,10 +125,11 @@ async def give_puzzles(
     await prepare_search(board.searcher, lambda progress: board.say(str(progress)))
     progress = read_progress(board.say) or Progress(FORMAT)
     passed, names = set(progress.own_puzzles), tuple(map(tr, _NAMES))
+    search = board.searcher.search
     for done in count(1):
         wanted = depth or min(1 + progress.streak // 2, _DEEPEST)
-        puzzle = None if depth else await board.searcher.run(own_puzzle, folder, passed)
-        puzzle = puzzle or await board.searcher.run(generated_puzzle, random, wanted, names)
+        puzzle = None if depth else await board.searcher.run(own_puzzle, folder, passed, search)
+        puzzle = puzzle or await board.searcher.run(generated_puzzle, random, wanted, names, search)
         passed.add(puzzle.game)
         text = tr("One move keeps you from losing. Find it. Depth: {n}.", n=puzzle.depth)
         own = [tr("This is from a game that you lost.")] * bool(puzzle.game)

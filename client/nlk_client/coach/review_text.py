@@ -8,7 +8,6 @@ from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots import Analysis
-from nlk_net.bots.search import fast
 from nlk_net.game import Move
 
 _BAD_DEAL = 1.5  # times the fair share
@@ -36,7 +35,7 @@ def overview(review: Review) -> list[str]:
         lines.append(tr("No one move lost it: small slips and the others' play added up."))
     else:
         lines.append(tr("You made no mistake."))
-    if not fast.INSTALLED:
+    if review.rough:
         lines.append(tr("These figures are rough. The extra `fast` sharpens them."))
     return lines
 

@@ -8,7 +8,7 @@ from nlk_client.state.game import GameState
 from nlk_client.text.decisions import hint_text
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
-from nlk_net.bots import hard
+from nlk_net.bots.levels import strategy_for
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move
 from nlk_net.protocol.replies import Prompt
@@ -26,7 +26,7 @@ async def hint(
     # Seeded by the position, so that asking again gives the same hint. The game may move on.
     turn, game = game.turn(prompt, Random(repr(prompt.view))), deepcopy(game)
     try:
-        move = await searcher.run(hard, turn)
+        move = await searcher.run(strategy_for("hard", searcher.search), turn)
         why = reason(turn.game(), move, game.names, style)
     except ValueError:  # the table has a house rule that only a newer version knows
         move = why = ""

@@ -12,8 +12,8 @@ from types import ModuleType
 from nlk_lab.bots.import_isolation import ImportIsolation
 from nlk_net.bots.failure import authors_traceback, harmless_lines
 from nlk_net.bots.instance import Bot, BotLike
-from nlk_net.bots.levels import LEVEL_NAMES, LEVELS, SEARCHING
-from nlk_net.bots.search import fast
+from nlk_net.bots.levels import LEVEL_NAMES, SEARCHING, levels_for, strategy_for, uses_compiled_code
+from nlk_net.bots.search import COMPILING, NO_EXPERT, installed_search
 from nlk_net.text import Say
 
 _MAX_MIB = 256
@@ -66,18 +66,21 @@ def read_bot(source: str) -> BotFile:
 
 def prepare_level(level: str, say: Say = str.format) -> None:
     """Before any clock runs. Raises `BadBot`."""
+    search = installed_search()
+    if level == "expert" and level not in levels_for(search):
+        raise BadBot(say(NO_EXPERT))
     try:
-        if level == "expert":
-            fast.load(lambda: print(say(fast.COMPILING), file=sys.stderr))
+        if uses_compiled_code(level, search):
+            search.load(lambda: print(say(COMPILING), file=sys.stderr))
     except ImportError as error:
-        raise BadBot(say(fast.MISSING) if not fast.INSTALLED else f"Numba fails: {error}") from None
+        raise BadBot(f"Numba fails: {error}") from None
 
 
 def load_bot(source: str) -> Bot:
     """Raises `BadBot`."""
     if source in LEVEL_NAMES:
         prepare_level(source)
-        return Bot(source, LEVELS[source], quick=source not in SEARCHING)
+        return Bot(source, strategy_for(source, installed_search()), quick=source not in SEARCHING)
     return read_bot(source).load()
 
 

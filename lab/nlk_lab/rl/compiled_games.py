@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from nlk_lab.rl.encoding import FIRST_GIFT, FIRST_VERB
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import log_compiling
 from nlk_net.bots.search.compiled.compiler import (
     RULES_DIGEST,
+    announcing_compilation,
     array_rules,
     chance,
     compiled,
     helper,
-    telling,
 )
 from nlk_net.bots.search.playout import BitRules, at_random, play_bouts
 from nlk_net.game import Rules
@@ -240,5 +240,5 @@ class Games:
 
     def advance(self, actions: Any, observations: Any, masks: Any, rewards: Any) -> None:
         """The actions must be legal, and the other arrays all zero."""
-        with telling(fast.warn):
+        with announcing_compilation(log_compiling):
             _advance(self.state, self._rules, actions, observations, masks, rewards)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nlk_lab.rl.encoding import ACTIONS, features_length
 from nlk_lab.rl.single import Features, spaces_for
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
 from nlk_net.game.cards import pack
 from nlk_net.game.rules import STANDARD
@@ -24,7 +24,7 @@ def vector_env(
     pack(players)  # refuses a table of another size
     if opponents not in _SLIPS or num_envs < 1:
         raise ValueError('It needs at least one game, and "easy" or "normal" opponents.')
-    if not fast.INSTALLED:
+    if not installed_search().compiled:
         raise ImportError('vector_env needs the extra `fast`. In a clone: pip install ".[fast]"')
     return _Environments(num_envs, _SLIPS[opponents], players, rules)
 

@@ -16,7 +16,7 @@ from nlk_lab.bots.loading import BadBot, BotFile
 from nlk_net.bots import Turn
 from nlk_net.bots.failure import BotFailure
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
-from nlk_net.bots.search import fast
+from nlk_net.bots.search.loading import wrap_loading
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.events import Event
 
@@ -131,7 +131,7 @@ def main() -> None:
     with open(sys.argv.pop(), "ab", buffering=0) as stacks, suppress(BrokenPipeError):
         faulthandler.enable(stacks)
         server, decode = _Server(answers, stacks), msgspec.json.Decoder(Load | Ask).decode
-        fast.while_loading = server.compiling
+        wrap_loading(server.compiling)
         for line in requests:
             server.serve(decode(line))
     os._exit(0)  # whatever threads the bot has left

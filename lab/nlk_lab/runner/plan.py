@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 from nlk_lab.bots.loading import BotFile, prepare_level, read_bot
 from nlk_lab.processes import NO_SHELL, CannotRun, found, needs_shell
-from nlk_net.bots import LEVELS
+from nlk_net.bots.levels import levels_for
+from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
 from nlk_net.game.shuffle import digest
 from nlk_net.io.bot_names import name_for
@@ -31,7 +32,7 @@ class Entrant:
 
 def entrant_for(source: str) -> Entrant:
     """Raises `BadBot` and `CannotRun`."""
-    if source in LEVELS:
+    if source in levels_for(installed_search()):
         prepare_level(source)
         return Entrant(source)
     if not source.startswith(COMMAND):

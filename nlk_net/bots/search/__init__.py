@@ -1,1 +1,132 @@
-"""How the hard and expert bots look ahead."""
+"""How the hard and expert bots, the analysis and the coach look ahead.
+
+There are two searches. The plain one is ordinary Python. The compiled one needs Numba, from the
+extra `fast`, and is so much quicker that it is given larger budgets. A `Search` says which of
+the two to use, and holds every budget. A command, a child process or a public function calls
+`installed_search()` and passes the result down, so no other code asks whether Numba is installed.
+
+Budgets count work and never time, so that a seed gives the same move on any machine. The unit of
+work is one bout played out.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from random import Random
+
+from nlk_net.bots.search.loading import load_compiled
+from nlk_net.bots.search.solver import DUEL_CARDS, Solver
+from nlk_net.bots.search.tree import PlainTree, Tree
+from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.text import mark
+
+NO_EXPERT = mark('The expert needs the extra `fast`. In a clone, run: pip install ".[fast]"')
+COMPILING = mark("Compiling the search. This takes some seconds, and happens only once.")
+
+
+def log_compiling() -> None:
+    logging.getLogger(__name__).warning(COMPILING)
+
+
+class _NotCached(Exception):
+    """Stops Numba as it starts to compile."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """The plain or the compiled search, with its budgets. It can be sent to another process.
+
+    For other budgets, use `dataclasses.replace(installed_search(), hard_round_work=100)`.
+    """
+
+    compiled: bool
+
+    # The hard bot never uses compiled code, so that it plays alike on every machine.
+    hard_gift_work: int = 14_000  # for one choice in phase one
+    hard_round_work: int = 5_000  # for one round of its tree search
+    hard_rounds: int = 7  # at most
+    hard_solver_positions: int = 5_000  # for an attempt to solve a small duel
+
+    expert_guesses: int = 300  # at the talon's order, for all moves together
+    expert_guess_work: int = 500  # for one move after one guess
+    expert_round_work: int = 100_000
+    expert_rounds: int = 8  # at most
+    expert_nodes: int = 200_000  # in its tree
+
+    analysis_work: int  # for one sample of one move
+    analysis_samples: int = 4  # of each move, at an effort of 1
+    analysis_guesses: int = 10  # at the talon's order, for one sample in phase one
+    analysis_solver_positions: int = 300  # for an attempt at a proof outside a small duel
+    line_visits: int  # that a position needs for the likely line to go on from it
+
+    review_rounds: int  # of further samples, while it is in doubt whether a move was a mistake
+    own_puzzle_cards: int  # at most, in a puzzle from the player's own game
+    generated_puzzle_cards: int  # at most, in any other puzzle
+
+    def load(self, on_compile: Callable[[], None] = log_compiling) -> None:
+        """Make the search ready in this process, so that its first use is not slow.
+
+        `on_compile` is called once if the code is not in Numba's cache, and so has to be compiled.
+        Raises `ImportError` if Numba is broken.
+        """
+        if self.compiled:
+            load_compiled(on_compile)
+
+    def load_quietly(self) -> None:
+        """Load the search, for a caller that has already said that it has to be compiled."""
+        self.load(on_compile=lambda: None)
+
+    def load_if_cached(self) -> bool:
+        """Load the search unless it would have to be compiled. Return whether it is ready."""
+
+        def refuse() -> None:
+            raise _NotCached
+
+        try:
+            self.load(refuse)
+        except _NotCached:
+            return False
+        return True
+
+    def tree(
+        self, phase: PhaseTwo, seat: int, random: Random, nodes: int, habits: Sequence[float] = ()
+    ) -> Tree:
+        """Return a new tree search from `phase`, which counts the losses of `seat`.
+
+        A compiled tree has room for `nodes` nodes. A plain one grows as it needs to.
+        """
+        if self.compiled:
+            return load_compiled(log_compiling).tree(phase, seat, random, nodes, habits)
+        return PlainTree(phase, seat, random, habits)
+
+    def solver(self, seat: int) -> Solver:
+        """Return a solver that never gives up, for the small duels of one game."""
+        if self.compiled:
+            return Solver(seat, solve_bout=load_compiled(log_compiling).duel(seat).is_safe)
+        return Solver(seat)
+
+
+PLAIN_SEARCH = Search(
+    compiled=False,
+    analysis_work=2_500,
+    line_visits=4,
+    review_rounds=4,
+    own_puzzle_cards=10,
+    generated_puzzle_cards=8,
+)
+COMPILED_SEARCH = Search(
+    compiled=True,
+    analysis_work=160_000,
+    line_visits=20,
+    review_rounds=12,
+    own_puzzle_cards=DUEL_CARDS,
+    generated_puzzle_cards=10,
+)
+
+
+@cache
+def installed_search() -> Search:
+    """Return the compiled search if Numba is installed, and otherwise the plain one."""
+    return COMPILED_SEARCH if find_spec("numba") else PLAIN_SEARCH

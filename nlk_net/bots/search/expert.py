@@ -1,40 +1,42 @@
-"""How the expert spends the compiled search."""
+"""How the expert spends its budgets. They suit only the compiled search."""
 
-from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from nlk_net.bots.search import fast
-from nlk_net.bots.search.gifts import guesses
-from nlk_net.bots.search.solver import Solver, is_small_duel
-from nlk_net.game import Move
+from nlk_net.bots.search import NO_EXPERT, Search, habits
+from nlk_net.bots.search.guesses import guesses
+from nlk_net.bots.search.solver import is_small_duel
+from nlk_net.bots.search.tree import search_in_rounds
+from nlk_net.game import Move, Replay
+from nlk_net.game.game import phase_of
 from nlk_net.game.phase_one import PhaseOne
-from nlk_net.game.phase_two import PhaseTwo
 
-WORK = 100_000  # in bouts, for one round
-_ROUNDS = 8  # at most
-_SAFE = 0.004  # the search stops early if its best move loses no more often than this
-_NODES = 200_000
-GUESSES = 300  # at the talon, for all moves together
-_WORK_PER_GUESS = 500
+_SAFE_ENOUGH = 0.004  # The search stops early if its best move loses no more often than this.
 
 
-def best_gift(phase: PhaseOne, random: Random) -> Move:
-    search, risks = fast.load().search, dict.fromkeys(phase.legal, 0.0)
-    for starts in islice(guesses(phase, random), GUESSES // len(risks)):
+def best_move(replay: Replay, random: Random, search: Search) -> Move:
+    """Return the expert's move at the end of `replay`. Raises `ImportError` for a plain search."""
+    if not search.compiled:
+        raise ImportError(NO_EXPERT)
+    phase = phase_of(replay.game)
+    if isinstance(phase, PhaseOne):
+        return _best_gift(phase, random, search)
+    if is_small_duel(phase):
+        proved = search.solver(phase.to_move).first_safe_move(phase)
+        if proved:
+            return proved
+    tree = search.tree(
+        phase, phase.to_move, random, search.expert_nodes, habits.by_likelihood(replay)
+    )
+    return search_in_rounds(tree, search.expert_rounds, search.expert_round_work, _SAFE_ENOUGH)
+
+
+def _best_gift(phase: PhaseOne, random: Random, search: Search) -> Move:
+    risks = dict.fromkeys(phase.legal, 0.0)
+    for starts in islice(guesses(phase, random), search.expert_guesses // len(risks)):
         for move, start in starts.items():
-            playouts, losses = search(start, phase.to_move, random, 0).run(_WORK_PER_GUESS)
+            # A tree with no room for nodes only plays out.
+            tree = search.tree(start, phase.to_move, random, nodes=0)
+            playouts, losses = tree.run(search.expert_guess_work)
             risks[move] += losses / playouts
-    return min(risks, key=risks.__getitem__)
-
-
-def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
-    if is_small_duel(phase) and (safe := Solver(phase.to_move).first_safe_move(phase)):
-        return safe
-    search = fast.load().search(phase, phase.to_move, random, _NODES, habits)
-    for _ in range(_ROUNDS):
-        search.run(WORK)
-        best = search.branches()[0]
-        if best.losses <= _SAFE * best.visits:
-            break
-    return best.move
+    return min(risks, key=lambda move: risks[move])

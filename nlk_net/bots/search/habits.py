@@ -1,5 +1,13 @@
-"""By seat, the chance that a search should give to `normal`'s move; 0 for the seat to move."""
+"""What the other players' moves so far say about how they will play.
 
+Many opponents play much as the `normal` bot does, and a search that expects this wins more often
+against them. So we count, for each seat, how many of its choices in this game were the `normal`
+bot's. From the counts comes the seat's habit: the chance that a tree search gives it the `normal`
+bot's move, instead of the move that is best for it. The seat to move has a habit of 0, since it
+is the one that searches.
+"""
+
+from dataclasses import dataclass
 from math import exp, log
 
 from nlk_net.bots.yardstick import yardstick
@@ -7,43 +15,60 @@ from nlk_net.game import Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 
-_STRONGEST = 0.95  # below 1, as a player who has always played like `normal` may yet differ
-# How often a player like `normal` makes its move, and how often one who searches does.
-_IF_NORMAL, _IF_SEARCHING = 0.98, 0.6
+# This is below 1, since a player who has always played like `normal` may yet differ.
+_STRONGEST_HABIT = 0.95
+# How often a player like `normal` makes its move, and how often a player who searches does.
+_USUAL_IF_NORMAL = 0.98
+_USUAL_IF_SEARCHING = 0.6
+_LARGEST_EXPONENT = 50  # This keeps `exp` from overflowing.
 
 
-def shares(replay: Replay) -> list[float]:
-    """Of their choices in phase two. Each starts at one in two, so that a few prove little."""
-    counts = _count(replay, phase_one=False)
-    return _for_others(replay, [(usual + 1, usual + other + 2) for usual, other in counts])
+@dataclass
+class _Choices:
+    usual: int = 0  # those that the `normal` bot would have made
+    other: int = 0
 
 
-def likelihoods(replay: Replay) -> list[float]:
-    """That they play like `normal` at all, by Bayes' rule from even odds.
+def by_share(replay: Replay) -> list[float]:
+    """Return each seat's habit, as the share of its choices in phase two that were usual.
 
-    A deep search exploits whatever it assumes. Given `shares`, it counts on errors that a
-    searching opponent does not make, and loses more often.
+    Each seat starts with one usual choice in two, so that a few choices prove little.
     """
-    evidence = [
-        usual * log(_IF_NORMAL / _IF_SEARCHING)
-        + other * log((1 - _IF_NORMAL) / (1 - _IF_SEARCHING))
-        for usual, other in _count(replay, phase_one=True)
+    habits = [
+        _STRONGEST_HABIT * (choices.usual + 1) / (choices.usual + choices.other + 2)
+        for choices in _count_choices(replay, with_phase_one=False)
     ]
-    return _for_others(replay, [(1, 1 + exp(min(-each, 50))) for each in evidence])
+    habits[replay.game.to_move] = 0
+    return habits
 
 
-def _count(replay: Replay, *, phase_one: bool) -> list[list[int]]:
-    """By seat, the choices that were `normal`'s, and the others."""
-    counts = [[0, 0] for _ in range(replay.game.players)]
+def by_likelihood(replay: Replay) -> list[float]:
+    """Return each seat's habit, as the chance that it plays like `normal` at all.
+
+    The chance follows by Bayes' rule from even odds. A deep search needs this, because it exploits
+    whatever it assumes. Given `by_share`, it counts on errors that a searching opponent does not
+    make, and loses more often.
+    """
+    weight_of_usual = log(_USUAL_IF_NORMAL / _USUAL_IF_SEARCHING)
+    weight_of_other = log((1 - _USUAL_IF_NORMAL) / (1 - _USUAL_IF_SEARCHING))
+    habits = []
+    for choices in _count_choices(replay, with_phase_one=True):
+        log_odds = choices.usual * weight_of_usual + choices.other * weight_of_other
+        habits.append(_STRONGEST_HABIT / (1 + exp(min(-log_odds, _LARGEST_EXPONENT))))
+    habits[replay.game.to_move] = 0
+    return habits
+
+
+def _count_choices(replay: Replay, *, with_phase_one: bool) -> list[_Choices]:
+    """Return the counts by seat. A forced move is no choice."""
+    counts = [_Choices() for _ in range(replay.game.players)]
     for game, move, _ in replay.steps():
         phase = phase_of(game)
         trump = phase.trump if isinstance(phase, PhaseTwo) else None
-        if len(phase.legal) > 1 and (trump or phase_one):
-            counts[phase.to_move][move != yardstick(phase.legal, trump)] += 1
+        if len(phase.legal) == 1 or (trump is None and not with_phase_one):
+            continue
+        if move == yardstick(phase.legal, trump):
+            counts[phase.to_move].usual += 1
+        else:
+            counts[phase.to_move].other += 1
     return counts
-
-
-def _for_others(replay: Replay, fractions: list[tuple[float, float]]) -> list[float]:
-    habits = [_STRONGEST * part / whole for part, whole in fractions]
-    habits[replay.game.to_move] = 0
-    return habits

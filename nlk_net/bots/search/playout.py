@@ -16,7 +16,6 @@ from nlk_net.game.phase_two import STALEMATE_BOUTS, PhaseTwo
 
 SLIPS = 0.1  # the share of moves that are made at random
 EARLY_OUT = 0.4  # what going out first is worth beside going out last, in losses
-EXPLORATION = 0.5  # how much a tree search favours the moves that it has tried less
 TO_THE_END = -1  # as `most_bouts`
 
 

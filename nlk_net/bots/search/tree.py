@@ -1,38 +1,90 @@
-"""Monte Carlo tree search of phase two, in which each player avoids their own loss."""
+"""Monte Carlo tree search of phase two, in which each player avoids their own loss.
+
+The search grows a tree of choices, one visit at a time. A visit walks down from the root. At each
+node, the player who is to choose takes the move that has scored best for them so far, with a bonus
+for moves that have been tried less (the rule known as UCB1). An opponent may instead follow their
+habit, and make the `normal` bot's move. When the walk reaches a new node, the game is played out,
+and each choice on the way is credited with the result for the player who made it. So good moves
+are visited more and more, and the tree grows deepest where the game is likely to go.
+
+`PlainTree` is that search in Python. `compiled/tree.py` has the same search for Numba.
+"""
 
 from collections.abc import Sequence
 from math import log, sqrt
 from random import Random
+from typing import NamedTuple, Protocol
 
-from nlk_net.bots.search.playout import EXPLORATION, play_out, score
-from nlk_net.bots.search.solver import safe_move
+from nlk_net.bots.search.playout import play_out, score
 from nlk_net.bots.yardstick import usual_first
 from nlk_net.game import Move
 from nlk_net.game.phase_two import PhaseTwo
 
-# Work is counted and not timed, so that a seed gives the same move on any machine.
-WORK = 5_000  # in bouts, for one round
-_ROUNDS = 7  # at most
-_SAFE = 0.025  # the search stops early if its best move loses no more often than this
-_WORK_PER_VISIT = 8
+EXPLORATION = 0.5  # how much the search favours the moves that it has tried less
+_WORK_PER_VISIT = 8  # A visit takes about as long as this many bouts, besides its playout.
+
+
+class Branch(NamedTuple):
+    """A move at the root, with its visits and the searching seat's losses in them."""
+
+    move: Move
+    visits: int
+    losses: int
+
+
+class Tree(Protocol):
+    """A search from one position, which counts the losses of one seat."""
+
+    def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, int]:
+        """Search on for `work` bouts. Return the number of new visits, and the losses in them."""
+
+    def branches(self) -> list[Branch]:
+        """Return the root's moves, the best first. The root must offer a choice."""
+
+    def line(self, least_visits: int) -> list[Move]:
+        """Return the most visited moves from the root on, with the forced ones between them."""
+
+
+def search_in_rounds(tree: Tree, rounds: int, work: int, safe_enough: float) -> Move:
+    """Return the best move after `rounds` of `work`, or sooner if it seldom loses."""
+    for _ in range(rounds):
+        tree.run(work)
+        best = tree.branches()[0]
+        if best.losses <= safe_enough * best.visits:
+            break
+    return best.move
 
 
 class _Node:
-    """A position where somebody has a choice, or the end."""
+    """A position where somebody has a choice, or the end of the game."""
 
-    __slots__ = ("children", "losses", "moves", "phase", "total", "visits", "went_out")
+    __slots__ = ("children", "losses", "moves", "phase", "total_score", "visits", "went_out")
 
     def __init__(self, phase: PhaseTwo, went_out: list[int]) -> None:
         self.phase = phase
-        self.went_out = went_out  # who went out since the root, in order
-        self.moves: list[Move] = []  # the yardstick's first
+        self.went_out = went_out  # who has gone out since the root, in order
+        self.moves: list[Move] = []  # with the `normal` bot's first
         self.children: list[_Node] = []  # one for each move that has been tried
         self.visits = 0
-        self.total = 0.0  # of the scores of whoever chose to come here
-        self.losses = 0  # the searcher's; counted only for its first move
+        self.total_score = 0.0  # for the player who chose to come here
+        self.losses = 0  # of the searching seat, counted only in the root's children
 
-    def expand(self) -> "_Node":
-        self.moves = self.moves or usual_first(self.phase.legal, self.phase.trump)
+    def select(self, exploration: float) -> "_Node":
+        """Return a child for an untried move, or else the child with the best upper bound."""
+        if len(self.children) < len(self.phase.legal):
+            return self._try_next_move()
+        bonus = exploration * sqrt(log(self.visits))
+        highest = -1.0
+        for child in self.children:
+            bound = child.total_score / child.visits + bonus / sqrt(child.visits)
+            if bound > highest:
+                best = child
+                highest = bound
+        return best
+
+    def _try_next_move(self) -> "_Node":
+        if not self.moves:
+            self.moves = usual_first(self.phase.legal, self.phase.trump)
         phase = self.phase.copy()
         phase.play(self.moves[len(self.children)])
         while len(phase.legal) == 1:
@@ -40,58 +92,50 @@ class _Node:
         went_out = self.went_out
         if len(phase.in_play) < len(self.phase.in_play):
             went_out = went_out + [seat for seat in self.phase.in_play if seat not in phase.in_play]
-        self.children.append(_Node(phase, went_out))
-        return self.children[-1]
-
-    def select(self, exploration: float) -> "_Node":
-        if len(self.children) < len(self.phase.legal):
-            return self.expand()
-        bonus, highest = exploration * sqrt(log(self.visits)), -1.0
-        for child in self.children:
-            bound = child.total / child.visits + bonus / sqrt(child.visits)
-            if bound > highest:
-                best, highest = child, bound
-        return best
+        child = _Node(phase, went_out)
+        self.children.append(child)
+        return child
 
 
-class Search:
-    """From one position. Losses are those of `seat`.
-
-    `habits` is, by seat, the chance that they play `normal`'s move instead of their best.
-    """
+class PlainTree:
+    """A `Tree` in Python. `habits` has, by seat, the chance of making the `normal` bot's move."""
 
     def __init__(
         self, phase: PhaseTwo, seat: int, random: Random, habits: Sequence[float] = ()
     ) -> None:
-        self.root = _Node(phase, [])
-        self._seat, self._random = seat, random
-        self._habits = habits or [0] * len(phase.hands)
+        self._root = _Node(phase, [])
+        self._seat = seat
+        self._random = random
+        self._players = len(phase.hands)
+        self._habits = habits or [0] * self._players
 
     def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, int]:
-        """Returns the number of visits, and the losses in them. Work is counted in bouts."""
-        habits, random = self._habits, self._random
         visits = losses = 0
         while work > 0:
-            node, path = self.root, []
-            node.visits += 1
-            while node.visits and node.phase.legal:
-                seat = node.phase.to_move
-                by_habit = node.children and random.random() < habits[seat]
-                node = node.children[0] if by_habit else node.select(exploration)
-                path.append((seat, node))
-            went_out, loser, bouts = play_out(node.phase, random)
-            went_out = node.went_out + went_out
-            for seat, node in path:
+            path = self._walk_down(exploration)
+            _, leaf = path[-1]
+            went_out, loser, bouts = play_out(leaf.phase, self._random)
+            went_out = leaf.went_out + went_out
+            for chooser, node in path:
                 node.visits += 1
-                node.total += score(seat, went_out, loser, len(habits))
-            path[0][1].losses += loser == self._seat
-            visits, losses = visits + 1, losses + (loser == self._seat)
+                node.total_score += score(chooser, went_out, loser, self._players)
+            visits += 1
+            if loser == self._seat:
+                _, first = path[0]
+                first.losses += 1
+                losses += 1
             work -= bouts + len(path) + _WORK_PER_VISIT
         return visits, losses
 
+    def branches(self) -> list[Branch]:
+        tried = list(zip(self._root.moves, self._root.children, strict=False))
+        tried.sort(key=lambda pair: -pair[1].total_score)
+        return [Branch(move, child.visits, child.losses) for move, child in tried]
+
     def line(self, least_visits: int) -> list[Move]:
-        """The most visited moves, and the forced ones between them."""
-        node, phase, line = self.root, self.root.phase.copy(), []
+        node = self._root
+        phase = node.phase.copy()
+        line = []
         while node.children and node.visits >= least_visits:
             child = max(node.children, key=lambda child: child.visits)
             line.append(node.moves[node.children.index(child)])
@@ -102,14 +146,16 @@ class Search:
             node = child
         return line
 
-
-def best_move(phase: PhaseTwo, habits: Sequence[float], random: Random) -> Move:
-    if safe := safe_move(phase):
-        return safe
-    search = Search(phase, phase.to_move, random, habits)
-    for _ in range(_ROUNDS):
-        search.run(WORK)
-        best = max(search.root.children, key=lambda child: child.total)
-        if best.losses <= _SAFE * best.visits:
-            break
-    return search.root.moves[search.root.children.index(best)]
+    def _walk_down(self, exploration: float) -> list[tuple[int, _Node]]:
+        """Return the nodes on the way to a new node or the game's end, each with its chooser."""
+        node = self._root
+        node.visits += 1
+        path = []
+        while node.visits and node.phase.legal:
+            chooser = node.phase.to_move
+            if node.children and self._random.random() < self._habits[chooser]:
+                node = node.children[0]
+            else:
+                node = node.select(exploration)
+            path.append((chooser, node))
+        return path

@@ -13,9 +13,9 @@ from contextlib import suppress
 import msgspec
 import trio
 
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import COMPILING, Search
 from nlk_net.game import Move
-from nlk_server.bots.worker import COMPILING
+from nlk_server.bots.worker import COMPILING_LINE
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.table.deal import SearchJob
 
@@ -54,7 +54,7 @@ class SearchPool:
                 if job := self._lobby.next_search():
                     if self._lobby.tables.searches:
                         self.wake()
-                    self._answer(job, await worker.solve(job))
+                    self._answer(job, await worker.solve(job, self._lobby.settings.search))
                 else:
                     await self._idle.park()
         finally:
@@ -65,8 +65,8 @@ class _Worker:
     def __init__(self) -> None:
         self._process: trio.Process | None = None
 
-    async def solve(self, job: SearchJob) -> Move | None:
-        question = msgspec.json.encode((job.level, job.deal.position())) + b"\n"
+    async def solve(self, job: SearchJob, search: Search) -> Move | None:
+        question = msgspec.json.encode((job.level, search, job.deal.position())) + b"\n"
         with trio.move_on_after(_PATIENCE_SECONDS), suppress(OSError, trio.BrokenResourceError):
             self._process = self._process or await _start()
             assert self._process.stdio
@@ -75,9 +75,9 @@ class _Worker:
             async for data in self._process.stdio:
                 *lines, answer = (answer + data).split(b"\n")
                 for line in lines:
-                    if (move := line.decode(errors="replace").strip()) != COMPILING:
+                    if (move := line.decode(errors="replace").strip()) != COMPILING_LINE:
                         return move
-                    log.info(fast.COMPILING)
+                    log.info(COMPILING)
         log.warning("A bot's search process failed, so it plays this move as a normal one.")
         await self.stop()
         return None

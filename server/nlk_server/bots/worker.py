@@ -1,4 +1,4 @@
-"""A process that searches for house bots: a level and a position a line in, a move a line out."""
+"""A process that searches for house bots: it reads a job a line, and writes a move a line."""
 
 import os
 import sys
@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import msgspec
 
-from nlk_net.bots.levels import strategy_for
-from nlk_net.bots.search import fast
+from nlk_net.bots.levels import strategy_for, uses_compiled_code
+from nlk_net.bots.search import Search
 from nlk_net.bots.turn import Position
 
-COMPILING = "compiling"  # a line that may come before a move
+COMPILING_LINE = "compiling"  # a line that may come before a move
 
 
 def _tell(line: str) -> None:
@@ -22,7 +22,7 @@ if __name__ == "__main__":
         os.nice(10)
     with suppress(OSError, msgspec.DecodeError):  # the host has been killed
         for line in sys.stdin.buffer:
-            level, position = msgspec.json.decode(line, type=tuple[str, Position])
-            if level == "expert" and fast.INSTALLED:
-                fast.load(lambda: _tell(COMPILING))
-            _tell(strategy_for(level)(position.turn()))
+            level, search, position = msgspec.json.decode(line, type=tuple[str, Search, Position])
+            if uses_compiled_code(level, search):
+                search.load(lambda: _tell(COMPILING_LINE))
+            _tell(strategy_for(level, search)(position.turn()))

@@ -8,7 +8,7 @@ from random import Random
 import msgspec
 
 from nlk_net.bots import Position
-from nlk_net.bots.levels import strategy_for
+from nlk_net.bots.levels import quick_strategy_for
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay, Setup
 from nlk_net.game.events import Event
@@ -53,10 +53,10 @@ class Deal(Replay):
         return events
 
     def quick_move(self, level: str | None) -> Move:
-        """A move with no search: given no events, a hard bot plays as `normal` does."""
+        """Return a move that needs no search. A searching level plays as `normal` does."""
         if len(self.game.legal_moves) == 1:
             return self.game.legal_moves[0]
-        return strategy_for(level or STAND_IN)(turn_in(self.game, (), self._random))
+        return quick_strategy_for(level or STAND_IN)(turn_in(self.game, (), self._random))
 
     def position(self) -> Position:
         # Hashed, as the search must not learn the secret, which gives the talon's order.

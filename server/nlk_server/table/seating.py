@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nlk_net.bots import LEVELS
-from nlk_net.bots.search import fast
+from nlk_net.bots.search import NO_EXPERT
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.settings import TableConfig
@@ -63,13 +62,14 @@ def grace_ends(player: Player) -> float:
 class Seating:
     """Seat numbers change only in the methods that say "between games"."""
 
-    def __init__(self, size: int | None, max_watchers: int) -> None:
+    def __init__(self, size: int | None, max_watchers: int, levels: tuple[str, ...]) -> None:
         self.size = size
         self.seats: list[Seat] = []
         self.unseated: list[Player] = []  # the queue and the watchers, in order of arrival
         self.absent: set[Player] = set()
         self.bench: list[Player] = []  # house bots that gave up their seats
         self._max_watchers = max_watchers
+        self._levels = levels  # of the house bots that this host can seat
 
     @property
     def queue(self) -> list[Player]:
@@ -195,10 +195,10 @@ class Seating:
 
     def add_bot(self, level: str) -> Seat:
         """Between games."""
-        if level == "expert" and level not in LEVELS:
-            raise Refusal(Code.NO_EXPERT, f"This host has none. {fast.MISSING}")
-        if level not in LEVELS:
-            raise Refusal(Code.BAD_MESSAGE, f"`level` must be one of {', '.join(LEVELS)}.")
+        if level == "expert" and level not in self._levels:
+            raise Refusal(Code.NO_EXPERT, f"This host has none. {NO_EXPERT}")
+        if level not in self._levels:
+            raise Refusal(Code.BAD_MESSAGE, f"`level` must be one of {', '.join(self._levels)}.")
         if len(self.seats) >= self.capacity:
             raise Refusal(Code.TABLE_FULL, f"All {self.capacity} seats are taken.")
         taken = {seat.player.name for seat in self.seats}

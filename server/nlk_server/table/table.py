@@ -9,7 +9,7 @@ import logging
 import math
 from collections.abc import Callable
 
-from nlk_net.bots.levels import SEARCHING
+from nlk_net.bots.levels import SEARCHING, levels_for, uses_compiled_code
 from nlk_net.game import Move, Rules
 from nlk_net.game.events import Ended
 from nlk_net.game.moves import why_illegal
@@ -52,7 +52,7 @@ class Table:
         self.rules = Rules()
         self.config: TableConfig | None = None  # from the host's flags, for `main`
         self.next_config: TableConfig | None = None
-        self.seating = Seating(None, settings.limits.watchers)
+        self.seating = Seating(None, settings.limits.watchers, levels_for(settings.search))
         self.deals = deals
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
@@ -297,7 +297,8 @@ class Table:
 
     def _ask_for_search(self, deal: Deal, level: str | None, now: float) -> bool:
         # The expert's first search may have to be compiled. The pool has a limit of its own.
-        deadline = math.inf if level == "expert" else self._clock.runs_out_at
+        may_compile = uses_compiled_code(level, self._settings.search)
+        deadline = math.inf if may_compile else self._clock.runs_out_at
         if level not in SEARCHING or len(deal.game.legal_moves) == 1 or now >= deadline:
             return False
         self.search, self.deadline = self.search or SearchJob(self.name, deal, level), deadline

@@ -1,1 +1,1 @@
-"""Searches that Numba compiles. Nothing else imports it; `fast.py` is the way here."""
+"""The searches that Numba compiles. Use them through a `Search`, which loads them on demand."""

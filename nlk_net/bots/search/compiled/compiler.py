@@ -47,7 +47,7 @@ def array_rules(phase: PhaseTwo) -> playout.BitRules:
 
 
 @contextmanager
-def telling(on_compile: Callable[[], None]) -> Iterator[None]:
+def announcing_compilation(on_compile: Callable[[], None]) -> Iterator[None]:
     """Calls it once, if the block finds something missing from the cache."""
 
     class Listener(event.Listener):  # type: ignore[misc]

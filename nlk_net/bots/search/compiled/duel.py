@@ -93,7 +93,7 @@ def _compile(rules_digest: str) -> Any:
 _is_safe = _compile(RULES_DIGEST)
 
 
-class Duel:
+class CompiledDuel:
     """For the positions of one game, between bouts, in which no stalemate is near."""
 
     def __init__(self, seat: int) -> None:

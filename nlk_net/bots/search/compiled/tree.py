@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from math import log, sqrt
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from nlk_net.bots.search.compiled.compiler import (
 )
 from nlk_net.bots.search.playout import (
     EARLY_OUT,
-    EXPLORATION,
     SLIPS,
     TO_THE_END,
     BitRules,
@@ -30,6 +29,7 @@ from nlk_net.bots.search.playout import (
     play_bouts,
     seating,
 )
+from nlk_net.bots.search.tree import EXPLORATION, Branch
 from nlk_net.game import Move
 from nlk_net.game.bits import BIT, Bits, cards_in
 from nlk_net.game.cards import MAX_PLAYERS
@@ -134,14 +134,8 @@ def _compile(rules_digest: str) -> Any:
 _visit = _compile(RULES_DIGEST)
 
 
-class Branch(NamedTuple):
-    move: Move
-    visits: int
-    losses: int
-
-
-class Search:
-    """As `tree.Search`, with `room` for so many nodes. With none, it only plays out."""
+class CompiledTree:
+    """As `PlainTree`, with `room` for so many nodes. With none, it only plays out."""
 
     def __init__(
         self,

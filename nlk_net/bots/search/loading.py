@@ -1,0 +1,54 @@
+"""Loads the compiled search when it is first needed, since importing Numba takes half a second."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
+
+from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.game.rules import STANDARD
+
+if TYPE_CHECKING:
+    from nlk_net.bots.search.compiled.duel import CompiledDuel
+    from nlk_net.bots.search.compiled.tree import CompiledTree
+
+
+class CompiledCode(NamedTuple):
+    tree: "type[CompiledTree]"
+    duel: "type[CompiledDuel]"
+
+
+_loaded: CompiledCode | None = None
+_while_loading: Callable[[], AbstractContextManager[object]] = nullcontext
+
+
+def wrap_loading(context: Callable[[], AbstractContextManager[object]]) -> None:
+    """Have this process load the compiled search inside `with context():`.
+
+    A process that times an author's bot stops its clock there. It cannot pass anything down to
+    the search, because the bot itself calls `expert` or `analyse`.
+    """
+    global _while_loading
+    _while_loading = context
+
+
+def load_compiled(on_compile: Callable[[], None]) -> CompiledCode:
+    """Return the compiled search, which a process loads only once. Raises `ImportError`."""
+    global _loaded
+    if _loaded is None:
+        with _while_loading():
+            _loaded = _import_and_run(on_compile)
+    return _loaded
+
+
+def _import_and_run(on_compile: Callable[[], None]) -> CompiledCode:
+    from nlk_net.bots.search.compiled.compiler import announcing_compilation
+    from nlk_net.bots.search.compiled.duel import CompiledDuel
+    from nlk_net.bots.search.compiled.tree import CompiledTree
+
+    # Numba compiles a function, or reads it from the cache, at its first call.
+    phase = PhaseTwo(STANDARD, [["7C"], ["8C"]], "S", 0)
+    with announcing_compilation(on_compile):
+        CompiledTree(phase, 0, Random(0), 0).run(1)
+        CompiledDuel(0).is_safe(phase)
+    return CompiledCode(CompiledTree, CompiledDuel)
