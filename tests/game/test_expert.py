@@ -2,7 +2,7 @@ from functools import partial
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from nlk_net.bots import analyse, easy, normal
@@ -38,6 +38,7 @@ def in_phase_two(seed, players):
 @needs_fast
 @settings(max_examples=40)
 @given(SEEDS, SIZES)
+@example(7261, 7)  # A player has thrown in their last card, and the bout goes on.
 def test_the_compiled_rules_are_the_games(seed, players):
     """From any point of a bout, the same moves are legal and lead to the same loser."""
     phases = in_phase_two(seed, players)

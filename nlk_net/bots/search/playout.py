@@ -65,13 +65,18 @@ def play_bouts(
     """
     beaters_of, plain, takes_all, limit_by_holders = rules
     outs = bouts = 0
+    # In a bout that is being played again, somebody may have thrown in their last card.
+    anybody_out = False
+    seat = attacker
+    for _ in range(holders):
+        anybody_out |= not hands[seat]
+        seat = after[seat]
     while holders > 1 and idle_bouts < STALEMATE_BOUTS and bouts != most_bouts:
         bouts += 1
         thrower, defender = attacker, after[attacker]  # the attacker throws the first card
         attacks_left = holders if limit_by_holders else len(hands)
         beaten = ranks_on_table = 0
         next_attacker = defender
-        anybody_out = False
 
         legal = hands[thrower]
         wanted = choose(chooser, thrower, legal, legal & plain or legal, 0)
@@ -124,6 +129,7 @@ def play_bouts(
                     next_attacker = following if next_attacker == seat else next_attacker
                 seat = following
         attacker = next_attacker
+        anybody_out = False
     return outs, attacker if holders == 1 else -1, bouts, attacker, idle_bouts
 
 
