@@ -1,4 +1,9 @@
-"""A grid of character cells, and what a click on each one means."""
+"""A grid of character cells, and what a click on each one means.
+
+A cell holds a string. That is one character with any marks that combine with it, or nothing if
+the cell is covered by the right half of a wide character. So a row's strings, joined, always fill
+exactly the row's width on a terminal.
+"""
 
 from typing import NamedTuple
 
@@ -7,13 +12,14 @@ from wcwidth import wcwidth
 from nlk_client.scene.actions import Action
 from nlk_net.text import harmless
 
-# Terminals disagree on how wide these make the character before them.
-_UNSURE = {0x200D: None, 0xFE0F: None}
+# Terminals disagree on how wide a joiner or an emoji selector makes the character before it.
+_DROP_JOINERS_AND_SELECTORS = str.maketrans("", "", "\u200d\ufe0f")
+_RIGHT_HALF = ""  # This stands in the second cell of a wide character.
 
 
 class Ink(NamedTuple):
     colour: str
-    paper: str | None = None  # None keeps what is behind
+    paper: str | None = None  # This is the background. None keeps the one that is there.
     bold: bool = False
     reverse: bool = False
 
@@ -33,33 +39,42 @@ class Box(NamedTuple):
         return self.y + self.height
 
     def centred(self, width: int, height: int) -> "Box":
+        """Return a box of the given size in the middle of this one."""
         x, y = self.x + (self.width - width) // 2, self.y + (self.height - height) // 2
         return Box(x, y, width, height)
 
 
 def cells(text: str) -> list[str]:
-    """One string per cell. A wide character is followed by an empty one."""
+    """Return one string for each cell that the text takes."""
     if text.isascii() and text.isprintable():
         return list(text)
     row: list[str] = []
-    for char in harmless(text).translate(_UNSURE):
-        if (size := wcwidth(char)) > 0:
-            row += [char, ""][:size]
+    for char in harmless(text).translate(_DROP_JOINERS_AND_SELECTORS):
+        width = wcwidth(char)
+        if width == 1:
+            row.append(char)
+        elif width == 2:
+            row += [char, _RIGHT_HALF]
         elif row:
-            row[-1 if row[-1] else -2] += char
+            # A combining mark joins the character before it.
+            previous = -2 if row[-1] == _RIGHT_HALF else -1
+            row[previous] += char
     return row
 
 
 def clip(text: str, room: int) -> str:
+    """Return the text, cut short with an ellipsis if it takes more than `room` cells."""
     row = cells(text)
     if len(row) <= room:
         return "".join(row)
     end = max(0, room - 1)
-    return "".join(row[: end if row[end] else end - 1]) + "…"
+    if row[end] == _RIGHT_HALF:
+        end -= 1
+    return "".join(row[:end]) + "…"
 
 
 class Canvas:
-    """Whatever falls outside it is dropped."""
+    """The cells of a screen, each with its ink. Whatever is put outside them is dropped."""
 
     def __init__(self, width: int, height: int, ink: Ink) -> None:
         self.width, self.height = width, height
@@ -75,26 +90,32 @@ class Canvas:
             self.put(box.x, y, " " * box.width, ink)
 
     def put(self, x: int, y: int, text: str, ink: Ink) -> int:
-        """Returns the column after the text."""
+        """Write the text from column `x` of row `y`, and return the column after it."""
         row = cells(text)
         start, end = max(0, x), min(self.width, x + len(row))
         if 0 <= y < self.height and start < end:
-            line, inks = self.text[y], self.inks[y]
-            # No half of a wide character may be left, ours or the one that we cover.
-            if line[start] == "":
+            line = self.text[y]
+            # Where we cover half of a wide character, its other half becomes a space.
+            if line[start] == _RIGHT_HALF:
                 line[start - 1] = " "
-            if end < self.width and line[end] == "":
+            if end < self.width and line[end] == _RIGHT_HALF:
                 line[end] = " "
             line[start:end] = row[start - x : end - x]
-            line[start] = line[start] or " "
-            if end - x < len(row) and row[end - x] == "":
+            # So does what is left of a wide character of ours that an edge cuts in two.
+            if line[start] == _RIGHT_HALF:
+                line[start] = " "
+            if end - x < len(row) and row[end - x] == _RIGHT_HALF:
                 line[end - 1] = " "
-            if ink.paper:
-                inks[start:end] = [ink] * (end - start)
-            else:
-                over = {old: ink._replace(paper=old.paper) for old in set(inks[start:end])}
-                inks[start:end] = [over[old] for old in inks[start:end]]
+            self._set_ink(y, start, end, ink)
         return x + len(row)
+
+    def _set_ink(self, y: int, start: int, end: int, ink: Ink) -> None:
+        inks = self.inks[y]
+        if ink.paper:
+            inks[start:end] = [ink] * (end - start)
+        else:
+            on_old_paper = {old: ink._replace(paper=old.paper) for old in set(inks[start:end])}
+            inks[start:end] = [on_old_paper[old] for old in inks[start:end]]
 
     def put_centred(self, box: Box, y: int, text: str, ink: Ink) -> None:
         text = clip(text, box.width)
@@ -104,6 +125,7 @@ class Canvas:
         self.targets.append((box, action))
 
     def action_at(self, x: int, y: int) -> Action | None:
+        """Return what a click on a cell does, or None. Of overlapping boxes, the latest wins."""
         for box, action in reversed(self.targets):
             if box.x <= x < box.right and box.y <= y < box.bottom:
                 return action

@@ -1,8 +1,23 @@
-"""Slows the host's messages to a pace that people can follow. The host itself never pauses."""
+"""Slows the host's messages to a pace that people can follow.
+
+The host never pauses: bots answer at once, so a dozen moves may arrive together. `Playback` queues
+the messages as they come, and `next` gives them out in order. A move waits until `pace` seconds
+have passed since the move before. Any other message follows at once, except that the table which
+comes after a game waits for a while, so that the ending stays in view.
+
+The client is thus behind the host, and that must cost the player nothing. If a prompt with a clock
+is in the queue, the moves before it are sped up, so that watching them takes only a share of that
+clock. There are no pauses at all if the next game has already been dealt, if we have left the
+table, if the player skips ahead, or if the connection has failed for good.
+
+The client may put items of its own in the queue, to have them shown in their turn or before all
+else. Whatever changes the queue or the pace wakes `next`, which then works out afresh when the
+first item is due.
+"""
 
 import math
 from collections import deque
-from typing import Generic, TypeVar
+from typing import Generic, TypeGuard, TypeVar
 
 import trio
 
@@ -10,23 +25,25 @@ from nlk_client.errors import ClientError
 from nlk_net.game.events import Dealt, Ended
 from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo
 
-CLOCK_SHARE = 1 / 3  # of the player's time that watching may use up
-ENDING_PACES = 6  # how long the end of a game stays in view
+CLOCK_SHARE = 1 / 3  # Watching may use up this much of the player's time for a move.
+ENDING_PACES = 6  # The end of a game stays in view for as long as this many moves.
+_AT_ONCE = -math.inf
+_NEVER = math.inf
 
-Own = TypeVar("Own")  # what the client itself has to show
+Own = TypeVar("Own")  # This is the type of the client's own items.
 
 
 class Playback(Generic[Own]):
     def __init__(self, pace: float) -> None:
         self.pace = pace
-        self._backlog: deque[tuple[Reply | Own, float]] = deque()  # with the time each one came
-        self._urgent: deque[Own] = deque()
         self.skipping = False
+        self.arrived_at = 0.0  # This is when the message came that `next` gave last.
+        self._backlog: deque[tuple[Reply | Own, float]] = deque()  # Each has its time of arrival.
+        self._urgent: deque[Own] = deque()
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
-        self._just_ended = False
+        self._game_just_ended = False
         self._changed = trio.Event()
-        self.arrived_at = 0.0  # of the message that `next` gave last
 
     @property
     def behind(self) -> bool:
@@ -38,6 +55,7 @@ class Playback(Generic[Own]):
         self._changed.set()
 
     def put_first(self, item: Own) -> None:
+        """Have `next` give this item at once, ahead of the host's messages."""
         self._urgent.append(item)
         self._changed.set()
 
@@ -47,11 +65,11 @@ class Playback(Generic[Own]):
         self._changed.set()
 
     def end_pause(self) -> None:
-        """The next move is shown as soon as it comes: it is the one that the player has chosen."""
+        """Show the next move as soon as it comes, because it is the player's own."""
         self._last_move_at = -math.inf
 
     def fail(self, error: ClientError) -> None:
-        """Have `next` raise this, once it has hurried through the rest."""
+        """Have `next` raise this error, once it has hurried through the rest."""
         self._failure = error
         self.set_pace(0)
 
@@ -60,51 +78,68 @@ class Playback(Generic[Own]):
         self._changed.set()
 
     async def wait(self) -> None:
-        """Until something has come, whether it is due or not."""
+        """Wait until something has come, whether it is due or not."""
         while not (self._backlog or self._urgent or self._failure):
-            self._changed = trio.Event()
-            await self._changed.wait()
+            await self._wait_for_change()
 
     async def next(self) -> Reply | Own:
+        """Wait until the first item is due, and return it."""
         await trio.lowlevel.checkpoint()
         while (due := self._due()) > trio.current_time():
             if self._failure:
                 raise self._failure
-            self._changed = trio.Event()
             with trio.move_on_at(due):
-                await self._changed.wait()
+                await self._wait_for_change()
         if self._urgent:
             return self._urgent.popleft()
         reply, self.arrived_at = self._backlog.popleft()
-        self._just_ended = False
-        if isinstance(reply, Events) and _is_move(reply):
+        self._game_just_ended = False
+        if _is_move(reply):
             self._last_move_at = trio.current_time()
-            self._just_ended = isinstance(reply.events[-1], Ended)
+            self._game_just_ended = isinstance(reply.events[-1], Ended)
         return reply
 
+    async def _wait_for_change(self) -> None:
+        self._changed = trio.Event()
+        await self._changed.wait()
+
     def _due(self) -> float:
+        """Return the time at which the first item is to be shown."""
         if self._urgent:
-            return -math.inf
+            return _AT_ONCE
         if not self._backlog:
-            return math.inf
-        if self._just_ended and isinstance(self._backlog[0][0], TableInfo) and not self.skipping:
-            hurry = any(isinstance(reply, Events | Left) for reply, _ in self._backlog)
-            return -math.inf if hurry else self._last_move_at + ENDING_PACES * self.pace
-        if self.skipping or not (self.pace and _is_move(self._backlog[0][0])):
-            return -math.inf
-        pause, moves = self.pace, 0
+            return _NEVER
+        if self.skipping:
+            return _AT_ONCE
+        first, _ = self._backlog[0]
+        if self._game_just_ended and isinstance(first, TableInfo):
+            return self._due_after_ending()
+        if self.pace and _is_move(first):
+            return self._due_for_move()
+        return _AT_ONCE
+
+    def _due_after_ending(self) -> float:
+        if any(isinstance(reply, Events | Left) for reply, _ in self._backlog):
+            return _AT_ONCE  # Another game has begun, or we have left the table.
+        return self._last_move_at + ENDING_PACES * self.pace
+
+    def _due_for_move(self) -> float:
+        pause = self.pace
+        moves = 0
         for reply, arrived_at in self._backlog:
-            if isinstance(reply, Events) and _is_move(reply):
-                if moves and isinstance(reply.events[0], Dealt):
-                    return -math.inf  # the next game has begun, and we would never catch up
+            if _is_move(reply):
+                if moves > 0 and isinstance(reply.events[0], Dealt):
+                    return _AT_ONCE  # The next game has begun, and we would never catch up.
                 moves += 1
             elif isinstance(reply, Left):
-                return -math.inf
+                return _AT_ONCE
             elif isinstance(reply, Prompt) and reply.seconds is not None:
-                ask_by = arrived_at + reply.seconds * CLOCK_SHARE
-                pause = min(pause, (ask_by - self._last_move_at) / moves)
+                # The moves before this prompt share the time until it must be shown.
+                show_by = arrived_at + reply.seconds * CLOCK_SHARE
+                pause = min(pause, (show_by - self._last_move_at) / moves)
         return self._last_move_at + pause
 
 
-def _is_move(reply: object) -> bool:
+def _is_move(reply: object) -> TypeGuard[Events]:
+    """Return whether the message tells of something new, as the replay of a game does not."""
     return isinstance(reply, Events) and bool(reply.events) and not reply.replay
