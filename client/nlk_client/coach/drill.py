@@ -6,35 +6,55 @@ from nlk_client.coach.board import Board
 from nlk_client.coach.progress import updating_progress
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
-from nlk_net.game.cards import ORDER, SUIT
+from nlk_net.game import Card
+from nlk_net.game.cards import ORDER, SUIT, SUITS
 
 _QUESTIONS = 4
+_TRUMP_BONUS = 2 * len(SUITS)  # A trump is asked about as if it were two ranks higher.
 
 
 async def drill(board: Board, game: GameState, say: Callable[[str], None]) -> None:
-    """It asks for the highest trumps and aces that the others hold. `say` gets the score."""
+    """Ask who holds the highest of the others' trumps and aces, and keep the score.
+
+    The last verdict and the score go to `say`, because the board closes after the last question.
+    """
     others = [seat for seat in range(len(game.names)) if seat != game.seat]
-    holders = {card: seat for seat in others for card in game.hands[seat] if game.matters(card)}
-    holders.pop(game.draws[-1], None)  # it has only just been seen
-    cards = sorted(holders, key=lambda card: ORDER[card] + 8 * (SUIT[card] == game.trump))
-    cards, right = cards[::-1][:_QUESTIONS], 0
+    names = [game.names[seat] for seat in others]
+    questions = _cards_to_ask_about(game, others)
     board.set_up(game)
-    for card in cards:
-        values = {"card": board.style.card(card), "name": game.names[holders[card]]}
-        question = tr("Who holds {card}?", **values)
-        is_right = (
-            others[await board.ask(question, [game.names[s] for s in others])] == holders[card]
-        )
-        right += is_right
-        verdict = (
-            tr("Right: {name} holds {card}.", **values)
-            if is_right
-            else tr("No, {name} holds {card}.", **values)
-        )
-        (say if card == cards[-1] else board.say)(verdict)
-    if cards:
-        with updating_progress(say) as progress:
-            progress.drill_asked += len(cards)
-            progress.drill_right += right
-        share = f"{progress.drill_right / progress.drill_asked:.0%}"
-        say(tr("Memory: {n} of {total}; {share} so far.", n=right, total=len(cards), share=share))
+    if not questions:
+        return
+    right = 0
+    for number, (card, holder) in enumerate(questions, 1):
+        values = {"card": board.style.card(card), "name": game.names[holder]}
+        answer = await board.ask(tr("Who holds {card}?", **values), names)
+        if others[answer] == holder:
+            right += 1
+            verdict = tr("Right: {name} holds {card}.", **values)
+        else:
+            verdict = tr("No, {name} holds {card}.", **values)
+        if number < len(questions):
+            board.say(verdict)
+        else:
+            say(verdict)
+    with updating_progress(say) as progress:
+        progress.drill_asked += len(questions)
+        progress.drill_right += right
+    share = f"{progress.drill_right / progress.drill_asked:.0%}"
+    say(tr("Memory: {n} of {total}; {share} so far.", n=right, total=len(questions), share=share))
+
+
+def _cards_to_ask_about(game: GameState, others: list[int]) -> list[tuple[Card, int]]:
+    """Return the most important cards of the other seats, each with the seat that holds it."""
+    just_seen = game.draws[-1]
+    holders = {}
+    for seat in others:
+        for card in game.hands[seat]:
+            if game.matters(card) and card != just_seen:
+                holders[card] = seat
+
+    def importance(card: Card) -> int:
+        return ORDER[card] + _TRUMP_BONUS if SUIT[card] == game.trump else ORDER[card]
+
+    cards = sorted(holders, key=importance, reverse=True)[:_QUESTIONS]
+    return [(card, holders[card]) for card in cards]

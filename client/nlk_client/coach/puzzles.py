@@ -1,7 +1,17 @@
-"""Duels with one proved way out."""
+"""Puzzles: duels in which exactly one move keeps the player from losing.
 
-from collections.abc import Container, Iterator
-from contextlib import suppress
+With two players left and few cards, the solver can prove which moves are safe. A position is a
+puzzle if just one is. Its depth is the number of turns on the way out at which the player could go
+wrong, if the opponent always replies so as to make that number greatest. The opponent does reply
+so, and the first move that is not safe fails the puzzle.
+
+A puzzle from the player's own games teaches most, so those come first: the latest lost game in
+which they had one way out and missed it. When none is left, careless bots play random games until
+such a position arises in which the obvious move is wrong. A depth cannot be made to order, so we
+take the nearest of some candidates. The depth that we look for grows with the player's streak.
+"""
+
+from collections.abc import Container
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -14,85 +24,118 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import fingerprint, newest_first
 from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
+from nlk_client.text.style import Style
 from nlk_net.bots.search import Search
-from nlk_net.bots.search.solver import after, cards_left
+from nlk_net.bots.search.solver import Solver, after, cards_left
 from nlk_net.bots.yardstick import yardstick
-from nlk_net.game import Game, Replay, Setup
+from nlk_net.game import Game, Move, Replay, Setup
 from nlk_net.game.events import Ended
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.game.record import Record
 from nlk_net.game.rules import STANDARD
 from nlk_net.text import mark
 
-_CANDIDATES = 25  # of which the one nearest to the wanted depth is taken
-_GAMES_SEARCHED = 200
-_SLIPS = 0.2
-_DEEPEST = 6
+_MAX_CANDIDATES = 25
+_MAX_SAVED_GAMES = 200  # Only this many of the latest games are searched for a puzzle.
+_RANDOM_MOVE_CHANCE = 0.2  # This is how careless the bots are whose games give puzzles.
+_MAX_DEPTH = 6
 _NAMES = (mark("North"), mark("East"), mark("South"), mark("West"))
 
 
 class Puzzle(NamedTuple):
-    replay: Replay  # up to the position
-    depth: int  # how often the player could go wrong on the way out
-    game: str = ""  # the fingerprint of the player's own game that it is from
+    replay: Replay  # It holds the moves up to the puzzle's position.
+    depth: int
+    game: str = ""  # This is the fingerprint of the player's own game, if it is from one.
 
 
 def own_puzzle(folder: Path, passed: Container[str], search: Search) -> Puzzle | None:
-    """From the latest lost game in which the player missed the one way out."""
-    for _, record in islice(newest_first(folder), _GAMES_SEARCHED):
-        if not record or (own := fingerprint(record.events)) in passed:
+    """Return a puzzle from the latest lost game that has one, or None.
+
+    Games whose fingerprints are in `passed` are left out.
+    """
+    for _, record in islice(newest_first(folder), _MAX_SAVED_GAMES):
+        if record is None or fingerprint(record.events) in passed:
             continue
         seat, end = record.header.seat, record.events[-1]
-        if seat is None or not (isinstance(end, Ended) and end.loser == seat):
+        if seat is None or not isinstance(end, Ended) or end.loser != seat:
             continue
-        with suppress(ValueError):  # a newer version's rules
-            rules = STANDARD.with_options(record.header.rules)
-            replay, solver = (
-                Replay.from_events(record.events, rules, Random(0)),
-                search.solver(seat),
-            )
-            for step, (game, move, _) in enumerate(replay.steps()):
-                if game.to_move == seat and (duel := _duel(game, search.own_puzzle_cards)):
-                    safe = solver.safe_moves(duel)
-                    if len(safe) == 1 and safe != [move]:
-                        return Puzzle(replay.until(step), solver.depth(duel), own)
+        try:
+            puzzle = _missed_way_out(record, seat, search)
+        except ValueError:
+            continue  # The game was played by a newer version's rules.
+        if puzzle is not None:
+            return puzzle
+    return None
+
+
+def _missed_way_out(record: Record, seat: int, search: Search) -> Puzzle | None:
+    """Return the first position in which the seat had one safe move and made another, or None."""
+    rules = STANDARD.with_options(record.header.rules)
+    replay = Replay.from_events(record.events, rules, Random(0))
+    solver = search.solver(seat)
+    for step, (game, played, _) in enumerate(replay.steps()):
+        if game.to_move != seat:
+            continue
+        duel = _small_duel(game, search.own_puzzle_cards)
+        if duel is not None and _has_another_way_out(solver, duel, played):
+            return Puzzle(replay.until(step), solver.depth(duel), fingerprint(record.events))
     return None
 
 
 def generated_puzzle(random: Random, depth: int, names: tuple[str, ...], search: Search) -> Puzzle:
-    found = []
-    for puzzle in islice(_generate(random, names, search), _CANDIDATES):
+    """Return a new puzzle, as near to the depth as any of the candidates."""
+    candidates: list[Puzzle] = []
+    while len(candidates) < _MAX_CANDIDATES:
+        puzzle = _puzzle_from_random_game(random, names, search)
+        if puzzle is None:
+            continue
         if puzzle.depth == depth:
             return puzzle
-        found.append(puzzle)
-    return min(found, key=lambda puzzle: abs(puzzle.depth - depth))
+        candidates.append(puzzle)
+    return min(candidates, key=lambda puzzle: abs(puzzle.depth - depth))
 
 
-def _generate(random: Random, names: tuple[str, ...], search: Search) -> Iterator[Puzzle]:
-    """From games of careless bots. The usual move is never the way out."""
-    while True:
-        cuts = ("",) * len(names)
-        replay = Replay(Setup(secret=str(random.random()), dealer=0, names=names, cuts=cuts))
-        game = replay.game
-        while not game.outcome:
-            usual = yardstick(game.legal_moves, game.view(0).trump)
-            if len(game.legal_moves) > 2 and (duel := _duel(game, search.generated_puzzle_cards)):
-                solver = search.solver(game.to_move)
-                if len(safe := solver.safe_moves(duel)) == 1 and safe != [usual]:
-                    yield Puzzle(replay, solver.depth(duel))
-                    break
-            replay.play(random.choice(game.legal_moves) if random.random() < _SLIPS else usual)
-
-
-def _duel(game: Game, most_cards: int) -> PhaseTwo | None:
-    phase = phase_of(game)
-    if isinstance(phase, PhaseTwo) and len(phase.in_play) == 2 and len(phase.legal) > 1:
-        return phase if cards_left(phase) <= most_cards else None
+def _puzzle_from_random_game(
+    random: Random, names: tuple[str, ...], search: Search
+) -> Puzzle | None:
+    """Have careless bots play until there is a puzzle. Return None if the game ends first."""
+    cuts = ("",) * len(names)
+    replay = Replay(Setup(secret=str(random.random()), dealer=0, names=names, cuts=cuts))
+    game = replay.game
+    while not game.outcome:
+        obvious = yardstick(game.legal_moves, game.view(0).trump)
+        duel = _small_duel(game, search.generated_puzzle_cards)
+        # With only two moves, the way out would always be the one that is not obvious.
+        if duel is not None and len(game.legal_moves) > 2:
+            solver = search.solver(game.to_move)
+            if _has_another_way_out(solver, duel, obvious):
+                return Puzzle(replay, solver.depth(duel))
+        if random.random() < _RANDOM_MOVE_CHANCE:
+            replay.play(random.choice(game.legal_moves))
+        else:
+            replay.play(obvious)
     return None
 
 
+def _small_duel(game: Game, most_cards: int) -> PhaseTwo | None:
+    """Return the position if it is a choice in a duel of at most so many cards, or else None."""
+    phase = phase_of(game)
+    if not isinstance(phase, PhaseTwo):
+        return None
+    if len(phase.in_play) == 2 and len(phase.legal) > 1 and cards_left(phase) <= most_cards:
+        return phase
+    return None
+
+
+def _has_another_way_out(solver: Solver, duel: PhaseTwo, move: Move) -> bool:
+    """Return whether exactly one move is safe, and it is not this one."""
+    safe = solver.safe_moves(duel)
+    return len(safe) == 1 and safe[0] != move
+
+
 async def solve(board: Board, puzzle: Puzzle, introduction: str) -> bool:
-    """The opponent makes the replies that leave most room for error."""
+    """Let the player play the puzzle out, and return whether they found the way."""
     game = puzzle.replay.game
     practice = Practice(board, puzzle.replay, game.to_move)
     solver = board.searcher.search.solver(game.to_move)
@@ -100,50 +143,86 @@ async def solve(board: Board, puzzle: Puzzle, introduction: str) -> bool:
     while not practice.is_over:
         phase = phase_of(game)
         assert isinstance(phase, PhaseTwo)
-        if game.to_move != practice.seat or len(game.legal_moves) == 1:
-            move = max(game.legal_moves, key=lambda move: solver.depth(after(phase, move)))
-        elif (move := await practice.ask()) not in (safe := solver.safe_moves(phase)):
-            wrong, right = (describe(m, practice.state, board.style) for m in (move, safe[0]))
-            why = reason(game, safe[0], practice.state.names, board.style)
-            board.say(
-                tr(
-                    "No: {wrong} loses. The way out: {right}. {why}",
-                    wrong=wrong,
-                    right=right,
-                    why=why,
-                )
-            )
-            return False
+        if game.to_move == practice.seat and len(game.legal_moves) > 1:
+            move = await practice.ask()
+            safe = solver.safe_moves(phase)
+            if move not in safe:
+                board.say(_correction(practice, move, safe[0], board.style))
+                return False
+        else:
+            move = _most_testing_move(solver, phase)
         await practice.play(move)
     return True
+
+
+def _most_testing_move(solver: Solver, phase: PhaseTwo) -> Move:
+    """Return the move that leaves the player most room for error."""
+    return max(phase.legal, key=lambda move: solver.depth(after(phase, move)))
+
+
+def _correction(practice: Practice, wrong: Move, right: Move, style: Style) -> str:
+    return tr(
+        "No: {wrong} loses. The way out: {right}. {why}",
+        wrong=describe(wrong, practice.state, style),
+        right=describe(right, practice.state, style),
+        why=reason(practice.game, right, practice.state.names, style),
+    )
 
 
 async def give_puzzles(
     board: Board, folder: Path, random: Random, *, number: int | None, depth: int | None
 ) -> None:
-    """With no `depth`, they get deeper as the streak grows."""
-    await prepare_search(board.searcher, lambda progress: board.say(str(progress)))
+    """Give puzzles until the player stops, or has had `number` of them.
+
+    With a `depth`, all are generated. Otherwise those from the saved games in `folder` come first.
+    """
+    searcher = board.searcher
+    await prepare_search(searcher, lambda progress: board.say(str(progress)))
     progress = read_progress(board.say) or Progress(FORMAT)
-    passed, names = set(progress.own_puzzles), tuple(map(tr, _NAMES))
-    search = board.searcher.search
-    for done in count(1):
-        wanted = depth or min(1 + progress.streak // 2, _DEEPEST)
-        puzzle = None if depth else await board.searcher.run(own_puzzle, folder, passed, search)
-        puzzle = puzzle or await board.searcher.run(generated_puzzle, random, wanted, names, search)
+    passed = set(progress.own_puzzles)
+    names = tuple(tr(name) for name in _NAMES)
+    for given in count(1):
+        puzzle = None
+        if not depth:
+            puzzle = await searcher.run(own_puzzle, folder, passed, searcher.search)
+        if puzzle is None:
+            wanted = depth or _depth_for_streak(progress.streak)
+            puzzle = await searcher.run(generated_puzzle, random, wanted, names, searcher.search)
         passed.add(puzzle.game)
-        text = tr("One move keeps you from losing. Find it. Depth: {n}.", n=puzzle.depth)
-        own = [tr("This is from a game that you lost.")] * bool(puzzle.game)
-        solved = await solve(board, puzzle, " ".join([*own, text]))
+
+        solved = await solve(board, puzzle, _introduction(puzzle))
         with updating_progress(board.say) as progress:
-            progress.puzzles_tried += 1
-            progress.puzzles_solved += solved
-            progress.streak = progress.streak + 1 if solved else 0
-            progress.best_streak = max(progress.best_streak, progress.streak)
-            progress.own_puzzles += [puzzle.game] * bool(solved and puzzle.game)
+            _count_attempt(progress, puzzle, solved=solved)
         score = tr("Streak: {n}; best: {best}.", n=progress.streak, best=progress.best_streak)
-        score = f"{tr('Solved!')} {score}" if solved else score
-        if done == number:
-            return board.say(score)
-        if await board.ask(score, [tr("Next puzzle"), tr("Stop")]):
-            return None
-    return None
+        if solved:
+            score = tr("Solved!") + " " + score
+
+        if given == number:
+            board.say(score)
+            return
+        wants_more = await board.ask(score, [tr("Next puzzle"), tr("Stop")]) == 0
+        if not wants_more:
+            return
+
+
+def _depth_for_streak(streak: int) -> int:
+    return min(1 + streak // 2, _MAX_DEPTH)
+
+
+def _introduction(puzzle: Puzzle) -> str:
+    task = tr("One move keeps you from losing. Find it. Depth: {n}.", n=puzzle.depth)
+    if puzzle.game:
+        return tr("This is from a game that you lost.") + " " + task
+    return task
+
+
+def _count_attempt(progress: Progress, puzzle: Puzzle, *, solved: bool) -> None:
+    progress.puzzles_tried += 1
+    if not solved:
+        progress.streak = 0
+        return
+    progress.puzzles_solved += 1
+    progress.streak += 1
+    progress.best_streak = max(progress.best_streak, progress.streak)
+    if puzzle.game:
+        progress.own_puzzles.append(puzzle.game)

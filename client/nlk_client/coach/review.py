@@ -1,11 +1,23 @@
-"""One seat's choices in a finished game, judged."""
+"""The review of a finished game: which of one seat's choices were mistakes.
+
+The game is replayed, and wherever the seat had a choice, a search estimates the chance of losing
+after each legal move. A move is a mistake if another would have made that chance smaller by
+`MISTAKE` or more. The estimates are noisy, and a player should not be blamed for noise. So each
+choice starts with a few samples, and gets more only while the noise could decide the verdict. If
+the budget runs out while the gap is still within the noise, the move is no mistake.
+
+The review also has a curve of the chance of losing through the game. Its points are the estimates
+just before and after each choice, rougher ones at some of the draws and bouts, and the result.
+
+Each estimate is a job of its own for the `Searcher`, with a seed of its own. So the client stays
+responsive and can show progress, and a review comes out the same wherever it is worked out.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from math import hypot
+from math import ceil, hypot
 from random import Random
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from nlk_client.coach.progress import updating_progress
 from nlk_client.saved_games import fingerprint
@@ -17,21 +29,23 @@ from nlk_net.game import Game, Move, Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 
-MISTAKE = 0.2  # a move is one if it adds this much to the chance of losing
+MISTAKE = 0.2
 _FIRST_SAMPLES = 3
 _MORE_SAMPLES = 4
-_SURE = 2.5  # standard errors
-_CONTENDERS = 2  # for the best move, that are sampled again
-_MOST_BOUTS = 24  # on the curve
-_DRAWS_A_POINT = 12
+_NOISE_IN_STANDARD_ERRORS = 2.5
+_RIVALS_SAMPLED_AGAIN = 2
+_MAX_BOUTS_ON_CURVE = 24
+_DRAWS_PER_POINT = 12
 
 
 @dataclass(frozen=True)
 class Judged:
-    step: int  # the number of moves before it
-    events: int
+    """One choice of the player's, with what the search found."""
+
+    step: int  # This many moves came before it.
+    events: int  # This many events came before it.
     played: Move
-    moves: dict[Move, Analysis]  # the best first
+    moves: dict[Move, Analysis]  # The best move comes first.
     mistake: bool
 
     @property
@@ -45,9 +59,9 @@ class Review:
     seat: int
     levels: tuple[str, ...]
     decisions: list[Judged]
-    curve: dict[int, float]  # the chance of losing by step, in order
-    phase_two: int  # the step at which it began
-    rough: bool = False  # whether it was made without the compiled search
+    curve: dict[int, float]  # This is the chance of losing at some of the steps, in order.
+    phase_two: int  # This is the step at which phase two began.
+    rough: bool = False  # Whether it was made without the compiled search.
 
     @classmethod
     async def of(
@@ -58,26 +72,41 @@ class Review:
         *,
         seed: str = "",
     ) -> Self:
-        """Of a game that has ended. Raises `ValueError` if it does not follow the rules."""
+        """Review a game that has ended. Raise `ValueError` if it does not follow the rules."""
         assert game.seat is not None
+        seat, search = game.seat, searcher.search
         replay = Replay.from_events(game.events, game.rules, Random(0))
-        choices, points, phase_two = _jobs(replay, game.seat, seed, searcher.search)
+        plan = _plan(replay, seat)
         on_progress(SearchProgress())
         await prepare_search(searcher, on_progress)
-        results: list[Any] = []
-        for job in (jobs := [*choices, *points.values()]):
-            on_progress(SearchProgress(len(results) / len(jobs)))
-            results.append(await searcher.run(job))
-        decisions, curve = (
-            results[: len(choices)],
-            dict(zip(points, results[len(choices) :], strict=True)),
+
+        jobs = len(plan.choices) + len(plan.curve_positions)
+        decisions: list[Judged] = []
+        for choice in plan.choices:
+            on_progress(SearchProgress(len(decisions) / jobs))
+            decisions.append(await searcher.run(_judge, choice, f"{seed}:{choice.step}", search))
+        curve: dict[int, float] = {}
+        for step, position in plan.curve_positions.items():
+            on_progress(SearchProgress((len(decisions) + len(curve)) / jobs))
+            step_seed = f"{seed}:{step}"
+            curve[step] = await searcher.run(chance_of_losing, position, seat, step_seed, search)
+
+        # Where one choice follows another, the point between them shows the move that was played.
+        for decision in decisions:
+            curve[decision.step] = decision.moves[decision.best].lose
+        for decision in decisions:
+            curve[decision.step + 1] = decision.moves[decision.played].lose
+        lost = game.ended is not None and game.ended.loser == seat
+        curve[len(replay.moves)] = 1.0 if lost else 0.0
+        return cls(
+            replay=replay,
+            seat=seat,
+            levels=game.levels,
+            decisions=decisions,
+            curve=dict(sorted(curve.items())),
+            phase_two=plan.phase_two,
+            rough=not search.compiled,
         )
-        curve |= {d.step: d.moves[d.best].lose for d in decisions}
-        curve |= {d.step + 1: d.moves[d.played].lose for d in decisions}
-        curve[len(replay.moves)] = float(game.ended is not None and game.ended.loser == game.seat)
-        curve = dict(sorted(curve.items()))
-        rough = not searcher.search.compiled
-        return cls(replay, game.seat, game.levels, decisions, curve, phase_two, rough)
 
     @property
     def mistakes(self) -> list[Judged]:
@@ -88,67 +117,93 @@ class Review:
         return self.curve[len(self.replay.moves)] == 1
 
     def remember(self, warn: Callable[[str], None]) -> None:
-        """For the player's statistics."""
+        """Save the number of mistakes, for the player's statistics."""
         with updating_progress(warn) as progress:
             progress.mistakes[fingerprint(self.replay.events)] = len(self.mistakes)
 
     def as_json(self) -> dict[str, Any]:
-        return {"seat": self.seat, "decisions": list(map(_as_json, self.decisions))}
+        return {"seat": self.seat, "decisions": [_as_json(judged) for judged in self.decisions]}
 
 
 async def prepare_search(searcher: Searcher, on_progress: OnProgress) -> None:
+    """Load the search where it will run, and tell the player if it must be compiled first."""
     if not await searcher.run(searcher.search.load_if_cached):
         on_progress(SearchProgress(compiling=True))
         await searcher.run(searcher.search.load_quietly)
 
 
-def judge(game: Game, played: Move, seed: str, search: Search) -> tuple[dict[Move, Analysis], bool]:
-    """It searches on for as long as noise could decide whether that was a mistake."""
-    analyser = Analyser(game, seed, search)
-    analyser.sample(game.legal_moves, _FIRST_SAMPLES)
-    for rounds in range(search.review_rounds + 1):
-        moves = analyser.results()
-        others = [move for move in moves if move != played]
-        gaps = {move: moves[played].lose - moves[move].lose for move in others}
-        margins = {
-            m: _SURE * hypot(moves[played].uncertainty, moves[m].uncertainty) for m in others
-        }
-        in_doubt = [move for move in others if gaps[move] + margins[move] > MISTAKE]
-        if (
-            not in_doubt
-            or gaps[others[0]] - margins[others[0]] >= MISTAKE
-            or rounds == search.review_rounds
-        ):
-            break
-        analyser.sample([played, *in_doubt[:_CONTENDERS]], _MORE_SAMPLES)
-    return moves, gaps[others[0]] >= max(MISTAKE, margins[others[0]])
+class _Choice(NamedTuple):
+    """A position in which the player had more than one move, and the move that they made."""
+
+    game: Game
+    step: int
+    events: int
+    played: Move
 
 
-def _judged(game: Game, step: int, events: int, played: Move, seed: str, search: Search) -> Judged:
-    return Judged(step, events, played, *judge(game, played, f"{seed}:{step}", search))
+class _Plan(NamedTuple):
+    """The positions that a review will search."""
+
+    choices: list[_Choice]
+    curve_positions: dict[int, Game]  # The key is the step.
+    phase_two: int
 
 
-def _jobs(
-    replay: Replay, seat: int, seed: str, search: Search
-) -> tuple[list[Callable[[], Any]], dict[int, Callable[[], Any]], int]:
-    """For the choices, and for the curve by step. They can be sent to another process."""
-    choices: list[Callable[[], Any]] = []
-    draws, bouts = {}, {}
+def _plan(replay: Replay, seat: int) -> _Plan:
+    choices = []
+    draws = []
+    bout_starts = []
     for step, (game, move, events) in enumerate(replay.steps()):
-        phase = phase_of(game)
         if game.to_move == seat and len(game.legal_moves) > 1:
-            choices.append(partial(_judged, game.copy(), step, events, move, seed, search))
+            choices.append(_Choice(game.copy(), step, events, move))
+        phase = phase_of(game)
         if isinstance(phase, PhaseTwo) and not phase.table:
-            bouts[step] = game.copy()
+            bout_starts.append((step, game.copy()))
         elif move == "draw":
-            draws[step] = game.copy()
-    steps = [*list(draws)[::_DRAWS_A_POINT], *list(bouts)[:: -(-len(bouts) // _MOST_BOUTS)]]
-    games = draws | bouts
-    points: dict[int, Callable[[], Any]] = {
-        step: partial(chance_of_losing, games[step], seat, f"{seed}:{step}", search)
-        for step in steps
-    }
-    return choices, points, min(bouts)
+            draws.append((step, game.copy()))
+    if not bout_starts:
+        raise ValueError("the game did not reach phase two")
+    bouts_per_point = ceil(len(bout_starts) / _MAX_BOUTS_ON_CURVE)
+    curve_positions = dict(draws[::_DRAWS_PER_POINT] + bout_starts[::bouts_per_point])
+    first_bout_step, _ = bout_starts[0]
+    return _Plan(choices, curve_positions, first_bout_step)
+
+
+class _Rival(NamedTuple):
+    """A move that the player could have made instead."""
+
+    move: Move
+    gain: float  # It would have made the chance of losing smaller by this much.
+    noise: float  # The true gain may differ by this much.
+
+
+def _judge(choice: _Choice, seed: str, search: Search) -> Judged:
+    """Search a choice for as long as noise could decide whether it was a mistake."""
+    played = choice.played
+    analyser = Analyser(choice.game, seed, search)
+    analyser.sample(choice.game.legal_moves, _FIRST_SAMPLES)
+    for _ in range(search.review_rounds):
+        rivals = _rivals(analyser.results(), played)
+        surely_a_mistake = rivals[0].gain - rivals[0].noise >= MISTAKE
+        maybe_much_better = [rival.move for rival in rivals if rival.gain + rival.noise > MISTAKE]
+        if surely_a_mistake or not maybe_much_better:
+            break
+        analyser.sample([played, *maybe_much_better[:_RIVALS_SAMPLED_AGAIN]], _MORE_SAMPLES)
+    moves = analyser.results()
+    best_rival = _rivals(moves, played)[0]
+    mistake = best_rival.gain >= MISTAKE and best_rival.gain >= best_rival.noise
+    return Judged(choice.step, choice.events, played, moves, mistake)
+
+
+def _rivals(moves: dict[Move, Analysis], played: Move) -> list[_Rival]:
+    """Compare each other move with the one that was played. The best stays first."""
+    own = moves[played]
+    rivals = []
+    for move, found in moves.items():
+        if move != played:
+            noise = _NOISE_IN_STANDARD_ERRORS * hypot(own.uncertainty, found.uncertainty)
+            rivals.append(_Rival(move, own.lose - found.lose, noise))
+    return rivals
 
 
 def _as_json(decision: Judged) -> dict[str, Any]:
@@ -161,5 +216,9 @@ def _as_json(decision: Judged) -> dict[str, Any]:
         }
         for move, found in decision.moves.items()
     }
-    played, mistake = decision.played, decision.mistake
-    return {"events": decision.events, "played": played, "mistake": mistake, "moves": moves}
+    return {
+        "events": decision.events,
+        "played": decision.played,
+        "mistake": decision.mistake,
+        "moves": moves,
+    }

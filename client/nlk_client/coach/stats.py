@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
 
@@ -18,12 +19,15 @@ from nlk_net.statistics import Sample, estimate
 from nlk_net.text import mark
 
 TREND_GAMES = 20
-_OTHER_COMPANY = {"people": mark("people"), "mixed": mark("mixed"), "unknown": mark("unknown")}
-_COMPANY = (*LEVEL_NAMES, *_OTHER_COMPANY)
+_OTHER_OPPONENTS = {"people": mark("people"), "mixed": mark("mixed"), "unknown": mark("unknown")}
+_OPPONENTS_IN_ORDER = (*LEVEL_NAMES, *_OTHER_OPPONENTS)
+_TREND_ROWS = 5
 
 
 class Group(msgspec.Struct):
-    level: str  # of the opponents
+    """The games against one kind of opponents, at one size of table."""
+
+    level: str  # This is what `company` returns.
     players: int
     games: int
     losses: int
@@ -36,7 +40,7 @@ class Stats(msgspec.Struct):
     games: int
     losses: int
     groups: list[Group]
-    trend: list[float]  # the loss rate over each `TREND_GAMES` in a row, oldest first
+    trend: list[float]  # These are the loss rates over each `TREND_GAMES` in a row, oldest first.
     reviewed: int
     mistakes_per_game: float | None
     next_level: str
@@ -44,44 +48,63 @@ class Stats(msgspec.Struct):
     drill: dict[str, int]
 
 
+class _GroupKey(NamedTuple):
+    level: str
+    players: int
+
+
 def company(record: Record) -> str:
-    levels = {
-        level for seat, level in enumerate(record.header.levels) if seat != record.header.seat
-    }
+    """Return who the opponents were: the level of all the bots, "people", "mixed" or "unknown"."""
+    header = record.header
+    levels = {level for seat, level in enumerate(header.levels) if seat != header.seat}
     if not levels:
         return "unknown"
     if "person" in levels:
         return "people"
-    return min(levels) if len(levels) == 1 and levels <= set(LEVEL_NAMES) else "mixed"
+    for level in LEVEL_NAMES:
+        if levels == {level}:
+            return level
+    return "mixed"
 
 
 def company_text(level: str) -> str:
-    return tr(_OTHER_COMPANY[level]) if level in _OTHER_COMPANY else tables.level(level)
+    """Return what `company` returned, in the player's language."""
+    if level in _OTHER_OPPONENTS:
+        return tr(_OTHER_OPPONENTS[level])
+    return tables.level(level)
 
 
 def stats_of(oldest_first: Iterable[Record], progress: Progress) -> Stats:
-    results, mistakes, latest = [], [], None
-    by_group: dict[tuple[str, int], list[bool]] = defaultdict(list)
+    """Add up the games that the player had a seat in and that were finished."""
+    lost: list[bool] = []
+    lost_by_group: dict[_GroupKey, list[bool]] = defaultdict(list)
+    mistakes = []
+    latest_against_bots = None
     for record in oldest_first:
         dealt, end, seat = record.events[0], record.events[-1], record.header.seat
-        if seat is not None and isinstance(dealt, Dealt) and isinstance(end, Ended):
-            key = company(record), len(dealt.names)
-            results.append(end.loser == seat)
-            by_group[key].append(results[-1])
-            latest = key if key[0] in LEVEL_NAMES else latest
-            if (count := progress.mistakes.get(fingerprint(record.events))) is not None:
-                mistakes.append(count)
-    order = sorted(by_group, key=lambda key: (_COMPANY.index(key[0]), key[1]))
-    groups = {key: _group(*key, by_group[key]) for key in order}
-    ends = range(TREND_GAMES, len(results) + 1)
+        if seat is None or not isinstance(dealt, Dealt) or not isinstance(end, Ended):
+            continue
+        key = _GroupKey(company(record), len(dealt.names))
+        lost.append(end.loser == seat)
+        lost_by_group[key].append(end.loser == seat)
+        if key.level in LEVEL_NAMES:
+            latest_against_bots = key
+        mistakes_in_game = progress.mistakes.get(fingerprint(record.events))
+        if mistakes_in_game is not None:
+            mistakes.append(mistakes_in_game)
+
+    keys = sorted(
+        lost_by_group, key=lambda key: (_OPPONENTS_IN_ORDER.index(key.level), key.players)
+    )
+    groups = {key: _group(key, lost_by_group[key]) for key in keys}
     return Stats(
-        games=len(results),
-        losses=sum(results),
+        games=len(lost),
+        losses=lost.count(True),
         groups=list(groups.values()),
-        trend=[fmean(results[end - TREND_GAMES : end]) for end in ends],
+        trend=_trend(lost),
         reviewed=len(mistakes),
         mistakes_per_game=fmean(mistakes) if mistakes else None,
-        next_level=_next_level(groups[latest]) if latest else "normal",
+        next_level=_next_level(groups[latest_against_bots]) if latest_against_bots else "normal",
         puzzles={
             "tried": progress.puzzles_tried,
             "solved": progress.puzzles_solved,
@@ -92,49 +115,50 @@ def stats_of(oldest_first: Iterable[Record], progress: Progress) -> Stats:
     )
 
 
-def _group(level: str, players: int, results: list[bool]) -> Group:
-    games, losses = len(results), sum(results)
-    interval = estimate([Sample(losses, 1, 1), Sample(games - losses, 1, 0)]).interval()
-    return Group(level, players, games, losses, losses / games, interval, 1 / players)
+def _group(key: _GroupKey, lost: list[bool]) -> Group:
+    games, losses = len(lost), lost.count(True)
+    samples = [
+        Sample(deals=losses, games=1, total=1),
+        Sample(deals=games - losses, games=1, total=0),
+    ]
+    return Group(
+        level=key.level,
+        players=key.players,
+        games=games,
+        losses=losses,
+        rate=losses / games,
+        interval=estimate(samples).interval(),
+        fair=1 / key.players,
+    )
+
+
+def _trend(lost: list[bool]) -> list[float]:
+    starts = range(len(lost) - TREND_GAMES + 1)
+    return [lost[start : start + TREND_GAMES].count(True) / TREND_GAMES for start in starts]
 
 
 def _next_level(latest: Group) -> str:
-    """Up or down once the interval has left the fair share."""
+    """Return the level to try next. It changes once the loss rate is surely not the fair share."""
     low, high = latest.interval
-    place = LEVEL_NAMES.index(latest.level) + (high < latest.fair) - (low > latest.fair)
-    return LEVEL_NAMES[min(max(place, 0), len(LEVEL_NAMES) - 1)]
+    place = LEVEL_NAMES.index(latest.level)
+    if high < latest.fair:
+        place = min(place + 1, len(LEVEL_NAMES) - 1)
+    elif low > latest.fair:
+        place = max(place - 1, 0)
+    return LEVEL_NAMES[place]
 
 
 def stats_lines(stats: Stats, style: Style) -> list[str]:
-    rows = [[tr("Against"), tr("Players"), tr("Games"), tr("Lost"), tr("95% interval"), tr("Fair")]]
-    rows += [
-        [
-            company_text(group.level),
-            str(group.players),
-            str(group.games),
-            f"{group.losses} ({group.rate:.0%})",
-            tr("{low} to {high}", low=f"{group.interval[0]:.0%}", high=f"{group.interval[1]:.0%}"),
-            f"{group.fair:.0%}",
-        ]
-        for group in stats.groups
-    ]
-    lines = [*style.columns(rows, indent=""), ""]
-    if len(stats.trend) > 1:
-        top = max(0.5, *stats.trend)
-        lines += [tr("Your loss rate over each {n} games in a row, oldest first:", n=TREND_GAMES)]
-        lines += [*chart.bars(stats.trend, WIDTH, 5, style, top), ""]
-    else:
-        lines.append(tr("A trend is drawn once you have over {n} games.", n=TREND_GAMES))
+    lines = [*_group_lines(stats.groups, style), "", *_trend_lines(stats.trend, style)]
     if stats.mistakes_per_game is None:
         lines.append(tr("`nlk review` counts your mistakes."))
     else:
-        one, mean = stats.reviewed, f"{stats.mistakes_per_game:.1f}"
         lines.append(
             trn(
                 "Mistakes a game: {mean}, in {n} reviewed game.",
                 "Mistakes a game: {mean}, in {n} reviewed games.",
-                one,
-                mean=mean,
+                stats.reviewed,
+                mean=f"{stats.mistakes_per_game:.1f}",
             )
         )
     if stats.puzzles["tried"]:
@@ -143,4 +167,30 @@ def stats_lines(stats: Stats, style: Style) -> list[str]:
         )
     if stats.drill["asked"]:
         lines.append(tr("Memory drill: {right} of {asked}.", **stats.drill))
-    return [*lines, tr("Try next: {command}", command=f"nlk play --level {stats.next_level}")]
+    lines.append(tr("Try next: {command}", command=f"nlk play --level {stats.next_level}"))
+    return lines
+
+
+def _group_lines(groups: list[Group], style: Style) -> list[str]:
+    rows = [[tr("Against"), tr("Players"), tr("Games"), tr("Lost"), tr("95% interval"), tr("Fair")]]
+    for group in groups:
+        low, high = group.interval
+        rows.append(
+            [
+                company_text(group.level),
+                str(group.players),
+                str(group.games),
+                f"{group.losses} ({group.rate:.0%})",
+                tr("{low} to {high}", low=f"{low:.0%}", high=f"{high:.0%}"),
+                f"{group.fair:.0%}",
+            ]
+        )
+    return style.columns(rows, indent="")
+
+
+def _trend_lines(trend: list[float], style: Style) -> list[str]:
+    if len(trend) < 2:
+        return [tr("A trend is drawn once you have over {n} games.", n=TREND_GAMES)]
+    heading = tr("Your loss rate over each {n} games in a row, oldest first:", n=TREND_GAMES)
+    top = max(0.5, *trend)
+    return [heading, *chart.bars(trend, WIDTH, _TREND_ROWS, style, top), ""]
