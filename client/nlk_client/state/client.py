@@ -1,4 +1,12 @@
-"""All that a client knows, folded from the host's messages."""
+"""All that a client knows, built up from the host's messages.
+
+Two things here need care. After a reconnection the host replays the game from its deal, so the
+state is built again, but only the events that we had not seen are passed on to be shown.
+
+The other is the cut. The host commits to a secret, and each `ready` then carries a random text that
+goes into the shuffle, so that the host cannot choose the cards. To check that at the game's end, we
+must remember which of our cuts the host had to use, and which commitment it had made by then.
+"""
 
 import secrets
 from collections.abc import Iterator
@@ -12,13 +20,15 @@ from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 from nlk_net.protocol.limits import LADDER_TABLE
-from nlk_net.protocol.replies import Events, TableInfo, Welcome
+from nlk_net.protocol.replies import Events, SeatInfo, TableInfo, Welcome
 from nlk_net.protocol.requests import AddBot, Ready, Request, Start, Unready
 
 
 @dataclass(frozen=True)
 class Cut:
-    commitment: str | None  # the one that stood when we cut, if it was for our game
+    """Our part of a shuffle, with the host's commitment if we knew the one for that game."""
+
+    commitment: str | None
     text: str = field(default_factory=lambda: secrets.token_hex(16))
 
 
@@ -31,7 +41,7 @@ class Verdict(Enum):
 
 
 def judge_shuffle(game: GameState, cut: Cut | None) -> Verdict:
-    """Of a game that has ended. `cut` is ours, if the host had to use it."""
+    """Check the shuffle of a game that has ended. `cut` is ours, if the host had to use it."""
     try:
         check_shuffle(game.events)
     except BadEvent as error:
@@ -44,12 +54,12 @@ def judge_shuffle(game: GameState, cut: Cut | None) -> Verdict:
 
 
 def name_to_join(table: TableInfo) -> str:
-    """A ladder's tables come and go."""
+    """Return the name by which to come back. A ladder's tables come and go, so it has its own."""
     return LADDER_TABLE if table.ladder else table.table
 
 
 def empty_seats(table: TableInfo) -> int:
-    """How many more players a game needs."""
+    """Return how many more players a game needs."""
     return max(0, (table.size or MIN_PLAYERS) - len(table.players))
 
 
@@ -57,18 +67,18 @@ class ClientState:
     def __init__(self, *, watching: bool = False) -> None:
         self.name = ""
         self.table: TableInfo | None = None
-        self.game: GameState | None = None  # the running one, or else the last
-        self.verdict: Verdict | None = None  # on the last game's shuffle
-        self.games_over = 0  # that we played in, or came to watch
-        self.followed = False  # whether we saw this game before its latest replay
+        self.game: GameState | None = None  # This is the running game, or else the last one.
+        self.verdict: Verdict | None = None  # This is about the last game's shuffle.
+        self.games_over = 0  # This counts the games that we played in, or came to watch.
+        self.followed = False  # Whether we saw this game before its latest replay.
         self.watching = watching
         self._welcomes = 0
-        self._known = 0  # how many of the game's events we had before its replay
-        self._counts = False
-        self._next_cut: Cut | None = None
-        self._game_cut: Cut | None = None
-        self._last_cut = Cut(None)
-        self._was_ready = False
+        self._events_seen = 0  # We had this many of the game's events before its replay.
+        self._game_counts = False  # Whether this game will count in `games_over`.
+        self._next_cut: Cut | None = None  # Our standing `ready` carries this cut.
+        self._game_cut: Cut | None = None  # The host had to use this cut for this game.
+        self._last_cut = Cut(None)  # We sent this cut last, though its `ready` may be undone.
+        self._was_ready = False  # Whether a `ready` stood when the connection was lost.
 
     @property
     def said_ready(self) -> bool:
@@ -87,46 +97,61 @@ class ClientState:
     @property
     def may_change_table(self) -> bool:
         table = self.table
-        seated = table is not None and table.seat is not None and not table.ladder
-        return bool(table and seated and (self.is_owner or not table.locked))
+        if table is None or table.seat is None or table.ladder:
+            return False
+        return self.is_owner or not table.locked
 
     def ready(self) -> Ready:
-        """The request that gets us ready, with a random cut."""
+        """Return the request that gets us ready, with a random cut."""
         table = self.table
-        commitment = table.commitment if table and not (table.playing or table.ladder) else None
-        # The same cut again for the same commitment, as the deal may already have used it.
+        commitment = None
+        if table and not table.playing and not table.ladder:
+            commitment = table.commitment
+        # The same commitment gets the same cut again, as the deal may already have used it.
         if commitment is None or commitment != self._last_cut.commitment:
             self._last_cut = Cut(commitment)
         self._next_cut = self._last_cut
         return Ready(self._next_cut.text)
 
     def fill_and_ready(self, bot: AddBot) -> list[Request]:
-        """The requests that give each empty seat such a bot, and get us ready."""
+        """Return the requests that give each empty seat such a bot, and get us ready."""
         assert self.table
-        bots: list[Request] = [bot] * empty_seats(self.table)
-        return bots if self.said_ready else [*bots, self.ready()]
+        requests: list[Request] = [bot] * empty_seats(self.table)
+        if not self.said_ready:
+            requests.append(self.ready())
+        return requests
 
     def start_now(self) -> list[Request]:
-        return [Start()] if self.said_ready else [self.ready(), Start()]
+        """Return the requests that get us ready and deal without waiting for the others."""
+        if self.said_ready:
+            return [Start()]
+        return [self.ready(), Start()]
 
     def unready(self) -> Unready:
         self._next_cut = None
         return Unready()
 
     def ready_again(self) -> Ready | None:
-        """A disconnection undoes `ready`. This renews it, if the same deal is still to come."""
-        was_ready, self._was_ready, table = self._was_ready, False, self.table
-        if was_ready and table and not table.playing:
-            return self.ready() if table.commitment == self._last_cut.commitment else None
-        return None
+        """Return a `ready` for one that a disconnection undid, if that deal is still to come."""
+        was_ready = self._was_ready
+        self._was_ready = False
+        table = self.table
+        if not was_ready or table is None or table.playing:
+            return None
+        if table.commitment != self._last_cut.commitment:
+            return None
+        return self.ready()
 
     def welcomed(self, welcome: Welcome) -> None:
         self.name = welcome.name
         self._welcomes += 1
-        self._was_ready, self._next_cut = self.said_ready, None
+        self._was_ready = self.said_ready
+        self._next_cut = None
 
     def forget_table(self) -> None:
-        self.game = self.verdict = self._next_cut = None
+        self.game = None
+        self.verdict = None
+        self._next_cut = None
         self._was_ready = False
 
     def see_table(self, table: TableInfo) -> None:
@@ -137,7 +162,8 @@ class ClientState:
     def see_events(self, message: Events) -> Iterator[tuple[Event, GameState]]:
         """Apply each event, and yield it unless a replay merely repeats it."""
         if not message.replay:
-            self._known = 0  # after a power cut, the host may have fewer events than we saw
+            # After a power cut, the host may have fewer events than we saw.
+            self._events_seen = 0
         for event in message.events:
             try:
                 if isinstance(event, Dealt):
@@ -147,46 +173,67 @@ class ClientState:
                 self.game.apply(event)
             except (ValueError, LookupError):
                 raise garbled("its moves do not add up") from None
-            if len(self.game.events) > self._known:
+            if len(self.game.events) > self._events_seen:
                 if isinstance(event, Ended):
                     self.verdict = judge_shuffle(self.game, self._game_cut)
-                    self.games_over += self._counts
+                    if self._game_counts:
+                        self.games_over += 1
                 yield event, self.game
 
     def _start_game(self, dealt: Dealt) -> None:
-        table, old = self.table, self.game
-        if table is None:
+        if self.table is None:
             raise ValueError("no table")
-        self.followed = old is not None and old.dealt.game == dealt.game
-        if old and self.followed:
-            self._known = max(self._known, len(old.events))
-            self.game = GameState(
-                dealt, old.seat if table.seat is None else self._seat(dealt), old.options
-            )
-            self.game.levels = old.levels
-            return
-        self._known = 0
-        self.game = GameState(dealt, self._seat(dealt), dealt.rules or table.rules)
+        if self.game is not None and self.game.dealt.game == dealt.game:
+            self.followed = True
+            self._start_game_again(dealt, self.table, self.game)
+        else:
+            self.followed = False
+            self._start_new_game(dealt, self.table)
+
+    def _start_game_again(self, dealt: Dealt, table: TableInfo, old: GameState) -> None:
+        """Go back to the deal of the game that we were following, to apply its replay."""
+        self._events_seen = max(self._events_seen, len(old.events))
+        seat = old.seat if table.seat is None else self._own_seat(dealt, table)
+        self.game = GameState(dealt, seat, old.options)
+        self.game.levels = old.levels
+
+    def _start_new_game(self, dealt: Dealt, table: TableInfo) -> None:
+        self._events_seen = 0
+        self.game = GameState(dealt, self._own_seat(dealt, table), dealt.rules or table.rules)
         if tuple(player.name for player in table.players) == dealt.names:
-            kinds = (p.level or ("bot" if p.bot else "person") for p in table.players)
-            self.game.levels = tuple(kinds)
+            self.game.levels = tuple(_level_for_record(player) for player in table.players)
         seated = self.game.seat is not None
         over_before_we_came = not table.playing and self._welcomes == 1
-        self._counts = (seated or self.watching) and not over_before_we_came
+        self._game_counts = (seated or self.watching) and not over_before_we_came
+
         self._game_cut = None
         if seated and table.playing:
             if not table.seeded:
-                cut_for_it = self._last_cut.commitment == dealt.commitment
-                self._game_cut = self._next_cut or (self._last_cut if cut_for_it else None)
+                self._game_cut = self._cut_for(dealt)
             self._next_cut = None
         elif self._next_cut and table.playing:
             # This game began without us, so our cut will meet a later secret.
             self._next_cut = Cut(None, self._next_cut.text)
 
-    def _seat(self, dealt: Dealt) -> int | None:
-        assert self.table
-        if self.table.playing:
-            return self.table.seat
-        # The replay of a game that is over: seats may have closed up since.
-        in_it = self.name in dealt.names and not self.watching
-        return dealt.names.index(self.name) if in_it else None
+    def _cut_for(self, dealt: Dealt) -> Cut | None:
+        """Return the cut of ours that the host had to use for this deal, or None."""
+        if self._next_cut is not None:
+            return self._next_cut
+        if self._last_cut.commitment == dealt.commitment:
+            return self._last_cut
+        return None
+
+    def _own_seat(self, dealt: Dealt, table: TableInfo) -> int | None:
+        if table.playing:
+            return table.seat
+        # This is the replay of a game that is over, and the seats may have closed up since.
+        if self.name in dealt.names and not self.watching:
+            return dealt.names.index(self.name)
+        return None
+
+
+def _level_for_record(player: SeatInfo) -> str:
+    """Return a house bot's level, "bot" for any other bot, or "person"."""
+    if player.level:
+        return player.level
+    return "bot" if player.bot else "person"
