@@ -1,7 +1,6 @@
 """Running the scenarios, each with a host, a relay and a process of its own, and reporting."""
 
 import os
-import subprocess
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,9 @@ import trio
 from nlk_lab.check.observer import Observer
 from nlk_lab.check.relay import Relay
 from nlk_lab.check.scenarios import Scenario
-from nlk_lab.processes import APART, LOOPBACK, CannotRun, client_environment, exit_text, kill_tree
+from nlk_lab.processes import LOOPBACK, CannotRun, client_environment
+from nlk_net.io.processes.asynchronous import Process
+from nlk_net.io.processes.messages import exit_text
 from nlk_net.text import harmless
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
@@ -104,36 +105,23 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
     async with open_host(settings) as host, trio.open_nursery() as nursery:
         listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
         nursery.start_soon(trio.serve_listeners, relay, listeners)
-        process = await _start(command, listeners[0].socket.getsockname()[1])
-        assert process.stdout
-        try:
-            nursery.start_soon(_keep_tail, process.stdout, output)
+        async with await _start(command, listeners[0].socket.getsockname()[1]) as process:
+            nursery.start_soon(_keep_last_output, process, output)
             problem = await _judge(process, observer, patience)
-        finally:
-            kill_tree(process.pid)
             nursery.cancel_scope.cancel()
-            with trio.CancelScope(shield=True):
-                await process.wait()
     return Outcome(scenario, problem, list(observer.frames), output.decode(errors="replace"))
 
 
-async def _start(command: Sequence[str], port: int) -> trio.Process:
+async def _start(command: Sequence[str], port: int) -> Process:
     environment = client_environment(port)
     environment["PYTHONUNBUFFERED"] = os.environ.get("PYTHONUNBUFFERED", "1")
     try:
-        return await trio.lowlevel.open_process(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=environment,
-            **APART,
-        )
+        return await Process.start_program(command, environment)
     except OSError as error:
         raise CannotRun(f"Cannot run {command[0]}: {error.strerror}.") from None
 
 
-async def _judge(process: trio.Process, observer: Observer, patience: float) -> str:
+async def _judge(process: Process, observer: Observer, patience: float) -> str:
     while not observer.over.is_set():
         status = process.poll()
         with trio.move_on_after(_POLL_SECONDS if status is None else _EXIT_SECONDS):
@@ -151,8 +139,7 @@ async def _judge(process: trio.Process, observer: Observer, patience: float) -> 
     return observer.problem
 
 
-async def _keep_tail(stream: trio.abc.ReceiveStream, output: bytearray) -> None:
-    async with stream:
-        async for data in stream:
-            output += data
-            del output[:-_OUTPUT_BYTES]
+async def _keep_last_output(process: Process, output: bytearray) -> None:
+    while data := await process.read_output():
+        output += data
+        del output[:-_OUTPUT_BYTES]

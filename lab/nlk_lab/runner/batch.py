@@ -9,7 +9,6 @@ from nlk_lab.runner.contestants import Contestant, HouseBot, PythonBot
 from nlk_lab.runner.plan import Batch, Fixture, Plan, seed_for
 from nlk_lab.runner.program_table import ProgramBot
 from nlk_lab.runner.results import Forfeited, Result, keeps_forfeiting
-from nlk_lab.runner.watchdog import Watchdog
 from nlk_net.bots.turn import Position
 from nlk_net.game import Replay
 
@@ -17,7 +16,6 @@ from nlk_net.game import Replay
 class BatchPlayer:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._watchdog = Watchdog()
         self._contestants: dict[int, Contestant] = {}  # by entrant
 
     def play(self, batch: Batch) -> Iterator[Result]:
@@ -46,7 +44,7 @@ class BatchPlayer:
             if entrant.command:
                 self._contestants[number] = ProgramBot(entrant, plan)
             elif entrant.file:
-                self._contestants[number] = PythonBot(entrant, plan.move_seconds, self._watchdog)
+                self._contestants[number] = PythonBot(entrant, plan.move_seconds)
             else:
                 self._contestants[number] = HouseBot(entrant.source)
 

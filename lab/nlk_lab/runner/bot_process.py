@@ -1,4 +1,8 @@
-"""The process of one Python entrant. Requests and answers are lines of JSON."""
+"""The process of one Python entrant, and the messages that its worker exchanges with it as JSON.
+
+A bot that hangs is killed, and cannot be asked where it was. So this process has its stack written
+to a file halfway through each time limit, and also if it crashes. The worker reads that file.
+"""
 
 import faulthandler
 import os
@@ -19,11 +23,15 @@ from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.search.loading import wrap_loading
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.events import Event
+from nlk_net.io.processes.messages import Parent
 
-_REARM_SECONDS = 0.05
+# Setting the timer for the stack costs more than a quick move, so it is not set more often.
+_TIMER_REUSE_SECONDS = 0.05
 
 
 class Load(msgspec.Struct, tag=True, array_like=True):
+    """Asks for the bot's file to be run afresh."""
+
     file: BotFile
     seconds: float | None
 
@@ -32,12 +40,14 @@ class NewGame(msgspec.Struct):
     seed: str
     module_seed: str
     rules: Rules
-    seconds: float | None
+    seconds: float | None  # for each move
 
 
 class Ask(msgspec.Struct, tag=True, array_like=True):
-    new_game: NewGame | None
-    events: list[Event]  # since the last turn
+    """Asks for a move."""
+
+    new_game: NewGame | None  # with the bot's first turn of a game
+    events: list[Event]  # since its last turn
     legal: tuple[Move, ...]
     view: View
 
@@ -45,16 +55,18 @@ class Ask(msgspec.Struct, tag=True, array_like=True):
 class Answer(msgspec.Struct, omit_defaults=True):
     move: Move = ""
     seconds: float = 0
-    deed: str = ""  # of a failure
+    failure: str = ""  # follows the bot's name, as in "played an illegal move"
     details: str = ""
-    compiling: bool | None = None  # alone: the clock is to stop, or to start again
+    # If this is set, the real answer is still to come. The clock stops while it is true.
+    compiling: bool | None = None
 
 
-class _Server:
-    def __init__(self, answers: BinaryIO, stacks: BinaryIO) -> None:
-        self._answers, self._stacks = answers, stacks
-        self._home = os.getcwd()
-        self._armed_at = -inf
+class _BotRunner:
+    def __init__(self, parent: Parent, stack_file: BinaryIO) -> None:
+        self._parent = parent
+        self._stack_file = stack_file
+        self._first_folder = os.getcwd()
+        self._timer_set_at = -inf
         self._bot: Bot
         self._game: NewGame
         self._instance: BotInstance
@@ -62,80 +74,93 @@ class _Server:
 
     def serve(self, request: Load | Ask) -> None:
         try:
-            self._load(request) if isinstance(request, Load) else self._ask(request)
+            answer = self._load(request) if isinstance(request, Load) else self._choose(request)
         except BadBot as error:
-            self._send(Answer(deed="could not be loaded", details=str(error)))
+            answer = Answer(failure="could not be loaded", details=str(error))
         except BotFailure as failure:
-            self._send(Answer(deed=failure.reason, details=failure.details))
+            answer = Answer(failure=failure.reason, details=failure.details)
+        self._send(answer)
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
+        """Have the worker stop the bot's clock during the block."""
         self._send(Answer(compiling=True))
         try:
             yield
         finally:
             self._send(Answer(compiling=False))
 
-    def _load(self, request: Load) -> None:
-        os.chdir(self._home)
-        self._arm(request.seconds)
-        self._armed_at = -inf
+    def _load(self, request: Load) -> Answer:
+        os.chdir(self._first_folder)
+        self._set_stack_timer(request.seconds)
+        self._timer_set_at = -inf  # A move has another limit, so it cannot reuse this timer.
         if b"numpy" in request.file.code:
+            # Only a module that has been imported can be seeded before the file runs.
             with suppress(ImportError):
-                import numpy  # noqa: F401 (so that it can be seeded before the file runs)
+                import numpy  # noqa: F401
         seed_modules("0")
         self._bot = request.file.load()
-        self._send(Answer())
+        return Answer()
 
-    def _ask(self, request: Ask) -> None:
-        if game := request.new_game:
-            self._game, self._instance, self._events = game, BotInstance(self._bot, game.seed), []
-            seed_modules(game.module_seed)
-        game, instance = self._game, self._instance
+    def _choose(self, request: Ask) -> Answer:
+        if request.new_game:
+            self._game = request.new_game
+            self._instance = BotInstance(self._bot, self._game.seed)
+            self._events = []
+            seed_modules(self._game.module_seed)
         self._events += request.events
         turn = Turn(
             legal=request.legal,
             view=request.view,
-            random=instance.random,
-            rules=game.rules,
+            random=self._instance.random,
+            rules=self._game.rules,
             events=tuple(self._events),
-            seconds=game.seconds,
+            seconds=self._game.seconds,
         )
-        self._arm(game.seconds)
+        self._set_stack_timer(self._game.seconds)
         start = time.perf_counter()
-        move = instance.choose(turn)
-        self._send(Answer(move, time.perf_counter() - start))
+        move = self._instance.choose(turn)
+        return Answer(move, time.perf_counter() - start)
 
-    def _arm(self, seconds: float | None) -> None:
-        """Have the stack written at half time, which works even if the GIL is held.
+    def _set_stack_timer(self, seconds: float | None) -> None:
+        """Have the stack written at half time, which works even if the bot holds the GIL.
 
-        Any later, and on a busy machine the worker may end this process first.
+        Any later, and on a busy machine the worker might end this process first.
         """
-        if seconds and (now := time.monotonic()) - self._armed_at > min(
-            _REARM_SECONDS, seconds / 4
-        ):
-            self._armed_at = now
-            self._stacks.truncate(0)
-            faulthandler.dump_traceback_later(seconds / 2, file=self._stacks)
+        if not seconds:
+            return
+        now = time.monotonic()
+        if now - self._timer_set_at > min(_TIMER_REUSE_SECONDS, seconds / 4):
+            self._timer_set_at = now
+            self._stack_file.truncate(0)
+            faulthandler.dump_traceback_later(seconds / 2, file=self._stack_file)
 
     def _send(self, answer: Answer) -> None:
-        self._answers.write(msgspec.json.encode(answer) + b"\n")
+        self._parent.send(msgspec.json.encode(answer))
 
 
-def main() -> None:
-    # The standard streams carry our messages, so the bot gets others in their place.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
-    for number in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), number)
+def _open_stack_file(path: str) -> BinaryIO:
+    """Open the file that the worker holds open, so that it vanishes however the two of us end."""
+    flags = os.O_WRONLY | os.O_APPEND
+    if sys.platform == "win32":
+        descriptor = os.open(path, flags | os.O_BINARY | os.O_TEMPORARY)
+    else:
+        descriptor = os.open(path, flags)
+        os.unlink(path)
+    return open(descriptor, "ab", buffering=0)
+
+
+def _main() -> None:
+    parent = Parent()
     forbid_keyboard()
-    with open(sys.argv.pop(), "ab", buffering=0) as stacks, suppress(BrokenPipeError):
-        faulthandler.enable(stacks)
-        server, decode = _Server(answers, stacks), msgspec.json.Decoder(Load | Ask).decode
-        wrap_loading(server.compiling)
-        for line in requests:
-            server.serve(decode(line))
-    os._exit(0)  # whatever threads the bot has left
+    stack_file = _open_stack_file(sys.argv.pop())
+    faulthandler.enable(stack_file)
+    runner = _BotRunner(parent, stack_file)
+    wrap_loading(runner.compiling)
+    decode = msgspec.json.Decoder(Load | Ask).decode
+    for message in parent:
+        runner.serve(decode(message))
 
 
 if __name__ == "__main__":
-    main()
+    _main()

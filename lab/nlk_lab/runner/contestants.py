@@ -1,12 +1,9 @@
 """An entrant as a worker sees it: a house bot, or a Python file in its own process."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from math import inf
-from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
@@ -14,31 +11,39 @@ import msgspec
 from msgspec.structs import replace
 
 from nlk_lab.bots.loading import BadBot, load_bot
-from nlk_lab.processes import exit_text, kill_tree, start_apart
 from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame
 from nlk_lab.runner.plan import Entrant, module_seed_for, seed_for
 from nlk_lab.runner.results import Forfeit, Forfeited
-from nlk_lab.runner.watchdog import START_SECONDS, Watchdog, too_slow
+from nlk_lab.runner.time_limits import MORE_TIME, START_SECONDS, too_slow
 from nlk_net.bots.instance import BotInstance
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay
 from nlk_net.game.events import Dealt
+from nlk_net.io.processes.blocking import Child
+from nlk_net.io.processes.messages import ChildDied, ChildHung
+from nlk_net.io.processes.tree import python_command
 from nlk_server.table.deal import DealSetup
 
-_decode = msgspec.json.Decoder(Answer).decode
+# These begin the dumps that `faulthandler` writes.
+_HANG_HEADING = "Timeout ("
+_CRASH_HEADING = "Fatal Python error"
+# Frames in these files lead to the bot, and are of no interest to its author.
+_OUR_FRAMES = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
+
+_decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class Contestant(Protocol):
     def start(self, setup: DealSetup, seat: int) -> None:
-        """Raises `Forfeited`."""
+        """Get ready to play a game from this seat. Raises `Forfeited`."""
 
     def choose(self, replay: Replay) -> tuple[Move, float]:
-        """A legal move, and the seconds that it took. Raises `Forfeited`."""
+        """Return a legal move, and the seconds that it took. Raises `Forfeited`."""
 
     def finish(self, replay: Replay, forfeiting_seat: int | None) -> None: ...
 
     def end_batch(self) -> None:
-        """It must remember nothing after this."""
+        """Forget everything, so that the next batch gives the same results on any worker."""
 
     def close(self) -> None: ...
 
@@ -54,13 +59,12 @@ class HouseBot:
             raise Forfeited(Forfeit("could not be loaded", str(error), final=True)) from None
 
     def choose(self, replay: Replay) -> tuple[Move, float]:
-        game, instance = replay.game, self._instance
+        game = replay.game
         if len(game.legal_moves) == 1:
             return game.legal_moves[0], 0
         start = perf_counter()
-        return instance.choose(
-            turn_in(game, replay.events, instance.random)
-        ), perf_counter() - start
+        move = self._instance.choose(turn_in(game, replay.events, self._instance.random))
+        return move, perf_counter() - start
 
     def finish(self, replay: Replay, forfeiting_seat: int | None) -> None:
         pass
@@ -73,31 +77,42 @@ class HouseBot:
 
 
 class PythonBot:
-    def __init__(self, entrant: Entrant, move_seconds: float, watchdog: Watchdog) -> None:
-        self._entrant, self._seconds, self._watchdog = entrant, move_seconds, watchdog
-        self._process: subprocess.Popen[bytes] | None = None
-        self._loaded = self._timed_out = False
+    """A Python file in a process of its own. If that dies or hangs, the next game gets another."""
+
+    def __init__(self, entrant: Entrant, move_seconds: float) -> None:
+        self._entrant = entrant
+        self._move_seconds = move_seconds
+        self._process: _BotProcess | None = None
+        self._loaded = False
+        self._new_game: NewGame | None = None  # until the bot has been told of it
+        self._names: tuple[str, ...] = ()
+        self._events_told = 0
 
     def start(self, setup: DealSetup, seat: int) -> None:
         if not self._loaded:
             assert self._entrant.file
-            self._process, seconds = (
-                self._process or self._spawn(),
-                max(self._seconds, START_SECONDS),
-            )
-            self._exchange(Load(self._entrant.file, _finite(seconds)), seconds, "to get ready")
+            seconds = max(self._move_seconds, START_SECONDS)
+            self._ask(Load(self._entrant.file, _finite(seconds)), seconds, "to get ready")
             self._loaded = True
-        seeds = seed_for(setup.secret, seat), module_seed_for(setup.secret)
-        self._new_game: NewGame | None = NewGame(*seeds, setup.rules, _finite(self._seconds))
-        self._names, self._told = setup.names, 0
+        self._new_game = NewGame(
+            seed=seed_for(setup.secret, seat),
+            module_seed=module_seed_for(setup.secret),
+            rules=setup.rules,
+            seconds=_finite(self._move_seconds),
+        )
+        self._names = setup.names
+        self._events_told = 0
 
     def choose(self, replay: Replay) -> tuple[Move, float]:
-        game, events = replay.game, replay.events[self._told :]
+        game = replay.game
+        events = replay.events[self._events_told :]
         if events and isinstance(events[0], Dealt):
+            # In an anonymous contest, each bot is given its own names for the players.
             events[0] = replace(events[0], names=self._names)
         request = Ask(self._new_game, events, game.legal_moves, game.view(game.to_move))
-        self._new_game, self._told = None, len(replay.events)
-        answer = self._exchange(request, self._seconds, "for a move")
+        self._new_game = None
+        self._events_told = len(replay.events)
+        answer = self._ask(request, self._move_seconds, "for a move")
         if answer.move not in game.legal_moves:
             raise Forfeited(Forfeit("played an illegal move"))
         return answer.move, answer.seconds
@@ -109,69 +124,74 @@ class PythonBot:
         self._loaded = False
 
     def close(self) -> None:
-        process, self._process, self._loaded = self._process, None, False
-        if process:
-            with suppress(OSError), process:
-                kill_tree(process.pid)
-            with suppress(OSError):
-                self._stacks.unlink()
+        if self._process:
+            self._process.close()
+        self._process = None
+        self._loaded = False
 
-    def _spawn(self) -> subprocess.Popen[bytes]:
-        descriptor, name = tempfile.mkstemp()
-        os.close(descriptor)
-        self._stacks, self._timed_out = Path(name), False
+    def _ask(self, request: Load | Ask, seconds: float, task: str) -> Answer:
+        """Return the bot's answer, starting its process if need be. Raises `Forfeited`."""
+        if not self._process:
+            try:
+                self._process = _BotProcess(self._entrant.folder)
+            except OSError as error:
+                raise Forfeited(Forfeit("could not be started", str(error), final=True)) from None
         try:
-            return start_apart(
-                [sys.executable, "-Pm", "nlk_lab.runner.bot_process", name],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                cwd=self._entrant.folder or None,
-            )
-        except OSError as error:
-            raise Forfeited(Forfeit("could not be started", str(error), final=True)) from None
+            answer = self._process.ask(request, seconds)
+        except ChildHung:
+            forfeit = too_slow(seconds, task, self._process.stack(_HANG_HEADING) + MORE_TIME)
+        except ChildDied as death:
+            stack = self._process.stack(_CRASH_HEADING)
+            forfeit = Forfeit(f"ended its process, which {death}", stack.strip())
+        except msgspec.DecodeError:
+            forfeit = Forfeit("wrote to a pipe that is not its own")
+        else:
+            if answer.failure:
+                is_final = isinstance(request, Load)
+                raise Forfeited(Forfeit(answer.failure, answer.details, final=is_final))
+            return answer
+        self.close()
+        raise Forfeited(forfeit)
 
-    def _exchange(self, request: Load | Ask, seconds: float, task: str) -> Answer:
-        process = self._process
-        assert process
-        assert process.stdin
-        assert process.stdout
-        self._watchdog.limit = seconds, self._time_out
+
+class _BotProcess:
+    """The worker's side of `bot_process.py`."""
+
+    def __init__(self, folder: str) -> None:
+        self._stack_file = tempfile.NamedTemporaryFile(prefix="nlk-stack-")  # noqa: SIM115
+        command = python_command("nlk_lab.runner.bot_process", self._stack_file.name)
         try:
-            process.stdin.write(msgspec.json.encode(request) + b"\n")
-            process.stdin.flush()
-            while (answer := _decode(process.stdout.readline())).compiling is not None:
-                self._watchdog.limit = None if answer.compiling else (seconds, self._time_out)
-        except (OSError, msgspec.DecodeError):
-            raise Forfeited(self._why_it_ended(process, seconds, task)) from None
-        finally:
-            self._watchdog.limit = None
-        if answer.deed:
-            raise Forfeited(Forfeit(answer.deed, answer.details, final=isinstance(request, Load)))
+            self._child = Child(command, cwd=folder or None)
+        except OSError:
+            self._stack_file.close()
+            raise
+
+    def ask(self, request: Load | Ask, seconds: float) -> Answer:
+        """Return the answer. The time does not run while the bot loads the compiled search."""
+        answer = _decode_answer(self._child.ask(msgspec.json.encode(request), seconds))
+        while answer.compiling is not None:
+            answer = _decode_answer(self._child.receive(inf if answer.compiling else seconds))
         return answer
 
-    def _time_out(self) -> None:
-        if process := self._process:
-            self._timed_out = True
-            kill_tree(process.pid)
+    def stack(self, heading: str) -> str:
+        """Return the bot's own frames in the last dump with this heading, or an empty string."""
+        dumps = self._stack_file.read().decode(errors="replace")
+        if heading not in dumps:
+            return ""
+        frames = []
+        for line in dumps.rpartition(heading)[2].splitlines():
+            if line.startswith("  File ") and not any(name in line for name in _OUR_FRAMES):
+                frames.append(line)
+        if not frames:
+            return ""
+        return "\n".join(["It was here, the latest call first:", *frames, ""])
 
-    def _why_it_ended(self, process: subprocess.Popen[bytes], seconds: float, task: str) -> Forfeit:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(1)
-        stack = _own_frames(self._stacks.read_text("utf-8", "replace"), hung=self._timed_out)
-        self.close()
-        if self._timed_out:
-            return too_slow(seconds, task, f"{stack}--move-seconds allows more.")
-        return Forfeit(f"ended its process, which {exit_text(process.returncode)}", stack.strip())
+    def close(self) -> None:
+        self._child.end()
+        with suppress(FileNotFoundError):  # Except on Windows, the child has removed its name.
+            self._stack_file.close()
 
 
 def _finite(seconds: float) -> float | None:
+    """Return None in place of infinity, which JSON lacks."""
     return None if seconds == inf else seconds
-
-
-def _own_frames(dump: str, *, hung: bool) -> str:
-    """Of `faulthandler`'s last dump, without the frames that led to the bot."""
-    _, found, dump = dump.rpartition("Timeout (" if hung else "Fatal Python error")
-    frames = [line for line in dump.splitlines() if line.startswith("  File ")] if found else []
-    ours = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
-    own = [line for line in frames if not any(name in line for name in ours)]
-    return "\n".join(["It was here, the latest call first:", *own, ""]) if own else ""

@@ -5,18 +5,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from nlk_lab.processes import (
-    LOOPBACK,
-    CannotRun,
-    client_environment,
-    exit_text,
-    found,
-    kill_tree,
-    start_apart,
-)
+from nlk_lab.processes import LOOPBACK, CannotRun, client_environment, found
 from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import Forfeit, Forfeited
-from nlk_lab.runner.watchdog import TICK_SECONDS, ticks, too_slow
+from nlk_lab.runner.time_limits import too_slow
+from nlk_net.io.processes.blocking import TICK_SECONDS, Process, ticks
+from nlk_net.io.processes.messages import exit_text
 from nlk_net.protocol.errors import FATAL, Code, Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
@@ -51,9 +45,7 @@ class Program(EntrantLink):
         with socket.create_server((LOOPBACK, 0)) as listener:
             try:
                 environment = client_environment(listener.getsockname()[1])
-                self._process = start_apart(
-                    found(command, folder), env=environment, cwd=folder or None
-                )
+                self._process = Process(found(command, folder), env=environment, cwd=folder or None)
             except (OSError, CannotRun) as error:
                 problem = f"Cannot run {command[0]}: {error}"
                 raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
@@ -74,13 +66,9 @@ class Program(EntrantLink):
 
     def close(self) -> None:
         self.closed = True
-        self._kill()
+        self._process.end()
         with suppress(OSError), self._socket:  # closing alone would not wake the reader
             self._socket.shutdown(socket.SHUT_RDWR)
-
-    def _kill(self) -> None:
-        kill_tree(self._process.pid)
-        self._process.wait()
 
     def _accept(self, listener: socket.socket, seconds: float) -> socket.socket:
         listener.settimeout(TICK_SECONDS)
@@ -92,7 +80,7 @@ class Program(EntrantLink):
             if status is not None:
                 forfeit = Forfeit(f"{exit_text(status)} before it connected", GETTING_READY)
                 break
-        self._kill()
+        self._process.end()
         raise Forfeited(forfeit)
 
     def _receive(self) -> bytes:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from nlk_lab.runner.plan import Entrant, Plan
 from nlk_lab.runner.program import ADVICE, GETTING_READY, EntrantLink, Program
 from nlk_lab.runner.results import Forfeit, Forfeited
-from nlk_lab.runner.watchdog import START_SECONDS, TICK_SECONDS, ticks, too_slow
+from nlk_lab.runner.time_limits import START_SECONDS, too_slow
 from nlk_net.game import Move, Replay, Rules
+from nlk_net.io.processes.blocking import TICK_SECONDS, ticks
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
