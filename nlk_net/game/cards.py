@@ -13,20 +13,26 @@ ACE = len(RANKS) - 1
 MIN_PLAYERS = 4
 MAX_PLAYERS = 9
 
+# Card order is by rank, and within a rank by suit. A rank is its place in `RANKS`.
 ORDER = {card: place for place, card in enumerate(CARDS)}
 RANK = {card: place // len(SUITS) for card, place in ORDER.items()}
 SUIT = {card: card[-1] for card in CARDS}
 
 
 def lowest_rank(players: int) -> int:
-    """Nine players use every rank; each player fewer drops the lowest one."""
+    """Return the lowest rank in the pack. Nine players use all, and each player fewer one less."""
     return MAX_PLAYERS - players
 
 
-def pack(players: int) -> list[Card]:
-    """The cards that this many players use, in card order."""
+def check_players(players: int) -> None:
+    """Raise `ValueError` unless this many players can play."""
     if not MIN_PLAYERS <= players <= MAX_PLAYERS:
         raise ValueError(f"NLK is for {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
+
+
+def pack(players: int) -> list[Card]:
+    """Return the cards that this many players use, in card order."""
+    check_players(players)
     return list(CARDS[lowest_rank(players) * len(SUITS) :])
 
 

@@ -40,6 +40,21 @@ def test_the_loser_pays_the_others():
     assert sorted(rewards) == [-1, 1 / 3, 1 / 3, 1 / 3]
 
 
+def test_a_rendering_shows_every_card_in_play():
+    env = rl.env(render_mode="ansi")
+    env.reset(seed=1)
+    game = env.unwrapped._game
+    while not game.outcome:
+        view = game.view(0)
+        cards = [card for seat in range(4) for card in game.view(seat).hand]
+        cards += view.table or filter(None, [view.drawn])
+        assert sorted(word for word in env.render().split() if word in CARDS) == sorted(cards)
+        if view.phase == 2 and not view.table:
+            assert f"player_{view.attacker} attacks" in env.render()
+            assert f"player_{view.defender} defends" in env.render()
+        env.step(env.last()[0]["action_mask"].argmax())
+
+
 def test_an_observation_hides_the_talons_order_and_a_masked_action_is_refused():
     env = rl.env()
     env.reset(seed=1)

@@ -1,70 +1,51 @@
-"""Moves as action numbers, and positions as arrays."""
+"""Moves as action numbers, and positions as arrays. docs/rl-environment.md has the tables."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlk_client.state.game import GameState
 from nlk_net.bots import Turn
-from nlk_net.game import Move, Rules, View
+from nlk_net.game import Card, Move, View
 from nlk_net.game.cards import CARDS, MAX_PLAYERS, ORDER, SUITS, pack
 from nlk_net.game.events import Discarded, Event, Out, Took
 from nlk_net.game.moves import BARE_VERBS, CARD_VERBS, split
 from nlk_net.game.phase_two import STALEMATE_BOUTS
+from nlk_net.game.public_state import PublicState, state_after
 
 Observation = dict[str, NDArray[np.int8]]
 
-# The actions: a card each, then these verbs, then a gift to each seat clockwise from the mover.
+# There is an action for each card, then for each bare verb, and then for a gift to each seat
+# clockwise from the mover.
 FIRST_VERB = len(CARDS)
 FIRST_GIFT = FIRST_VERB + len(BARE_VERBS)
 ACTIONS = FIRST_GIFT + MAX_PLAYERS - 1
-_OTHER_ROWS = 5
+
+# An observation has two rows for each player, and then these, which are counted from its end.
+# The focus is the card to place or to beat, and the roles are attacker and defender.
+_SHARED_ROWS = 5
+TABLE_ROW, FOCUS_ROW, TALON_ROW, TRUMPS_ROW, ROLES_ROW = range(-_SHARED_ROWS, 0)
 
 
 def action_for(move: Move, turn: Turn) -> int:
+    """Return the number of the action that makes `move` at this turn."""
     return action_of(move, turn.view)
 
 
 def move_for(action: int, turn: Turn) -> Move:
-    """Raises `ValueError` for an action that the mask forbids."""
+    """Return the move that `action` makes. Raises `ValueError` if the mask forbids it."""
     return move_of(action, turn.legal, turn.view)
 
 
 def observation_for(turn: Turn) -> Observation:
-    """What the environment would show at this turn, so that a trained agent can be a bot."""
+    """Return what `env` would show at this turn, so that a trained agent can be a bot."""
     return observe(state_after(turn.events, turn.rules), turn.view, turn.legal)
 
 
 def features_for(turn: Turn) -> NDArray[np.float32]:
-    """What `single_env` and `vector_env` would show at this turn."""
+    """Return what `single_env` and `vector_env` would show at this turn."""
     return features(state_after(turn.events, turn.rules), turn.view)
-
-
-def features(state: GameState, view: View) -> NDArray[np.float32]:
-    """The rows of `observe`, a row of places in the stacks, and the stalemate count."""
-    places = np.zeros(len(CARDS))
-    for stack in state.hands if view.phase == 1 else ():
-        places[[ORDER[card] for card in stack]] = 1 / np.arange(len(stack), 0, -1)
-    planes = observe(state, view, ())["observation"].ravel()
-    return np.concatenate(
-        [planes, places, [_idle_bouts(state.events) / STALEMATE_BOUTS]], dtype=np.float32
-    )
-
-
-def features_length(players: int) -> int:
-    rows, columns = shape_for(players)
-    return (rows + 1) * columns + 1
-
-
-def _idle_bouts(events: Sequence[Event]) -> int:
-    since = takewhile(lambda event: not isinstance(event, Discarded | Out), reversed(events))
-    return sum(isinstance(event, Took) for event in since)
-
-
-def shape_for(players: int) -> tuple[int, int]:
-    return 2 * players + _OTHER_ROWS, len(CARDS)
 
 
 def action_of(move: Move, view: View) -> int:
@@ -72,7 +53,8 @@ def action_of(move: Move, view: View) -> int:
     if verb in CARD_VERBS:
         return ORDER[target]
     if verb == "give":
-        return FIRST_GIFT + (int(target) - view.seat - 1) % len(view.counts)
+        places_clockwise = (int(target) - view.seat) % len(view.counts)
+        return FIRST_GIFT + places_clockwise - 1
     return FIRST_VERB + BARE_VERBS.index(verb)
 
 
@@ -84,28 +66,74 @@ def move_of(action: int | None, legal: Sequence[Move], view: View) -> Move:
     raise ValueError(f"Action {action} is not legal now. The action mask allows {allowed}.")
 
 
-def state_after(events: Sequence[Event], rules: Rules) -> GameState:
-    return GameState.after(events, None, rules)
+def mask_of(legal: Sequence[Move], view: View) -> NDArray[np.bool_]:
+    """Return an array that is true at the actions of the `legal` moves."""
+    mask = np.zeros(ACTIONS, bool)
+    for move in legal:
+        mask[action_of(move, view)] = True
+    return mask
 
 
-def observe(state: GameState, view: View, legal: Sequence[Move]) -> Observation:
-    players, table = len(state.hands), view.table or ()
-    hands = state.hands[view.seat :] + state.hands[: view.seat]
-    seen = {*state.dealt.cards, *state.draws}
-    rows = [
-        *hands,
-        *(hand[-1:] if view.phase == 1 else [] for hand in hands),
-        table,
-        [view.drawn] if view.drawn else table[-1:] * (len(table) % 2),
-        [card for card in pack(players) if card not in seen],
-    ]
-    planes = np.zeros(shape_for(players), np.int8)
-    for plane, cards in zip(planes, rows, strict=False):
-        plane[[ORDER[card] for card in cards]] = 1
+def shape_for(players: int) -> tuple[int, int]:
+    """Return the rows and columns of an observation."""
+    return 2 * players + _SHARED_ROWS, len(CARDS)
+
+
+def features_length(players: int) -> int:
+    rows, columns = shape_for(players)
+    return (rows + 1) * columns + 1
+
+
+def observe(state: PublicState, view: View, legal: Sequence[Move]) -> Observation:
+    return {"observation": _rows(state, view), "action_mask": mask_of(legal, view).astype(np.int8)}
+
+
+def features(state: PublicState, view: View) -> NDArray[np.float32]:
+    """Return an observation's rows, a row of places in the stacks, and the stalemate count."""
+    places = np.zeros(len(CARDS))
+    if view.phase == 1:
+        for stack in state.hands:
+            for place_from_top, card in enumerate(reversed(stack), 1):
+                places[ORDER[card]] = 1 / place_from_top
+    stalemate = _idle_bouts(state.events) / STALEMATE_BOUTS
+    return np.concatenate([_rows(state, view).ravel(), places, [stalemate]], dtype=np.float32)
+
+
+def _rows(state: PublicState, view: View) -> NDArray[np.int8]:
+    players = len(state.hands)
+    rows = np.zeros(shape_for(players), np.int8)
+    for place in range(players):
+        hand = state.hands[(view.seat + place) % players]
+        _mark(rows[place], hand)
+        if view.phase == 1:
+            _mark(rows[players + place], hand[-1:])
+
+    table = view.table or ()
+    _mark(rows[TABLE_ROW], table)
+    if view.drawn:
+        _mark(rows[FOCUS_ROW], [view.drawn])
+    elif len(table) % 2 == 1:
+        _mark(rows[FOCUS_ROW], table[-1:])
+    _mark(rows[TALON_ROW], set(pack(players)).difference(state.dealt.cards, state.draws))
+
     if view.trump and view.attacker is not None and view.defender is not None:
-        planes[-2, SUITS.index(view.trump) :: len(SUITS)] = 1
-        planes[-1, (view.attacker - view.seat) % players] = 1
-        planes[-1, MAX_PLAYERS + (view.defender - view.seat) % players] = 1
-    mask = np.zeros(ACTIONS, np.int8)
-    mask[[action_of(move, view) for move in legal]] = 1
-    return {"observation": planes, "action_mask": mask}
+        rows[TRUMPS_ROW, SUITS.index(view.trump) :: len(SUITS)] = 1
+        rows[ROLES_ROW, (view.attacker - view.seat) % players] = 1
+        rows[ROLES_ROW, MAX_PLAYERS + (view.defender - view.seat) % players] = 1
+    return rows
+
+
+def _mark(row: NDArray[Any], cards: Iterable[Card]) -> None:
+    for card in cards:
+        row[ORDER[card]] = 1
+
+
+def _idle_bouts(events: Sequence[Event]) -> int:
+    """Return the number of bouts since a card was last discarded or a player went out."""
+    bouts = 0
+    for event in reversed(events):
+        if isinstance(event, Discarded | Out):
+            break
+        if isinstance(event, Took):
+            bouts += 1
+    return bouts

@@ -8,19 +8,20 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
-from nlk_client.line.board import board
-from nlk_client.state.game import Aids
-from nlk_client.text.style import Style
-from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for, state_after
+from nlk_lab.rl.encoding import ACTIONS, Observation, move_of, observe, shape_for
 from nlk_net.game import Replay, Rules, Setup
-from nlk_net.game.cards import pack
+from nlk_net.game.cards import check_players, in_order
+from nlk_net.game.public_state import PublicState, state_after
 from nlk_net.game.rules import STANDARD
 
 
 def env(
     *, players: int = 4, rules: Rules = STANDARD, render_mode: str | None = None
 ) -> "AECEnv[str, Observation, int]":
-    """An episode is one game. Its loser gets -1, and the others share +1."""
+    """Return a PettingZoo environment in which the caller plays every seat.
+
+    An episode is one game. Its loser gets -1, and the others share +1.
+    """
     return wrappers.OrderEnforcingWrapper(_Environment(players, rules, render_mode))
 
 
@@ -29,12 +30,13 @@ class _Environment(AECEnv):  # type: ignore[misc]
 
     def __init__(self, players: int, rules: Rules, render_mode: str | None) -> None:
         super().__init__()
-        pack(players)  # refuses a table of another size
+        check_players(players)
         if render_mode not in (None, "ansi"):
             raise ValueError('render_mode must be "ansi" or None')
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        self._rules, self._random = rules, Random()
+        self._rules = rules
+        self._random = Random()
         shape = shape_for(players)
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -56,12 +58,16 @@ class _Environment(AECEnv):  # type: ignore[misc]
             self._random.seed(int(seed))
         self.agents = self.possible_agents.copy()
         players = len(self.agents)
-        blank, dealer = ("",) * players, self._random.randrange(players)
-        secret, names = str(self._random.getrandbits(128)), tuple(self.agents)
-        replay = Replay(
-            Setup(secret=secret, dealer=dealer, names=names, cuts=blank, rules=self._rules)
+        setup = Setup(
+            dealer=self._random.randrange(players),
+            secret=str(self._random.getrandbits(128)),
+            names=tuple(self.agents),
+            cuts=("",) * players,
+            rules=self._rules,
         )
-        self._game, self._state = replay.game, state_after(replay.events, self._rules)
+        replay = Replay(setup)
+        self._game = replay.game
+        self._state = state_after(replay.events, self._rules)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -70,7 +76,8 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.agents[self._game.to_move]
 
     def observe(self, agent: str) -> Observation:
-        game, seat = self._game, self.possible_agents.index(agent)
+        game = self._game
+        seat = self.possible_agents.index(agent)
         legal = game.legal_moves if seat == game.to_move else ()
         return observe(self._state, game.view(seat), legal)
 
@@ -92,8 +99,30 @@ class _Environment(AECEnv):  # type: ignore[misc]
     def render(self) -> str | None:
         if self.render_mode is None:
             return None
-        style = Style("utf-8")
-        return "\n".join(map(style.text, board(self._state, style, Aids.ALL)))
+        return _describe(self._state)
 
     def close(self) -> None:
-        pass
+        """Do nothing. PettingZoo requires this method of an environment that renders."""
+
+
+def _describe(state: PublicState) -> str:
+    """Return the position as text, with every card spelled as it is in a move."""
+    if state.trump is None:
+        lines = [f"Talon: {state.talon} cards. The top of a stack is its last card."]
+    else:
+        lines = [f"Trumps: {state.trump}."]
+    for seat, name in enumerate(state.names):
+        cards = state.hands[seat] if state.trump is None else in_order(state.hands[seat])
+        if seat in state.out:
+            lines.append(f"  {name} is out")
+        elif seat == state.attacker:
+            lines.append(f"  {name} attacks: {' '.join(cards)}")
+        elif seat == state.defender:
+            lines.append(f"  {name} defends: {' '.join(cards)}")
+        else:
+            lines.append(f"  {name}: {' '.join(cards)}")
+    if state.drawn:
+        lines.append(f"Drawn: {state.drawn}")
+    if state.table:
+        lines.append(f"On the table: {' '.join(state.table)}")
+    return "\n".join(lines)

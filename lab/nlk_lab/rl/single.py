@@ -8,17 +8,19 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from nlk_client.state.game import GameState
 from nlk_lab.bots.loading import load_bot
-from nlk_lab.rl.encoding import ACTIONS, action_of, features, features_length, move_of
+from nlk_lab.rl.encoding import ACTIONS, features, features_length, mask_of, move_of
 from nlk_net.bots import Strategy
 from nlk_net.bots.instance import Bot, BotInstance
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay, Rules, Setup
-from nlk_net.game.cards import pack
+from nlk_net.game.cards import check_players
+from nlk_net.game.public_state import state_after
 from nlk_net.game.rules import STANDARD
 
 Features: TypeAlias = NDArray[np.float32]
+
+_LEARNER = 0  # its seat
 
 
 def single_env(
@@ -27,17 +29,26 @@ def single_env(
     players: int | None = None,
     rules: Rules = STANDARD,
 ) -> gymnasium.Env[Features, Any]:
-    """An opponent is a level, a bot's file or a function. One of them fills all the other seats."""
+    """Return a Gymnasium environment in which one learner plays against bots.
+
+    An opponent is a level, a bot's file or a function. A single one fills all the other seats.
+    """
     if isinstance(opponents, str) or callable(opponents):
         opponents = [opponents] * ((players or 4) - 1)
     if players not in (None, len(opponents) + 1):
         raise ValueError(f"{players} players need {players - 1} opponents, not {len(opponents)}")
-    pack(len(opponents) + 1)  # refuses a table of another size
-    bots = [load_bot(bot) if isinstance(bot, str) else Bot("An opponent", bot) for bot in opponents]
-    return _Environment(bots, rules)
+    check_players(len(opponents) + 1)
+    return _Environment([_bot_for(opponent) for opponent in opponents], rules)
+
+
+def _bot_for(opponent: str | Strategy) -> Bot:
+    if isinstance(opponent, str):
+        return load_bot(opponent)
+    return Bot("An opponent", opponent)
 
 
 def spaces_for(players: int) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    """Return the observation space and the action space of one learner."""
     return spaces.Box(0, 1, (features_length(players),), np.float32), spaces.Discrete(ACTIONS)
 
 
@@ -45,71 +56,83 @@ class _Environment(gymnasium.Env[Features, Any]):
     """The learner has seat 0, and the dealer is drawn by lot."""
 
     def __init__(self, bots: list[Bot], rules: Rules) -> None:
-        self._bots, self._rules = bots, rules
+        self._bots = bots
+        self._rules = rules
         self.observation_space, self.action_space = spaces_for(len(bots) + 1)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Features, dict[str, Any]]:
         super().reset(seed=seed)
-        while True:  # now and then a game gives the learner no choice at all
+        while True:  # Now and then a game gives the learner no choice at all.
             self._deal()
             self._play_to_a_choice()
             if not self._is_over:
                 return self._observe(), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[Features, float, bool, bool, dict[str, Any]]:
-        game = self._replay.game
         if self._is_over:
             raise ValueError("The episode is over. Call `reset`.")
-        mask = self.action_masks()
-        is_legal = bool(mask[action])
-        self._play(
-            move_of(int(action if is_legal else mask.argmax()), game.legal_moves, game.view(0))
-        )
+        game = self._replay.game
+        view = game.view(_LEARNER)
+        mask = mask_of(game.legal_moves, view)
+        illegal = not mask[action]
+        if illegal:
+            action = int(mask.argmax())  # the first legal one
+        self._play(move_of(int(action), game.legal_moves, view))
         self._play_to_a_choice()
-        lost = game.outcome is not None and game.outcome.loser == 0
-        reward = -1.0 if lost else self._is_over / (game.players - 1)
-        info = {"action_mask": self.action_masks(), "illegal": not is_legal}
-        return self._observe(), reward, self._is_over, False, info
+        info = {"action_mask": self.action_masks(), "illegal": illegal}
+        return self._observe(), self._reward(), self._is_over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        game, mask = self._replay.game, np.zeros(ACTIONS, bool)
-        mask[[action_of(move, game.view(0)) for move in game.legal_moves if not self._is_over]] = (
-            True
-        )
-        return mask
+        game = self._replay.game
+        legal = () if self._is_over else game.legal_moves
+        return mask_of(legal, game.view(_LEARNER))
 
     @property
     def _is_over(self) -> bool:
-        return self._replay.game.outcome is not None or 0 in self._state.out
+        return self._replay.game.outcome is not None or _LEARNER in self._state.out
+
+    def _reward(self) -> float:
+        game = self._replay.game
+        if not self._is_over:
+            return 0.0
+        if game.outcome and game.outcome.loser == _LEARNER:
+            return -1.0
+        return 1 / (game.players - 1)
 
     def _deal(self) -> None:
-        random, players = self.np_random, len(self._bots) + 1
-        secret, blank, dealer = (
-            random.bytes(16).hex(),
-            ("",) * players,
-            int(random.integers(players)),
+        random = self.np_random
+        players = len(self._bots) + 1
+        setup = Setup(
+            secret=random.bytes(16).hex(),
+            dealer=int(random.integers(players)),
+            names=("",) * players,
+            cuts=("",) * players,
+            rules=self._rules,
         )
-        self._replay = Replay(
-            Setup(secret=secret, dealer=dealer, names=blank, cuts=blank, rules=self._rules)
-        )
-        self._state = GameState.of(self._replay, 0)
-        order = random.permutation(len(self._bots))
-        self._seated = [BotInstance(self._bots[n], random.bytes(8).hex()) for n in order]
+        self._replay = Replay(setup)
+        self._state = state_after(self._replay.events, self._rules)
+        self._opponents = {
+            seat: BotInstance(self._bots[number], random.bytes(8).hex())
+            for seat, number in enumerate(random.permutation(len(self._bots)), _LEARNER + 1)
+        }
 
     def _play_to_a_choice(self) -> None:
+        """Make the opponents' moves and the learner's forced ones."""
         game = self._replay.game
-        while not self._is_over and (game.to_move or len(game.legal_moves) == 1):
-            if game.to_move:
-                bot = self._seated[game.to_move - 1]
+        while not self._is_over:
+            if game.to_move != _LEARNER:
+                bot = self._opponents[game.to_move]
                 self._play(bot.choose(turn_in(game, self._replay.events, bot.random)))
-            else:
+            elif len(game.legal_moves) == 1:
                 self._play(game.legal_moves[0])
+            else:
+                return
 
     def _play(self, move: Move) -> None:
         for event in self._replay.play(move):
             self._state.apply(event)
 
     def _observe(self) -> Features:
-        return features(self._state, self._replay.game.view(0))
+        return features(self._state, self._replay.game.view(_LEARNER))

@@ -11,17 +11,21 @@ from nlk_lab.rl.encoding import ACTIONS, features_length
 from nlk_lab.rl.single import Features, spaces_for
 from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
-from nlk_net.game.cards import pack
+from nlk_net.game.cards import check_players
 from nlk_net.game.rules import STANDARD
 
+# For each level of the opponents, this is the share of moves that they make at random.
 _SLIPS = {"normal": 0.0, "easy": 1.0}
 
 
 def vector_env(
     num_envs: int, opponents: str = "normal", *, players: int = 4, rules: Rules = STANDARD
 ) -> VectorEnv[Features, Any, Any]:
-    """The opponents are `easy` or `normal`. Raises `ImportError` without the extra `fast`."""
-    pack(players)  # refuses a table of another size
+    """Return a Gymnasium vector environment of `num_envs` games, each with one learner.
+
+    The opponents are `easy` or `normal`. Raises `ImportError` without the extra `fast`.
+    """
+    check_players(players)
     if opponents not in _SLIPS or num_envs < 1:
         raise ValueError('It needs at least one game, and "easy" or "normal" opponents.')
     if not installed_search().compiled:
@@ -33,10 +37,11 @@ class _Environments(VectorEnv[Features, Any, Any]):
     """A game that ends is dealt again in the same step."""
 
     def __init__(self, num_envs: int, slips: float, players: int, rules: Rules) -> None:
-        from nlk_lab.rl.compiled_games import Games
+        from nlk_lab.rl.compiled_games import Games  # This imports Numba, which may be missing.
 
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
-        self.num_envs, self._length = num_envs, features_length(players)
+        self.num_envs = num_envs
+        self._length = features_length(players)
         self.single_observation_space, self.single_action_space = spaces_for(players)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -52,11 +57,12 @@ class _Environments(VectorEnv[Features, Any, Any]):
         return observations, {"action_mask": self._masks}
 
     def step(self, actions: Any) -> tuple[Features, Any, Any, Any, dict[str, Any]]:
-        actions, masks = np.array(actions, np.int64), self.action_masks()
+        actions = np.array(actions, np.int64)
+        masks = self.action_masks()
         if actions.shape != (self.num_envs,) or actions.min() < 0 or actions.max() >= ACTIONS:
             raise ValueError(f"It takes {self.num_envs} actions, each from 0 to {ACTIONS - 1}.")
         illegal = ~masks[np.arange(self.num_envs), actions]
-        actions[illegal] = masks[illegal].argmax(axis=1)
+        actions[illegal] = masks[illegal].argmax(axis=1)  # the first legal ones
         observations, rewards, ended = self._advance(actions)
         info = {"action_mask": self._masks, "illegal": illegal}
         return observations, rewards, ended, np.zeros_like(ended), info
@@ -68,6 +74,8 @@ class _Environments(VectorEnv[Features, Any, Any]):
 
     def _advance(self, actions: NDArray[np.int64]) -> tuple[Features, Any, Any]:
         observations = np.zeros((self.num_envs, self._length), np.float32)
-        self._masks, rewards = np.zeros((self.num_envs, ACTIONS), bool), np.zeros(self.num_envs)
+        self._masks = np.zeros((self.num_envs, ACTIONS), bool)
+        rewards = np.zeros(self.num_envs)
         self._games.advance(actions, observations, self._masks, rewards)
-        return observations, rewards, rewards != 0
+        ended = rewards != 0  # Every end has a reward, and no other step has.
+        return observations, rewards, ended
