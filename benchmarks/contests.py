@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.processes import NLK
 from nlk_lab import rl
 from nlk_lab.compare.sequential import ERROR, SequentialTest
-from nlk_lab.tournament.ratings import MEAN_RATING, Table, ratings
+from nlk_lab.tournament.ratings import MEAN_RATING, Loss, ratings
 from nlk_lab.tournament.schedule import Schedule
 
 _MARGIN, _RATE = 0.02, 0.22
@@ -50,7 +50,7 @@ def intervals(runs: int = 200) -> None:
     schedule = Schedule(bots, (), 4, Counter(), Counter(), random)
     tables = [game.seating for batch in schedule.batches(range(10_000)) for game in batch]
     for _ in range(runs):
-        weights, losses = [random.lognormvariate(0, 1) for _ in bots], Counter[Table]()
+        weights, losses = [random.lognormvariate(0, 1) for _ in bots], Counter[Loss]()
         for table in tables:
             (loser,) = random.choices(table, [weights[bot] for bot in table])
             losses[loser, tuple(sorted(set(table) - {loser}))] += 1

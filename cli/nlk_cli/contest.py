@@ -1,16 +1,29 @@
-"""What `nlk arena`, `nlk compare` and `nlk tournament` share."""
+"""The options and the handling of errors that the commands arena, compare and tournament share."""
 
 import signal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
 from nlk_cli import options
+from nlk_cli.running import reporting_bot_errors, terminate_on_hang_up
+from nlk_lab.processes import CannotRun
+from nlk_lab.runner.plan import COMMAND_PREFIX
+from nlk_lab.runner.results import RunError
 
-ENTRANT = options.Parsed("BOT", lambda text: text if text[:4] == "cmd:" else options.BOT(text))
+_MAX_GAMES = 10**8
 
-_SHARED = [
+
+def _entrant(text: str) -> object:
+    if text.startswith(COMMAND_PREFIX):
+        return text
+    return options.BOT(text)
+
+
+ENTRANT = options.Parsed("BOT", _entrant)
+
+_SHARED_OPTIONS = [
     click.option(
         "--seed", metavar="TEXT", help="Repeat a run. Default: a new seed, which is shown."
     ),
@@ -36,25 +49,22 @@ against = click.option(
 
 
 def shared_options(command: options.F) -> options.F:
-    for option in reversed(_SHARED):
+    """Give a command --json, and an option for each field of `ContestOptions`."""
+    for option in reversed(_SHARED_OPTIONS):
         command = option(command)
     return command
 
 
 def games(default: int, help: str, least: int = 1) -> Callable[[options.F], options.F]:
-    number = click.IntRange(least, 10**8)
+    number = click.IntRange(least, _MAX_GAMES)
     return click.option(
         "--games", type=number, metavar="N", default=default, help=f"{help} Default: {default}."
     )
 
 
 @contextmanager
-def contest() -> Iterator[None]:
-    """Every way of being stopped counts as Ctrl-C, and errors become messages."""
-    from nlk_cli.running import reporting_bot_errors, terminate_on_hang_up
-    from nlk_lab.processes import CannotRun
-    from nlk_lab.runner.results import RunError
-
+def handling_signals_and_errors() -> Iterator[None]:
+    """Treat every way of being stopped as Ctrl-C, and turn a contest's errors into messages."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     terminate_on_hang_up()
     try:
@@ -62,11 +72,3 @@ def contest() -> Iterator[None]:
             yield
     except (RunError, CannotRun) as error:
         raise click.ClickException(str(error)) from None
-
-
-def show(summary: object, lines: Iterable[str], *, as_json: bool) -> None:
-    import json
-
-    import msgspec
-
-    click.echo(json.dumps(msgspec.to_builtins(summary)) if as_json else "\n".join(lines))

@@ -1,3 +1,3 @@
-"""For bot authors: the arena, the client check and the learning environment."""
+"""Tools for bot authors: contests between bots, the client check and learning environments."""
 
 __all__: list[str] = []

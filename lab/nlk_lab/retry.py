@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from nlk_lab.formatting import align_columns
 from nlk_lab.runner.plan import module_seed_for, seed_for
-from nlk_lab.tables import lined_up
 from nlk_net.bots.failure import describe_turn
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.turn import Position
@@ -54,4 +54,4 @@ def retried(bot: Bot, retry: Retry) -> str:
     rows = [["Turn", "In the game", "Now"]]
     for number, ((legal, move), played) in enumerate(zip(choices, retry.played, strict=True), 1):
         rows += [[str(number), played, "the same" if move == played else move]] * (len(legal) > 1)
-    return "\n".join([*lined_up(rows), "", "--turn N shows one."])
+    return "\n".join([*align_columns(rows), "", "--turn N shows one."])

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from nlk_cli.main import expand_patterns
-from nlk_lab.runner.parcels import pack
+from nlk_lab.runner.cluster_files import pack
 from nlk_lab.runner.plan import Plan, entrant_for
 from nlk_net.game import Rules
 from nlk_net.io import listeners
@@ -44,10 +44,10 @@ def test_friends_are_not_sent_to_a_virtual_adapter(monkeypatch):
 
 def test_what_goes_to_a_cluster_holds_no_path_of_this_system():
     entrants = (entrant_for(str(ROOT / "examples/playouts.py")),)
-    plan, parcel = pack(Plan(entrants=entrants, seats=4, seed="", rules=Rules(), move_seconds=1))
+    plan, files = pack(Plan(entrants=entrants, seats=4, seed="", rules=Rules(), move_seconds=1))
     assert b"pathlib" not in pickle.dumps(plan)
     assert plan.entrants[0].file.path == "0/playouts.py"
-    assert "0/javascript/bot.mjs" in parcel
+    assert "0/javascript/bot.mjs" in files
 
 
 @pytest.mark.parametrize("emoji", [SCOTLAND, "👩‍👩‍👧", "1️⃣", "🇺🇦", "👍🏿", "\U0001fae8"])

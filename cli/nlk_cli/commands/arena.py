@@ -5,8 +5,11 @@ from pathlib import Path
 import click
 
 from nlk_cli import contest, options
-from nlk_net.game import Rules
-from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_cli.output import show_result
+from nlk_lab.arena.report import report_lines
+from nlk_lab.arena.run import Arena
+from nlk_lab.runner.options import ContestOptions
+from nlk_net.game.cards import MAX_PLAYERS
 
 
 @click.command(epilog=options.RULES_HELP)
@@ -44,41 +47,36 @@ def arena(
         raise click.UsageError(f"{problem} `nlk tournament` takes more.")
     if players and players < len(sources):
         raise click.UsageError(f"--players {players} is too few seats for {len(sources)} bots.")
-
-    import secrets
-    from dataclasses import replace
-
-    from nlk_lab.arena.report import report
-    from nlk_lab.arena.run import Arena
-    from nlk_lab.runner.plan import Plan, entrant_for
-    from nlk_lab.runner.run import Where
-
     if save_losses:
-        try:
-            save_losses.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            problem = f"Cannot make the folder {save_losses}: {error.strerror}."
-            raise click.ClickException(f"{problem} Give --save-losses another.") from None
-    with contest.contest():
-        seats = players or max(len(sources), MIN_PLAYERS)
-        fillers = [replace(entrant_for(against), filler=True)] * (seats - len(sources))
-        plan = Plan(
-            entrants=(*map(entrant_for, sources), *fillers),
-            seats=seats,
-            seed=secrets.token_hex(3) if seed is None else seed,
-            rules=Rules().with_options(rules),
-            move_seconds=move_seconds or float("inf"),
-            keep_losses=save_losses is not None,
+        _make_losses_folder(save_losses)
+
+    with contest.handling_signals_and_errors():
+        run = Arena(
+            sources,
+            against=against,
+            seats=players,
+            games=games,
+            losses_folder=save_losses,
+            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
         )
-        run = Arena(plan, games, save_losses)
         try:
-            run.play(Where(jobs, scheduler))
+            run.play()
         finally:
-            if run.tally.games:  # even after an error, an hour's games are not lost
-                contest.show(summary := run.tally.summary(), report(summary), as_json=as_json)
-    if run.saved:
-        click.echo(f"Saved {len(run.saved)} lost games. Try: nlk review {run.saved[0]}", err=True)
+            # The results are shown even after an error, so that an hour's games are not lost.
+            if run.tally.games:
+                summary = run.tally.summary()
+                show_result(summary, report_lines(summary), as_json=as_json)
+    if saved := run.saved_losses:
+        click.echo(f"Saved {len(saved)} lost games. Try: nlk review {saved[0]}", err=True)
+    if run.tally.games == 0:
+        click.echo("Stopped before any game had ended.", err=True)
     if run.tally.games < games:
-        if not run.tally.games:
-            click.echo("Stopped before any game had ended.", err=True)
         raise click.Abort
+
+
+def _make_losses_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        problem = f"Cannot make the folder {folder}: {error.strerror}."
+        raise click.ClickException(f"{problem} Give --save-losses another.") from None

@@ -3,18 +3,24 @@
 import click
 
 from nlk_cli import contest, options
-from nlk_net.game import Rules
+from nlk_cli.output import show_result
+from nlk_lab.compare.report import report_lines
+from nlk_lab.compare.run import Comparison
+from nlk_lab.runner.options import ContestOptions
 from nlk_net.game.cards import MIN_PLAYERS
 
 
 def _margin(text: str) -> float:
+    """Return a margin as a fraction. "2%", "2" and "0.02" all mean the same."""
+    problem = f"{text!r} is not a margin from 0.05% to 25%, such as 2% or 0.02."
     try:
-        number = float(text.strip().removesuffix("%").replace(",", "."))
+        margin = float(text.strip().removesuffix("%").replace(",", "."))
     except ValueError:
-        number = 0
-    margin = number / 100 if "%" in text or number >= 1 else number
+        raise ValueError(problem) from None
+    if "%" in text or margin >= 1:
+        margin /= 100
     if not 0.0005 <= margin <= 0.25:
-        raise ValueError(f"{text!r} is not a margin from 0.05% to 25%, such as 2% or 0.02.")
+        raise ValueError(problem)
     return margin
 
 
@@ -50,28 +56,21 @@ def compare(
 
     NEW and OLD are bots as for `nlk arena`. The verdict is better, worse, same or undecided.
     """
-    import secrets
-
-    from nlk_lab.compare.run import Comparison, entrants_for, report
-    from nlk_lab.runner.plan import Plan, entrant_for
-    from nlk_lab.runner.run import Where
-
-    with contest.contest():
-        plan = Plan(
-            entrants=entrants_for(
-                entrant_for(new), entrant_for(old), entrant_for(against), players
-            ),
+    with contest.handling_signals_and_errors():
+        run = Comparison(
+            new,
+            old,
+            against=against,
             seats=players,
-            seed=secrets.token_hex(3) if seed is None else seed,
-            rules=Rules().with_options(rules),
-            move_seconds=move_seconds or float("inf"),
-            anonymous=True,
+            margin=margin,
+            max_games=games,
+            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
         )
-        run = Comparison(plan, margin, games)
         try:
-            run.play(Where(jobs, scheduler))
+            run.play()
         finally:
             if run.games or run.finished:
-                contest.show(summary := run.summary(), report(summary), as_json=as_json)
+                summary = run.summary()
+                show_result(summary, report_lines(summary), as_json=as_json)
     if not run.finished:
         raise click.Abort

@@ -5,7 +5,12 @@ from pathlib import Path
 import click
 
 from nlk_cli import contest, options
-from nlk_net.game import Rules
+from nlk_cli.output import show_result
+from nlk_lab.runner.options import ContestOptions
+from nlk_lab.tournament.entrants import read_entries
+from nlk_lab.tournament.report import report_lines
+from nlk_lab.tournament.results_file import open_results
+from nlk_lab.tournament.run import Tournament
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.text import harmless
 
@@ -44,43 +49,23 @@ def tournament(
     command = "node bot.mjs"  # or file = "bot.py", or level = "hard"
     folder = "ada"
     """
-    import secrets
-
-    from nlk_lab.runner.plan import Entrant, Plan
-    from nlk_lab.runner.run import Where
-    from nlk_lab.tournament import report
-    from nlk_lab.tournament.entrants import read_entries
-    from nlk_lab.tournament.page import page
-    from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, open_results
-    from nlk_lab.tournament.run import Tournament
-
-    out, chosen = out or Path(f"{entrants.resolve().stem}-results"), Rules().with_options(rules)
-    with contest.contest():
+    if out is None:
+        out = Path(f"{entrants.resolve().stem}-results")
+    with contest.handling_signals_and_errors():
         entries = read_entries(entrants)
         with open_results(out) as file:
-            # Long, so that no entrant can find it by trying.
-            earlier = file.header.seed if file.header else secrets.token_hex(8)
-            seed = earlier if seed is None else harmless(seed)
-            settings = seed, games, players, chosen.options(), move_seconds or None
-            file.begin(Header(FORMAT, VERSION, *settings, {e.name: e.fingerprint for e in entries}))
-            plan = Plan(
-                entrants=(*(e.entrant for e in entries), *[Entrant("normal")] * (players - 1)),
+            run = Tournament(
+                entries,
+                file,
                 seats=players,
-                seed=seed,
-                rules=chosen,
-                move_seconds=move_seconds or float("inf"),
-                anonymous=True,
-                disqualifies=True,
+                games=games,
+                options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
             )
-            run = Tournament(plan, entries, games, file, out)
-            run.play(Where(jobs, scheduler))
-    tally = run.tally
-    played = tally.completed, tally.completed >= games, players, seed, chosen.options()
-    summary = report.Summary(tally.standings(), *played, tally.forfeits)
-    contest.show(summary, report.lines(summary), as_json=as_json)
-    (out / "standings.csv").write_bytes(report.as_csv(summary))
-    (out / "standings.html").write_bytes(page(summary, tally.lost_beside))
-    click.echo(harmless(f"The page is {out / 'standings.html'}"), err=True)
+            run.play()
+    summary = run.summary()
+    show_result(summary, report_lines(summary), as_json=as_json)
+    page = run.write_standings(summary)
+    click.echo(harmless(f"The page is {page}"), err=True)
     if not run.finished:
         click.echo("Run the same command to go on.", err=True)
         raise click.Abort

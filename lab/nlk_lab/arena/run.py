@@ -1,55 +1,84 @@
-"""The arena's games: each deal once for each seat, with the bots rotated."""
+"""The arena's games: each deal is played once for each seat, with the bots rotated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from nlk_client.saved_games import save
-from nlk_lab.arena.tally import Tally
-from nlk_lab.bots.loading import BadBot
-from nlk_lab.runner.plan import Batch, Fixture, Plan
+from nlk_lab.arena.tally import ArenaTally
+from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Batch, Fixture, Plan, entrant_for
+from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import Result
-from nlk_lab.runner.run import Progress, Where, record_forfeit, running
-from nlk_net.bots.failure import harmless_lines
+from nlk_lab.runner.run import record_forfeit, running
+from nlk_net.game.cards import MIN_PLAYERS
 
-_BATCHES = 64
-_MOST_DEALS_IN_BATCH = 50
-_DEALS_FOR_A_PROGRAM = 10  # which is slow to start
-
-
-def batches(plan: Plan, games: int) -> Iterator[Batch]:
-    fewest = _DEALS_FOR_A_PROGRAM if plan.has_programs else 1
-    size = plan.seats * min(max(fewest, games // plan.seats // _BATCHES), _MOST_DEALS_IN_BATCH)
-    for start in range(0, games, size):
-        yield [_fixture(plan, number) for number in range(start, min(start + size, games))]
-
-
-def _fixture(plan: Plan, number: int) -> Fixture:
-    """Neighbours matter, so each deal has an order of its own."""
-    seats, (deal, shift) = plan.seats, divmod(number, plan.seats)
-    order = Random(f"{plan.secret(deal)}:order").sample(range(seats), seats)
-    return Fixture(number, deal, (*order[shift:], *order[:shift]), deal % seats)
+_WANTED_BATCHES = 64
+_MAX_DEALS_PER_BATCH = 50
+_MIN_DEALS_WITH_PROGRAMS = 10  # A program is started for each batch, which is slow.
 
 
 class Arena:
-    def __init__(self, plan: Plan, games: int, losses_folder: Path | None) -> None:
-        self.tally = Tally(plan, games)
-        self.saved: list[Path] = []
-        self._plan, self._games, self._folder = plan, games, losses_folder
+    """One table of bots. Copies of `against` fill the seats that `sources` leave free.
 
-    def play(self, where: Where) -> None:
-        """Until the end, or Ctrl-C. Raises `RunError`, `BadBot` and `OSError`."""
-        with running(self._plan, where, Progress(self._games)) as run:
+    Making one raises `BadBot` or `CannotRun` if a bot cannot be found.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[str],
+        *,
+        against: str,
+        seats: int | None,
+        games: int,
+        losses_folder: Path | None,
+        options: ContestOptions,
+    ) -> None:
+        if seats is None:
+            seats = max(len(sources), MIN_PLAYERS)
+        filler = replace(entrant_for(against), filler=True)
+        entrants = [entrant_for(source) for source in sources]
+        entrants += [filler] * (seats - len(sources))
+        self._plan = options.plan(entrants, seats, keep_losses=losses_folder is not None)
+        self._options = options
+        self._games = games
+        self._losses_folder = losses_folder
+        self.tally = ArenaTally(self._plan, games)
+        self.saved_losses: list[Path] = []
+
+    def play(self) -> None:
+        """Play until the end or Ctrl-C. Raises `RunError`, `BadBot` and `OSError`."""
+        with running(self._plan, self._options, Progress(self._games)) as run:
             for result in run.play(batches(self._plan, self._games)):
-                if result.forfeit and result.forfeit.final:
-                    raise BadBot(harmless_lines(result.forfeit.details))
                 self.tally.add(result, record_forfeit(result) if result.forfeit else None)
                 run.progress.games = self.tally.games
-                run.explain(result)
-                self._save(result)
+                run.explain_first_forfeit(result)
+                self._save_loss(result)
 
-    def _save(self, result: Result) -> None:
-        if result.events and self._folder:
-            seat, rules = result.seating.index(0), self._plan.rules.options()
-            name = f"deal-{result.number // self._plan.seats}-seat-{seat}"
-            self.saved.append(save(self._folder, result.events, "arena", rules, seat, name=name))
+    def _save_loss(self, result: Result) -> None:
+        if not (result.events and self._losses_folder):
+            return
+        seat = result.seating.index(0)
+        name = f"deal-{result.number // self._plan.seats}-seat-{seat}"
+        rules = self._plan.rules.options()
+        path = save(self._losses_folder, result.events, "arena", rules, seat, name=name)
+        self.saved_losses.append(path)
+
+
+def batches(plan: Plan, games: int) -> Iterator[Batch]:
+    """Yield all the games, in batches of whole deals."""
+    min_deals = _MIN_DEALS_WITH_PROGRAMS if plan.has_programs else 1
+    deals = max(min_deals, games // plan.seats // _WANTED_BATCHES)
+    size = plan.seats * min(deals, _MAX_DEALS_PER_BATCH)
+    for start in range(0, games, size):
+        numbers = range(start, min(start + size, games))
+        yield [_fixture(plan, number) for number in numbers]
+
+
+def _fixture(plan: Plan, number: int) -> Fixture:
+    deal, shift = divmod(number, plan.seats)
+    # It matters who sits beside whom, so each deal has an order of its own.
+    order = Random(f"{plan.secret(deal)}:order").sample(range(plan.seats), plan.seats)
+    seating = tuple(order[shift:] + order[:shift])
+    return Fixture(number, deal, seating, dealer=deal % plan.seats)

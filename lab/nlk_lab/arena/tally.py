@@ -1,22 +1,27 @@
-"""Adding up the results. Their order makes no difference."""
+"""Adding up the arena's results, which may arrive in any order.
+
+The games of one deal share their cards, so they are not independent, and the statistics take a
+whole deal as one sample. Only a few outcomes of a deal are possible, so the tally counts how often
+each has happened instead of keeping every deal.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import combinations
 from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
 
 from nlk_lab.runner.plan import Plan
-from nlk_lab.runner.results import Result
-from nlk_lab.runner.run import ForfeitRecord
+from nlk_lab.runner.results import ForfeitRecord, Result
 from nlk_net.statistics import ALPHA, Estimate, Sample, estimate
 
 
-class Standing(msgspec.Struct):
+class BotStatistics(msgspec.Struct):
     name: str
     games: int
-    losses: int  # the forfeits among them
+    losses: int  # Forfeits count as losses.
     forfeits: int
     rate: float
     interval: tuple[float, float]
@@ -24,8 +29,8 @@ class Standing(msgspec.Struct):
     filler: bool
 
 
-class Pooled(msgspec.Struct):
-    """The copies of one bot, together."""
+class PooledCopies(msgspec.Struct):
+    """The figures of all the copies of one bot, taken together."""
 
     name: str
     bots: list[int]
@@ -36,98 +41,141 @@ class Pooled(msgspec.Struct):
 
 
 class Difference(msgspec.Struct):
-    bots: tuple[int, int]  # the first filler stands for the mean of all the fillers
-    difference: float  # the first one's loss rate less the second's
+    bots: tuple[int, int]  # The first filler stands for the mean of all the fillers.
+    difference: float  # This is the first bot's loss rate minus the second's.
     p: float
     significant: bool
 
 
-class Summary(msgspec.Struct):
-    bots: list[Standing]
+class ArenaSummary(msgspec.Struct):
+    """The results, as `nlk arena --json` prints them."""
+
+    bots: list[BotStatistics]
     differences: list[Difference]
     games: int
     deals: int
     complete: bool
     seed: str
     rules: dict[str, str | bool]
-    pooled: list[Pooled]
+    pooled: list[PooledCopies]
     forfeit_records: list[ForfeitRecord]
 
 
-class Tally:
-    def __init__(self, plan: Plan, games: int) -> None:
-        self._planned = games
-        self._records: list[ForfeitRecord] = []
+class _DealOutcome(NamedTuple):
+    games: int
+    losses: tuple[int, ...]  # There is one count for each bot.
+
+
+class ArenaTally:
+    def __init__(self, plan: Plan, planned_games: int) -> None:
         self.games = 0
         self._plan = plan
+        self._planned_games = planned_games
+        self._forfeits: list[ForfeitRecord] = []
         self._seconds = [0.0] * plan.seats
         self._choices = [0] * plan.seats
-        # A deal is each bot's losses, and last the games with no loser.
-        self._open: dict[int, list[int]] = {}
-        self._closed: Counter[tuple[int, ...]] = Counter()
+        # Until all the games of a deal have come, their losers are kept under its number.
+        self._unfinished_deals: dict[int, list[int | None]] = defaultdict(list)
+        self._finished_deals: Counter[_DealOutcome] = Counter()
 
     def add(self, result: Result, forfeit: ForfeitRecord | None) -> None:
-        seats = self._plan.seats
-        deal = self._open.setdefault(result.number // seats, [0] * (seats + 1))
-        deal[seats if result.loser is None else result.loser] += 1
+        deal = result.number // self._plan.seats
+        losers = self._unfinished_deals[deal]
+        losers.append(result.loser)
         self.games += 1
         if forfeit:
-            self._records.append(forfeit)
-        if sum(deal) == seats:
-            self._closed[tuple(self._open.pop(result.number // seats))] += 1
+            self._forfeits.append(forfeit)
+        if len(losers) == self._plan.seats:
+            self._finished_deals[self._outcome(losers)] += 1
+            del self._unfinished_deals[deal]
         for seat, bot in enumerate(result.seating):
             self._seconds[bot] += result.seconds[seat]
             self._choices[bot] += result.choices[seat]
 
-    def summary(self) -> Summary:
-        plan = self._plan
-        groups = [[bot] for bot, entrant in enumerate(plan.entrants) if not entrant.filler]
-        if len(groups) < plan.seats:
-            groups.append(list(range(len(groups), plan.seats)))
-        pairs = list(combinations(groups, 2))
-        whole, copies = self._estimate(sum), defaultdict(list)
-        for bot, entrant in enumerate(plan.entrants):
-            copies[entrant.source].append(bot)
-        return Summary(
-            bots=[self._standing(bot) for bot in range(plan.seats)],
-            differences=[self._difference(*pair, len(pairs)) for pair in pairs],
-            games=whole.games,
-            deals=whole.deals,
-            complete=whole.games == self._planned,
-            seed=plan.seed,
-            rules=plan.rules.options(),
-            pooled=[self._pooled(name, bots) for name, bots in copies.items() if len(bots) > 1],
-            forfeit_records=sorted(self._records, key=lambda record: record.game),
+    def summary(self) -> ArenaSummary:
+        outcomes = self._outcomes()
+        games = sum(outcome.games * times for outcome, times in outcomes.items())
+        return ArenaSummary(
+            bots=[self._statistics(bot) for bot in range(self._plan.seats)],
+            differences=self._differences(),
+            games=games,
+            deals=outcomes.total(),
+            complete=games == self._planned_games,
+            seed=self._plan.seed,
+            rules=self._plan.rules.options(),
+            pooled=self._pooled_copies(),
+            forfeit_records=sorted(self._forfeits, key=lambda record: record.game),
         )
 
-    def _pooled(self, name: str, bots: list[int]) -> Pooled:
-        losses = estimate(
-            Sample(count, len(bots) * sum(deal), sum(deal[bot] for bot in bots))
-            for deal, count in self._deals().items()
-        )
-        total = round(losses.mean * losses.games)
-        return Pooled(name, bots, losses.games, total, losses.mean, losses.interval())
-
-    def _standing(self, bot: int) -> Standing:
-        losses, entrant = self._estimate(lambda deal: deal[bot]), self._plan.entrants[bot]
-        return Standing(
+    def _statistics(self, bot: int) -> BotStatistics:
+        entrant = self._plan.entrants[bot]
+        rate = self._estimate(lambda deal: deal.losses[bot])
+        forfeits = [record for record in self._forfeits if record.bot == bot]
+        return BotStatistics(
             name=entrant.source,
-            games=losses.games,
-            losses=round(losses.mean * losses.games),
-            forfeits=sum(record.bot == bot for record in self._records),
-            rate=losses.mean,
-            interval=losses.interval(),
+            games=rate.games,
+            losses=round(rate.mean * rate.games),
+            forfeits=len(forfeits),
+            rate=rate.mean,
+            interval=rate.interval(),
             ms_per_move=round(1000 * self._seconds[bot] / max(self._choices[bot], 1), 4),
             filler=entrant.filler,
         )
 
-    def _difference(self, first: list[int], second: list[int], pairs: int) -> Difference:
-        gap = self._estimate(lambda deal: deal[first[0]] - fmean(deal[bot] for bot in second))
-        p = min(1.0, gap.p_value() * pairs)  # Bonferroni: many pairs make many flukes
-        return Difference((first[0], second[0]), gap.mean, p, p < ALPHA)
+    def _pooled_copies(self) -> list[PooledCopies]:
+        copies = defaultdict(list)
+        for bot, entrant in enumerate(self._plan.entrants):
+            copies[entrant.source].append(bot)
+        return [self._pool(name, bots) for name, bots in copies.items() if len(bots) > 1]
 
-    def _estimate(self, total: Callable[[Sequence[int]], float]) -> Estimate:
-        return estimate(Sample(n, sum(deal), total(deal)) for deal, n in self._deals().items())
+    def _pool(self, name: str, bots: list[int]) -> PooledCopies:
+        samples = []
+        for deal, times in self._outcomes().items():
+            losses = sum(deal.losses[bot] for bot in bots)
+            samples.append(Sample(times, len(bots) * deal.games, losses))
+        rate = estimate(samples)
+        return PooledCopies(
+            name=name,
+            bots=bots,
+            games=rate.games,
+            losses=round(rate.mean * rate.games),
+            rate=rate.mean,
+            interval=rate.interval(),
+        )
 
-    def _deals(self) -> Counter[tuple[int, ...]]:
-        return self._closed + Counter(map(tuple, self._open.values()))
+    def _differences(self) -> list[Difference]:
+        """Compare each pair of bots. The fillers, which come last, count as one bot."""
+        groups = []
+        fillers = []
+        for bot, entrant in enumerate(self._plan.entrants):
+            if entrant.filler:
+                fillers.append(bot)
+            else:
+                groups.append([bot])
+        if fillers:
+            groups.append(fillers)
+        pairs = list(combinations(groups, 2))
+        return [self._difference(first[0], second, len(pairs)) for first, second in pairs]
+
+    def _difference(self, bot: int, others: list[int], comparisons: int) -> Difference:
+        def extra_losses(deal: _DealOutcome) -> float:
+            return deal.losses[bot] - fmean(deal.losses[other] for other in others)
+
+        gap = self._estimate(extra_losses)
+        # Among many comparisons some look significant by chance. This is Bonferroni's correction.
+        p = min(1.0, gap.p_value() * comparisons)
+        return Difference(bots=(bot, others[0]), difference=gap.mean, p=p, significant=p < ALPHA)
+
+    def _estimate(self, total_of: Callable[[_DealOutcome], float]) -> Estimate:
+        """Return the mean per game of a figure that `total_of` gives for a whole deal."""
+        outcomes = self._outcomes().items()
+        return estimate(Sample(times, deal.games, total_of(deal)) for deal, times in outcomes)
+
+    def _outcomes(self) -> Counter[_DealOutcome]:
+        """Return how often each outcome has happened, in finished and unfinished deals."""
+        unfinished = Counter(self._outcome(losers) for losers in self._unfinished_deals.values())
+        return self._finished_deals + unfinished
+
+    def _outcome(self, losers: list[int | None]) -> _DealOutcome:
+        losses = tuple(losers.count(bot) for bot in range(self._plan.seats))
+        return _DealOutcome(len(losers), losses)

@@ -1,142 +1,163 @@
-"""Two bots on the same deals, in the same seats, against the same field."""
+"""Two bots play the same deals, in the same seats, against the same opponents.
+
+The new bot is entrant 0 and the old one is entrant 1. Each has copies of its own of the opponent,
+so that no bot meets a deal twice: the new bot's are the even entrants from 2 on, and the old bot's
+are the odd ones. Deal `n` is game `2 * n` for the new bot, and game `2 * n + 1` for the old one.
+"""
 
 from collections.abc import Iterator
 
 import msgspec
 
-from nlk_lab.bots.loading import BadBot
 from nlk_lab.compare.sequential import ERROR, SequentialTest, Verdict
-from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan
-from nlk_lab.runner.results import Result, RunError, keeps_forfeiting
-from nlk_lab.runner.run import ForfeitRecord, Progress, Where, record_forfeit, running
-from nlk_lab.tables import count, lined_up
-from nlk_net.bots.failure import harmless_lines
-from nlk_net.text import harmless
+from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Batch, Fixture, entrant_for
+from nlk_lab.runner.progress import Progress
+from nlk_lab.runner.results import ForfeitRecord, Result, RunError, keeps_forfeiting
+from nlk_lab.runner.run import record_forfeit, running
 
-_DEALS_IN_BATCH = 25
-_DEALS_FOR_A_PROGRAM = 100
+_NEW = 0
+_OLD = 1
+_FIRST_OPPONENT = 2
+_DEALS_PER_BATCH = 25
+_DEALS_PER_BATCH_WITH_PROGRAMS = 100  # A program is started for each batch, which is slow.
 
 
-class Side(msgspec.Struct):
+class ComparedBot(msgspec.Struct):
     name: str
     losses: int = 0
     forfeits: int = 0
     rate: float = 0
 
 
-class Summary(msgspec.Struct):
+class ComparisonSummary(msgspec.Struct):
+    """The results, as `nlk compare --json` prints them."""
+
     verdict: Verdict
-    games: int  # of both bots together
+    games: int  # The games of both bots count.
     deals: int
-    difference: float  # the new bot's loss rate less the old one's
+    difference: float  # This is the new bot's loss rate minus the old one's.
     margin: float
     error: float
-    new: Side
-    old: Side
+    new: ComparedBot
+    old: ComparedBot
     against: str
     seed: str
     rules: dict[str, str | bool]
     forfeit_records: list[ForfeitRecord]
 
 
-def entrants_for(new: Entrant, old: Entrant, field: Entrant, seats: int) -> tuple[Entrant, ...]:
-    """Each of the two has a field of its own, so that no bot meets a deal twice."""
-    return new, old, *[field] * (2 * (seats - 1))
-
-
 class Comparison:
-    def __init__(self, plan: Plan, margin: float, most_games: int) -> None:
+    """Making one raises `BadBot` or `CannotRun` if a bot cannot be found."""
+
+    def __init__(
+        self,
+        new: str,
+        old: str,
+        *,
+        against: str,
+        seats: int,
+        margin: float,
+        max_games: int,
+        options: ContestOptions,
+    ) -> None:
+        entrants = [entrant_for(new), entrant_for(old)]
+        entrants += [entrant_for(against)] * (2 * (seats - 1))
         self.finished = False
-        self._plan, self._margin, self._deals = plan, margin, most_games // 2
+        self._plan = options.plan(entrants, seats, anonymous=True)
+        self._options = options
+        self._margin = margin
+        self._max_deals = max_games // 2
         self._test = SequentialTest(margin)
-        self._sides = [Side(entrant.source) for entrant in plan.entrants[:2]]
-        self._records: list[ForfeitRecord] = []
-        self._void = 0
+        self._new = ComparedBot(new)
+        self._old = ComparedBot(old)
+        self._forfeits: list[ForfeitRecord] = []
+        self._deals_left_out = 0
 
     @property
     def games(self) -> int:
         return 2 * self._test.deals
 
-    def play(self, where: Where) -> None:
-        """Until the verdict, the limit or Ctrl-C. Raises `RunError` and `BadBot`."""
-        ahead: dict[int, Result] = {}
-        number = 0
-        with running(self._plan, where, Progress(2 * self._deals, may_end_early=True)) as run:
+    def play(self) -> None:
+        """Play until a verdict, the limit or Ctrl-C. Raises `RunError` and `BadBot`."""
+        # Deals are counted in order, so that the verdict does not depend on the number of jobs.
+        uncounted: dict[int, Result] = {}
+        next_game = 0
+        progress = Progress(2 * self._max_deals, may_end_early=True)
+        with running(self._plan, self._options, progress) as run:
             for result in run.play(self._batches()):
-                if result.forfeit and result.forfeit.final:
-                    raise BadBot(harmless_lines(result.forfeit.details))
-                run.explain(result)
-                ahead[result.number] = result
-                # In order, so that the verdict does not depend on the jobs.
-                while number in ahead and number + 1 in ahead and self._is_open:
-                    self._take(ahead.pop(number), ahead.pop(number + 1))
-                    number += 2
-                run.progress.games += 1
-                if not self._is_open:
+                run.explain_first_forfeit(result)
+                uncounted[result.number] = result
+                while self._undecided and next_game in uncounted and next_game + 1 in uncounted:
+                    self._count_deal(uncounted.pop(next_game), uncounted.pop(next_game + 1))
+                    next_game += 2
+                progress.games += 1
+                if not self._undecided:
                     break
             self.finished = True
 
-    def summary(self) -> Summary:
-        test, plan, (new, old) = self._test, self._plan, self._sides
-        for side in self._sides:
-            side.rate = side.losses / max(test.deals, 1)
-        figures = self.games, test.deals, test.difference, self._margin, ERROR
-        field, rules = plan.entrants[2].source, plan.rules.options()
-        return Summary(test.verdict, *figures, new, old, field, plan.seed, rules, self._records)
+    def summary(self) -> ComparisonSummary:
+        for bot in (self._new, self._old):
+            bot.rate = bot.losses / max(self._test.deals, 1)
+        return ComparisonSummary(
+            verdict=self._test.verdict,
+            games=self.games,
+            deals=self._test.deals,
+            difference=self._test.difference,
+            margin=self._margin,
+            error=ERROR,
+            new=self._new,
+            old=self._old,
+            against=self._plan.entrants[_FIRST_OPPONENT].source,
+            seed=self._plan.seed,
+            rules=self._plan.rules.options(),
+            forfeit_records=self._forfeits,
+        )
 
     @property
-    def _is_open(self) -> bool:
+    def _undecided(self) -> bool:
         return self._test.verdict == "undecided"
 
     def _batches(self) -> Iterator[Batch]:
-        seats = self._plan.seats
-        size = _DEALS_FOR_A_PROGRAM if self._plan.has_programs else _DEALS_IN_BATCH
-        for start in range(0, self._deals, size):
+        size = _DEALS_PER_BATCH_WITH_PROGRAMS if self._plan.has_programs else _DEALS_PER_BATCH
+        for start in range(0, self._max_deals, size):
             batch = []
-            for deal in range(start, min(start + size, self._deals)):
-                for side in (0, 1):
-                    seating = list(range(2 + side, 2 * seats, 2))
-                    seating.insert(deal % seats, side)
-                    batch.append(Fixture(2 * deal + side, deal, tuple(seating)))
+            for deal in range(start, min(start + size, self._max_deals)):
+                batch += [self._fixture(deal, _NEW), self._fixture(deal, _OLD)]
             yield batch
 
-    def _take(self, *pair: Result) -> None:
-        self._records += [record_forfeit(result) for result in pair if result.forfeit]
-        if any(result.forfeit and result.loser not in (0, 1) for result in pair):
-            self._void += 1  # the field's forfeit says nothing of either bot
-            if self._void > _DEALS_IN_BATCH and keeps_forfeiting(self._void, self._test.deals):
-                raise RunError("The field keeps forfeiting. Give --against another bot.")
+    def _fixture(self, deal: int, bot: int) -> Fixture:
+        seating = list(range(_FIRST_OPPONENT + bot, len(self._plan.entrants), 2))
+        seating.insert(deal % self._plan.seats, bot)
+        return Fixture(2 * deal + bot, deal, tuple(seating))
+
+    def _count_deal(self, new_game: Result, old_game: Result) -> None:
+        for game in (new_game, old_game):
+            if game.forfeit:
+                self._forfeits.append(record_forfeit(game))
+        if _opponent_forfeited(new_game) or _opponent_forfeited(old_game):
+            self._leave_deal_out()
             return
-        for number, (side, result) in enumerate(zip(self._sides, pair, strict=True)):
-            side.losses += result.loser == number
-            side.forfeits += result.forfeit is not None
-        self._test.add((pair[0].loser == 0) - (pair[1].loser == 1))
+        difference = 0
+        if new_game.loser == _NEW:
+            self._new.losses += 1
+            difference += 1
+        if old_game.loser == _OLD:
+            self._old.losses += 1
+            difference -= 1
+        if new_game.forfeit:
+            self._new.forfeits += 1
+        if old_game.forfeit:
+            self._old.forfeits += 1
+        self._test.add(difference)
+
+    def _leave_deal_out(self) -> None:
+        """Pass over a deal that says nothing of either bot. Raises `RunError` if many do so."""
+        self._deals_left_out += 1
+        left_out = self._deals_left_out
+        if left_out > _DEALS_PER_BATCH and keeps_forfeiting(left_out, self._test.deals):
+            raise RunError("The field keeps forfeiting. Give --against another bot.")
 
 
-def report(summary: Summary) -> list[str]:
-    new, old, points = harmless(summary.new.name), harmless(summary.old.name), 100 * summary.margin
-    meaning = {
-        "better": f"{new} loses less than {old}.",
-        "worse": f"{new} loses more than {old}.",
-        "same": f"their loss rates are within {points:g} points of each other.",
-        "undecided": "allow more --games, or a wider --margin.",
-    }
-    rows = [("", "Bot", "Lost", "Rate", "Forfeits")]
-    for label, side in (("NEW", summary.new), ("OLD", summary.old)):
-        rows.append(
-            (
-                label,
-                harmless(side.name),
-                f"{side.losses:,}",
-                f"{side.rate:.1%}",
-                f"{side.forfeits:,}",
-            )
-        )
-    played = f"{count(summary.deals, 'deal')} each, against {harmless(summary.against)}"
-    return [
-        f"{played}. Seed: {harmless(summary.seed)}",
-        "",
-        *lined_up(rows),
-        "",
-        f"Verdict: {summary.verdict}; {meaning[summary.verdict]}",
-    ]
+def _opponent_forfeited(game: Result) -> bool:
+    return game.forfeit is not None and game.loser not in (_NEW, _OLD)

@@ -1,4 +1,8 @@
-"""Playing batches on a Dask cluster."""
+"""Playing batches on a Dask cluster.
+
+Each Dask task takes a few batches and plays them with a `LocalRunner`, so the games are the same as
+on this machine. The plan and the bots' files are sent once, and all the tasks refer to them.
+"""
 
 import asyncio
 import logging
@@ -16,33 +20,35 @@ from typing import Any
 from distributed import Client, Security, connect
 from msgspec.structs import replace
 
+from nlk_lab.runner.cluster_files import FilesByPath, pack, unpack
 from nlk_lab.runner.local import LocalRunner
-from nlk_lab.runner.parcels import Parcel, pack, unpack
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.results import Result, RunError
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.1
-_TASKS_A_THREAD = 2
-# A task starts processes, but shows no progress until it ends. So slow tasks get fewer batches.
-_TASK_SECONDS = 10
-_MOST_BATCHES_IN_TASK = 16
+_TASKS_PER_THREAD = 2
+# Each task has to start processes, so it should not be short. But it shows no progress until it
+# ends, so it should not be long either.
+_TASK_SECONDS = 5
+_MAX_BATCHES_PER_TASK = 16
 
 
 class ClusterRunner:
+    """A `Runner` whose batches are played as Dask tasks."""
+
     def __init__(self, plan: Plan, scheduler: str) -> None:
-        self._plan, self._parcel = pack(plan)
+        self._plan, self._files = pack(plan)
         self._client = _connect(scheduler)
-        self._shipped: Any = None
-        self._size = 1
+        self._sent_plan: Any = None  # This becomes the Dask future of the plan and its files.
+        self._batches_per_task = 1
 
     def play(self, batches: Iterable[Batch]) -> Iterator[list[Result]]:
-        """As `LocalRunner.play`."""
         try:
             yield from self._play(iter(batches))
         except RunError:
             raise
-        except Exception as error:  # Dask's errors have no common base
+        except Exception as error:  # Dask's errors have no common base.
             reason = str(error).partition("\n")[0] or type(error).__name__
             raise RunError(
                 f"The cluster failed: {reason.rstrip('.')}. "
@@ -53,35 +59,45 @@ class ClusterRunner:
         self._client.close()
 
     def _play(self, batches: Iterator[Batch]) -> Iterator[list[Result]]:
-        client, running = self._client, set[Any]()
-        if not self._shipped:
-            if not client.nthreads():
-                print("The cluster has no workers yet. Waiting for one.", file=sys.stderr)
-            # As a task's result, so that the scheduler can make it again if a worker is lost.
-            with warnings.catch_warnings(action="ignore"):
-                self._shipped = client.submit(
-                    pickle.loads, pickle.dumps((self._plan, self._parcel)), pure=False
-                )
+        if self._sent_plan is None:
+            self._send_plan()
+        tasks: set[Any] = set()
         while True:
-            room = _TASKS_A_THREAD * (sum(client.nthreads().values()) or 1)
-            while len(running) < room and (share := list(islice(batches, self._size))):
-                running.add(
-                    client.submit(_play_share, pickle.dumps(share), self._shipped, pure=False)
-                )
-            if not running:
+            self._add_tasks(tasks, batches)
+            if not tasks:
                 return
             time.sleep(_POLL_SECONDS)
-            done, results = {task for task in running if task.done()}, []
-            running -= done
+            done = {task for task in tasks if task.done()}
+            tasks -= done
+            results = []
             for task in done:
-                some, seconds_a_batch = task.result()
-                self._size = min(
-                    max(1, int(_TASK_SECONDS / seconds_a_batch / 2)),
-                    2 * self._size,
-                    _MOST_BATCHES_IN_TASK,
-                )
-                results += some
+                task_results, seconds_per_batch = task.result()
+                results += task_results
+                self._resize_tasks(seconds_per_batch)
             yield results
+
+    def _send_plan(self) -> None:
+        if not self._client.nthreads():
+            print("The cluster has no workers yet. Waiting for one.", file=sys.stderr)
+        # It is sent as a task's result, which the scheduler can make again if a worker is lost.
+        pickled = pickle.dumps((self._plan, self._files))
+        with warnings.catch_warnings(action="ignore"):
+            self._sent_plan = self._client.submit(pickle.loads, pickled, pure=False)
+
+    def _add_tasks(self, tasks: set[Any], batches: Iterator[Batch]) -> None:
+        """Submit tasks until the cluster has enough of them, or no batch is left."""
+        threads = max(sum(self._client.nthreads().values()), 1)
+        while len(tasks) < _TASKS_PER_THREAD * threads:
+            task_batches = list(islice(batches, self._batches_per_task))
+            if not task_batches:
+                return
+            # Dask would search a plain list for further tasks, so the batches are pickled.
+            pickled = pickle.dumps(task_batches)
+            tasks.add(self._client.submit(_play_task, pickled, self._sent_plan, pure=False))
+
+    def _resize_tasks(self, seconds_per_batch: float) -> None:
+        fitting = max(1, int(_TASK_SECONDS / seconds_per_batch))
+        self._batches_per_task = min(fitting, 2 * self._batches_per_task, _MAX_BATCHES_PER_TASK)
 
 
 def _connect(scheduler: str) -> Any:
@@ -89,7 +105,7 @@ def _connect(scheduler: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             # A `Client` that fails to connect prints tracebacks as Python exits.
-            asyncio.run(_knock(scheduler))
+            asyncio.run(_check_reachable(scheduler))
             return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception:
         raise RunError(
@@ -98,22 +114,30 @@ def _connect(scheduler: str) -> Any:
         ) from None
 
 
-async def _knock(scheduler: str) -> None:
+async def _check_reachable(scheduler: str) -> None:
     options = Security().get_connection_args("client")
     async with asyncio.timeout(_CONNECT_SECONDS):
         link = await connect(scheduler, timeout=_CONNECT_SECONDS, **options)
         await link.close()
 
 
-def _play_share(pickled: bytes, shipped: tuple[Plan, Parcel]) -> tuple[list[Result], float]:
-    """Also returns the seconds that a batch took. Pickled, or Dask would search it for tasks."""
-    batches, start = pickle.loads(pickled), time.monotonic()
+def _play_task(
+    pickled_batches: bytes, sent_plan: tuple[Plan, FilesByPath]
+) -> tuple[list[Result], float]:
+    """Play batches on a Dask worker. Return their results, and the seconds for one batch."""
+    batches = pickle.loads(pickled_batches)
+    plan, files = sent_plan
+    started_at = time.monotonic()
+    results = []
     with (
         tempfile.TemporaryDirectory(prefix="nlk-bots-", ignore_cleanup_errors=True) as folder,
-        closing(LocalRunner(unpack(*shipped, Path(folder)), jobs=1)) as runner,
+        closing(LocalRunner(unpack(plan, files, Path(folder)), jobs=1)) as runner,
     ):
-        results = [result for some in runner.play(batches) for result in some]
+        for arrived in runner.play(batches):
+            results += arrived
     for result in results:
-        if forfeit := result.forfeit:  # so that it reads the same on any worker
-            result.forfeit = replace(forfeit, details=forfeit.details.replace(folder, "…"))
-    return results, (time.monotonic() - start) / len(batches)
+        if result.forfeit:
+            # Without the temporary folder, a traceback reads the same from any worker.
+            details = result.forfeit.details.replace(folder, "…")
+            result.forfeit = replace(result.forfeit, details=details)
+    return results, (time.monotonic() - started_at) / len(batches)

@@ -16,7 +16,7 @@ from nlk_net.game.shuffle import digest
 from nlk_net.io.bot_names import name_for
 from nlk_server.table.deal import DealSetup
 
-COMMAND = "cmd:"
+COMMAND_PREFIX = "cmd:"
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ def entrant_for(source: str) -> Entrant:
     if source in levels_for(installed_search()):
         prepare_level(source)
         return Entrant(source)
-    if not source.startswith(COMMAND):
+    if not source.startswith(COMMAND_PREFIX):
         return Entrant(source, read_bot(source))
-    found(words := split_command(source.removeprefix(COMMAND)))
+    found(words := split_command(source.removeprefix(COMMAND_PREFIX)))
     if needs_shell(words):
         print(f"Note: {NO_SHELL}", file=sys.stderr)
     return Entrant(source, command=words)

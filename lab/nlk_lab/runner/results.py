@@ -14,29 +14,44 @@ class RunError(Exception):
 
 
 class Forfeit(msgspec.Struct, frozen=True, omit_defaults=True):
-    reason: str  # follows the bot's name
+    reason: str  # It follows the bot's name in a sentence, as "crashed" does.
     details: str = ""
-    position: Position | None = None  # unless the game had not begun
-    final: bool = False  # no game would go any better
+    position: Position | None = None  # There is none if the game had not begun.
+    final: bool = False  # The bot cannot play at all, so it would forfeit every game.
 
 
 class Forfeited(Exception):
+    """The bot that was asked to start or to move forfeits the game."""
+
     def __init__(self, forfeit: Forfeit) -> None:
         self.forfeit = forfeit
 
 
 class Result(msgspec.Struct, omit_defaults=True):
-    """Bots are numbered as the plan's entrants."""
+    """One game, as a worker reports it. A bot's number is its place in the plan's entrants."""
 
     number: int
     seating: tuple[int, ...]
-    seconds: list[float] = []  # by seat, spent on moves with a choice
+    # For each seat, these are the time and the number of the moves at which it had a choice.
+    seconds: list[float] = []
     choices: list[int] = []
     loser: int | None = None
-    forfeit: Forfeit | None = None  # the loser's
-    skipped: bool = False
-    events: list[Event] | None = None
+    forfeit: Forfeit | None = None  # Whoever forfeits is the loser.
+    skipped: bool = False  # One of its bots had been dropped from the batch.
+    events: list[Event] | None = None  # They are sent only for a loss that the plan keeps.
+
+
+class ForfeitRecord(msgspec.Struct):
+    """A forfeit as `--json` prints it and as a tournament stores it."""
+
+    bot: int
+    game: int
+    reason: str
+    details: str
+    position: str | None  # This is the position as text, with a guess at the talon's order.
+    file: str | None  # The position is saved here for `nlk retry`.
 
 
 def keeps_forfeiting(forfeits: int, games: int) -> bool:
+    """Return whether a bot forfeits too often to play on."""
     return forfeits >= _FEW_FORFEITS and forfeits > _TOLERATED_SHARE * games

@@ -1,21 +1,32 @@
 """Ratings with intervals, from who lost at which table.
 
-Each bot has a weight, and loses a game in proportion to it: Luce's choice model. The logarithms of
-the weights are fitted by Newton's method, and the curvature there gives their covariance.
+Each bot has a weight, and at any table the chance that it is the loser is its share of the weights
+there. This is Luce's choice model. The fit looks for the logarithms of the weights that make the
+losses that happened most likely, with a weak prior that pulls each towards zero. That likelihood
+has a single peak, which Newton's method finds in a few steps. The sharper the peak, the surer the
+ratings: the inverse of its curvature is their covariance, which gives the intervals.
+
+Only the ratios of the weights matter, so a rating is stated relative to the mean of the bots. The
+scale is Elo's, on which 400 points more means a tenth of the weight.
 """
 
 from collections.abc import Mapping, Sequence
-from math import exp, log, sqrt
-from operator import mul
-from typing import NamedTuple, TypeAlias
+from math import log
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 MEAN_RATING = 1500
-_POINTS = 400 / log(10)  # so 400 points more is a tenth of the losses, as in Elo's scale
-_PRIOR = 1 / 3.0**2  # a precision. It keeps the rating of a bot that never loses finite.
-_Z = 1.96
+_POINTS_PER_LOG_WEIGHT = 400 / log(10)
+_PRIOR_PRECISION = 1 / 3.0**2  # The prior keeps the rating of a bot that never loses finite.
+_Z_FOR_95_PERCENT = 1.96
+_MAX_STEPS = 100
+_TOLERANCE = 1e-6
 
-# The loser, and then the others. None stands for a bot of rating 1500.
-Table: TypeAlias = tuple[int, tuple[int | None, ...]]
+# A loss is the loser and the others at the table. None stands for a bot whose weight is 1.
+Loss: TypeAlias = tuple[int, tuple[int | None, ...]]
+_Floats: TypeAlias = NDArray[np.floating[Any]]
 
 
 class Rating(NamedTuple):
@@ -23,55 +34,69 @@ class Rating(NamedTuple):
     interval: tuple[float, float]
 
 
-def ratings(losses: Mapping[Table, int], bots: int, centred: Sequence[int]) -> list[Rating]:
-    """Relative to the mean of the `centred` bots."""
-    logs = [0.0] * bots
-    for _ in range(100):
-        slope, curvature = _derivatives(losses, logs)
-        covariance = _inverse(curvature)
-        steps = [sum(map(mul, row, slope)) for row in covariance]
-        longest = max(map(abs, steps))
-        logs = [old + step / max(1, longest) for old, step in zip(logs, steps, strict=True)]
-        if longest < 1e-6:
+def ratings(losses: Mapping[Loss, int], bots: int, centred: Sequence[int]) -> list[Rating]:
+    """Return a rating for each bot, such that those in `centred` have a mean of 1500.
+
+    `losses` says how many times each loss happened.
+    """
+    log_weights, covariance = _fit(_Likelihood(losses, bots), bots)
+    # Row `i` of this matrix takes the mean of the centred bots away from bot `i`.
+    centring = np.identity(bots)
+    if centred:
+        centring[:, list(centred)] -= 1 / len(centred)
+    values = MEAN_RATING - _POINTS_PER_LOG_WEIGHT * (centring @ log_weights)
+    variances = np.diagonal(centring @ covariance @ centring.T).clip(min=0)
+    spreads = _Z_FOR_95_PERCENT * _POINTS_PER_LOG_WEIGHT * np.sqrt(variances)
+    return [
+        Rating(value, (value - spread, value + spread))
+        for value, spread in zip(values.tolist(), spreads.tolist(), strict=True)
+    ]
+
+
+class _Likelihood:
+    """The logarithm of the chance of the losses, as a function of the logarithms of the weights."""
+
+    def __init__(self, losses: Mapping[Loss, int], bots: int) -> None:
+        # Each row is a table, with the loser first. The bot of weight 1 gets the number `bots`.
+        tables = []
+        for loser, others in losses:
+            tables.append([loser, *(bots if bot is None else bot for bot in others)])
+        self._tables = np.array(tables, dtype=np.intp) if tables else np.empty((0, 1), np.intp)
+        self._times = np.array(list(losses.values()), dtype=np.float64)
+        self._bots = bots
+
+    def derivatives(self, log_weights: _Floats) -> tuple[_Floats, _Floats]:
+        """Return the slope, and the curvature, which is the second derivative negated."""
+        tables, size = self._tables, self._bots + 1
+        weights = np.append(np.exp(log_weights), 1.0)[tables]
+        chances = weights / weights.sum(axis=1, keepdims=True)
+        expected = self._times[:, np.newaxis] * chances
+
+        # The slope is each bot's real losses minus those that the weights predict.
+        real_losses = np.bincount(tables[:, 0], self._times, minlength=size)
+        expected_losses = np.bincount(tables.ravel(), expected.ravel(), minlength=size)
+        slope = np.subtract(real_losses, expected_losses, dtype=np.float64)
+
+        # The curvature is the covariance of the predicted losses, summed over the tables.
+        curvature = np.diag(expected_losses).astype(np.float64)
+        for seat in range(tables.shape[1]):
+            pairs = (tables[:, [seat]], tables)
+            np.subtract.at(curvature, pairs, expected[:, [seat]] * chances)
+
+        # The last bot's weight is fixed, so it takes no part in the fit.
+        return slope[:-1], curvature[:-1, :-1]
+
+
+def _fit(likelihood: _Likelihood, bots: int) -> tuple[_Floats, _Floats]:
+    """Return the likeliest logarithms of the weights, and their covariance."""
+    log_weights = np.zeros(bots)
+    for _ in range(_MAX_STEPS):
+        slope, curvature = likelihood.derivatives(log_weights)
+        covariance = np.linalg.inv(curvature + _PRIOR_PRECISION * np.identity(bots))
+        step = covariance @ (slope - _PRIOR_PRECISION * log_weights)
+        longest = np.abs(step).max()
+        # Far from the peak a whole step can overshoot, so no logarithm moves by more than 1.
+        log_weights += step / max(1, longest)
+        if longest < _TOLERANCE:
             break
-    shares = [(bot in centred) / max(len(centred), 1) for bot in range(bots)]
-    mean = sum(map(mul, shares, logs))
-    with_mean = [sum(map(mul, row, shares)) for row in covariance]
-    of_mean, found = sum(map(mul, with_mean, shares)), []
-    for bot in range(bots):
-        value = MEAN_RATING - _POINTS * (logs[bot] - mean)
-        spread = _Z * _POINTS * sqrt(max(0, covariance[bot][bot] - 2 * with_mean[bot] + of_mean))
-        found.append(Rating(value, (value - spread, value + spread)))
-    return found
-
-
-def _derivatives(
-    losses: Mapping[Table, int], logs: list[float]
-) -> tuple[list[float], list[list[float]]]:
-    """Of the log posterior; the second with its sign turned."""
-    weights, bots = list(map(exp, logs)), range(len(logs))
-    slope = [-_PRIOR * value for value in logs]
-    curvature = [[_PRIOR * (row == column) for column in bots] for row in bots]
-    for (loser, others), times in losses.items():
-        seated = [loser, *(bot for bot in others if bot is not None)]
-        total = sum(weights[bot] for bot in seated) + others.count(None)
-        slope[loser] += times
-        for bot in seated:
-            expected, row = times * weights[bot] / total, curvature[bot]
-            slope[bot] -= expected
-            row[bot] += expected
-            for other in seated:
-                row[other] -= expected * weights[other] / total
-    return slope, curvature
-
-
-def _inverse(matrix: list[list[float]]) -> list[list[float]]:
-    """In place, by Gauss and Jordan. It is positive definite, so it needs no pivoting."""
-    for n, row in enumerate(matrix):
-        pivot, row[n] = row[n], 1.0
-        row[:] = [value / pivot for value in row]
-        for other in matrix:
-            if other is not row and (factor := other[n]):
-                other[n] = 0.0
-                other[:] = [value - factor * part for value, part in zip(other, row, strict=True)]
-    return matrix
+    return log_weights, covariance

@@ -1,70 +1,73 @@
-"""A tournament's results as JSON, lines and CSV."""
+"""A tournament's results as lines of text and as CSV."""
 
 import csv
 import io
 
-import msgspec
-
-from nlk_lab.runner.run import ForfeitRecord
-from nlk_lab.tables import count, lined_up
-from nlk_lab.tournament.standings import Standing
+from nlk_lab.formatting import align_columns, counted
+from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.text import harmless
 
-
-class Summary(msgspec.Struct):
-    standings: list[Standing]
-    games: int  # that were played to their end
-    complete: bool
-    players: int
-    seed: str
-    rules: dict[str, str | bool]
-    forfeit_records: list[ForfeitRecord]
-
-    @property
-    def heading(self) -> str:
-        played = f"{count(self.games, 'game')} at tables of {self.players}"
-        return f"{'' if self.complete else 'Stopped early: '}{played}. Seed: {harmless(self.seed)}"
-
-
-def figures(standing: Standing) -> list[str]:
-    """Under `COLUMNS`."""
-    rating = (
-        [f"{standing.rating:.0f}", "{:.0f} to {:.0f}".format(*standing.interval)]
-        if standing.interval
-        else ["-", "-"]
-    )
-    return [*rating, f"{standing.games:,}", f"{standing.rate:.1%}", f"{standing.forfeits:,}"]
-
-
 COLUMNS = ("Rating", "95% interval", "Games", "Lost", "Forfeits")
+_CSV_COLUMNS = ("name", "rating", "low", "high", "games", "losses", "forfeits", "disqualified")
 
 
-def lines(summary: Summary) -> list[str]:
+def heading(summary: TournamentSummary) -> str:
+    played = f"{counted(summary.games, 'game')} at tables of {summary.players}"
+    text = f"{played}. Seed: {harmless(summary.seed)}"
+    return text if summary.complete else f"Stopped early: {text}"
+
+
+def figures(standing: EntrantStanding) -> list[str]:
+    """Return the texts that stand under `COLUMNS`."""
+    rating = interval = "-"
+    if standing.interval:
+        low, high = standing.interval
+        rating = f"{standing.rating:.0f}"
+        interval = f"{low:.0f} to {high:.0f}"
+    games, forfeits = f"{standing.games:,}", f"{standing.forfeits:,}"
+    return [rating, interval, games, f"{standing.rate:.1%}", forfeits]
+
+
+def describe_disqualification(name: str, reason: str) -> str:
+    return harmless(f"{name} is disqualified: it {reason}")
+
+
+def report_lines(summary: TournamentSummary) -> list[str]:
     rows = [["", "Bot", *COLUMNS]]
-    rows += (
-        ["out" if each.disqualified else str(place), each.name, *figures(each)]
-        for place, each in enumerate(summary.standings, 1)
-    )
-    out = [
-        harmless(f"{s.name} is disqualified: it {s.disqualified}")
-        for s in summary.standings
-        if s.disqualified
-    ]
-    return [summary.heading, "", *lined_up(rows), *[""] * bool(out), *out]
+    disqualifications = []
+    for place, standing in enumerate(summary.standings, 1):
+        label = "out" if standing.disqualified else str(place)
+        rows.append([label, standing.name, *figures(standing)])
+        if reason := standing.disqualified:
+            disqualifications.append(describe_disqualification(standing.name, reason))
+    lines = [heading(summary), "", *align_columns(rows)]
+    if disqualifications:
+        lines += ["", *disqualifications]
+    return lines
 
 
-def as_csv(summary: Summary) -> bytes:
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(
-        ["name", "rating", "low", "high", "games", "losses", "forfeits", "disqualified"]
-    )
-    for each in summary.standings:
-        counts, interval = (each.games, each.losses, each.forfeits), each.interval or ("", "")
+def as_csv(summary: TournamentSummary) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_CSV_COLUMNS)
+    for standing in summary.standings:
+        low, high = standing.interval or (None, None)
         writer.writerow(
-            [_no_formula(each.name), each.rating, *interval, *counts, each.disqualified]
+            [
+                _escape_formula(standing.name),
+                standing.rating,
+                low,
+                high,
+                standing.games,
+                standing.losses,
+                standing.forfeits,
+                standing.disqualified,
+            ]
         )
-    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8
+    # The byte order mark tells Excel that the file is UTF-8.
+    return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def _no_formula(name: str) -> str:
+def _escape_formula(name: str) -> str:
+    """Keep a spreadsheet from running a name as a formula."""
     return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name

@@ -1,4 +1,9 @@
-"""`results.jsonl`: a header, and then a line for each finished batch."""
+"""`results.jsonl`, from which a tournament resumes.
+
+The first line is a header with all that the games depend on. Each further line holds the games of
+one finished batch. Lines are only appended, so a kill can damage only the last one, which then
+lacks its line break and is cut off when the file is next opened.
+"""
 
 import os
 from collections.abc import Iterator
@@ -9,13 +14,14 @@ from typing import BinaryIO
 import filelock
 import msgspec
 
-from nlk_lab.runner.results import RunError
-from nlk_lab.runner.run import ForfeitRecord
+from nlk_lab.runner.results import ForfeitRecord, RunError
+from nlk_net.text import decode_text
 
 FORMAT = "nlk-tournament"
 VERSION = 1
 NAME = "results.jsonl"
-_ELSEWHERE = "Give --out another folder to start a new tournament."
+_HEADER_START = b'{"format":"nlk-'
+_USE_ANOTHER_FOLDER = "Give --out another folder to start a new tournament."
 
 
 class _Stamp(msgspec.Struct):
@@ -24,92 +30,131 @@ class _Stamp(msgspec.Struct):
 
 
 class Header(_Stamp):
-    """All that the games depend on."""
-
     seed: str
     games: int
     players: int
     rules: dict[str, str | bool]
-    move_seconds: float | None
-    entrants: dict[str, str]  # each name's fingerprint
+    move_seconds: float | None  # None means no limit.
+    entrants: dict[str, str]  # Each name is kept with its entry's fingerprint.
 
 
-class Game(msgspec.Struct, array_like=True, omit_defaults=True):
+class StoredGame(msgspec.Struct, array_like=True, omit_defaults=True):
     number: int
-    seating: tuple[int, ...]  # empty if the game was skipped
+    seating: tuple[int, ...]  # It is empty if the game was skipped.
     loser: int | None = None
     forfeit: ForfeitRecord | None = None
-    final: bool = False  # the forfeit is of a bot that cannot be loaded
+    final: bool = False  # The bot that forfeited cannot play at all.
+
+    @property
+    def was_completed(self) -> bool:
+        """Return whether the game was played to its end."""
+        return bool(self.seating) and self.forfeit is None
 
 
 class ResultsFile:
-    """Made by `open_results`."""
+    """The open file and the games in it. `open_results` makes one."""
 
     def __init__(self, file: BinaryIO, path: Path) -> None:
-        self._file, self._path = file, path
+        self.path = path
         self.header: Header | None = None
-        self.games: dict[int, Game] = {}  # by number
+        self.games: dict[int, StoredGame] = {}  # The key is the game's number.
+        self._file = file
         file.seek(0)
         for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n"):  # a write that was cut short
-                if self.header is None and not line.startswith(b'{"format":"nlk-'[: len(line)]):
-                    raise RunError(f"{path} is no tournament's. {_ELSEWHERE}")
-                file.truncate(file.tell() - len(line))
+            if not line.endswith(b"\n"):
+                self._cut_off(line)
             elif line.strip():
-                self._read(number, line)
+                self._read_line(number, line)
 
     def begin(self, header: Header) -> None:
-        """Raises `RunError` if the file is of another tournament."""
-        if not self.header:
+        """Write the header of a new file. Raises `RunError` if the file has a different one."""
+        if self.header is None:
             self.header = header
-            self._write(header)
-        for field in Header.__struct_fields__:
-            was, now = getattr(self.header, field), getattr(header, field)
-            if field == "entrants" and list(was.items()) != list(now.items()):
-                changed = sorted(name for name in was | now if was.get(name) != now.get(name))
-                problem = f"The entrants have changed since {self._path} was begun"
-                raise RunError(f"{problem}: {', '.join(changed) or 'their order'}. {_ELSEWHERE}")
-            if was != now:
-                problem = f"{self._path} was begun with {field} = {was}, not {now}."
-                raise RunError(f"{problem} Run the same command to resume it. {_ELSEWHERE}")
+            self._write_line(header)
+            return
+        stored = msgspec.structs.asdict(self.header)
+        for setting, wanted in msgspec.structs.asdict(header).items():
+            if setting != "entrants" and stored[setting] != wanted:
+                raise RunError(
+                    f"{self.path} was begun with {setting} = {stored[setting]}, not {wanted}. "
+                    f"Run the same command to resume it. {_USE_ANOTHER_FOLDER}"
+                )
+        self._check_entrants(self.header.entrants, header.entrants)
 
-    def append(self, games: list[Game]) -> None:
-        self._write(games)
-        self.games.update((game.number, game) for game in games)
+    def append(self, games: list[StoredGame]) -> None:
+        self._write_line(games)
+        self._keep(games)
 
-    def _read(self, number: int, line: bytes) -> None:
+    def _check_entrants(self, stored: dict[str, str], wanted: dict[str, str]) -> None:
+        # The games refer to the entrants by number, so their order matters too.
+        if list(stored.items()) == list(wanted.items()):
+            return
+        changed = sorted(name for name in stored | wanted if stored.get(name) != wanted.get(name))
+        what = ", ".join(changed) if changed else "their order"
+        raise RunError(
+            f"The entrants have changed since {self.path} was begun: {what}. {_USE_ANOTHER_FOLDER}"
+        )
+
+    def _cut_off(self, unfinished_line: bytes) -> None:
+        """Remove what an interrupted write left, unless the file is somebody else's."""
+        could_be_header = _HEADER_START.startswith(unfinished_line[: len(_HEADER_START)])
+        if self.header is None and not could_be_header:
+            raise RunError(f"{self.path} is no tournament's. {_USE_ANOTHER_FOLDER}")
+        self._file.truncate(self._file.tell() - len(unfinished_line))
+
+    def _read_line(self, number: int, line: bytes) -> None:
         try:
-            if self.header:
-                games, bots = msgspec.json.decode(line, type=list[Game]), len(self.header.entrants)
-                if not all(_is_sound(game, bots, self.header.players) for game in games):
-                    raise msgspec.ValidationError("it names a bot that is not there")
-                self.games.update((game.number, game) for game in games)
-            elif (stamp := msgspec.json.decode(line, type=_Stamp)) == _Stamp(FORMAT, VERSION):
-                self.header = msgspec.json.decode(line, type=Header)
+            text = decode_text(line, utf8_only=True)
+            if self.header is None:
+                self.header = self._decode_header(text)
             else:
-                cause = "from a newer nlk" if stamp.format == FORMAT else "no tournament's"
-                raise RunError(f"{self._path} is {cause}. {_ELSEWHERE}")
+                self._keep(_decode_games(text, self.header))
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-            advice = "Delete that line to play its games again." if self.header else _ELSEWHERE
-            raise RunError(f"{self._path} is damaged at line {number}: {error}. {advice}") from None
+            advice = "Delete that line to play its games again."
+            if self.header is None:
+                advice = _USE_ANOTHER_FOLDER
+            raise RunError(f"{self.path} is damaged at line {number}: {error}. {advice}") from None
 
-    def _write(self, line: Header | list[Game]) -> None:
-        self._file.write(msgspec.json.encode(line) + b"\n")
+    def _decode_header(self, text: str) -> Header:
+        stamp = msgspec.json.decode(text, type=_Stamp)
+        if stamp.format != FORMAT:
+            raise RunError(f"{self.path} is no tournament's. {_USE_ANOTHER_FOLDER}")
+        if stamp.version != VERSION:
+            raise RunError(f"{self.path} is from a newer nlk. {_USE_ANOTHER_FOLDER}")
+        return msgspec.json.decode(text, type=Header)
+
+    def _keep(self, games: list[StoredGame]) -> None:
+        for game in games:
+            self.games[game.number] = game
+
+    def _write_line(self, content: Header | list[StoredGame]) -> None:
+        self._file.write(msgspec.json.encode(content) + b"\n")
         self._file.flush()
         os.fsync(self._file.fileno())
 
 
-def _is_sound(game: Game, bots: int, seats: int) -> bool:
-    known = all(0 <= bot < bots + seats for bot in game.seating)
-    return known and game.loser in (None, *game.seating)
+def _decode_games(text: str, header: Header) -> list[StoredGame]:
+    games = msgspec.json.decode(text, type=list[StoredGame])
+    # The house bots that fill tables are numbered after the entrants.
+    known_bots = range(len(header.entrants) + header.players)
+    for game in games:
+        all_known = all(bot in known_bots for bot in game.seating)
+        if not all_known or game.loser not in (None, *game.seating):
+            raise msgspec.ValidationError("it names a bot that is not there")
+        if len(game.seating) not in (0, header.players):
+            raise msgspec.ValidationError("it has the wrong number of seats")
+        if game.forfeit and game.forfeit.bot != game.loser:
+            raise msgspec.ValidationError("the bot that forfeits is not the loser")
+    return games
 
 
 @contextmanager
 def open_results(folder: Path) -> Iterator[ResultsFile]:
-    """Raises `RunError` and `OSError`."""
+    """Open or make the file, and keep other tournaments out. Raises `RunError` and `OSError`."""
     folder.mkdir(parents=True, exist_ok=True)
+    path = folder / NAME
     try:
-        with filelock.FileLock(folder / ".lock", timeout=0), (folder / NAME).open("a+b") as file:
-            yield ResultsFile(file, folder / NAME)
+        with filelock.FileLock(folder / ".lock", timeout=0), path.open("a+b") as file:
+            yield ResultsFile(file, path)
     except filelock.Timeout:
         raise RunError(f"Another tournament is running in {folder}.") from None

@@ -1,99 +1,186 @@
-"""A tournament, in stages. Each is scheduled from the results of those before it, so the
-disqualified are left out, and the games are the same with any jobs and after any interruption.
+"""Playing a tournament, in stages.
+
+A stage is scheduled from the seed and the results of the stages before it, and from nothing else.
+So the disqualified can be left out, and yet the games are the same with any number of jobs. A
+tournament resumes by going through the same stages again, and playing only the batches that its
+file lacks. The first stage is short, because the broken bots are still in, and later ones grow.
 """
 
+import secrets
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import click
-from msgspec.structs import replace
 
-from nlk_lab.runner.plan import Batch, Plan
+from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Batch, Entrant
+from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import Result
-from nlk_lab.runner.run import Progress, Run, Where, record_forfeit, running
+from nlk_lab.runner.run import Run, record_forfeit, running
 from nlk_lab.tournament.entrants import Entry
-from nlk_lab.tournament.results_file import Game, ResultsFile
+from nlk_lab.tournament.page import render_page
+from nlk_lab.tournament.report import as_csv, describe_disqualification
+from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, ResultsFile, StoredGame
 from nlk_lab.tournament.schedule import Schedule
-from nlk_lab.tournament.standings import Tally
+from nlk_lab.tournament.standings import TournamentSummary, TournamentTally
 from nlk_net.text import harmless
 
-_FIRST_TABLES_EACH = 2  # few, since the broken bots are still in
-_GROWTH = 4
+_SEED_BYTES = 8  # The seed is long, so that no entrant can find it by trying.
+_FIRST_STAGE_TABLES_EACH = 2
+_STAGE_GROWTH = 4
+_FORFEITS_FOLDER = "forfeits"
 
 
 class Tournament:
-    def __init__(
-        self, plan: Plan, entries: list[Entry], games: int, file: ResultsFile, folder: Path
-    ) -> None:
-        self.tally = Tally(entries)
-        self.finished = False
-        self._plan, self._games, self._file, self._folder = plan, games, file, folder
-        self._stage = range(0)
-        self._announced: set[int] = set()
+    """A tournament whose results go to the folder of `file`.
 
-    def play(self, where: Where) -> None:
-        """Until `games` were played to their end, or Ctrl-C. Raises `RunError` and `OSError`."""
-        progress, tally, seats = Progress(self._games), self.tally, self._plan.seats
-        progress.games = progress.earlier = sum(map(_is_complete, self._file.games.values()))
-        if progress.earlier:
-            click.echo(f"Resuming after {progress.earlier:,} games.", err=True)
-        size = _FIRST_TABLES_EACH * max(len(tally.active), seats) // seats * seats
-        with running(self._plan, where, progress) as run:
-            self._announce(progress)
-            while tally.active and (left := self._games - tally.completed) > 0:
-                self._stage = range(self._stage.stop, self._stage.stop + min(size, left))
+    Making one raises `RunError` if the file holds another tournament.
+    """
+
+    def __init__(
+        self,
+        entries: list[Entry],
+        file: ResultsFile,
+        *,
+        seats: int,
+        games: int,
+        options: ContestOptions,
+    ) -> None:
+        self.finished = False
+        self._options = replace(options, seed=_choose_seed(options.seed, file))
+        entrants = [entry.entrant for entry in entries]
+        entrants += [Entrant("normal")] * (seats - 1)
+        self._plan = self._options.plan(entrants, seats, anonymous=True, disqualifies=True)
+        self._games = games
+        self._file = file
+        self._folder = file.path.parent
+        self._tally = TournamentTally(entries)
+        self._announced: set[int] = set()
+        file.begin(
+            Header(
+                format=FORMAT,
+                version=VERSION,
+                seed=self._plan.seed,
+                games=games,
+                players=seats,
+                rules=self._plan.rules.options(),
+                move_seconds=None if options.move_seconds == 0 else options.move_seconds,
+                entrants={entry.name: entry.fingerprint for entry in entries},
+            )
+        )
+
+    def play(self) -> None:
+        """Play until enough games were completed, or Ctrl-C. Raises `RunError` and `OSError`."""
+        stored = [game for game in self._file.games.values() if game.was_completed]
+        if stored:
+            click.echo(f"Resuming after {len(stored):,} games.", err=True)
+        progress = Progress(self._games, resumed_after=len(stored))
+        tally = self._tally
+        stage = range(0)
+        stage_size = self._first_stage_size()
+        with running(self._plan, self._options, progress) as run:
+            self._announce_disqualified(progress)
+            while tally.active and tally.completed < self._games:
+                games_left = self._games - tally.completed
+                stage = range(stage.stop, stage.stop + min(stage_size, games_left))
                 try:
-                    self._play_stage(run)
+                    self._play_stage(stage, run)
                 finally:
-                    for game in filter(None, map(self._file.games.get, self._stage)):
-                        tally.add(game)
-                tally.disqualify()
-                # One broken bot's forfeits may have hidden another's.
-                size *= _GROWTH if tally.disqualified.keys() == self._announced else 1
-                self._announce(progress)
+                    self._count_stage(stage)
+                tally.disqualify_frequent_forfeiters()
+                # One broken bot's forfeits may have hidden another's, so the stages grow only
+                # after one in which nobody was disqualified.
+                if tally.disqualified.keys() == self._announced:
+                    stage_size *= _STAGE_GROWTH
+                self._announce_disqualified(progress)
             self.finished = True
 
-    def _play_stage(self, run: Run) -> None:
-        # Only whole batches are kept, since a bot may remember the games of its batch.
-        batch_of: dict[int, range] = {}
-        arrived: dict[range, list[Game]] = defaultdict(list)
+    def summary(self) -> TournamentSummary:
+        return TournamentSummary(
+            standings=self._tally.standings(),
+            games=self._tally.completed,
+            complete=self._tally.completed >= self._games,
+            players=self._plan.seats,
+            seed=self._plan.seed,
+            rules=self._plan.rules.options(),
+            forfeit_records=self._tally.forfeits,
+        )
 
-        def unplayed() -> Iterator[Batch]:
-            for batch in self._schedule().batches(self._stage):
-                if batch[0].number not in self._file.games:
-                    numbers = range(batch[0].number, batch[-1].number + 1)
-                    batch_of.update(dict.fromkeys(numbers, numbers))
+    def write_standings(self, summary: TournamentSummary) -> Path:
+        """Write the CSV file and the page, and return the page's path."""
+        (self._folder / "standings.csv").write_bytes(as_csv(summary))
+        page = self._folder / "standings.html"
+        page.write_bytes(render_page(summary, self._tally.lost_beside))
+        return page
+
+    def _first_stage_size(self) -> int:
+        seats = self._plan.seats
+        tables = _FIRST_STAGE_TABLES_EACH * max(len(self._tally.active), seats) // seats
+        return tables * seats  # A table plays one game for each seat.
+
+    def _play_stage(self, stage: range, run: Run) -> None:
+        """Play the batches that the file lacks. The stage holds the numbers of its games."""
+        # A batch is known by the numbers of its games.
+        batch_of_game: dict[int, range] = {}
+        arrived: dict[range, list[StoredGame]] = defaultdict(list)
+
+        def unplayed_batches() -> Iterator[Batch]:
+            for batch in self._schedule(stage).batches(stage):
+                numbers = range(batch[0].number, batch[-1].number + 1)
+                if numbers.start not in self._file.games:
+                    batch_of_game.update(dict.fromkeys(numbers, numbers))
                     yield batch
 
-        for result in run.play(unplayed()):
-            numbers = batch_of.pop(result.number)
-            arrived[numbers].append(game := self._game(result))
-            run.progress.games += _is_complete(game)
+        for result in run.play(unplayed_batches()):
+            game = self._to_store(result)
+            if game.was_completed:
+                run.progress.games += 1
+            numbers = batch_of_game.pop(game.number)
+            arrived[numbers].append(game)
+            # Only whole batches are stored, since a bot may remember the games of its batch.
             if len(arrived[numbers]) == len(numbers):
                 self._file.append(arrived.pop(numbers))
 
-    def _schedule(self) -> Schedule:
-        plan, tally = self._plan, self.tally
-        fillers = range(len(tally.names), len(plan.entrants))
-        random = Random(f"{plan.seed!a}:stage:{self._stage.start}")
-        return Schedule(tally.active, fillers, plan.seats, tally.games, tally.meetings, random)
+    def _count_stage(self, stage: range) -> None:
+        for number in stage:
+            if number in self._file.games:
+                self._tally.add(self._file.games[number])
 
-    def _game(self, result: Result) -> Game:
-        if not result.forfeit:
-            return Game(result.number, () if result.skipped else result.seating, result.loser)
-        record = record_forfeit(result, self._folder / "forfeits")
-        record = replace(record, file=record.file and f"forfeits/{Path(record.file).name}")
-        return Game(result.number, result.seating, result.loser, record, result.forfeit.final)
+    def _schedule(self, stage: range) -> Schedule:
+        return Schedule(
+            entrants=self._tally.active,
+            fillers=range(len(self._tally.names), len(self._plan.entrants)),
+            seats=self._plan.seats,
+            games=self._tally.games,
+            meetings=self._tally.meetings,
+            random=Random(f"{self._plan.seed!a}:stage:{stage.start}"),
+        )
 
-    def _announce(self, progress: Progress) -> None:
-        for bot in sorted(self.tally.disqualified.keys() - self._announced):
+    def _to_store(self, result: Result) -> StoredGame:
+        if result.skipped:
+            return StoredGame(result.number, seating=())
+        if result.forfeit is None:
+            return StoredGame(result.number, result.seating, result.loser)
+        record = record_forfeit(result, self._folder / _FORFEITS_FOLDER)
+        if record.file:
+            # The path is made relative, so that the results can be moved or passed on.
+            record.file = f"{_FORFEITS_FOLDER}/{Path(record.file).name}"
+        return StoredGame(result.number, result.seating, result.loser, record, result.forfeit.final)
+
+    def _announce_disqualified(self, progress: Progress) -> None:
+        for bot in sorted(self._tally.disqualified.keys() - self._announced):
             self._announced.add(bot)
             progress.clear()
-            name, why = self.tally.names[bot], self.tally.disqualified[bot]
-            click.echo(harmless(f"{name} is disqualified: it {why}"), err=True)
+            name, reason = self._tally.names[bot], self._tally.disqualified[bot]
+            click.echo(describe_disqualification(name, reason), err=True)
 
 
-def _is_complete(game: Game) -> bool:
-    return bool(game.seating) and not game.forfeit
+def _choose_seed(given: str | None, file: ResultsFile) -> str:
+    if given is not None:
+        return harmless(given)
+    if file.header:
+        return file.header.seed
+    return secrets.token_hex(_SEED_BYTES)

@@ -1,4 +1,14 @@
-"""Who meets whom: the fewest games first, then the fewest meetings, and every seat in turn."""
+"""Who meets whom in a tournament.
+
+The schedule is greedy. Each place at a table goes to whoever has played the fewest games, and among
+those to whoever has met the others at that table least often. Chance breaks the remaining ties.
+The table then plays one game for each rotation of its seats, so everybody sits in every seat
+equally often. Every game has a deal of its own.
+
+Each entrant in a batch costs its worker a process. So a batch draws its tables from a pool of at
+most 24 entrants, who are picked by the same rule, and lets them play a few rounds. A round is as
+many games as give everybody in the pool one game in each seat.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,13 +17,16 @@ from random import Random
 
 from nlk_lab.runner.plan import Batch, Fixture
 
-_POOL = 24  # entrants in one batch, each of which is a process
-_GAMES_EACH = 48  # in one batch, at most
-_FEWEST_BATCHES = 16  # in a stage, if it is large enough
+_MAX_POOL = 24
+_MAX_GAMES_EACH = 48  # No entrant plays more games than this in one batch.
+_WANTED_BATCHES = 16  # A stage that is large enough has at least this many, to keep the jobs busy.
 
 
 class Schedule:
-    """Every game has a deal of its own. `games` and `meetings` are those played so far."""
+    """The games of one stage. `games` and `meetings` count those of the earlier stages.
+
+    The `fillers` take the seats for which there are too few entrants.
+    """
 
     def __init__(
         self,
@@ -24,49 +37,81 @@ class Schedule:
         meetings: Counter[tuple[int, int]],
         random: Random,
     ) -> None:
-        self._entrants, self._fillers, self._seats = list(entrants), fillers, seats
-        self._games, self._meetings, self._random = games.copy(), meetings.copy(), random
+        self._entrants = list(entrants)
+        self._fillers = fillers
+        self._seats = seats
+        self._games = games.copy()
+        self._meetings = meetings.copy()
+        self._random = random
 
     def batches(self, numbers: range) -> Iterator[Batch]:
-        seats, everybody = self._seats, len(self._entrants)
-        per_batch = len(numbers) // _FEWEST_BATCHES
+        """Yield batches that hold one game for each of the `numbers`, in order."""
+        wanted_size = len(numbers) // _WANTED_BATCHES
         while numbers:
-            # Those who are a little ahead may play too, or the same pools would always alternate.
-            lead = min(2 * _GAMES_EACH, len(numbers) * seats // everybody // 4)
-            size = _POOL // seats * seats if everybody > _POOL else everybody
-            pool = self._pick(self._entrants, size, lead)
-            # In whole rounds, and few enough that those outside the pool can catch up.
-            a_round = max(len(pool), seats)
-            rounds = min(
-                _GAMES_EACH // seats,
-                max(2, per_batch // a_round),
-                len(numbers) // max(everybody, seats),
-            )
-            size, batch = a_round * max(rounds, 1) // seats * seats, []
-            for start in range(0, min(size, len(numbers)), seats):
-                table = self._table(pool)
-                for shift, number in enumerate(numbers[start : start + seats]):
-                    batch.append(Fixture(number, number, (*table[shift:], *table[:shift])))
-            numbers = numbers[len(batch) :]
-            yield batch
+            pool = self._pick_pool(len(numbers))
+            size = self._batch_size(len(pool), wanted_size, len(numbers))
+            yield self._batch(pool, numbers[:size])
+            numbers = numbers[size:]
 
-    def _table(self, pool: list[int]) -> list[int]:
+    def _pick_pool(self, games_left: int) -> list[int]:
+        size = len(self._entrants)
+        if size > _MAX_POOL:
+            size = self._whole_tables(_MAX_POOL)
+        # Those who are a little ahead may play too, or the same pools would always alternate.
+        games_left_each = games_left * self._seats // len(self._entrants)
+        allowed_lead = min(2 * _MAX_GAMES_EACH, games_left_each // 4)
+        return self._pick(self._entrants, size, allowed_lead)
+
+    def _batch_size(self, pool_size: int, wanted_size: int, games_left: int) -> int:
+        games_per_round = max(pool_size, self._seats)
+        wanted_rounds = max(2, wanted_size // games_per_round)
+        # Those outside the pool must be able to catch up in the games that are left.
+        rounds_left = games_left // max(len(self._entrants), self._seats)
+        rounds = min(wanted_rounds, rounds_left, _MAX_GAMES_EACH // self._seats)
+        return self._whole_tables(games_per_round * max(rounds, 1))
+
+    def _whole_tables(self, number: int) -> int:
+        """Round a number down to a multiple of the seats."""
+        return number // self._seats * self._seats
+
+    def _batch(self, pool: list[int], numbers: range) -> Batch:
+        batch = []
+        for start in range(0, len(numbers), self._seats):
+            table = self._next_table(pool)
+            for shift, number in enumerate(numbers[start : start + self._seats]):
+                seating = tuple(table[shift:] + table[:shift])
+                batch.append(Fixture(number, deal=number, seating=seating))
+        return batch
+
+    def _next_table(self, pool: list[int]) -> list[int]:
+        """Return the next table's seating, and count the games that it is going to play."""
         table = self._pick(pool, min(self._seats, len(pool)))
-        self._games.update(dict.fromkeys(table, self._seats))
-        self._meetings.update(dict.fromkeys(permutations(table, 2), self._seats))
+        for entrant in table:
+            self._games[entrant] += self._seats
+        for pair in permutations(table, 2):
+            self._meetings[pair] += self._seats
         table += self._fillers[: self._seats - len(table)]
         self._random.shuffle(table)
         return table
 
-    def _pick(self, candidates: list[int], count: int, lead: int = 0) -> list[int]:
-        level = min(self._games[each] for each in candidates) + lead
-        met = dict.fromkeys(self._random.sample(candidates, len(candidates)), 0)
+    def _pick(self, candidates: list[int], count: int, allowed_lead: int = 0) -> list[int]:
+        """Pick by the fewest games, and then by the fewest meetings with those already picked.
+
+        Whoever is at most `allowed_lead` games ahead of the last counts as level with the last.
+        """
+        level = min(self._games[entrant] for entrant in candidates) + allowed_lead
+        shuffled = self._random.sample(candidates, len(candidates))
+        meetings_with_picked = dict.fromkeys(shuffled, 0)
+
+        def priority(entrant: int) -> tuple[int, int]:
+            tables_played = max(self._games[entrant], level) // self._seats
+            return tables_played, meetings_with_picked[entrant]
+
         picked = []
         for _ in range(count):
-            picked.append(
-                min(met, key=lambda each: (max(self._games[each], level) // self._seats, met[each]))
-            )
-            del met[picked[-1]]
-            for other in met:
-                met[other] += self._meetings[other, picked[-1]]
+            chosen = min(meetings_with_picked, key=priority)
+            picked.append(chosen)
+            del meetings_with_picked[chosen]
+            for other in meetings_with_picked:
+                meetings_with_picked[other] += self._meetings[other, chosen]
         return picked

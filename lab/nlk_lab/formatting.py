@@ -1,0 +1,29 @@
+"""Counts and columns for the lab's printed reports."""
+
+from collections.abc import Sequence
+
+from nlk_client.text.style import pad, width
+
+_NAME_COLUMN = 1
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a text such as "1 game" or "1,000 games"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
+
+
+def align_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a line for each row. The second column is aligned left, and the others right."""
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for column, text in enumerate(row):
+            if column == _NAME_COLUMN:
+                cells.append(pad(text, widths[column]))
+            else:
+                cells.append(text.rjust(widths[column]))
+        lines.append("  ".join(cells))
+    return lines
