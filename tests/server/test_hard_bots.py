@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from nlk_net.bots import easy
-from nlk_server.bots import pool as pool
+from nlk_net.io.processes import asynchronous
 from nlk_server.store.store import locked_store
 from tests.support.peer import peer, serving
 from tests.support.rig import Rig
@@ -59,10 +59,12 @@ def test_a_table_that_everybody_left_is_played_out_without_thinking():
     assert rig.lobby.next_search() is None
 
 
-@pytest.mark.parametrize("command", [pool.COMMAND, [sys.executable, "-S", "-c", ""], ["?"]])
+@pytest.mark.parametrize(
+    "command", [asynchronous.WORKER_COMMAND, [sys.executable, "-S", "-c", ""], ["?"]]
+)
 async def test_a_game_ends_whether_or_not_the_thinkers_work(command, monkeypatch, caplog):
-    works = command is pool.COMMAND
-    monkeypatch.setattr(pool, "COMMAND", command)
+    works = command is asynchronous.WORKER_COMMAND
+    monkeypatch.setattr(asynchronous, "WORKER_COMMAND", command)
     async with serving(players=4, bots=2) as address, peer(address) as ann:
         await ann.sit("Ann")
         await ann.say("add_bot", level="hard")

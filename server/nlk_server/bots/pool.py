@@ -1,38 +1,38 @@
 """Bots search in processes of their own, at low priority, so that no table waits for them.
 
-Threads would not do: each would hold the GIL for milliseconds at a time.
+Threads would not do: each would hold the GIL for milliseconds at a time. If a search process dies
+or hangs, the bot plays that one move as `normal` would, and the next search gets a new process.
 """
 
 import logging
 import os
-import subprocess
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 
-import msgspec
 import trio
 
-from nlk_net.bots.search import COMPILING, Search
+from nlk_net.bots.levels import uses_compiled_code
+from nlk_net.bots.search import COMPILING
 from nlk_net.game import Move
-from nlk_server.bots.worker import COMPILING_LINE
+from nlk_net.io.processes.asynchronous import Worker
+from nlk_net.io.processes.messages import ChildFailed
+from nlk_server.bots.search import choose_move
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.table.deal import SearchJob
 
 log = logging.getLogger(__name__)
 
 MAX_WORKERS = 6
-# -P keeps files in the current folder from being imported.
-COMMAND = [sys.executable, "-P", "-m", "nlk_server.bots.worker"]
-_PATIENCE_SECONDS = 60
+_SEARCH_SECONDS = 60
+_FAILED = "A bot's search process failed, so it plays this move as a normal one."
 
 
 class SearchPool:
-    """Workers start when there is work for them. `answer` gets None where one has failed."""
+    """Runs the lobby's searches. A worker is started only when there is work for it."""
 
     def __init__(
         self, lobby: Lobby, nursery: trio.Nursery, answer: Callable[[SearchJob, Move | None], None]
     ) -> None:
+        """`answer` is called with each job's move, or with None if its search has failed."""
         self._lobby = lobby
         self._nursery = nursery
         self._answer = answer
@@ -40,7 +40,7 @@ class SearchPool:
         self._idle = trio.lowlevel.ParkingLot()
 
     def wake(self) -> None:
-        """Call this when the lobby has searches."""
+        """Set one more worker going, if there is one. Call this when the lobby has searches."""
         if self._idle:
             self._idle.unpark()
         elif self._unstarted:
@@ -48,55 +48,31 @@ class SearchPool:
             self._nursery.start_soon(self._work)
 
     async def _work(self) -> None:
-        worker = _Worker()
-        try:
+        async with Worker(_SEARCH_SECONDS, low_priority=True) as worker:
             while True:
-                if job := self._lobby.next_search():
-                    if self._lobby.tables.searches:
-                        self.wake()
-                    self._answer(job, await worker.solve(job, self._lobby.settings.search))
-                else:
+                job = self._lobby.next_search()
+                if not job:
                     await self._idle.park()
-        finally:
-            await worker.stop()
+                    continue
+                if self._lobby.tables.searches:
+                    self.wake()
+                self._answer(job, await self._search(worker, job))
 
-
-class _Worker:
-    def __init__(self) -> None:
-        self._process: trio.Process | None = None
-
-    async def solve(self, job: SearchJob, search: Search) -> Move | None:
-        question = msgspec.json.encode((job.level, search, job.deal.position())) + b"\n"
-        with trio.move_on_after(_PATIENCE_SECONDS), suppress(OSError, trio.BrokenResourceError):
-            self._process = self._process or await _start()
-            assert self._process.stdio
-            await self._process.stdio.send_all(question)
-            answer = b""
-            async for data in self._process.stdio:
-                *lines, answer = (answer + data).split(b"\n")
-                for line in lines:
-                    if (move := line.decode(errors="replace").strip()) != COMPILING_LINE:
-                        return move
-                    log.info(COMPILING)
-        log.warning("A bot's search process failed, so it plays this move as a normal one.")
-        await self.stop()
+    async def _search(self, worker: Worker, job: SearchJob) -> Move | None:
+        search = self._lobby.settings.search
+        position = job.deal.position()  # The game may move on while this waits.
+        try:
+            if uses_compiled_code(job.level, search):
+                await self._load_search(worker)
+            return await worker.call(choose_move, job.level, search, position)
+        except ChildFailed as failure:
+            log.warning("%s The process %s.", _FAILED, failure)
+        except Exception:  # A bug in the search, or a broken Numba, must not stop the host.
+            log.exception(_FAILED)
         return None
 
-    async def stop(self) -> None:
-        process, self._process = self._process, None
-        if process and process.stdio:
-            process.kill()
-            with trio.CancelScope(shield=True):
-                await process.stdio.aclose()
-                await process.wait()
-
-
-async def _start() -> trio.Process:
-    # In a group of its own, which Ctrl-C does not reach. It ends when its input does.
-    pipe = subprocess.PIPE
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-        return await trio.lowlevel.open_process(
-            COMMAND, stdin=pipe, stdout=pipe, creationflags=flags
-        )
-    return await trio.lowlevel.open_process(COMMAND, stdin=pipe, stdout=pipe, process_group=0)
+    async def _load_search(self, worker: Worker) -> None:
+        search = self._lobby.settings.search
+        if not await worker.call(search.load_if_cached):
+            log.info(COMPILING)
+            await worker.call(search.load_quietly)
