@@ -1,21 +1,26 @@
-"""Running the gateway as the host's child process, so that its visitors slow down no table."""
+"""Running the gateway as the host's child process, so that its visitors slow down no table.
+
+The host sends the settings as the first message, where other users cannot read the key as they
+could on a command line. The gateway answers with `Started` or `Failed`. After that its event loop
+sends an empty message every few seconds. If it dies, or those messages stop, it is replaced.
+"""
 
 import logging
-import os
-import signal
-import subprocess
-import sys
-import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import msgspec
 import trio
 
 from nlk_client.web.serving import CannotServe, GatewayConfig, Started, serve
+from nlk_net.io.processes.asynchronous import Child
+from nlk_net.io.processes.messages import ChildFailed, Parent
+from nlk_net.io.processes.tree import python_command
 from nlk_net.text import harmless
 
-_COMMAND = [sys.executable, "-P", "-m", __name__]
+_START_SECONDS = 120
+_HEARTBEAT_SECONDS = 2
+_SILENCE_SECONDS = 30
 _RESTART_SECONDS = 1
 
 
@@ -25,74 +30,87 @@ class Failed(msgspec.Struct, tag=True):
 
 @asynccontextmanager
 async def child_gateway(config: GatewayConfig, log: logging.Logger) -> AsyncIterator[list[str]]:
-    """Yields its addresses. If it dies, it is started again."""
+    """Keep a gateway running during the block, and yield the page's addresses.
+
+    Raises `CannotServe` if the first one cannot start.
+    """
 
     def report_restart(news: Started | Failed) -> None:
         log.warning(news.problem if isinstance(news, Failed) else "It is back.")
 
     async def supervise(task_status: trio.TaskStatus[Started | Failed]) -> None:
-        await _run_child(config, log, task_status.started)
+        await _run_once(config, log, task_status.started)
         while True:
-            log.warning("The web gateway stopped, and is started again.")
             await trio.sleep(_RESTART_SECONDS)
-            await _run_child(config, log, report_restart)
+            await _run_once(config, log, report_restart)
 
     async with trio.open_nursery() as nursery:
-        started = await nursery.start(supervise)
-        if isinstance(started, Failed):
-            raise CannotServe(started.problem)
-        config.port = started.port
-        yield started.addresses
+        news = await nursery.start(supervise)
+        if isinstance(news, Failed):
+            raise CannotServe(news.problem)
+        # If the system picked the port, a replacement must take the same one.
+        config = msgspec.structs.replace(config, port=news.port)
+        yield news.addresses
         nursery.cancel_scope.cancel()
 
 
-async def _run_child(
-    config: GatewayConfig, log: logging.Logger, report: Callable[[Started | Failed], object]
+async def _run_once(
+    config: GatewayConfig, log: logging.Logger, report: Callable[[Started | Failed], None]
 ) -> None:
-    """Its settings go through a pipe, where other users cannot read the key."""
-    pipe, output, reported = subprocess.PIPE, b"", False
-    child = await trio.lowlevel.open_process(
-        _COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
-    )
-    assert child.stdin
-    assert child.stdout
+    """Start a gateway, report how that went, and return when it has ended."""
     try:
-        with suppress(trio.BrokenResourceError):
-            await child.stdin.send_all(msgspec.json.encode(config) + b"\n")
-        async for data in child.stdout:
-            *lines, output = (output + data).split(b"\n")
-            for line in lines:
-                if line.startswith(b"{") and not reported:
-                    reported = True
-                    report(msgspec.json.decode(line, type=Started | Failed))
-                else:
-                    log.warning("Gateway: %s", harmless(line.decode(errors="replace").rstrip()))
-        if not reported:
-            report(Failed("The web gateway could not start. Is nlk installed whole?"))
-    finally:
-        child.kill()
-        with trio.CancelScope(shield=True):
-            await child.wait()
-            await child.stdin.aclose()
-            await child.stdout.aclose()
+        child = await Child.start(python_command(__name__), keep_errors=True)
+    except OSError as error:
+        report(Failed(f"The web gateway could not start: {error.strerror}."))
+        return
+    async with trio.open_nursery() as nursery, child:
+        nursery.start_soon(_log_output, child, log)
+        news = await _start_serving(child, config)
+        report(news)
+        if isinstance(news, Failed):
+            return
+        try:
+            while True:
+                await child.receive(_SILENCE_SECONDS)
+        except ChildFailed as failure:
+            log.warning("The web gateway %s, and is started again.", failure)
 
 
-def _main() -> None:
-    def report(started: Started | Failed) -> None:
-        os.write(sys.stdout.fileno(), msgspec.json.encode(started) + b"\n")
-
-    def end_with_host() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the host gets it too, and ends this
-    config = msgspec.json.decode(sys.stdin.buffer.readline(), type=GatewayConfig)
-    threading.Thread(target=end_with_host, daemon=True).start()
+async def _start_serving(child: Child, config: GatewayConfig) -> Started | Failed:
     try:
-        trio.run(serve, config, report)
-    except CannotServe as error:
-        report(Failed(str(error)))
+        answer = await child.ask(msgspec.json.encode(config), _START_SECONDS)
+    except ChildFailed:
+        return Failed("The web gateway could not start. Is nlk installed whole?")
+    news: Started | Failed = msgspec.json.decode(answer, type=Started | Failed)
+    return news
+
+
+async def _log_output(child: Child, log: logging.Logger) -> None:
+    unfinished = b""
+    while data := await child.read_output():
+        *lines, unfinished = (unfinished + data).split(b"\n")
+        for line in lines:
+            log.warning("Gateway: %s", harmless(line.decode(errors="replace").rstrip()))
+
+
+async def _serve_as_child(parent: Parent) -> None:
+    async def send_heartbeats() -> None:
+        while True:
+            await trio.sleep(_HEARTBEAT_SECONDS)
+            parent.send(b"")
+
+    def report(started: Started) -> None:
+        parent.send(msgspec.json.encode(started))
+        nursery.start_soon(send_heartbeats)
+
+    config = msgspec.json.decode(parent.receive(), type=GatewayConfig)
+    async with trio.open_nursery() as nursery:
+        try:
+            await serve(config, report)
+        except CannotServe as error:
+            parent.send(msgspec.json.encode(Failed(str(error))))
+            nursery.cancel_scope.cancel()
 
 
 if __name__ == "__main__":
-    _main()
+    trio.run(_serve_as_child, Parent())
