@@ -15,6 +15,7 @@ from nlk_client.scene import choices
 from nlk_client.scene.coaching import SceneBoard, show_review
 from nlk_client.scene.picking import Picker
 from nlk_client.scene.scene import Flight, LogLine, Scene, Tone
+from nlk_client.session.searcher import SearchFailed
 from nlk_client.session.session import Decision, Happened, News, Notice, Session
 from nlk_client.state.client import name_to_join
 from nlk_client.state.game import Aids
@@ -117,6 +118,8 @@ class Presenter:
         try:
             with suppress(Stop):
                 yield self.board
+        except SearchFailed as failure:
+            self.say(str(failure))
         finally:
             self.board = None
             self.guard()

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from random import Random
 
-from nlk_client.session.searcher import Searcher
+from nlk_client.session.searcher import Searcher, SearchFailed
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import hint_text
 from nlk_client.text.reasons import reason
@@ -29,6 +29,8 @@ async def hint(
         move = await searcher.run(strategy_for("hard", searcher.search), turn)
         why = reason(turn.game(), move, game.names, style)
     except ValueError:  # the table has a house rule that only a newer version knows
+        move = why = ""
+    except SearchFailed:
         move = why = ""
     if move not in prompt.legal:
         move, why = suggestion(prompt), ""

@@ -1,15 +1,31 @@
 """Running a search without holding up the client."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
 import trio
 
 from nlk_client.i18n import tr
 from nlk_net.bots.search import COMPILING, Search, installed_search
+from nlk_net.io.processes.asynchronous import Worker
+from nlk_net.io.processes.messages import ChildFailed
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_SEARCH_SECONDS = 60  # A search takes a few seconds at most, but compiling it takes longer.
+_TRIES = 2
+
+
+class SearchFailed(Exception):
+    """The process that searches has died or hung. The session can go on, and ask again."""
+
+    def __str__(self) -> str:
+        return tr("The search failed. Try again.")
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,10 @@ class Searcher(Protocol):
     search: Search
 
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
-        """Return `function(*arguments)`. They may be pickled, to run in another process."""
+        """Return `function(*arguments)`. They may be pickled, to run in another process.
+
+        Raises what the function raises, or `SearchFailed`.
+        """
 
 
 @dataclass
@@ -48,13 +67,48 @@ class ThreadSearcher:
 
 
 @dataclass
-class ProcessSearcher:
-    """Searches in another process, since a thread would slow down the other sessions here."""
+class _Job:
+    call: Callable[[], Any]
+    done: trio.Event = field(default_factory=trio.Event)
+    result: Any = None
+    error: Exception | None = None
 
-    search: Search = field(default_factory=installed_search)
+
+class ProcessSearcher:
+    """Searches in another process, since a thread would slow down the other sessions here.
+
+    One task in `nursery` owns that process, and runs the sessions' searches in the order in which
+    they came. So a session that is cancelled neither waits for its search nor disturbs the process.
+    """
+
+    def __init__(self, nursery: trio.Nursery, search: Search | None = None) -> None:
+        self.search = search or installed_search()
+        self._send_job, self._jobs = trio.open_memory_channel[_Job](0)
+        nursery.start_soon(self._serve)
 
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
-        import anyio.to_process
+        job = _Job(partial(function, *arguments))
+        await self._send_job.send(job)
+        await job.done.wait()
+        if job.error:
+            raise job.error
+        return cast(T, job.result)
 
-        anyio.to_process.current_default_process_limiter().total_tokens = 1
-        return await anyio.to_process.run_sync(function, *arguments)
+    async def _serve(self) -> None:
+        async with Worker(_SEARCH_SECONDS) as worker:
+            async for job in self._jobs:
+                try:
+                    job.result = await _call_with_retry(worker, job.call)
+                except Exception as error:  # It is raised in the session that asked.
+                    job.error = error
+                job.done.set()
+
+
+async def _call_with_retry(worker: Worker, call: Callable[[], T]) -> T:
+    """Try again in a new process, since the old one may have been killed long before this call."""
+    for _ in range(_TRIES):
+        try:
+            return await worker.call(call)
+        except ChildFailed as failure:
+            log.warning("The search process %s.", failure)
+    raise SearchFailed

@@ -47,7 +47,7 @@ class Gateway:
     def __init__(self, host: Endpoint, key: str | None, nursery: trio.Nursery) -> None:
         self.admitted: dict[str, Admitted] = {}  # by the visitor's secret
         self._host, self._key, self._nursery = host, key, nursery
-        self._searcher = ProcessSearcher()
+        self._searcher = ProcessSearcher(nursery)
         self._entering: set[str] = set()
         self._by_source: Counter[str] = Counter()
         self._entries = RateLimits(burst=120, per_second=10)
