@@ -1,1 +1,1 @@
-"""What a client knows, folded from the host's messages."""
+"""What a client knows, built up from the host's messages."""

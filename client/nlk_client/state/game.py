@@ -18,7 +18,7 @@ class Aids(StrEnum):
     """Which of the others' cards are shown, to spare the player's memory."""
 
     NONE = auto()
-    TRUMPS = auto()  # and aces
+    TRUMPS = auto()  # This shows the aces too.
     ALL = auto()
 
 
@@ -31,15 +31,19 @@ class GameState(PublicState):
         super().__init__(dealt, known_rules(options))
         self.check_seat(seat)
         self.options = dict(options)
-        self.seat = seat  # ours; None for a watcher
-        self.levels: tuple[str, ...] = ()  # as in a record, if they are known
+        self.seat = seat  # This is our own seat, or None for a watcher.
+        self.levels: tuple[
+            str, ...
+        ] = ()  # This says who plays each seat as a record does, if we know.
 
     @classmethod
     def of(cls, replay: Replay, seat: int | None) -> Self:
+        """Return the state at the end of the replay's moves."""
         return cls.after(replay.events, seat, replay.setup.rules)
 
     @classmethod
     def after(cls, history: Sequence[events.Event], seat: int | None, rules: Rules) -> Self:
+        """Return the state after these events, of which the first is the deal."""
         dealt = history[0]
         assert isinstance(dealt, events.Dealt)
         game = cls(dealt, seat, rules.options())
@@ -48,49 +52,64 @@ class GameState(PublicState):
         return game
 
     def sorted_hand(self, seat: int) -> list[Card]:
-        """As a person holds it: by suit, trumps last."""
+        """Return a hand as a person holds it: by suit and then by rank, with the trumps last."""
         return sorted(
             self.hands[seat],
             key=lambda card: (SUIT[card] == self.trump, SUITS.index(SUIT[card]), ORDER[card]),
         )
 
     def shown_hand(self, seat: int, aids: Aids) -> list[Card]:
+        """Return those of a seat's cards that the player is shown, sorted."""
         hand = self.sorted_hand(seat)
         if aids is Aids.ALL or seat == self.seat:
             return hand
-        return [card for card in hand if aids is Aids.TRUMPS and self.matters(card)]
+        if aids is Aids.TRUMPS:
+            return [card for card in hand if self.matters(card)]
+        return []
 
     def matters(self, card: Card) -> bool:
+        """Return whether a card is one of those most worth remembering: a trump or an ace."""
         return SUIT[card] == self.trump or RANK[card] == ACE
 
     def allows(self, prompt: Prompt) -> bool:
-        """Whether the prompt could be about this position, and so can be shown."""
+        """Return whether the prompt could be about this position, and so can be shown.
+
+        The host decides what is legal. This only checks that the cards and seats which are
+        needed to show the prompt exist.
+        """
         if self.seat is None or self.seat != prompt.view.seat or not prompt.legal:
             return False
         hand = self.hands[self.seat]
+        possible = set(BARE_VERBS)
         if self.trump is None:
-            moves = [f"give {seat}" for seat, stack in enumerate(self.hands) if stack]
-            sound = prompt.view.phase == 1 and (self.drawn or hand or prompt.legal == ("draw",))
+            if prompt.view.phase != 1:
+                return False
+            if not self.drawn and not hand and prompt.legal != ("draw",):
+                return False  # There is no card to place.
+            possible.update(f"give {seat}" for seat, stack in enumerate(self.hands) if stack)
         else:
-            moves = [f"{verb} {card}" for verb in CARD_VERBS for card in hand]
-            sound = prompt.view.phase == 2 and (self.table or "take" not in prompt.legal)
-        return bool(sound) and set(prompt.legal) <= {*moves, *BARE_VERBS}
+            if prompt.view.phase != 2:
+                return False
+            if "take" in prompt.legal and not self.table:
+                return False
+            for verb in CARD_VERBS:
+                possible.update(f"{verb} {card}" for card in hand)
+        return possible.issuperset(prompt.legal)
 
     def turn(self, prompt: Prompt, random: Random) -> Turn:
-        """What a bot is given at this prompt."""
-        legal, view, seen = prompt.legal, prompt.view, tuple(self.events)
+        """Return what a bot is given at this prompt."""
         return Turn(
-            legal=legal,
-            view=view,
+            legal=prompt.legal,
+            view=prompt.view,
             random=random,
             rules=self.rules,
-            events=seen,
+            events=tuple(self.events),
             seconds=prompt.seconds,
         )
 
 
 def known_rules(options: Mapping[str, object]) -> Rules:
-    """Without any option that only a newer version knows."""
+    """Return the rules with these options, leaving out any that only a newer version knows."""
     rules = Rules()
     for name, value in options.items():
         with suppress(BadRule):
