@@ -154,7 +154,7 @@ class Visitor:
         cards, move = list(pack(9)), {"turn": 0, "label": "lead", "suggested": False}
         crowded = {
             "hand": [{"card": c, "move": move | {"move": f"lead {c}"}} for c in cards[:40]],
-            "centre": {"bout": cards[-17:], "trump": "S"},
+            "centre": {"type": "Bout", "cards": cards[-17:], "trump": "S"},
         }
 
         def relay(to_page):

@@ -149,7 +149,7 @@ def best_move(view):
     hands = [[held["card"] for held in view["hand"]], *(seat["cards"] for seat in seats[1:])]
     roles = [seat["role"] for seat in seats]
     piles = ["out" if r == "out" else ",".join(h) or "-" for h, r in zip(hands, roles, strict=True)]
-    bout = ",".join(centre["bout"]) or "-"
+    bout = ",".join(centre["cards"]) or "-"
     fields = [
         "/".join(piles),
         bout,

@@ -13,7 +13,7 @@ import msgspec
 import trio
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -22,7 +22,7 @@ from nlk_client.errors import ClientError
 from nlk_client.web import page_link
 from nlk_client.web.cookie import CookieCodec, Identity, new_identity
 from nlk_client.web.gateway import Gateway
-from nlk_client.web.messages import MAX_BYTES, Entry, Json
+from nlk_client.web.messages import MAX_BYTES, Entry, Greeting, Outcome
 from nlk_client.web.words import failure, page_words
 
 STATIC = Path(__file__).with_name("static")
@@ -58,13 +58,11 @@ class Routes:
         self._files = {p.name: p.read_bytes() for p in STATIC.iterdir() if p.suffix in _TYPES}
 
     def app(self) -> Starlette:
-        posts = {"start": self._start, "enter": self._enter, "forget": self._forget}
         return Starlette(
             routes=[
-                *(
-                    Route(f"/{n}", self._post(serve), methods=["POST"])
-                    for n, serve in posts.items()
-                ),
+                Route("/start", self._post(self._start), methods=["POST"]),
+                Route("/enter", self._post(self._enter), methods=["POST"]),
+                Route("/forget", self._post(self._forget), methods=["POST"]),
                 WebSocketRoute("/ws", self._socket),
                 Route("/", self._file),
                 Route("/{name}", self._file),
@@ -78,7 +76,7 @@ class Routes:
         return Response(self._files[name], 200, _headers(request), _TYPES[Path(name).suffix])
 
     def _post(
-        self, serve: Callable[[Request, Entry, Identity], Awaitable[Json]]
+        self, serve: Callable[[Request, Entry, Identity], Awaitable[Greeting | Outcome]]
     ) -> Callable[[Request], Awaitable[Response]]:
         """Each takes an `Entry`, and may change the cookie."""
 
@@ -89,7 +87,8 @@ class Routes:
                 return PlainTextResponse(f"Send an entry of up to {MAX_BYTES} bytes.", 400)
             i18n.Translator(entry.language).use()
             identity = self._identity(request) or new_identity()
-            response = JSONResponse(await serve(request, entry, identity), 200, _headers(request))
+            answer = msgspec.json.encode(await serve(request, entry, identity))
+            response = Response(answer, 200, _headers(request), "application/json")
             response.set_cookie(
                 self._cookies.name,
                 self._cookies.write(identity),
@@ -102,24 +101,24 @@ class Routes:
 
         return handle
 
-    async def _start(self, _request: Request, _entry: Entry, identity: Identity) -> Json:
+    async def _start(self, _request: Request, _entry: Entry, identity: Identity) -> Greeting:
         returning = time.time() - identity.entered_at < RETURN_SECONDS
         returning |= identity.secret in self._gateway.admitted and bool(identity.entered_at)
-        return {"words": page_words(), "name": identity.name, "returning": returning}
+        return Greeting(page_words(), identity.name, returning)
 
-    async def _enter(self, request: Request, entry: Entry, identity: Identity) -> Json:
+    async def _enter(self, request: Request, entry: Entry, identity: Identity) -> Outcome:
         try:
             if not self._identity(request):  # `start` has offered one
-                raise ClientError(page_words()["noCookies"])
+                raise ClientError(page_words().no_cookies)
             await self._gateway.enter(identity, entry, self._address(request), self._home(request))
         except ClientError as error:
-            return {"failure": failure(error)}
+            return Outcome(failure(error))
         identity.entered_at = time.time()
-        return {}
+        return Outcome()
 
-    async def _forget(self, _request: Request, _entry: Entry, identity: Identity) -> Json:
+    async def _forget(self, _request: Request, _entry: Entry, identity: Identity) -> Outcome:
         identity.entered_at = 0
-        return {}
+        return Outcome()
 
     async def _socket(self, socket: WebSocket) -> None:
         identity = self._identity(socket) if self._is_our_page(socket) else None

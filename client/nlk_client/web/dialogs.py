@@ -1,6 +1,7 @@
 """The page's dialogs, each a title and a list of blocks."""
 
 from collections.abc import Callable
+from typing import cast
 
 from nlk_client import i18n
 from nlk_client.i18n import tr
@@ -10,14 +11,14 @@ from nlk_client.scene.presenter import Presenter
 from nlk_client.state.game import known_rules
 from nlk_client.text import rules, standings, tables
 from nlk_client.text.qr_code import qr_image
-from nlk_client.web.messages import Json, button
+from nlk_client.web.messages import Button, Dialog, Invitation, Json
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 
 _ADD_BOT = (Command.ADD_EASY_BOT, Command.ADD_BOT, Command.ADD_HARD_BOT, Command.ADD_EXPERT_BOT)
 
 
-def invitation(address: str) -> Json:
-    return {"address": address, "image": qr_image(address), "text": tr("Scan to join")}
+def invitation(address: str) -> Invitation:
+    return Invitation(address, qr_image(address), tr("Scan to join"))
 
 
 class Dialogs:
@@ -33,7 +34,7 @@ class Dialogs:
     def open(self, name: str) -> None:
         self.name, self.problem, self.lists = name, "", {}
 
-    def view(self) -> Json | None:
+    def view(self) -> Dialog | None:
         builders = {
             "menu": self._menu,
             "rules": self._rules,
@@ -49,7 +50,7 @@ class Dialogs:
         if not (self.name in builders and (table := self._presenter.scene.table)):
             return None
         title, blocks = builders[self.name](table)
-        return {"name": self.name, "title": title, "blocks": blocks}
+        return cast(Dialog, {"name": self.name, "title": title, "blocks": blocks})
 
     def _menu(self, _table: TableInfo) -> tuple[str, list[Json]]:
         session = self._presenter.session
@@ -59,18 +60,18 @@ class Dialogs:
         )
         lessons = tr("Turn off") if session.lessons else tr("Turn on")
         languages = [
-            button(name, "language", code, "chosen" * (code == i18n.current_language()))
+            Button(name, "language", code, "chosen" if code == i18n.current_language() else "")
             for code, name in i18n.language_names().items()
         ]
         return tr("Menu"), [
-            {"buttons": [button(label, "open", name) for name, label in pages.items()]},
+            {"buttons": [Button(label, "open", name) for name, label in pages.items()]},
             {
                 "text": tr("Pace: {n} s a move.", n=f"{session.playback.pace:g}"),
-                "buttons": [button(tr("slower"), "slower"), button(tr("faster"), "faster")],
+                "buttons": [Button(tr("slower"), "slower"), Button(tr("faster"), "faster")],
             },
-            {"text": tr("Lessons for a newcomer"), "buttons": [button(lessons, "lessons")]},
+            {"text": tr("Lessons for a newcomer"), "buttons": [Button(lessons, "lessons")]},
             {"buttons": languages},
-            {"buttons": [button(tr("Leave the table"), "open", "leave", "danger")]},
+            {"buttons": [Button(tr("Leave the table"), "open", "leave", "danger")]},
         ]
 
     def _rules(self, _table: TableInfo) -> tuple[str, list[Json]]:
@@ -108,7 +109,7 @@ class Dialogs:
             for table in page.tables
         ]
         return tr("Tables"), [
-            {"buttons": [button(tr("New table"), "open", "new_table")]},
+            {"buttons": [Button(tr("New table"), "open", "new_table")]},
             *(_table_entry(table, here) for table in listed),
         ]
 
@@ -128,7 +129,7 @@ class Dialogs:
             tr("Add an expert bot"),
         )
         adding = [
-            button(label, command.name.lower())
+            Button(label, command.name.lower())
             for command, label in zip(_ADD_BOT, labels, strict=True)
             if command in offered
         ]
@@ -136,7 +137,7 @@ class Dialogs:
             {
                 "text": player.name,
                 "note": tables.kind(player),
-                "buttons": [button(tr("Remove"), "remove", player.name)],
+                "buttons": [Button(tr("Remove"), "remove", player.name)],
             }
             for player in table.players
             if player.level
@@ -144,21 +145,21 @@ class Dialogs:
         return tr("Bots"), [*seated, {"buttons": adding}]
 
     def _owner(self, table: TableInfo) -> tuple[str, list[Json]]:
-        lock = button(tr("Lock the table"), "lock")
-        lock = button(tr("Unlock the table"), "unlock") if table.locked else lock
+        lock = Button(tr("Lock the table"), "lock")
+        lock = Button(tr("Unlock the table"), "unlock") if table.locked else lock
         hints = (
-            button(tr("Hints on"), "hints_on")
+            Button(tr("Hints on"), "hints_on")
             if table.no_hints
-            else button(tr("Hints off"), "hints_off")
+            else Button(tr("Hints off"), "hints_off")
         )
         people = [
             {
                 "text": name,
                 "buttons": [
-                    button(tr("Unmute"), "unmute", name)
+                    Button(tr("Unmute"), "unmute", name)
                     if name in table.muted
-                    else button(tr("Mute"), "mute", name),
-                    button(tr("Kick"), "kick", name, "danger"),
+                    else Button(tr("Mute"), "mute", name),
+                    Button(tr("Kick"), "kick", name, "danger"),
                 ],
             }
             for name in self._presenter.others
@@ -171,7 +172,7 @@ class Dialogs:
     def _leave(self, table: TableInfo) -> tuple[str, list[Json]]:
         in_game = table.playing and table.seat is not None
         warning = [{"text": tr("A bot finishes your game, and a loss counts for you.")}] * in_game
-        buttons = [button(tr("Cancel"), "open"), button(tr("Leave"), "leave", kind="danger")]
+        buttons = [Button(tr("Cancel"), "open"), Button(tr("Leave"), "leave", kind="danger")]
         return tr("Leave the table"), [*warning, {"buttons": buttons}]
 
 
@@ -186,7 +187,7 @@ def _table_entry(table: TableSummary, here: TableInfo) -> Json:
         rules.in_short(known_rules(table.rules)),
         ", ".join(table.names),
     ]
-    ways = [button(tr("Watch"), "watch", table.table), button(tr("Join"), "join", table.table)]
+    ways = [Button(tr("Watch"), "watch", table.table), Button(tr("Join"), "join", table.table)]
     return {
         "text": tables.own(table.table) if table.table == here.table else table.table,
         "note": " · ".join(filter(None, facts)),
@@ -204,4 +205,4 @@ def _form(table: TableInfo | None, action: str) -> Json:
         }
         for name, field in table_form.fields(table).items()
     ]
-    return {"fields": fields, "button": button(tr("OK"), action, kind="primary")}
+    return {"fields": fields, "button": Button(tr("OK"), action, kind="primary")}

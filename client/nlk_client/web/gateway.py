@@ -16,7 +16,7 @@ from nlk_client.i18n import tr
 from nlk_client.session.searcher import ProcessSearcher
 from nlk_client.session.session import Preferences, open_session
 from nlk_client.web.cookie import Identity
-from nlk_client.web.messages import Entry
+from nlk_client.web.messages import Entry, Failure
 from nlk_client.web.visit import Visit
 from nlk_client.web.words import failure
 from nlk_net.protocol.errors import Code
@@ -134,7 +134,7 @@ class Gateway:
                     if not await visit.run():
                         keeping_seat.cancel()
                         await trio.lowlevel.checkpoint()
-            visit.end({"text": "", "retry": keeping_seat.cancel_called})
+            visit.end(Failure("", retry=keeping_seat.cancel_called))
         except Exception as error:
             if not admitted:
                 raise

@@ -1,53 +1,349 @@
-"""What the page sends. `static/types.js` describes what it gets."""
+"""Every message between the page and its gateway.
 
-from typing import Annotated, Any, TypeAlias
+The page posts an `Entry` to `/start`, `/enter` and `/forget`. Once it has been let in, it opens a
+WebSocket and sends a `Tap` for all that the visitor does. The gateway sends the whole `View` first,
+and from then on only the parts that have changed. Its last message may be `Taken` or `Ended`.
+
+The gateway serves the page itself, so these messages are private and may change in any release.
+`static/types.js` is generated from them: run `python -m tests.support.page_types` after a change.
+"""
+
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
 
 import msgspec
 from msgspec import Meta
 
 from nlk_client import i18n
+from nlk_client.scene.captions import Role
 from nlk_client.scene.controls import PACES
+from nlk_client.scene.scene import Tone
+from nlk_net.game import Card, Move
 
-MAX_BYTES = 4096  # of any one message
+MAX_BYTES = 4096  # The page may send no longer message.
 
 Json: TypeAlias = dict[str, Any]
 Text: TypeAlias = Annotated[str, Meta(max_length=512)]
 
 
-class PageSettings(msgspec.Struct):
-    """The page keeps these for the next visit."""
+class Struct(msgspec.Struct, rename="camel"):
+    """A message or a part of one. The page sees a field such as `max_name` as `maxName`."""
 
-    language: Text = ""  # only if it was chosen
+
+# What the page sends.
+
+
+class PageSettings(Struct):
+    """The visitor's choices, which the page stores for the next visit."""
+
+    language: Text = ""  # It is empty until the visitor chooses one.
     pace: Annotated[float, Meta(ge=0, le=PACES[-1])] = 0.5
     lessons: bool = False
 
 
-class Entry(msgspec.Struct):
-    """A request to come in. With no `name`, it is to come back."""
+class Entry(Struct):
+    """A request to come in. With no `name`, it asks to come back under the last name used."""
 
     name: Text | None = None
     password: Text | None = None
     table: Text | None = None
     watch: bool = False
-    languages: tuple[Text, ...] = ()  # the browser's
+    languages: tuple[Text, ...] = ()  # These are the browser's, with its favourite first.
     settings: PageSettings = msgspec.field(default_factory=PageSettings)
 
     @property
     def language(self) -> str:
-        wanted = (
-            tag.partition("-")[0].lower() for tag in (self.settings.language, *self.languages)
-        )
+        """The chosen language, or else the browser's first that we have, or else English."""
         known = i18n.languages()
-        return next((code for code in wanted if code in known), "en")
+        for tag in (self.settings.language, *self.languages):
+            code = tag.partition("-")[0].lower()
+            if code in known:
+                return code
+        return "en"
 
 
-class Tap(msgspec.Struct):
+class Tap(Struct):
+    """Something that the visitor did."""
+
     action: Text
-    name: Text = ""  # of a move, a card, a player, a table or a dialog; or a line of chat
-    turn: int = 0
-    values: dict[Text, Text] = {}  # a form's
+    name: Text = ""  # It names a move, card, player, table or dialog, or is a line of chat.
+    turn: int = 0  # A move counts only in the turn for which it was offered.
+    values: dict[Text, Text] = {}  # These are what was chosen in a form.
 
 
-def button(label: str, action: str, name: str = "", kind: str = "") -> Json:
-    """The page sends `action` and `name` back as a `Tap`."""
-    return {"label": label, "action": action, "name": name, "kind": kind}
+# The parts of a view.
+
+
+class Button(Struct):
+    """The page sends `action` and `name` back as a `Tap`. With no action it is only a label."""
+
+    label: str
+    action: str
+    name: str = ""
+    kind: Literal["", "primary", "danger", "chosen", "state"] = ""
+
+
+class MoveOffer(Struct):
+    """A legal move. The page sends `move` and `turn` back as a `Tap`."""
+
+    move: Move
+    turn: int
+    label: str
+    suggested: bool
+
+
+class Line(Struct):
+    text: str
+    tone: Tone
+
+
+class Bar(Struct):
+    title: str
+    notes: list[str]
+
+
+class Callout(Struct):
+    """A banner or a lesson."""
+
+    text: str
+    button: Button | None
+
+
+class LobbySeat(Struct, tag=True):
+    """A seat between games. An empty seat has no name."""
+
+    name: str
+    own: bool
+    bot: bool
+    notes: list[str]
+    role: Literal["ready", "unready", "away", "empty"]
+    status: str
+
+
+class GameSeat(Struct, tag=True):
+    name: str
+    own: bool
+    notes: list[str]
+    role: Role | None
+    status: str
+    place: str  # A `Flight` calls the seat by this name.
+    count: int
+    count_text: str
+    top: Card | None  # In phase one, the top card of a stack lies face up.
+    cards: list[Card] | None  # They are sent only where hands are open, as in a review.
+    waiting: bool  # The game is waiting for this player.
+    move: MoveOffer | None  # It gives this player a card.
+
+
+class Talon(Struct, tag=True):
+    """The centre of the table in phase one."""
+
+    count: int
+    count_text: str
+    drawn: Card | None
+
+
+class Bout(Struct, tag=True):
+    """The centre of the table in phase two. Each attack is followed by the card that beat it."""
+
+    cards: list[Card]
+    trump: str
+
+
+class Interval(Struct, tag=True):
+    """The centre of the table between games."""
+
+    lines: list[Line]
+    losers_cards: list[Card]
+
+
+class HeldCard(Struct):
+    card: Card
+    trump: bool
+    unplayable: bool  # The player is to move, but not with this card.
+    move: MoveOffer | None
+
+
+class Call(Struct):
+    """What the player is asked to do, or whom they are waiting for."""
+
+    kind: Literal["move", "throw", "wait"]
+    text: str
+    moves: list[MoveOffer]  # These are the moves that are made with no card or seat.
+    buttons: list[Button]
+
+
+class ChatLine(Struct):
+    name: str
+    text: str
+
+
+class Chat(Struct):
+    lines: list[ChatLine]  # Only the latest are kept.
+    count: int  # This many have been said in all.
+
+
+class Flight(Struct):
+    """A card that moves. A place is "talon", "drawn", "bout", "discard", "hand" or a seat's."""
+
+    card: Card
+    source: str
+    target: str
+
+
+class Travel(Struct):
+    """The cards that the latest events moved."""
+
+    step: int  # It makes two equal moves in a row differ, so that both are sent.
+    seconds: float
+    flights: list[Flight]
+
+
+class ReviewPanel(Struct):
+    """A page of a review: a chart of the chance of losing, and the words below it."""
+
+    title: str
+    values: list[float]
+    marks: list[int]  # These indexes into `values` are numbered on the chart.
+    current: int | None  # The page is about this mark.
+    lines: list[str]
+
+
+class Invitation(Struct):
+    address: str
+    image: str  # It is a QR code, as a data URL.
+    text: str
+
+
+class FormField(TypedDict):
+    name: str
+    title: str
+    value: str
+    options: list[tuple[str, str]]
+
+
+class Form(TypedDict):
+    fields: list[FormField]
+    button: Button
+    nameLabel: NotRequired[str]
+
+
+class Block(TypedDict, total=False):
+    heading: str
+    text: str
+    note: str
+    problem: str
+    rows: list[list[str]]
+    buttons: list[Button]
+    form: Form
+    invitation: Invitation
+
+
+class Dialog(TypedDict):
+    name: str
+    title: str
+    blocks: list[Block]
+
+
+class Words(Struct):
+    """The texts and limits that the page needs for what it draws by itself."""
+
+    language: str
+    languages: dict[str, str]
+    about: str
+    name: str
+    password: str
+    table: str
+    join: str
+    watch: str
+    newcomer: str
+    offline: str
+    unreachable: str
+    no_cookies: str
+    taken: str
+    here: str
+    menu: str
+    close: str
+    moves: str
+    chat: str
+    say: str
+    send: str
+    hand: str
+    ranks: dict[str, str]
+    suits: dict[str, str]
+    max_name: int
+    max_chat: int
+
+
+# What the gateway sends.
+
+
+class View(Struct):
+    """All that the page shows at a table. Each field is a part, which is sent when it changes."""
+
+    bar: Bar
+    banner: Callout | None
+    seats: list[LobbySeat | GameSeat]  # They go clockwise from the one at the bottom.
+    centre: Talon | Bout | Interval
+    hand: list[HeldCard] | None
+    call: Call | None
+    clock: str
+    buttons: list[Button]
+    log: list[Line]
+    chat: Chat
+    lesson: Callout | None
+    travel: Travel | None
+    panel: ReviewPanel | None
+    dialog: Dialog | None
+    invitation: Invitation | None
+    query: str  # The page puts it into its address, so that a reload leads to the same table.
+    settings: PageSettings
+    words: Words
+
+
+class Failure(Struct):
+    """Why the visitor cannot come in, or why the visit is over."""
+
+    text: str
+    retry: bool  # The page should try again by itself.
+    ask_password: bool = False
+    ask_table: bool = False
+
+
+class Greeting(Struct):
+    """The answer to `/start`."""
+
+    words: Words
+    name: str  # The visitor used it last time.
+    returning: bool  # The page should come back in without asking for a name.
+
+
+class Outcome(Struct):
+    """The answer to `/enter` and `/forget`."""
+
+    failure: Failure | None = None
+
+
+class Taken(Struct):
+    """Another tab of the same browser shows the visit now."""
+
+    taken: bool = True
+
+
+class Ended(Struct):
+    ending: Failure
+
+
+FROM_PAGE = (Entry, Tap)
+TO_PAGE = (Greeting, Outcome, View, Taken, Ended)
+
+
+def changed_parts(shown: View | None, view: View | None) -> dict[str, object]:
+    """Return the parts of `view` that differ from those of `shown`, by their names on the page."""
+    if view is None:
+        return {}
+    parts = {}
+    for field, name in zip(View.__struct_fields__, View.__struct_encode_fields__, strict=True):
+        part = getattr(view, field)
+        if shown is None or part != getattr(shown, field):
+            parts[name] = part
+    return parts

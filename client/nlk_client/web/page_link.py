@@ -1,4 +1,8 @@
-"""A page's WebSocket: views go out, and taps come in."""
+"""A page's WebSocket: views go out, and taps come in.
+
+Views are never queued. The sender builds the current view whenever it is free to send, and sends
+the parts that differ from the last one. So a slow page misses views, and none pile up.
+"""
 
 from contextlib import suppress
 
@@ -7,29 +11,36 @@ import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from nlk_client.connection.token_store import Ticket
-from nlk_client.web.messages import Json, Tap
+from nlk_client.web.messages import Ended, Taken, Tap, View, changed_parts
 from nlk_client.web.visit import Visit
 from nlk_net.sharing import RateLimit
 
-SILENCE_SECONDS = 20  # the page answers every few seconds, so this long means that it has gone
-_TICK_SECONDS = 1  # an update goes out this often, if only an empty one: clocks and the heartbeat
-_REST_SECONDS = 0.02  # after an update, so that a burst of moves costs few
-_TAPS_AT_ONCE, _TAPS_A_SECOND = 100, 40
+# The page answers every few seconds, so after this long it has gone.
+SILENCE_SECONDS = 20
+# An update goes out at least this often, even an empty one. It moves clocks and is the heartbeat.
+_TICK_SECONDS = 1
+# The sender rests after an update, so that a burst of moves costs few updates.
+_REST_SECONDS = 0.02
+_TAPS_AT_ONCE = 100
+_TAPS_A_SECOND = 40
+
+# Starlette raises either of these when a socket is used after it has closed.
+CLOSED_ERRORS = (WebSocketDisconnect, RuntimeError)
 
 
 async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
-    """Until either ends, or another page takes over."""
+    """Show the visit on a page until the visit ends, the page goes or another page takes over."""
     visit.attach(socket)
     try:
         async with trio.open_nursery() as nursery:
 
             async def listen() -> None:
-                await _take_taps(visit, socket)
+                await _receive_taps(visit, socket)
                 visit.detach(socket)
                 nursery.cancel_scope.cancel()
 
             nursery.start_soon(listen)
-            with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's two for a closed one
+            with suppress(*CLOSED_ERRORS):
                 await _send_views(visit, socket, ticket)
             nursery.cancel_scope.cancel()
     finally:
@@ -37,31 +48,36 @@ async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
 
 
 async def _send_views(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
-    """A slow page misses views; none pile up."""
-    shown: Json = {}
+    shown: View | None = None
     token = ticket.token
     # With a new token the page must enter again, as only that can update its cookie.
     while visit.page is socket and not visit.ending and ticket.token == token:
-        changed, view = visit.changed, visit.view()
-        update = {part: v for part, v in view.items() if part not in shown or shown[part] != v}
+        # The event is taken first, so that a change during the send is not missed.
+        changed = visit.changed
+        view = visit.view()
+        await _send(socket, changed_parts(shown, view))
         shown = view
-        await socket.send_text(msgspec.json.encode(update).decode())
         await trio.sleep(_REST_SECONDS)
         with trio.move_on_after(_TICK_SECONDS - _REST_SECONDS):
             await changed.wait()
     if visit.page is not socket:
-        await socket.send_json({"taken": True})
+        await _send(socket, Taken())
     elif visit.ending:
-        await socket.send_json({"ending": visit.ending})
+        await _send(socket, Ended(visit.ending))
 
 
-async def _take_taps(visit: Visit, socket: WebSocket) -> None:
-    """Until the page goes, falls silent or misbehaves."""
+async def _send(socket: WebSocket, message: dict[str, object] | Taken | Ended) -> None:
+    await socket.send_text(msgspec.json.encode(message).decode())
+
+
+async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
+    """Pass taps to the visit until the page goes, falls silent or misbehaves."""
     limit = RateLimit(_TAPS_AT_ONCE, _TAPS_A_SECOND)
     while limit.spend(1, trio.current_time()):
         try:
             with trio.fail_after(SILENCE_SECONDS):
                 message = await socket.receive()
+            # A binary message and the news of a closed socket have no text, and so fail here.
             tap = msgspec.json.decode(message.get("text") or "", type=Tap)
         except (trio.TooSlowError, msgspec.MsgspecError, RecursionError):
             return

@@ -17,8 +17,8 @@ from nlk_client.state.client import name_to_join
 from nlk_client.text.rules import Lessons
 from nlk_client.text.style import Style
 from nlk_client.web.dialogs import Dialogs, invitation
-from nlk_client.web.messages import Json, PageSettings, Tap
-from nlk_client.web.view import table_view
+from nlk_client.web.messages import Failure, PageSettings, Tap, View
+from nlk_client.web.view import build_view
 from nlk_client.web.words import page_words
 from nlk_net.game.cards import ORDER
 from nlk_net.game.moves import card_verb
@@ -54,7 +54,7 @@ class Visit:
         """`site` is the page's address, as friends would open it."""
         self.session = session
         self.changed = trio.Event()
-        self.ending: Json | None = None  # why it is over
+        self.ending: Failure | None = None  # why it is over
         self.page: object = None  # that shows it now
         self._presenter = Presenter(session, self)
         self._controls = Controls(self._presenter)
@@ -84,7 +84,7 @@ class Visit:
     def leave(self) -> None:
         self._controls.leave()
 
-    def end(self, ending: Json) -> None:
+    def end(self, ending: Failure) -> None:
         self.ending = ending
         self.redraw()
 
@@ -130,21 +130,22 @@ class Visit:
         if not (self._dialogs.name or self.session.state.watching or self._presenter.board):
             self._dialogs.open("standings")
 
-    def view(self) -> Json:
+    def view(self) -> View | None:
         self.session.translator.use()
         scene, session = self._presenter.scene, self.session
         if not scene.table:
-            return {}
+            return None
         scene.now = trio.current_time()
         invites = session.state.watching and not scene.table.playing
         pace, lessons = session.playback.pace, bool(session.lessons)
-        return table_view(self._presenter) | {
-            "dialog": self._dialogs.view(),
-            "invitation": invitation(self._site + self._query(watch=False)) if invites else None,
-            "query": self._query(watch=session.state.watching),
-            "settings": PageSettings(self._chosen_language, pace, lessons),
-            "words": self._words,
-        }
+        return build_view(
+            self._presenter,
+            dialog=self._dialogs.view(),
+            invitation=invitation(self._site + self._query(watch=False)) if invites else None,
+            query=self._query(watch=session.state.watching),
+            settings=PageSettings(self._chosen_language, pace, lessons),
+            words=self._words,
+        )
 
     def tap(self, tap: Tap) -> None:
         self.session.translator.use()

@@ -4,43 +4,43 @@ from nlk_client import i18n
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
 from nlk_client.i18n import tr
 from nlk_client.text.style import SUIT_NAMES, court_letters
-from nlk_client.web.messages import Json
+from nlk_client.web.messages import Failure, Words
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.text import MAX_NAME
 
 
-def page_words() -> Json:
-    return {
-        "language": i18n.current_language(),
-        "languages": i18n.language_names(),
-        "about": tr("A card game for 4 to 9 friends. Do not be the last one holding cards."),
-        "name": tr("Your name"),
-        "password": tr("Password"),
-        "table": tr("Table"),
-        "join": tr("Join"),
-        "watch": tr("Watch"),
-        "newcomer": tr("I am new: explain the game as we play"),
-        "offline": tr("No connection. Trying again..."),
-        "unreachable": tr("The host does not answer. Try again in a moment."),
-        "noCookies": tr("This page needs cookies to keep your seat. Allow them, and reload."),
-        "taken": tr("You have opened the game in another tab."),
-        "here": tr("Play here"),
-        "menu": tr("Menu"),
-        "close": tr("Close"),
-        "moves": tr("Moves"),
-        "chat": tr("Chat"),
-        "say": tr("Say something"),
-        "send": tr("Send"),
-        "hand": tr("Your hand:").rstrip(":"),
-        "ranks": court_letters(),
-        "suits": {suit: tr(name) for suit, name in SUIT_NAMES.items()},
-        "maxName": MAX_NAME,
-        "maxChat": MAX_CHAT,
-    }
+def page_words() -> Words:
+    return Words(
+        language=i18n.current_language(),
+        languages=i18n.language_names(),
+        about=tr("A card game for 4 to 9 friends. Do not be the last one holding cards."),
+        name=tr("Your name"),
+        password=tr("Password"),
+        table=tr("Table"),
+        join=tr("Join"),
+        watch=tr("Watch"),
+        newcomer=tr("I am new: explain the game as we play"),
+        offline=tr("No connection. Trying again..."),
+        unreachable=tr("The host does not answer. Try again in a moment."),
+        no_cookies=tr("This page needs cookies to keep your seat. Allow them, and reload."),
+        taken=tr("You have opened the game in another tab."),
+        here=tr("Play here"),
+        menu=tr("Menu"),
+        close=tr("Close"),
+        moves=tr("Moves"),
+        chat=tr("Chat"),
+        say=tr("Say something"),
+        send=tr("Send"),
+        hand=tr("Your hand:").rstrip(":"),
+        ranks=court_letters(),
+        suits={suit: tr(name) for suit, name in SUIT_NAMES.items()},
+        max_name=MAX_NAME,
+        max_chat=MAX_CHAT,
+    )
 
 
-def failure(error: ClientError) -> Json:
+def failure(error: ClientError) -> Failure:
     """Without the terminal's advice on flags, and without the host's address."""
     text = str(error)
     if error.code == Code.KICKED:
@@ -51,9 +51,9 @@ def failure(error: ClientError) -> Json:
         text = tr("This host needs a password.")
     elif isinstance(error, Unreachable) and not error.code:
         text = tr("The host does not answer. Try again in a moment.")
-    return {
-        "text": text,
-        "retry": isinstance(error, Unreachable),
-        "askPassword": isinstance(error, PasswordNeeded),
-        "askTable": error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
-    }
+    return Failure(
+        text=text,
+        retry=isinstance(error, Unreachable),
+        ask_password=isinstance(error, PasswordNeeded),
+        ask_table=error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
+    )

@@ -1,79 +1,116 @@
-// Card faces and backs.
+// Card faces and backs. A face is drawn in SVG, on a grid that is 100 wide and 140 high.
 /** @import { Words } from "./types.js" */
-import { make, svg } from "./dom.js";
+import { keyed, labelAsImage, make, svg } from "./dom.js";
 
-// The pips' rows by rank, from 0 at the top to 1: at both sides, and down the middle.
-/** @type {Record<string, [number[], number[]]>} */
+// These are the heights of each rank's pips, from 0 at the top to 1 at the bottom.
+/** @type {Record<string, {sides: number[], middle: number[]}>} */
 const PIPS = {
-  2: [[], [0, 1]],
-  3: [[], [0, 0.5, 1]],
-  4: [[0, 1], []],
-  5: [[0, 1], [0.5]],
-  6: [[0, 0.5, 1], []],
-  7: [[0, 0.5, 1], [0.25]],
-  8: [[0, 0.5, 1], [0.25, 0.75]],
-  9: [[0, 1 / 3, 2 / 3, 1], [0.5]],
-  10: [[0, 1 / 3, 2 / 3, 1], [1 / 6, 5 / 6]],
+  2: { sides: [], middle: [0, 1] },
+  3: { sides: [], middle: [0, 0.5, 1] },
+  4: { sides: [0, 1], middle: [] },
+  5: { sides: [0, 1], middle: [0.5] },
+  6: { sides: [0, 0.5, 1], middle: [] },
+  7: { sides: [0, 0.5, 1], middle: [0.25] },
+  8: { sides: [0, 0.5, 1], middle: [0.25, 0.75] },
+  9: { sides: [0, 1 / 3, 2 / 3, 1], middle: [0.5] },
+  10: { sides: [0, 1 / 3, 2 / 3, 1], middle: [1 / 6, 5 / 6] },
 };
 const UPSIDE_DOWN = "rotate(180 50 70)";
 
 /**
- * @param {string} suit
- * @param {number} x
- * @param {number} y
- * @param {number} size
+ * Draw a card with both a full face and a plain one for small sizes. The style sheet shows one.
+ * @param {string} card For example, "10H".
+ * @param {Words} words
  */
-function pip(suit, x, y, size, turned = false) {
-  const box = { x: x - size / 2, y: y - size / 2, width: size, height: size };
-  return svg("use", { href: `#${suit}`, ...box, transform: `rotate(${turned ? 180 : 0} ${x} ${y})` });
+export function cardFace(card, words) {
+  const rank = card.slice(0, -1);
+  const suit = card.slice(-1);
+  const rankLabel = words.ranks[rank] ?? rank;
+  const full = svg(
+    "g",
+    { class: "full" },
+    ...picture(rank, suit),
+    svg("g", {}, ...corner(rankLabel, suit)),
+    svg("g", { transform: UPSIDE_DOWN }, ...corner(rankLabel, suit)),
+  );
+  const plain = svg(
+    "g",
+    { class: "plain" },
+    rankText(rankLabel, { x: 29, y: 46, width: 50 }),
+    pip(suit, { x: 76, y: 28, size: 34 }),
+    pip(suit, { x: 50, y: 96, size: 66 }),
+  );
+  const drawing = svg("svg", { viewBox: "0 0 100 140", "aria-hidden": "true" }, full, plain);
+  const element = make("span", `card ${suit}`, drawing);
+  element.dataset.card = card;
+  labelAsImage(element, `${rankLabel}, ${words.suits[suit]}`);
+  return keyed(card, element);
+}
+
+export function cardBack() {
+  return make("span", "card back");
+}
+
+/**
+ * @param {string} rankLabel
+ * @param {string} suit
+ */
+function corner(rankLabel, suit) {
+  return [rankText(rankLabel, { x: 15, y: 28, width: 25 }), pip(suit, { x: 15, y: 43, size: 20 })];
+}
+
+/**
+ * Write a rank. One of several characters, such as 10, is squeezed into `width`.
+ * @param {string} label
+ * @param {{x: number, y: number, width: number}} box
+ */
+function rankText(label, { x, y, width }) {
+  if (label.length === 1) return svg("text", { x, y }, label);
+  return svg("text", { x, y, textLength: width, lengthAdjust: "spacingAndGlyphs" }, label);
+}
+
+/**
+ * Draw what lies between the corners of a full face.
+ * @param {string} rank
+ * @param {string} suit
+ */
+function picture(rank, suit) {
+  if (rank === "A") return [pip(suit, { x: 50, y: 70, size: 46 })];
+  if (rank in PIPS) return pips(rank, suit);
+  // The upper half of each court card is in index.html.
+  const half = { href: `#${rank}`, stroke: "#3b2a20", "stroke-width": 0.5 };
+  const frame = { x: 27.5, y: 13, width: 45, height: 114, rx: 3, class: "frame" };
+  return [svg("rect", frame), svg("use", half), svg("use", { ...half, transform: UPSIDE_DOWN })];
 }
 
 /**
  * @param {string} rank
  * @param {string} suit
  */
-function picture(rank, suit) {
-  if (rank === "A") return [pip(suit, 50, 70, 46)];
-  if (!(rank in PIPS)) {
-    const half = { href: `#${rank}`, stroke: "#3b2a20", "stroke-width": 0.5 };
-    const frame = { x: 27.5, y: 13, width: 45, height: 114, rx: 3, class: "frame" };
-    return [svg("rect", frame), svg("use", half), svg("use", { ...half, transform: UPSIDE_DOWN })];
+function pips(rank, suit) {
+  const { sides, middle } = PIPS[rank];
+  const columns = [
+    { x: 37, heights: sides },
+    { x: 50, heights: middle },
+    { x: 63, heights: sides },
+  ];
+  const drawn = [];
+  for (const { x, heights } of columns) {
+    for (const height of heights) {
+      drawn.push(pip(suit, { x, y: 32 + height * 76, size: 17, upsideDown: height > 0.5 }));
+    }
   }
-  const [sides, middle] = PIPS[rank];
-  const at = (/** @type {number} */ x, /** @type {number} */ row) =>
-    pip(suit, x, 32 + row * 76, 17, row > 0.5);
-  return [...sides.flatMap((row) => [at(37, row), at(63, row)]), ...middle.map((row) => at(50, row))];
+  return drawn;
 }
 
 /**
- * It has a full face and a plain one for small sizes, between which the style sheet chooses.
- * @param {string} card such as "10H"
- * @param {Words} words
+ * Draw the sign of a suit, with its centre at `x` and `y`.
+ * @param {string} suit
+ * @param {{x: number, y: number, size: number, upsideDown?: boolean}} spot
  */
-export function cardFace(card, words) {
-  const [rank, suit] = [card.slice(0, -1), card.slice(-1)];
-  const shown = words.ranks[rank] ?? rank;
-  /** @param {number} width */
-  const squeezed = (width) =>
-    shown.length > 1 ? { textLength: width, lengthAdjust: "spacingAndGlyphs" } : undefined;
-  const corner = (transform = "scale(1)") =>
-    svg("g", { transform }, svg("text", { x: 15, y: 28, ...squeezed(25) }, shown), pip(suit, 15, 43, 20));
-  const full = svg("g", { class: "full" }, ...picture(rank, suit), corner(), corner(UPSIDE_DOWN));
-  const plain = svg(
-    "g",
-    { class: "plain" },
-    svg("text", { x: 29, y: 46, ...squeezed(50) }, shown),
-    pip(suit, 76, 28, 34),
-    pip(suit, 50, 96, 66),
-  );
-  const drawing = svg("svg", { viewBox: "0 0 100 140", "aria-hidden": "true" }, full, plain);
-  const element = make("span", `card ${suit}`, drawing);
-  element.dataset.card = card;
-  element.setAttribute("role", "img");
-  element.setAttribute("aria-label", `${shown}, ${words.suits[suit]}`);
+function pip(suit, { x, y, size, upsideDown = false }) {
+  const box = { x: x - size / 2, y: y - size / 2, width: size, height: size };
+  const element = svg("use", { href: `#${suit}`, ...box });
+  if (upsideDown) element.setAttribute("transform", `rotate(180 ${x} ${y})`);
   return element;
-}
-
-export function cardBack() {
-  return make("span", "card back");
 }

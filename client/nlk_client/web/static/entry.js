@@ -1,57 +1,77 @@
 // The first page, which asks for a name.
-/** @import { Failure, Settings, Words } from "./types.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Failure, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
 
+const COVER_CARDS = ["7C", "JD", "QS", "KH", "AS"];
+const LONGEST_PASSWORD = 512;
+
 /**
- * @typedef {{name: string, password?: string, table?: string, lessons: boolean}} Answers
- * @typedef {object} Question
- * @property {Words} words
- * @property {string} name
- * @property {string | null} table that the link names
- * @property {boolean} watch
- * @property {Settings} settings
- * @property {Failure} [failure] that led back here
- * @property {(answers: Answers) => Promise<Failure | undefined>} enter
- * @property {(language: string, name: string) => void} translate
+ * What the visitor has filled in. A field that was not asked for is empty.
+ * @typedef {{name: string, password: string, table: string, lessons: boolean}} Answers
  */
 
 /**
+ * @typedef {object} Question
+ * @property {Words} words
+ * @property {string} name The name field starts with it.
+ * @property {string | null} table The link names it.
+ * @property {boolean} watch
+ * @property {boolean} lessons
+ * @property {Failure} [failure] It has led back to this page.
+ * @property {(answers: Answers) => Promise<Failure | null>} enter
+ * @property {(language: string, typedName: string) => void} changeLanguage
+ */
+
+/**
+ * Replace the whole page with the game's title, and `children` below it.
  * @param {Words} words
- * @param {(Node | string | null | false)[]} children
+ * @param {Child[]} children
  */
 export function showCover(words, ...children) {
-  const fan = make("div", "fan", ...["7C", "JD", "QS", "KH", "AS"].map((c) => cardFace(c, words)));
+  const fan = make("div", "fan", ...COVER_CARDS.map((card) => cardFace(card, words)));
   fan.ariaHidden = "true";
   fill(byId("page"), make("main", "cover", fan, make("h1", "", "NLK"), ...children));
   document.title = "NLK";
 }
 
-/**
- * @param {string} label
- * @param {Record<string, string | number | boolean>} properties
- */
-function field(label, properties) {
-  const input = Object.assign(make("input"), { type: "text", required: true, ...properties });
-  return { input, row: make("label", "", label, input) };
-}
-
 /** @param {Question} question */
-export function askName({ words, name: known, table: linked, watch, settings, ...question }) {
+export function askName(question) {
+  const { words } = question;
   const maxLength = words.maxName;
-  const name = field(words.name, { name: "name", value: known, maxLength, enterKeyHint: "go" });
-  const password = field(words.password, { name: "password", type: "password", maxLength: 512 });
+  const name = field(words.name, {
+    name: "name",
+    value: question.name,
+    maxLength,
+    enterKeyHint: "go",
+  });
+  // These two are shown only once a failure asks for them.
+  const password = field(words.password, {
+    name: "password",
+    type: "password",
+    maxLength: LONGEST_PASSWORD,
+  });
   const table = field(words.table, { name: "table", maxLength, required: false });
-  const lessons = Object.assign(make("input"), { type: "checkbox", checked: !!settings.lessons });
-  const problem = Object.assign(make("p", "problem"), { role: "alert" });
-  const submit = make("button", "primary", watch ? words.watch : words.join);
-  const newcomer = !watch && make("label", "check", lessons, words.newcomer);
-  const form = make("form", "fields", name.row, problem, submit, newcomer);
 
-  /** @param {Failure} [failure] */
-  function tell(failure) {
-    problem.textContent = failure?.text ?? "";
-    const asked = failure?.askPassword ? password : failure?.askTable ? table : name;
+  const lessons = make("input");
+  lessons.type = "checkbox";
+  lessons.checked = question.lessons;
+  const problem = make("p", "problem");
+  problem.setAttribute("role", "alert");
+  const submit = make("button", "primary", question.watch ? words.watch : words.join);
+  const form = make("form", "fields", name.row, problem, submit);
+  if (!question.watch) form.append(make("label", "check", lessons, words.newcomer));
+
+  /**
+   * Show the failure, and put the cursor into the field that can mend it.
+   * @param {Failure} failure
+   */
+  function showFailure(failure) {
+    problem.textContent = failure.text;
+    let asked = name;
+    if (failure.askPassword) asked = password;
+    else if (failure.askTable) asked = table;
     if (!asked.row.isConnected) problem.before(asked.row);
     asked.input.focus();
     if (asked === password) password.input.select();
@@ -62,21 +82,49 @@ export function askName({ words, name: known, table: linked, watch, settings, ..
     submit.disabled = true;
     const failure = await question.enter({
       name: name.input.value,
-      password: password.input.value || undefined,
-      table: table.input.value.trim() || undefined,
+      password: password.input.value,
+      table: table.input.value.trim(),
       lessons: lessons.checked,
     });
-    submit.disabled = !failure;
-    if (failure) tell(failure);
+    if (failure) {
+      submit.disabled = false;
+      showFailure(failure);
+    }
   };
-  const others = Object.entries(words.languages).filter(([code]) => code !== words.language);
-  const languages = others.map(([code, label]) =>
-    Object.assign(make("button", "quiet", label), {
-      lang: code,
-      onclick: () => question.translate(code, name.input.value),
-    }),
+
+  showCover(
+    words,
+    make("p", "", words.about),
+    question.table ? make("p", "", `${words.table}: `, make("b", "", question.table)) : null,
+    form,
+    otherLanguages(words, (language) => question.changeLanguage(language, name.input.value)),
   );
-  const where = linked && make("p", "", `${words.table}: `, make("b", "", linked));
-  showCover(words, make("p", "", words.about), where, form, make("div", "choices", ...languages));
-  tell(question.failure);
+  if (question.failure) showFailure(question.failure);
+  else name.input.focus();
+}
+
+/**
+ * @param {string} label
+ * @param {Partial<HTMLInputElement>} properties
+ */
+function field(label, properties) {
+  const input = make("input");
+  Object.assign(input, { type: "text", required: true }, properties);
+  return { input, row: make("label", "", label, input) };
+}
+
+/**
+ * @param {Words} words
+ * @param {(language: string) => void} choose
+ */
+function otherLanguages(words, choose) {
+  const choices = make("div", "choices");
+  for (const [language, label] of Object.entries(words.languages)) {
+    if (language === words.language) continue;
+    const choice = make("button", "quiet", label);
+    choice.lang = language;
+    choice.onclick = () => choose(language);
+    choices.append(choice);
+  }
+  return choices;
 }

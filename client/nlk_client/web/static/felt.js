@@ -1,149 +1,246 @@
 // The seats, and what lies between them.
-/** @import { Centre, Seat, View, Words } from "./types.js" */
+/** @import { Bout, GameSeat, Interval, LobbySeat, Talon, View, Words } from "./types.js" */
 import { cardBack, cardFace } from "./cards.js";
-import { byId, fill, icon, make, moveButton, qrCode } from "./dom.js";
+import { byId, icon, keyed, labelAsImage, make, moveButton, patch, qrCode } from "./dom.js";
 
-// By the number of seats, how many are on each side. The rest are at the top.
-const ON_A_SIDE = { tall: [1, 1, 2, 2, 3, 3], wide: [1, 1, 1, 2, 2, 2] };
+/** A card that is narrower than this many pixels shows its plain face. */
 export const SMALL_CARD = 76;
 
-/** Of a card on the felt. */
-export function usualWidth() {
+// These say how many seats are on the left, and as many on the right, at a table of each size.
+// The player's own is at the bottom, and the rest are at the top.
+/** @type {Record<number, number>} */
+const ON_A_SIDE_IF_TALL = { 4: 1, 5: 1, 6: 2, 7: 2, 8: 3, 9: 3 };
+/** @type {Record<number, number>} */
+const ON_A_SIDE_IF_WIDE = { 4: 1, 5: 1, 6: 1, 7: 2, 8: 2, 9: 2 };
+
+const CARD_HEIGHT = 1.4; // This is in card widths, like the two below.
+const PAIR_WIDTH = 1.4;
+const PAIR_HEIGHT = 2;
+const SEAT_TEXT_PIXELS = 56;
+const MOST_BACKS = 3;
+const DEEP_PILE = 3; // From this many cards on, a pile is drawn with a thickness.
+
+/** Return the width of a card on the felt, in pixels. */
+export function feltCardWidth() {
   return parseFloat(byId("felt").style.getPropertyValue("--card"));
 }
 
 /** @param {View} view */
 export function drawSeats({ seats, words }) {
+  const onASide = layOutFelt(seats.length);
+  const [own, ...others] = seats.map((seat) => drawSeat(seat, words));
+  patch(byId("bottom"), own);
+  patch(byId("left"), ...others.slice(0, onASide).reverse());
+  patch(byId("top"), ...others.slice(onASide, -onASide));
+  patch(byId("right"), ...others.slice(-onASide));
+}
+
+/**
+ * Choose the felt's shape and the size of its cards. Return how many seats go on each side.
+ * @param {number} seatCount
+ */
+function layOutFelt(seatCount) {
   const felt = byId("felt");
   const { clientWidth: width, clientHeight: height } = felt;
   const wide = width > 1.45 * height;
-  const side = ON_A_SIDE[wide ? "wide" : "tall"][seats.length - 4];
-  const card = Math.min((height - 80) / 5.9, width / (wide ? 12 : 7.4));
+  const onASide = wide ? ON_A_SIDE_IF_WIDE[seatCount] : ON_A_SIDE_IF_TALL[seatCount];
+  // The felt is measured in card widths, after some of its height is set aside for names.
+  const cardsAcross = wide ? 12 : 7.4;
+  const cardsDown = 5.9;
+  const cardWidth = Math.min(width / cardsAcross, (height - 80) / cardsDown);
+  const sideHeight = onASide * (CARD_HEIGHT * cardWidth + SEAT_TEXT_PIXELS);
   felt.classList.toggle("wide", wide);
-  felt.classList.toggle("small-cards", card < SMALL_CARD);
-  felt.classList.toggle("crowded", !wide && height < side * (1.4 * card + 56));
-  felt.style.setProperty("--card", `${card}px`);
-  const [own, ...others] = seats.map((seat) => drawSeat(seat, words));
-  fill(byId("bottom"), own);
-  fill(byId("left"), ...others.slice(0, side).reverse());
-  fill(byId("top"), ...others.slice(side, -side));
-  fill(byId("right"), ...others.slice(-side));
+  felt.classList.toggle("small-cards", cardWidth < SMALL_CARD);
+  felt.classList.toggle("crowded", !wide && height < sideHeight);
+  felt.style.setProperty("--card", `${cardWidth}px`);
+  return onASide;
 }
 
 /**
- * @param {Seat} seat
+ * @param {LobbySeat | GameSeat} seat
  * @param {Words} words
  */
 function drawSeat(seat, words) {
-  const className = `seat ${seat.role} ${seat.waiting ? "waiting" : ""} ${seat.own ? "own" : ""}`;
-  const about = make(
-    "span",
-    "about",
-    seat.name && make("bdi", "name", seat.name),
-    make("span", "notes", seat.notes.join(" · ")),
-    seat.status && make("span", "status", seat.status),
-  );
-  const held = seat.cards?.length ? openHand(seat, words) : pile(seat, words);
-  const parts = [seat.place ? held : avatar(seat), about];
-  return seat.move ? moveButton(seat.move, className, ...parts) : make("div", className, ...parts);
+  const about = make("span", "about");
+  if (seat.name) about.append(make("bdi", "name", seat.name));
+  about.append(make("span", "notes", seat.notes.join(" · ")));
+  if (seat.status) about.append(make("span", "status", seat.status));
+
+  let element;
+  if (seat.type === "LobbySeat") {
+    element = make("div", "seat", avatar(seat), about);
+  } else {
+    const cards = seat.cards?.length ? openHand(seat, words) : pile(seat, words);
+    cards.dataset.place = seat.place;
+    if (seat.move) element = moveButton(seat.move, "seat", cards, about);
+    else element = make("div", "seat", cards, about);
+    element.classList.toggle("waiting", seat.waiting);
+  }
+  if (seat.role) element.classList.add(seat.role);
+  element.classList.toggle("own", seat.own);
+  return keyed(seat.name, element);
 }
 
-/**
- * @param {Seat} seat
- * @param {Words} words
- */
-function openHand({ cards, top, place }, words) {
-  const faces = (cards ?? []).map((card) =>
-    make("span", card === top ? "top" : "", cardFace(card, words)),
-  );
-  const element = make("span", "open-hand small-cards", ...faces);
-  element.dataset.place = place;
-  return element;
-}
-
-/** @param {Seat} seat */
+/** @param {LobbySeat} seat */
 function avatar({ name, bot }) {
-  const element = make("span", "avatar", bot ? icon("bot") : [...name][0]);
+  const [initial] = name;
+  const element = make("span", "avatar", bot ? icon("bot") : initial);
   element.ariaHidden = "true";
-  const hue = [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 0);
-  element.style.setProperty("--hue", `${hue}`);
+  element.style.setProperty("--hue", `${hueOf(name)}`);
   return element;
 }
 
 /**
- * @param {Seat} seat
+ * Return a hash of a name in degrees, so that a player has the same colour on every page.
+ * @param {string} name
+ */
+function hueOf(name) {
+  let hue = 0;
+  for (const letter of name) hue = (hue * 31 + (letter.codePointAt(0) ?? 0)) % 360;
+  return hue;
+}
+
+/**
+ * @param {GameSeat} seat
  * @param {Words} words
  */
-function pile({ top, count = 0, countText = "", place }, words) {
-  const backs = Array.from({ length: top ? 0 : Math.min(count, 3) }, cardBack);
-  const badge = make("span", "badge", `${count}`);
-  badge.setAttribute("role", "img");
-  badge.setAttribute("aria-label", countText);
-  const depth = count > 2 ? "deep" : "";
-  const cards = top ? [cardFace(top, words)] : backs;
-  const element = make("span", `pile ${top ? depth : "held"}`, ...cards, count > 0 && badge);
-  element.dataset.place = place;
+function openHand({ cards, top }, words) {
+  const element = make("span", "open-hand small-cards");
+  for (const card of cards ?? []) {
+    element.append(keyed(card, make("span", card === top ? "top" : "", cardFace(card, words))));
+  }
   return element;
+}
+
+/**
+ * Draw a stack with its top card face up, or the backs of a hand.
+ * @param {GameSeat} seat
+ * @param {Words} words
+ */
+function pile({ top, count, countText }, words) {
+  const element = make("span", "pile");
+  if (top) {
+    element.classList.toggle("deep", count >= DEEP_PILE);
+    element.append(cardFace(top, words));
+  } else {
+    element.classList.add("held");
+    for (let n = 0; n < Math.min(count, MOST_BACKS); n++) element.append(cardBack());
+  }
+  if (count > 0) {
+    const badge = countBadge(count);
+    labelAsImage(badge, countText);
+    element.append(badge);
+  }
+  return element;
+}
+
+/** @param {number} count */
+function countBadge(count) {
+  return keyed("count", make("span", "badge", `${count}`));
 }
 
 /** @param {View} view */
 export function drawCentre({ centre, invitation, words }) {
   const area = byId("centre");
-  if ("talon" in centre) fill(area, talon(centre, words));
-  else if ("bout" in centre) fill(area, ...bout(centre, words, area));
-  else {
-    const [first, ...rest] = centre.lines.map((line) => make("p", line.tone, line.text));
-    const summary = make("div", "summary", first, leftWith(centre.leftWith, words, area), ...rest);
-    fill(area, invitation && qrCode(invitation), summary);
+  switch (centre.type) {
+    case "Talon":
+      patch(area, talon(centre, words));
+      break;
+    case "Bout":
+      patch(area, trumpMark(centre), bout(centre, words, area));
+      break;
+    case "Interval":
+      patch(area, invitation ? qrCode(invitation) : null, summary(centre, words, area));
+      break;
   }
 }
 
 /**
- * The loser's cards, in rows that leave each one's rank and suit in view.
+ * @param {Talon} centre
+ * @param {Words} words
+ */
+function talon({ count, countText, drawn }, words) {
+  const stock = make("span", "pile", count > 0 ? cardBack() : null, countBadge(count));
+  stock.classList.toggle("deep", count >= DEEP_PILE);
+  stock.dataset.place = "talon";
+  labelAsImage(stock, countText);
+  const drawnSpot = make("span", "pile", drawn ? cardFace(drawn, words) : null);
+  drawnSpot.dataset.place = "drawn";
+  return make("div", "talon", stock, drawnSpot);
+}
+
+/**
+ * Return the sign of the trump suit that an empty table shows, or null if there are cards on it.
+ * @param {Bout} centre
+ */
+function trumpMark({ cards, trump }) {
+  return cards.length === 0 ? make("span", "trump-mark", icon(trump)) : null;
+}
+
+/**
+ * Draw each attacking card under the one that beat it.
+ * @param {Bout} centre
+ * @param {Words} words
+ * @param {HTMLElement} area
+ */
+function bout({ cards }, words, area) {
+  const pairs = [];
+  for (let n = 0; n < cards.length; n += 2) {
+    const faces = cards.slice(n, n + 2).map((card) => cardFace(card, words));
+    pairs.push(keyed(cards[n], make("span", "pair", ...faces)));
+  }
+  const cardWidth = boutCardWidth(pairs.length, area);
+  const element = make("div", "bout", ...pairs);
+  element.classList.toggle("small-cards", cardWidth < SMALL_CARD);
+  element.style.setProperty("--card", `${cardWidth}px`);
+  element.dataset.place = "bout";
+  return element;
+}
+
+/**
+ * Return the largest width of a card at which the pairs fit into the area, in up to three rows.
+ * @param {number} pairCount
+ * @param {HTMLElement} area
+ */
+function boutCardWidth(pairCount, area) {
+  let best = 0;
+  for (const rows of [1, 2, 3]) {
+    const columns = Math.ceil(pairCount / rows);
+    const byWidth = area.clientWidth / columns / PAIR_WIDTH;
+    const byHeight = area.clientHeight / rows / PAIR_HEIGHT;
+    best = Math.max(best, Math.min(byWidth, byHeight));
+  }
+  const largest = 1.35 * feltCardWidth();
+  return Math.floor(Math.min(best, largest));
+}
+
+/**
+ * @param {Interval} centre
+ * @param {Words} words
+ * @param {HTMLElement} area
+ */
+function summary({ lines, losersCards }, words, area) {
+  const [headline, ...rest] = lines.map((line) => make("p", line.tone, line.text));
+  const cards = losersCards.length > 0 ? overlappingRows(losersCards, words, area) : null;
+  return make("div", "summary", headline, cards, ...rest);
+}
+
+/**
+ * Draw cards in rows that leave each one's rank and suit in view.
  * @param {string[]} cards
  * @param {Words} words
  * @param {HTMLElement} area
  */
-function leftWith(cards, words, area) {
-  const room = area.clientWidth * (area.closest(".wide") ? 0.5 : 0.95);
+function overlappingRows(cards, words, area) {
+  const availableWidth = area.clientWidth * (area.closest(".wide") ? 0.5 : 0.95);
+  // There are up to six times as many columns as rows.
   const rows = Math.ceil(Math.sqrt(cards.length / 6));
   const columns = Math.ceil(cards.length / rows);
-  const element = make("div", "left-with small-cards", ...cards.map((card) => cardFace(card, words)));
-  element.style.setProperty("--card", `${Math.min(usualWidth() * 0.7, room / columns / 1.05)}px`);
+  const columnWidth = 1.05; // This is in card widths, as table.css has it.
+  const cardWidth = Math.min(feltCardWidth() * 0.7, availableWidth / columns / columnWidth);
+  const faces = cards.map((card) => cardFace(card, words));
+  const element = make("div", "left-with small-cards", ...faces);
+  element.style.setProperty("--card", `${cardWidth}px`);
   element.style.setProperty("--columns", `${columns}`);
-  return rows > 0 && element;
-}
-
-/**
- * @param {Extract<Centre, {talon: number}>} centre
- * @param {Words} words
- */
-function talon({ talon: count, talonText, drawn }, words) {
-  const badge = make("span", "badge", `${count}`);
-  const stock = make("span", `pile ${count > 2 ? "deep" : ""}`, count > 0 && cardBack(), badge);
-  stock.setAttribute("role", "img");
-  stock.setAttribute("aria-label", talonText);
-  const spot = make("span", "pile", drawn && cardFace(drawn, words));
-  [stock.dataset.place, spot.dataset.place] = ["talon", "drawn"];
-  return make("div", "talon", stock, spot);
-}
-
-/**
- * Each attacking card under the one that beat it, as large as all of them can be.
- * @param {Extract<Centre, {bout: string[]}>} centre
- * @param {Words} words
- * @param {HTMLElement} area
- */
-function bout({ bout: cards, trump }, words, area) {
-  const pairs = Array.from({ length: Math.ceil(cards.length / 2) }, (_, n) =>
-    make("span", "pair", ...cards.slice(2 * n, 2 * n + 2).map((card) => cardFace(card, words))),
-  );
-  const fits = [1, 2, 3].map((rows) =>
-    Math.min(area.clientWidth / Math.ceil(pairs.length / rows) / 1.4, area.clientHeight / rows / 2),
-  );
-  const size = Math.floor(Math.min(Math.max(...fits), 1.35 * usualWidth()));
-  const element = make("div", `bout ${size < SMALL_CARD ? "small-cards" : ""}`, ...pairs);
-  element.style.setProperty("--card", `${size}px`);
-  element.dataset.place = "bout";
-  return [!cards.length && make("span", "trump-mark", icon(trump)), element];
+  return element;
 }

@@ -1,24 +1,33 @@
 // The connection to the gateway, which comes back by itself.
-/** @import { Failure, Tap, View } from "./types.js" */
+//
+// A phone's socket often dies without closing. The gateway sends something every second, so the
+// link treats a few seconds of silence as a lost connection. To come back, it posts to `enter`, where
+// its cookie finds the visit again, and then opens a new socket.
+/** @import { Ended, Entry, Failure, Greeting, Outcome, Taken, Tap, View } from "./types.js" */
 
-const SILENCE_MS = 4000; // the gateway sends something every second
+const SILENCE_MS = 4000;
 const ANSWER_EVERY_MS = 4000;
 const REQUEST_MS = 12_000;
+const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
 
 /**
  * @typedef {object} Listener
- * @property {() => object} entry what to tell the gateway on coming back
- * @property {(parts: Partial<View>) => void} update
- * @property {(online: boolean) => void} online
- * @property {(failure: Failure) => void} ended
- * @property {() => void} taken another tab has taken over
+ * @property {() => Entry} currentEntry It returns what to tell the gateway on coming back.
+ * @property {(parts: Partial<View>) => void} onUpdate
+ * @property {(online: boolean) => void} onConnection
+ * @property {(failure: Failure) => void} onEnded
+ * @property {() => void} onTaken It is called when another tab has taken over.
  */
 
+/** @typedef {{start: Greeting, enter: Outcome, forget: Outcome}} Answers */
+
 /**
- * @param {string} path
- * @param {object} entry
- * @returns {Promise<any>} null if the gateway does not answer
+ * Post an entry, and return the gateway's answer, or null if there is none.
+ * @template {keyof Answers} Path
+ * @param {Path} path
+ * @param {Entry} entry
+ * @returns {Promise<Answers[Path] | null>}
  */
 export async function post(path, entry) {
   const abort = new AbortController();
@@ -40,92 +49,113 @@ export class Link {
     this.listener = listener;
     /** @type {WebSocket | null} */
     this.socket = null;
-    this.wanted = false;
-    this.attempt = this.failures = this.timer = this.sentAt = 0;
-    // A socket that has slept may look open and be dead, so it is not trusted.
-    const wake = () => this.wanted && !document.hidden && this.reconnect();
-    document.addEventListener("visibilitychange", wake);
-    addEventListener("online", wake);
-    addEventListener("pageshow", (event) => event.persisted && wake());
+    this.shouldBeOpen = false;
+    this.attempt = 0; // It tells a late answer to an earlier attempt from the one that is awaited.
+    this.failuresInARow = 0;
+    this.timer = 0;
+    this.lastSentAt = 0;
+    document.addEventListener("visibilitychange", () => this.wake());
+    addEventListener("online", () => this.wake());
+    addEventListener("pageshow", (event) => {
+      if (event.persisted) this.wake();
+    });
+  }
+
+  /** A socket that has slept may look open and be dead, so it is replaced. */
+  wake() {
+    if (this.shouldBeOpen && !document.hidden) void this.reconnect();
   }
 
   async reconnect() {
-    this.drop();
-    this.wanted = true;
+    this.disconnect();
+    this.shouldBeOpen = true;
     const attempt = this.attempt;
-    const answer = await post("enter", this.listener.entry());
+    const outcome = await post("enter", this.listener.currentEntry());
     if (attempt !== this.attempt) return;
-    if (!answer || answer.failure?.retry) this.retry();
-    else if (answer.failure) this.end(answer.failure);
+    if (!outcome) this.retry();
+    else if (outcome.failure) this.retryOrEnd(outcome.failure);
     else this.open();
   }
 
-  /** After the gateway has let us in. */
+  /** Open the socket. The gateway must have let the visitor in. */
   open() {
-    this.drop();
-    this.wanted = true;
+    this.disconnect();
+    this.shouldBeOpen = true;
     const address = new URL("ws", location.href).href.replace(/^http/, "ws");
-    this.socket = Object.assign(new WebSocket(address), {
-      onmessage: (/** @type {MessageEvent} */ { data }) => this.received(JSON.parse(data)),
-      onclose: () => this.retry(),
-    });
-    this.retryIn(2 * SILENCE_MS);
+    this.socket = new WebSocket(address);
+    this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
+    this.socket.onclose = () => this.retry();
+    this.retryIfSilentFor(2 * SILENCE_MS);
   }
 
-  /** @param {Tap} tap */
+  /**
+   * Send a tap if the socket is open, and return whether it was.
+   * @param {Tap} tap
+   */
   send(tap) {
     if (this.socket?.readyState !== WebSocket.OPEN) return false;
     this.socket.send(JSON.stringify(tap));
-    this.sentAt = performance.now();
+    this.lastSentAt = performance.now();
     return true;
   }
 
-  /** @param {Partial<View> & {taken?: true, ending?: Failure}} message */
-  received(message) {
-    if (message.taken) {
+  /** @param {Partial<View> | Taken | Ended} message */
+  receive(message) {
+    if ("taken" in message) {
       this.stop();
-      this.listener.taken();
-    } else if (message.ending) {
-      if (message.ending.retry) this.retry();
-      else this.end(message.ending);
+      this.listener.onTaken();
+    } else if ("ending" in message) {
+      this.retryOrEnd(message.ending);
     } else {
-      this.failures = 0;
-      this.retryIn(SILENCE_MS);
-      // In answer, not on a timer: a hidden tab's timers are slowed down.
-      if (performance.now() - this.sentAt > ANSWER_EVERY_MS) this.send({ action: "alive" });
-      this.listener.update(message);
-      this.listener.online(true);
+      this.failuresInARow = 0;
+      this.retryIfSilentFor(SILENCE_MS);
+      // The heartbeat is an answer and has no timer, because a hidden tab's timers are slowed down.
+      if (performance.now() - this.lastSentAt > ANSWER_EVERY_MS) this.send({ action: "alive" });
+      this.listener.onUpdate(message);
+      this.listener.onConnection(true);
+    }
+  }
+
+  /** @param {Failure} failure */
+  retryOrEnd(failure) {
+    if (failure.retry) {
+      this.retry();
+    } else {
+      this.stop();
+      this.listener.onEnded(failure);
     }
   }
 
   retry() {
-    this.drop();
-    this.listener.online(false);
-    const wait = Math.min(100 * 2 ** this.failures++, LONGEST_RETRY_MS) * (0.5 + Math.random() / 2);
+    this.disconnect();
+    this.listener.onConnection(false);
+    const longestWait = Math.min(FIRST_RETRY_MS * 2 ** this.failuresInARow, LONGEST_RETRY_MS);
+    this.failuresInARow++;
+    // The wait is random, so that the pages of a restarted gateway do not all come at once.
+    const wait = longestWait * (0.5 + Math.random() / 2);
     this.timer = setTimeout(() => this.reconnect(), wait);
   }
 
   /** @param {number} milliseconds */
-  retryIn(milliseconds) {
+  retryIfSilentFor(milliseconds) {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.retry(), milliseconds);
   }
 
-  /** @param {Failure} failure */
-  end(failure) {
-    this.stop();
-    this.listener.ended(failure);
-  }
-
+  /** Disconnect, and do not come back. */
   stop() {
-    this.drop();
-    this.wanted = false;
+    this.disconnect();
+    this.shouldBeOpen = false;
   }
 
-  drop() {
+  /** Give up the socket, the timer and any attempt that is under way. */
+  disconnect() {
     this.attempt++;
     clearTimeout(this.timer);
-    if (this.socket) Object.assign(this.socket, { onmessage: null, onclose: null }).close();
+    if (!this.socket) return;
+    this.socket.onmessage = null;
+    this.socket.onclose = null;
+    this.socket.close();
     this.socket = null;
   }
 }

@@ -1,11 +1,16 @@
-// Which page is shown: the first one, or a table.
-/** @import { Failure, Settings, View, Words } from "./types.js" */
+// Decides what is shown: the first page, which asks for a name, or a table.
+/** @import { Answers } from "./entry.js" */
+/** @import { Entry, Failure, PageSettings, View, Words } from "./types.js" */
 import { make } from "./dom.js";
 import { askName, showCover } from "./entry.js";
 import { Link, post } from "./link.js";
 import { Room } from "./room.js";
 
 const RETRY_MS = 1000;
+const STORAGE_KEY = "nlk";
+// These keep an entry below the size that the gateway accepts.
+const LONGEST_TABLE_NAME = 256;
+const MOST_LANGUAGES = 20;
 
 /** @type {Words} */
 let words;
@@ -13,96 +18,127 @@ let words;
 let room = null;
 let settings = loadSettings();
 
-const link = new Link({ entry, update, online, ended, taken });
+const link = new Link({ currentEntry, onUpdate, onConnection, onEnded, onTaken });
 
-/** @returns {Settings} */
+/** @returns {PageSettings} */
 function loadSettings() {
   try {
-    return { ...JSON.parse(localStorage.getItem("nlk") ?? "{}") };
+    return { ...JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}") };
   } catch {
     return {};
   }
 }
 
-/** @param {Settings} chosen */
+/** @param {PageSettings} chosen */
 function saveSettings(chosen) {
   settings = { ...settings, ...chosen };
   try {
-    localStorage.setItem("nlk", JSON.stringify(settings));
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(settings));
   } catch {
     // A browser that stores nothing only forgets them.
   }
 }
 
-function entry() {
+/** Return what the page's address and the browser say about this visit. */
+function currentEntry() {
   const query = new URLSearchParams(location.search);
-  const table = query.get("table")?.slice(0, 256) ?? null;
-  return { table, watch: query.has("watch"), languages: navigator.languages.slice(0, 20), settings };
+  return {
+    table: query.get("table")?.slice(0, LONGEST_TABLE_NAME) ?? null,
+    watch: query.has("watch"),
+    languages: navigator.languages.slice(0, MOST_LANGUAGES),
+    settings,
+  };
 }
 
-/** @param {Words} given */
-function speak(given) {
-  words = given;
+/** @param {Words} newWords */
+function useWords(newWords) {
+  words = newWords;
   document.documentElement.lang = words.language;
 }
 
-/** @param {Partial<View>} parts the whole view, in a socket's first message that has any */
-function update(parts) {
-  if (parts.words) speak(parts.words);
+/** @param {Partial<View>} parts */
+function onUpdate(parts) {
+  if (parts.words) useWords(parts.words);
   if (parts.settings) saveSettings(parts.settings);
   if (parts.query !== undefined) history.replaceState(null, "", location.pathname + parts.query);
-  if (room) room.update(parts);
-  else if (parts.words) room = new Room(/** @type {View} */ (parts), (tap) => link.send(tap));
+  if (room) {
+    room.update(parts);
+  } else if (parts.words) {
+    // A socket's first message that has any parts has them all.
+    room = new Room(/** @type {View} */ (parts), (tap) => link.send(tap));
+  }
 }
 
-/** @param {boolean} connected */
-function online(connected) {
-  const text = connected ? "" : words.offline;
-  if (room && room.offline !== text) room.setOffline(text);
-  if (!room && text) showCover(words, make("p", "", text));
+/** @param {boolean} online */
+function onConnection(online) {
+  if (room) room.setOffline(online ? "" : words.offline);
+  else if (!online) showCover(words, make("p", "", words.offline));
 }
 
 /** @param {Failure} failure */
-async function ended(failure) {
+async function onEnded(failure) {
   room = null;
-  await post("forget", entry());
-  await start(failure);
+  await post("forget", currentEntry());
+  await start({ failure });
 }
 
-function taken() {
+function onTaken() {
   room = null;
-  const back = Object.assign(make("button", "primary", words.here), {
-    onclick: () => link.reconnect(),
-  });
-  showCover(words, Object.assign(make("p", "", words.taken), { role: "alert" }), back);
+  const notice = make("p", "", words.taken);
+  notice.setAttribute("role", "alert");
+  const playHere = make("button", "primary", words.here);
+  playHere.onclick = () => link.reconnect();
+  showCover(words, notice, playHere);
 }
 
 /**
- * @param {Failure} [failure]
- * @param {string} [typed] the name so far
+ * Greet the gateway. Then go back to the table, or show the first page.
+ * @param {object} [options]
+ * @param {Failure} [options.failure] It ended the last visit.
+ * @param {string} [options.typedName] The first page held it before a change of language.
  */
-async function start(failure, typed) {
-  const answer = await post("start", entry());
-  if (!answer) return void setTimeout(() => start(failure, typed), RETRY_MS);
-  speak(answer.words);
-  if (answer.returning && !failure && typed === undefined) return link.reconnect();
-  askName({
-    ...entry(),
-    words,
-    failure,
-    name: typed ?? answer.name,
-    translate(language, name) {
-      saveSettings({ language });
-      void start(undefined, name);
-    },
-    async enter({ lessons, table, ...who }) {
-      saveSettings({ lessons });
-      const entered = await post("enter", { ...entry(), ...who, ...(table && { table }) });
-      if (!entered) return { text: words.unreachable, retry: true };
-      if (!entered.failure) link.open();
-      return entered.failure;
-    },
-  });
+async function start({ failure, typedName } = {}) {
+  const greeting = await post("start", currentEntry());
+  if (!greeting) {
+    setTimeout(() => start({ failure, typedName }), RETRY_MS);
+    return;
+  }
+  useWords(greeting.words);
+  if (greeting.returning && !failure && typedName === undefined) {
+    await link.reconnect();
+    return;
+  }
+  const { table, watch } = currentEntry();
+  const name = typedName ?? greeting.name;
+  const lessons = settings.lessons ?? false;
+  askName({ words, name, table, watch, lessons, failure, enter, changeLanguage });
+}
+
+/**
+ * @param {string} language
+ * @param {string} typedName
+ */
+function changeLanguage(language, typedName) {
+  saveSettings({ language });
+  void start({ typedName });
+}
+
+/**
+ * Ask the gateway to let the visitor in. Return why it did not, or null if it did.
+ * @param {Answers} answers
+ * @returns {Promise<Failure | null>}
+ */
+async function enter({ name, password, table, lessons }) {
+  saveSettings({ lessons });
+  /** @type {Entry} */
+  const entry = { ...currentEntry(), name };
+  if (password) entry.password = password;
+  if (table) entry.table = table;
+  const outcome = await post("enter", entry);
+  if (!outcome)
+    return { text: words.unreachable, retry: true, askPassword: false, askTable: false };
+  if (!outcome.failure) link.open();
+  return outcome.failure;
 }
 
 void start();

@@ -1,30 +1,55 @@
-// A page of a review: the chance of losing through the game, and the words.
-/** @import { View } from "./types.js" */
-import { byId, fill, make, svg } from "./dom.js";
+// A page of a review: a chart of the chance of losing through the game, and the words below it.
+/** @import { ReviewPanel, View } from "./types.js" */
+import { byId, make, patch, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, MARK] = [340, 56, 8];
+const WIDTH = 340;
+const HEIGHT = 56;
+const MARK_RADIUS = 8;
+// The margins leave room for a mark at the edge of the chart.
+const PLOT = {
+  x: MARK_RADIUS,
+  y: MARK_RADIUS,
+  width: WIDTH - 2 * MARK_RADIUS,
+  height: HEIGHT - MARK_RADIUS,
+};
 
 /** @param {View} view */
 export function drawPanel({ panel }) {
-  if (!panel) return fill(byId("panel"));
-  const { values, marks, current, title, lines } = panel;
-  const x = (/** @type {number} */ n) => MARK + (n * (WIDTH - 2 * MARK)) / (values.length - 1);
-  const y = (/** @type {number} */ n) => MARK + (1 - values[n]) * (HEIGHT - MARK);
-  const points = values.map((_, n) => `${x(n)},${y(n)}`).join(" ");
-  const chart = svg(
+  if (!panel) {
+    patch(byId("panel"));
+    return;
+  }
+  const paragraphs = panel.lines.map((line) => make("p", "", line));
+  patch(byId("panel"), chart(panel), make("div", "", ...paragraphs));
+}
+
+/** @param {ReviewPanel} panel */
+function chart({ title, values, marks, current }) {
+  const points = values.map((chance, index) => ({
+    x: PLOT.x + (index * PLOT.width) / (values.length - 1),
+    y: PLOT.y + (1 - chance) * PLOT.height,
+  }));
+  const outline = [{ x: PLOT.x, y: HEIGHT }, ...points, { x: PLOT.x + PLOT.width, y: HEIGHT }];
+  return svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT + 1}`, role: "img", "aria-label": title },
-    svg("rect", { x: MARK, y: MARK, width: WIDTH - 2 * MARK, height: HEIGHT - MARK }),
-    svg("polygon", { points: `${x(0)},${HEIGHT} ${points} ${x(values.length - 1)},${HEIGHT}` }),
-    svg("text", { x: MARK + 4, y: MARK + 12 }, `${title} (0–100%)`),
-    ...marks.map((n, number) =>
-      svg(
-        "g",
-        { class: n === current ? "current" : "" },
-        svg("circle", { cx: x(n), cy: y(n), r: MARK }),
-        svg("text", { x: x(n), y: y(n) + 4 }, `${number + 1}`),
-      ),
-    ),
+    svg("rect", PLOT),
+    svg("polygon", { points: outline.map(({ x, y }) => `${x},${y}`).join(" ") }),
+    svg("text", { x: PLOT.x + 4, y: PLOT.y + 12 }, `${title} (0–100%)`),
+    ...marks.map((index, n) => mark(points[index], n + 1, index === current)),
   );
-  fill(byId("panel"), chart, make("div", "", ...lines.map((line) => make("p", "", line))));
+}
+
+/**
+ * @param {{x: number, y: number}} point
+ * @param {number} number
+ * @param {boolean} isCurrent
+ */
+function mark({ x, y }, number, isCurrent) {
+  return svg(
+    "g",
+    { class: isCurrent ? "current" : "" },
+    svg("circle", { cx: x, cy: y, r: MARK_RADIUS }),
+    svg("text", { x, y: y + 4 }, `${number}`),
+  );
 }

@@ -1,76 +1,290 @@
+// The messages between the page and its gateway, which ../messages.py explains.
+// Only the type checker reads this file. Do not edit it: run `python -m tests.support.page_types`.
+
 /**
- * What the gateway sends: see view.py, dialogs.py and words.py. Only the type checker reads this.
- *
- * @typedef {{action: string, name?: string, turn?: number, values?: Record<string, string>}} Tap
- * @typedef {{label: string, action: string, name: string, kind: string}} Button
- * @typedef {{move: string, turn: number, label: string, suggested: boolean}} Move
- * @typedef {{text: string, tone: string}} Line
- * @typedef {{address: string, image: string, text: string}} Invitation
- * @typedef {{language?: string, pace?: number, lessons?: boolean}} Settings
- * @typedef {{text: string, retry: boolean, askPassword?: boolean, askTable?: boolean}} Failure
- * @typedef {{card: string, trump: boolean, idle: boolean, move: Move | null}} Held
- * @typedef {{values: number[], marks: number[], current: number | null, title: string, lines: string[]}} Panel
- * @typedef {{step: number, seconds: number, cards: {card: string, from: string, to: string}[]}} Travel
- *
- * @typedef {object} Seat
+ * @typedef {object} PageSettings
+ * @property {string} [language]
+ * @property {number} [pace]
+ * @property {boolean} [lessons]
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {string | null} [name]
+ * @property {string | null} [password]
+ * @property {string | null} [table]
+ * @property {boolean} [watch]
+ * @property {Array<string>} [languages]
+ * @property {PageSettings} [settings]
+ */
+
+/**
+ * @typedef {object} Tap
+ * @property {string} action
+ * @property {string} [name]
+ * @property {number} [turn]
+ * @property {Record<string, string>} [values]
+ */
+
+/**
+ * @typedef {object} Words
+ * @property {string} language
+ * @property {Record<string, string>} languages
+ * @property {string} about
  * @property {string} name
- * @property {string[]} notes
- * @property {string} role
+ * @property {string} password
+ * @property {string} table
+ * @property {string} join
+ * @property {string} watch
+ * @property {string} newcomer
+ * @property {string} offline
+ * @property {string} unreachable
+ * @property {string} noCookies
+ * @property {string} taken
+ * @property {string} here
+ * @property {string} menu
+ * @property {string} close
+ * @property {string} moves
+ * @property {string} chat
+ * @property {string} say
+ * @property {string} send
+ * @property {string} hand
+ * @property {Record<string, string>} ranks
+ * @property {Record<string, string>} suits
+ * @property {number} maxName
+ * @property {number} maxChat
+ */
+
+/**
+ * @typedef {object} Greeting
+ * @property {Words} words
+ * @property {string} name
+ * @property {boolean} returning
+ */
+
+/**
+ * @typedef {object} Failure
+ * @property {string} text
+ * @property {boolean} retry
+ * @property {boolean} askPassword
+ * @property {boolean} askTable
+ */
+
+/**
+ * @typedef {object} Outcome
+ * @property {Failure | null} failure
+ */
+
+/**
+ * @typedef {object} Bar
+ * @property {string} title
+ * @property {Array<string>} notes
+ */
+
+/**
+ * @typedef {object} Button
+ * @property {string} label
+ * @property {string} action
+ * @property {string} name
+ * @property {"" | "chosen" | "danger" | "primary" | "state"} kind
+ */
+
+/**
+ * @typedef {object} Callout
+ * @property {string} text
+ * @property {Button | null} button
+ */
+
+/**
+ * @typedef {object} LobbySeat
+ * @property {"LobbySeat"} type
+ * @property {string} name
+ * @property {boolean} own
+ * @property {boolean} bot
+ * @property {Array<string>} notes
+ * @property {"away" | "empty" | "ready" | "unready"} role
  * @property {string} status
- * @property {boolean} [own]
- * @property {boolean} [bot]
- * @property {string} [place] only in a game, like the rest
- * @property {number} [count]
- * @property {string} [countText]
- * @property {string | null} [top]
- * @property {string[] | null} [cards] where hands are open
- * @property {boolean} [waiting]
- * @property {Move | null} [move]
- *
- * @typedef {{talon: number, talonText: string, drawn: string | null}
- *   | {bout: string[], trump: string} | {lines: Line[], leftWith: string[]}} Centre
- *
+ */
+
+/**
+ * @typedef {object} MoveOffer
+ * @property {string} move
+ * @property {number} turn
+ * @property {string} label
+ * @property {boolean} suggested
+ */
+
+/**
+ * @typedef {object} GameSeat
+ * @property {"GameSeat"} type
+ * @property {string} name
+ * @property {boolean} own
+ * @property {Array<string>} notes
+ * @property {"attacks" | "away" | "dealer" | "defends" | "loses" | "out" | null} role
+ * @property {string} status
+ * @property {string} place
+ * @property {number} count
+ * @property {string} countText
+ * @property {string | null} top
+ * @property {Array<string> | null} cards
+ * @property {boolean} waiting
+ * @property {MoveOffer | null} move
+ */
+
+/**
+ * @typedef {object} Talon
+ * @property {"Talon"} type
+ * @property {number} count
+ * @property {string} countText
+ * @property {string | null} drawn
+ */
+
+/**
+ * @typedef {object} Bout
+ * @property {"Bout"} type
+ * @property {Array<string>} cards
+ * @property {string} trump
+ */
+
+/**
+ * @typedef {"plain" | "strong" | "quiet" | "notice" | "talk" | "warning"} Tone
+ */
+
+/**
+ * @typedef {object} Line
+ * @property {string} text
+ * @property {Tone} tone
+ */
+
+/**
+ * @typedef {object} Interval
+ * @property {"Interval"} type
+ * @property {Array<Line>} lines
+ * @property {Array<string>} losersCards
+ */
+
+/**
+ * @typedef {object} HeldCard
+ * @property {string} card
+ * @property {boolean} trump
+ * @property {boolean} unplayable
+ * @property {MoveOffer | null} move
+ */
+
+/**
+ * @typedef {object} Call
+ * @property {"move" | "throw" | "wait"} kind
+ * @property {string} text
+ * @property {Array<MoveOffer>} moves
+ * @property {Array<Button>} buttons
+ */
+
+/**
+ * @typedef {object} ChatLine
+ * @property {string} name
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} Chat
+ * @property {Array<ChatLine>} lines
+ * @property {number} count
+ */
+
+/**
+ * @typedef {object} Flight
+ * @property {string} card
+ * @property {string} source
+ * @property {string} target
+ */
+
+/**
+ * @typedef {object} Travel
+ * @property {number} step
+ * @property {number} seconds
+ * @property {Array<Flight>} flights
+ */
+
+/**
+ * @typedef {object} ReviewPanel
+ * @property {string} title
+ * @property {Array<number>} values
+ * @property {Array<number>} marks
+ * @property {number | null} current
+ * @property {Array<string>} lines
+ */
+
+/**
+ * @typedef {object} FormField
+ * @property {string} name
+ * @property {Array<[string, string]>} options
+ * @property {string} title
+ * @property {string} value
+ */
+
+/**
  * @typedef {object} Form
- * @property {{name: string, title: string, value: string, options: [string, string][]}[]} fields
  * @property {Button} button
+ * @property {Array<FormField>} fields
  * @property {string} [nameLabel]
- *
+ */
+
+/**
+ * @typedef {object} Invitation
+ * @property {string} address
+ * @property {string} image
+ * @property {string} text
+ */
+
+/**
  * @typedef {object} Block
+ * @property {Array<Button>} [buttons]
+ * @property {Form} [form]
  * @property {string} [heading]
- * @property {string} [text]
+ * @property {Invitation} [invitation]
  * @property {string} [note]
  * @property {string} [problem]
- * @property {string[][]} [rows]
- * @property {Button[]} [buttons]
- * @property {Form} [form]
- * @property {Invitation} [invitation]
- *
- * @typedef {{name: string, title: string, blocks: Block[]}} Dialog
- *
- * @typedef {Record<"language" | "about" | "name" | "password" | "table" | "join" | "watch"
- *   | "newcomer" | "offline" | "unreachable" | "taken" | "here" | "menu" | "close" | "moves"
- *   | "chat" | "say" | "send" | "hand", string>
- *   & Record<"languages" | "ranks" | "suits", Record<string, string>>
- *   & {maxName: number, maxChat: number}} Words
- *
+ * @property {Array<Array<string>>} [rows]
+ * @property {string} [text]
+ */
+
+/**
+ * @typedef {object} Dialog
+ * @property {Array<Block>} blocks
+ * @property {string} name
+ * @property {string} title
+ */
+
+/**
  * @typedef {object} View
- * @property {{title: string, notes: string[]}} bar
- * @property {{text: string, button: Button | null} | null} banner
- * @property {Seat[]} seats clockwise, from the one at the bottom
- * @property {Centre} centre
- * @property {Held[] | null} hand
- * @property {{kind: string, text: string, moves: Move[], buttons: Button[]} | null} call
+ * @property {Bar} bar
+ * @property {Callout | null} banner
+ * @property {Array<LobbySeat | GameSeat>} seats
+ * @property {Talon | Bout | Interval} centre
+ * @property {Array<HeldCard> | null} hand
+ * @property {Call | null} call
  * @property {string} clock
- * @property {Button[]} buttons
- * @property {Line[]} log
- * @property {{lines: [string, string][], count: number}} chat
- * @property {{text: string, button: Button} | ""} lesson
- * @property {Panel | null} panel
+ * @property {Array<Button>} buttons
+ * @property {Array<Line>} log
+ * @property {Chat} chat
+ * @property {Callout | null} lesson
  * @property {Travel | null} travel
+ * @property {ReviewPanel | null} panel
  * @property {Dialog | null} dialog
  * @property {Invitation | null} invitation
  * @property {string} query
- * @property {Settings} settings
+ * @property {PageSettings} settings
  * @property {Words} words
  */
+
+/**
+ * @typedef {object} Taken
+ * @property {boolean} taken
+ */
+
+/**
+ * @typedef {object} Ended
+ * @property {Failure} ending
+ */
+
 export {};
