@@ -7,8 +7,7 @@ BIN := .venv/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-RELEASE := 7eeeea7
-RELEASED_BIN := .venv/release-$(RELEASE)/$(notdir $(BIN))
+RELEASES := 7eeeea7 ab7dc93
 
 .PHONY: play test test-release test-wine lint bench screenshot
 
@@ -18,8 +17,9 @@ play: .venv/has-nlk .venv/tried-fast
 test: .venv/has-test .venv/tried-fast
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
-test-release: .venv/has-test .venv/release-$(RELEASE)/made
-	$(BIN)/python -m pytest tests/release --released=$(RELEASED_BIN)/nlk $(ARGS)
+test-release: .venv/has-test $(RELEASES:%=.venv/release-%/made)
+	$(BIN)/python -m pytest tests/release/test_mixed_versions.py --releases=.venv \
+		--numprocesses=auto --maxprocesses=4 $(ARGS)
 
 test-wine: .venv/made
 	tests/wine/run $(ARGS)
@@ -64,9 +64,9 @@ examples/javascript/node_modules: examples/javascript/package.json
 	$(INSTALL) ".[$*]"
 	@echo > $@
 
-# The last release, from git history, in an environment of its own.
-.venv/release-$(RELEASE)/made: .venv/made
+# A release, from git history, in an environment of its own.
+.venv/release-%/made: .venv/made
 	$(PYTHON) -m venv $(@D)
-	git archive --prefix=nlk/ --output=$(@D)/source.tar $(RELEASE)
-	$(RELEASED_BIN)/python -m pip install --quiet --disable-pip-version-check $(@D)/source.tar
+	git archive --prefix=nlk/ --output=$(@D)/source.tar $*
+	$(@D)/$(notdir $(BIN))/python -m pip install --quiet --disable-pip-version-check $(@D)/source.tar
 	@echo > $@

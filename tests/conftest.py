@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--released", help="The `nlk` command of the last release.")
+    parser.addoption("--releases", help="The folder in which the releases are installed.")
 
 
 @pytest.fixture

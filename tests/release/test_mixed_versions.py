@@ -1,20 +1,32 @@
-"""The last release and this checkout play together. `make test-release` runs these."""
+"""Each release and this checkout play together. `make test-release` runs these."""
 
+import json
 import re
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from benchmarks.visitor import Visitor
+from tests.release import page as pages
 from tests.support.processes import ENTERS, Processes
 
+FIRST, SECOND = "7eeeea7", "ab7dc93"
 
-@pytest.fixture
+
+def only(release):
+    return pytest.mark.parametrize("released", [release], indirect=True)
+
+
+@pytest.fixture(params=[FIRST, SECOND])
 def released(request, tmp_path):
-    command = request.config.getoption("released")
-    if not command:
-        pytest.skip("`make test-release` installs the release")
-    with Processes(tmp_path, [str(Path(command).absolute())]) as processes:
+    folder = request.config.getoption("releases")
+    if not folder:
+        pytest.skip("`make test-release` installs the releases")
+    scripts = "Scripts" if sys.platform == "win32" else "bin"
+    command = Path(folder, f"release-{request.param}", scripts, "nlk").absolute()
+    with Processes(tmp_path, [str(command)]) as processes:
+        processes.release = request.param
         yield processes
 
 
@@ -50,6 +62,7 @@ def test_a_game_goes_on_when_a_killed_host_and_its_player_are_upgraded(nlk, rele
     assert "The shuffle checks out." in output
 
 
+@only(FIRST)
 def test_a_seed_gives_the_arena_the_same_games(nlk, released):
     (nlk.folder / "any.py").write_text("def choose(turn): return turn.random.choice(turn.legal)")
 
@@ -61,6 +74,7 @@ def test_a_seed_gives_the_arena_the_same_games(nlk, released):
     assert losses(nlk) == losses(released) != []
 
 
+@only(FIRST)
 def test_what_the_released_host_cannot_do_is_said_plainly(nlk, released):
     address = released.host().address
     standings = nlk.start("standings", address)
@@ -71,12 +85,45 @@ def test_what_the_released_host_cannot_do_is_said_plainly(nlk, released):
     assert (output.count("too old"), output.count("--match did not apply")) == (4, 1)
 
 
-async def test_a_visitor_plays_at_the_released_host(nlk, released):
-    host = released.host("--players", 4, "--bots", 3)
-    web = nlk.start("web", host.address, "--bind", "127.0.0.1", "--web-port", 0)
-    visitor = Visitor(int(web.read_until(r"on port (\d+)")[1]))
-    assert await visitor.enter("Ann", settings={"pace": 0}) is None
-    async with visitor.page() as page:
-        await page.tap("ready")
-        await page.until(lambda view: view["hand"] is not None or view["centre"].get("leftWith"))
-        assert len(page.view["seats"]) == 4
+@only(SECOND)
+@pytest.mark.parametrize("old_host", [True, False], ids=["released host", "released clients"])
+def test_the_other_versions_host_is_managed_and_keeps_an_account(nlk, released, old_host):
+    hosts, clients = (released, nlk) if old_host else (nlk, released)
+    host = hosts.host("--data", "store", "--players", 4, "--bots", 3)
+    join = ["join", host.address, "--name", "Ann", "--pace", 0, "--games", 1]
+    for version in (hosts, clients):
+        version.start(*join, typing=ENTERS).finish()
+        # Without her token, only her account tells the host who she is.
+        shutil.rmtree(nlk.folder / "home/tokens")
+    standings = clients.start("standings", host.address, "--all-time", "--json").finish()
+    players = json.loads(standings)["players"]
+    assert {player["name"]: player["games"] for player in players} == {"Ann": 2, "normal bot": 6}
+    clients.start("admin", "ban", "203.0.113.7", "--data", "store").finish()
+    assert "203.0.113.7" in hosts.start("admin", "bans", "--data", "store").finish()
+
+
+def play_in_a_browser(hosts, gateways, *, with_key):
+    host = hosts.host("--data", "store", "--players", 4, "--bots", 3, "--seed", "g1")
+    options = []
+    if with_key:
+        key = hosts.start("admin", "gateway-key", "--data", "store").finish().strip()
+        options = ["--key", key]
+    url = pages.start_gateway(gateways, host.address, *options)
+    with pages.browser_page() as page:
+        pages.enter(page, url, "Ann")
+        pages.begin_a_game(page)
+        assert pages.play_to_the_end(page) != []
+    host.read_until("Ann joins table main")
+    host.read_until("Game over at table main")
+
+
+@pages.needs_chromium
+def test_a_visitor_plays_at_the_released_host(nlk, released):
+    # The first release has no gateway key.
+    play_in_a_browser(hosts=released, gateways=nlk, with_key=released.release != FIRST)
+
+
+@pages.needs_chromium
+@only(SECOND)
+def test_a_visitor_plays_through_the_released_gateway(nlk, released):
+    play_in_a_browser(hosts=nlk, gateways=released, with_key=True)
