@@ -14,9 +14,10 @@ import trio
 from nlk_net.protocol.limits import DEFAULT_PORT
 
 _RETRY_SECONDS = 0.1
-_AT_ONCE = 32  # one for each turn of the event loop would let a busy host's backlog overflow
-# Bridges to containers and virtual machines lead to no friend.
-_VIRTUAL = (
+# Accepting only one connection in each turn of the event loop would overflow a busy host's backlog.
+_ACCEPTS_AT_ONCE = 32
+# Friends cannot reach us through a bridge to containers or virtual machines.
+_VIRTUAL_ADAPTERS = (
     *("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman"),
     *("bridge1", "vmenet", "vnic"),  # macOS
     *("hyper-v virtual", "virtualbox", "vmware virtual", "wsl"),  # Windows
@@ -29,28 +30,32 @@ _SPARE_FILES = 80
 
 
 class CannotListen(Exception):
-    """The message says why, and what to do."""
+    """The port cannot be opened. The message says why, and what to do."""
 
 
 @contextmanager
 def listening(bind: str | None, port: int, flag: str = "--port") -> Iterator[list[socket.socket]]:
-    """Listeners on one port, for each address of `bind`, or for every interface."""
+    """Listen on one port at each address of `bind`, or on every interface if that is None.
+
+    Raises `CannotListen`, whose advice names `flag` as the option that sets the port.
+    """
     try:
         found = socket.getaddrinfo(bind, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
     except (OSError, UnicodeError):
-        raise _not_ours(bind) from None
+        raise _not_our_address(bind) from None
     addresses = list(dict.fromkeys((family, address) for family, *_, address in found))
     # The port that the system picks for IPv4 may be taken for IPv6.
-    for tries_left in reversed(range(_TRIES_FOR_ANY_PORT if port == 0 else 1)):
+    tries = _TRIES_FOR_ANY_PORT if port == 0 else 1
+    for attempt in range(1, tries + 1):
         with ExitStack() as stack:
             try:
                 listeners = _bind_all(addresses, port, stack)
             except OSError as error:
-                if tries_left:
+                if attempt < tries:
                     continue
                 raise _explain(error, port, flag) from None
             if not listeners:
-                raise _not_ours(bind)
+                raise _not_our_address(bind)
             yield listeners
             return
 
@@ -68,11 +73,11 @@ def _bind_all(
                 continue
             raise
         listeners.append(stack.enter_context(listener))
-        port = listener.getsockname()[1]
+        port = listener.getsockname()[1]  # If the system picked it, the others take the same.
     return listeners
 
 
-def _not_ours(bind: str | None) -> CannotListen:
+def _not_our_address(bind: str | None) -> CannotListen:
     return CannotListen(
         f"{bind!r} is not an address of this machine. Give --bind an address with no port, "
         "such as 127.0.0.1, or leave it out to listen everywhere."
@@ -82,65 +87,80 @@ def _not_ours(bind: str | None) -> CannotListen:
 def _explain(error: OSError, port: int, flag: str) -> CannotListen:
     advice = f"Choose another with {flag}, or let {flag} 0 pick one."
     if error.errno == errno.EADDRINUSE:
-        culprit = "on macOS, AirPlay Receiver often holds"
-        culprit += " it" if port == DEFAULT_PORT else f" {DEFAULT_PORT}"
-        return CannotListen(f"Port {port} is already in use ({culprit}). {advice}")
+        airplay_port = "it" if port == DEFAULT_PORT else DEFAULT_PORT
+        hint = f"on macOS, AirPlay Receiver often holds {airplay_port}"
+        return CannotListen(f"Port {port} is already in use ({hint}). {advice}")
     if error.errno == errno.EACCES:
         return CannotListen(f"You are not allowed to open port {port}. {advice}")
     return CannotListen(f"Cannot open port {port}: {error.strerror}. {advice}")
 
 
 async def accept(listener: socket.socket, attach: Callable[[socket.socket, str], None]) -> None:
+    """Call `attach` with each new connection and its peer's address, until cancelled."""
     listener.setblocking(False)
     while True:
         await trio.lowlevel.wait_readable(listener)
         try:
-            for _ in range(_AT_ONCE):
+            for _ in range(_ACCEPTS_AT_ONCE):
                 sock, address = listener.accept()
-                # macOS gives no address for a connection that was aborted meanwhile.
-                attach(sock, address[0]) if address else sock.close()
+                if address:
+                    attach(sock, address[0])
+                else:  # macOS gives no address for a connection that was aborted meanwhile.
+                    sock.close()
         except (BlockingIOError, ConnectionError):
             continue
         except OSError:
-            # Out of file descriptors or memory: those already here play on meanwhile.
+            # We are out of file descriptors or memory. Those who are connected play on.
             await trio.sleep(_RETRY_SECONDS)
 
 
 def interface_addresses() -> list[str]:
-    return [
-        ip.ip if isinstance(ip.ip, str) else ip.ip[0]
-        for adapter in ifaddr.get_adapters()
-        if not adapter.nice_name.lower().startswith(_VIRTUAL)
-        for ip in adapter.ips
-    ]
+    """Return this machine's addresses, except those of virtual adapters."""
+    addresses = []
+    for adapter in ifaddr.get_adapters():
+        if adapter.nice_name.lower().startswith(_VIRTUAL_ADAPTERS):
+            continue
+        for entry in adapter.ips:
+            if isinstance(entry.ip, str):
+                addresses.append(entry.ip)
+            else:  # An IPv6 address comes with its flow label and its scope.
+                addresses.append(entry.ip[0])
+    return addresses
 
 
 def for_friends(bound: Iterable[str], interfaces: Iterable[str]) -> list[str]:
-    """Where other machines reach these listeners: IPv4 first, and one IPv6 address at most."""
-    listeners = [ip_address(address) for address in bound]
-    everywhere = {address.version for address in listeners if address.is_unspecified}
-    found: list[IPv4Address | IPv6Address] = [a for a in listeners if not a.is_unspecified]
-    found += [
-        address
-        for address in map(ip_address, interfaces)
-        if address.version in everywhere and not address.is_link_local
-    ]
-    outside = [address for address in found if not address.is_loopback]
-    # A machine often has several IPv6 addresses, which all lead to the same place.
-    chosen = [a for a in outside if a.version == 4] + [a for a in outside if a.version == 6][:1]
-    return [str(address) for address in chosen]
+    """Return the addresses at which other machines reach listeners that are bound to `bound`.
+
+    Those of IPv4 come first. Only one of IPv6 follows, since a machine often has several, which
+    all lead to the same place.
+    """
+    reachable: list[IPv4Address | IPv6Address] = []
+    versions_bound_everywhere = set()
+    for address in map(ip_address, bound):
+        if address.is_unspecified:
+            versions_bound_everywhere.add(address.version)
+        else:
+            reachable.append(address)
+    for address in map(ip_address, interfaces):
+        if address.version in versions_bound_everywhere and not address.is_link_local:
+            reachable.append(address)
+    from_outside = [address for address in reachable if not address.is_loopback]
+    ipv4 = [str(address) for address in from_outside if address.version == 4]
+    ipv6 = [str(address) for address in from_outside if address.version == 6]
+    return ipv4 + ipv6[:1]
 
 
 def for_owner(bound: Iterable[str]) -> str:
-    listeners = [ip_address(address) for address in bound]
-    if any(address.is_unspecified for address in listeners):
+    """Return the address at which this machine reaches listeners that are bound to `bound`."""
+    addresses = [ip_address(address) for address in bound]
+    if any(address.is_unspecified for address in addresses):
         return "localhost"
-    return str(min(listeners, key=lambda address: address.version))
+    return str(min(addresses, key=lambda address: address.version))
 
 
 def raise_file_limit(connections: int) -> int:
-    """Raise this process's limit on open files. Returns how many connections it allows."""
-    if sys.platform == "win32":  # it has no such limit
+    """Raise this process's limit on open files. Return how many of `connections` it allows."""
+    if sys.platform == "win32":  # It has no such limit.
         return connections
     import resource
 
@@ -156,4 +176,6 @@ def raise_file_limit(connections: int) -> int:
             except (OSError, ValueError):
                 continue
             soft = files
-    return min(connections, max(soft - _SPARE_FILES, soft // 2))
+    # Under a very low limit, connections still get half of it.
+    for_connections = max(soft - _SPARE_FILES, soft // 2)
+    return min(connections, for_connections)

@@ -81,8 +81,8 @@ class ProcessSearcher:
     they came. So a session that is cancelled neither waits for its search nor disturbs the process.
     """
 
-    def __init__(self, nursery: trio.Nursery, search: Search | None = None) -> None:
-        self.search = search or installed_search()
+    def __init__(self, nursery: trio.Nursery) -> None:
+        self.search = installed_search()
         self._send_job, self._jobs = trio.open_memory_channel[_Job](0)
         nursery.start_soon(self._serve)
 

@@ -90,6 +90,8 @@ def _page_addresses(
     if certificate and certificate.names:
         hosts = certificate.names[:1]
     else:
-        hosts = for_friends(bound, interface_addresses()) or [for_owner(bound)]
+        hosts = for_friends(bound, interface_addresses())
+    if not hosts:
+        hosts = [for_owner(bound)]
     scheme = "https" if certificate else "http"
     return [f"{scheme}://{Address(host, port)}/" for host in hosts]

@@ -1,6 +1,10 @@
-"""Running the scenarios, each with a host, a relay and a process of its own, and reporting."""
+"""Running the scenarios of `nlk check`, and reporting how they went.
 
-import os
+Each scenario has a host, a relay and a process of the client to itself, and all run at once. The
+first gets a head start, so that a program that is slow to start can first connect alone. The
+outcomes are reported in the order of the scenarios, each as soon as those before it are known.
+"""
+
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,20 +22,23 @@ from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
 _HEAD_START_SECONDS = 1.5
+# The first failure is shown with more of the client's output than the later ones.
 _FIRST_OUTPUT_LINES = 30
-_OUTPUT_LINES = 3
-# Added to the patience. The longer one is for a program that has connected in another scenario.
+_LATER_OUTPUT_LINES = 3
+_OUTPUT_BYTES = 4000
+_TEXT_WIDTH = 90
+# A client has this much longer than the patience to connect. It has more if it has connected in
+# another scenario, because then it is known to work, and is only slowed down by its copies.
 _START_SECONDS = 3
 _CROWDED_START_SECONDS = 25
 _EXIT_SECONDS = 0.5
 _POLL_SECONDS = 0.05
-_OUTPUT_BYTES = 4000
 
 
 @dataclass(frozen=True)
 class Outcome:
     scenario: Scenario
-    problem: str  # none if it passed
+    problem: str  # empty if the client passed
     frames: Sequence[str]
     output: str
 
@@ -39,53 +46,71 @@ class Outcome:
 async def check_client(
     command: Sequence[str], scenarios: list[Scenario], patience: float, show: Callable[[str], None]
 ) -> bool:
-    """Whether it passed all that is required. Raises `CannotRun`."""
-    outcomes: dict[str, Outcome] = {}
-    unreported, output_lines = list(scenarios), _FIRST_OUTPUT_LINES
+    """Return whether the client passes all the required scenarios. Raises `CannotRun`."""
+    report = _Report(scenarios, show)
     any_connected = trio.Event()
 
     async def run(scenario: Scenario) -> None:
-        nonlocal output_lines
         observer = Observer(scenario, any_connected)
         if scenario is not scenarios[0]:
             with trio.move_on_after(_HEAD_START_SECONDS):
                 await any_connected.wait()
-        outcomes[scenario.name] = await try_client(command, observer, patience)
-        while unreported and unreported[0].name in outcomes:
-            outcome = outcomes[unreported.pop(0).name]
-            lines = _report(outcome, outcomes[scenarios[0].name], output_lines)
-            show("\n".join(map(harmless, lines)))
-            if outcome.problem:
-                output_lines = _OUTPUT_LINES
+        report.add(await try_client(command, observer, patience))
 
     async with trio.open_nursery() as nursery:
         for scenario in scenarios:
             nursery.start_soon(run, scenario)
-    required = [outcomes[scenario.name] for scenario in scenarios if not scenario.resumes]
-    failed = [outcome.scenario.name for outcome in required if outcome.problem]
-    if failed:
-        show(f"\nThe client failed {len(failed)} of {len(required)} required scenarios.")
-        show(f'Start with the first. `nlk check --only "{failed[0]}" -- ...` runs it alone.')
-    elif required:
-        show(f"\nThe client passed {len(required)} of {len(required)} required scenarios.")
-    return not failed
+    return report.conclude()
 
 
-def _report(outcome: Outcome, first: Outcome, output_lines: int) -> list[str]:
-    scenario = outcome.scenario
-    name = scenario.name + " (optional)" * scenario.resumes
-    if not outcome.problem:
-        return [f"ok    {name}"]
-    heading = f"{'no  ' if scenario.resumes else 'FAIL'}  {name}"
-    if outcome is not first and outcome.problem == first.problem:
-        return [f"{heading}, just as {first.scenario.name}"]
-    details = [*textwrap.wrap(outcome.problem, 90)]
-    if outcome.frames:
-        details += ["Last frames (> the client, < the host):", *_indented(outcome.frames)]
-    if output := outcome.output.strip().splitlines()[-output_lines:]:
-        details += ["It printed:", *_indented(output)]
-    details += textwrap.wrap(f"Advice: {scenario.advice}", 90)
-    return [heading, *_indented(details, 6)]
+class _Report:
+    def __init__(self, scenarios: list[Scenario], show: Callable[[str], None]) -> None:
+        self._scenarios = scenarios
+        self._show = show
+        self._outcomes: dict[str, Outcome] = {}  # by the scenario's name
+        self._unreported = list(scenarios)
+        self._output_lines = _FIRST_OUTPUT_LINES
+
+    def add(self, outcome: Outcome) -> None:
+        """Take an outcome, and show all those whose turn has come."""
+        self._outcomes[outcome.scenario.name] = outcome
+        while self._unreported and self._unreported[0].name in self._outcomes:
+            next_outcome = self._outcomes[self._unreported.pop(0).name]
+            self._show("\n".join(harmless(line) for line in self._lines(next_outcome)))
+            if next_outcome.problem:
+                self._output_lines = _LATER_OUTPUT_LINES
+
+    def conclude(self) -> bool:
+        """Show the totals, and return whether the client passed all the required scenarios."""
+        required = [scenario.name for scenario in self._scenarios if not scenario.resumes]
+        failed = [name for name in required if self._outcomes[name].problem]
+        total = len(required)
+        if failed:
+            self._show(f"\nThe client failed {len(failed)} of {total} required scenarios.")
+            command = f'nlk check --only "{failed[0]}" -- ...'
+            self._show(f"Start with the first. `{command}` runs it alone.")
+        elif required:
+            self._show(f"\nThe client passed {total} of {total} required scenarios.")
+        return not failed
+
+    def _lines(self, outcome: Outcome) -> list[str]:
+        scenario = outcome.scenario
+        is_optional = scenario.resumes
+        name = f"{scenario.name} (optional)" if is_optional else scenario.name
+        if not outcome.problem:
+            return [f"ok    {name}"]
+        heading = f"no    {name}" if is_optional else f"FAIL  {name}"
+        first = self._outcomes[self._scenarios[0].name]
+        if outcome is not first and outcome.problem == first.problem:
+            return [f"{heading}, just as {first.scenario.name}"]
+        details = textwrap.wrap(outcome.problem, _TEXT_WIDTH)
+        if outcome.frames:
+            details += ["Last frames (> the client, < the host):", *_indented(outcome.frames)]
+        last_output = outcome.output.strip().splitlines()[-self._output_lines :]
+        if last_output:
+            details += ["It printed:", *_indented(last_output)]
+        details += textwrap.wrap(f"Advice: {scenario.advice}", _TEXT_WIDTH)
+        return [heading, *_indented(details, 6)]
 
 
 def _indented(lines: Sequence[str], spaces: int = 2) -> list[str]:
@@ -93,8 +118,9 @@ def _indented(lines: Sequence[str], spaces: int = 2) -> list[str]:
 
 
 async def try_client(command: Sequence[str], observer: Observer, patience: float) -> Outcome:
-    """Raises `CannotRun`."""
-    scenario, output = observer.scenario, bytearray()
+    """Run the client through the observer's scenario. Raises `CannotRun`."""
+    scenario = observer.scenario
+    output = bytearray()
     players = scenario.players
     bots = 0 if scenario.sits_first else players - 1
     settings = Settings(players=players, bots=bots, rules=scenario.rules, seed=scenario.name)
@@ -114,7 +140,8 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
 
 async def _start(command: Sequence[str], port: int) -> Process:
     environment = client_environment(port)
-    environment["PYTHONUNBUFFERED"] = os.environ.get("PYTHONUNBUFFERED", "1")
+    # Otherwise what a Python client has printed would be lost when it is killed.
+    environment.setdefault("PYTHONUNBUFFERED", "1")
     try:
         return await Process.start_program(command, environment)
     except OSError as error:
@@ -122,21 +149,32 @@ async def _start(command: Sequence[str], port: int) -> Process:
 
 
 async def _judge(process: Process, observer: Observer, patience: float) -> str:
+    """Wait for the end of the scenario, and return the client's problem or an empty string."""
     while not observer.over.is_set():
         status = process.poll()
+        # The last frames of a client that has exited may still be on their way.
         with trio.move_on_after(_POLL_SECONDS if status is None else _EXIT_SECONDS):
             await observer.over.wait()
-        limit = patience
-        if not observer.has_connected:
-            limit += _CROWDED_START_SECONDS if observer.any_connected.is_set() else _START_SECONDS
+        limit = _time_limit(observer, patience)
         if status is not None:
             observer.fail(f"It {exit_text(status)} when it should {observer.owes}.")
         elif trio.current_time() > observer.owes_since + limit:
             observer.fail(f"It did not {observer.owes} within {limit:g} seconds.")
+    # A client that crashes now gets the time to print why.
     with trio.move_on_after(_EXIT_SECONDS):
-        if await process.wait() and not observer.problem:
-            return f"It {exit_text(process.poll() or 0)} at the end of the game."
+        status = await process.wait()
+        if status != 0 and not observer.problem:
+            return f"It {exit_text(status)} at the end of the game."
     return observer.problem
+
+
+def _time_limit(observer: Observer, patience: float) -> float:
+    """Return the seconds that the client has for its next step."""
+    if observer.has_connected:
+        return patience
+    if observer.any_connected.is_set():
+        return patience + _CROWDED_START_SECONDS
+    return patience + _START_SECONDS
 
 
 async def _keep_last_output(process: Process, output: bytearray) -> None:

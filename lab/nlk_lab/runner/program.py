@@ -22,12 +22,13 @@ _SEND_SECONDS = 5
 
 
 class EntrantLink(Link):
-    """Of a seat whose moves are made elsewhere, and which needs no messages."""
+    """A seat's link to the lobby. This base drops all messages, for a seat played elsewhere."""
 
     def __init__(self, name: str) -> None:
         super().__init__(LOOPBACK)
         self.name = name
-        self.forfeit: Forfeit | None = None  # it takes effect when the worker next waits for it
+        # This takes effect when the worker next waits for the entrant.
+        self.forfeit: Forfeit | None = None
 
     def send(self, data: bytes) -> None:
         pass
@@ -37,9 +38,10 @@ class EntrantLink(Link):
 
 
 class Program(EntrantLink):
-    """Raises `Forfeited` if the command ends or fails before it connects."""
+    """The link to a running program. Closing it ends the program, with all that it started."""
 
     def __init__(self, name: str, entrant: Entrant, seconds: float) -> None:
+        """Start the program, and give it `seconds` to connect. Raises `Forfeited`."""
         super().__init__(name)
         command, folder = entrant.command, entrant.folder
         with socket.create_server((LOOPBACK, 0)) as listener:
@@ -54,27 +56,30 @@ class Program(EntrantLink):
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def listen(self, hear: Callable[[EntrantLink, bytes | Forfeit], None]) -> None:
-        """In a thread, so that pings are answered while the others think."""
+        """Call `hear` with each frame's body, and with a forfeit when the connection ends.
+
+        That happens in a thread, so that pings are answered while the other entrants think.
+        """
         threading.Thread(target=self._read, args=[hear], daemon=True).start()
 
     def send(self, data: bytes) -> None:
         try:
             self._socket.sendall(data)
-        except OSError:  # the reader reports a closed link
+        except OSError:  # The reader will report that the connection has ended.
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.closed = True
         self._process.end()
-        with suppress(OSError), self._socket:  # closing alone would not wake the reader
+        with suppress(OSError), self._socket:  # Closing alone would not wake the reader.
             self._socket.shutdown(socket.SHUT_RDWR)
 
     def _accept(self, listener: socket.socket, seconds: float) -> socket.socket:
         listener.settimeout(TICK_SECONDS)
         forfeit = too_slow(seconds, "to get ready", GETTING_READY)
         for _ in ticks(seconds):
-            status = self._process.poll()
+            status = self._process.poll()  # Look first, since it may connect and then exit.
             with suppress(TimeoutError):
                 return listener.accept()[0]
             if status is not None:
@@ -85,7 +90,7 @@ class Program(EntrantLink):
 
     def _receive(self) -> bytes:
         while True:
-            with suppress(TimeoutError):
+            with suppress(TimeoutError):  # The socket's time limit is meant only for sending.
                 return self._socket.recv(MAX_REQUEST_BYTES)
 
     def _read(self, hear: Callable[[EntrantLink, bytes | Forfeit], None]) -> None:
@@ -100,7 +105,7 @@ class Program(EntrantLink):
         hear(self, Forfeit("hung up in a game", ADVICE))
 
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
-        if refusal.code in FATAL:
-            deed = "sent a bad frame" if refusal.code is Code.BAD_FRAME else "was refused"
-            self.forfeit = self.forfeit or Forfeit(deed, refusal.message)
+        if refusal.code in FATAL and not self.forfeit:
+            reason = "sent a bad frame" if refusal.code is Code.BAD_FRAME else "was refused"
+            self.forfeit = Forfeit(reason, refusal.message)
         super().refuse(refusal, re)
