@@ -7,7 +7,7 @@ import msgspec
 from nlk_net.bots.search import Search, installed_search
 from nlk_net.game.rules import STANDARD, Rules
 
-STORE_MIB = 100  # past this size, the store drops its oldest finished games
+STORE_MIB = 100  # Past this size, the store drops its oldest finished games.
 LADDER_SECONDS = 5
 
 
@@ -32,6 +32,7 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    # These five describe the table `main`.
     players: int | None = None
     bots: int = 0
     level: str = "normal"
@@ -43,10 +44,9 @@ class Settings:
     admin_token: str | None = field(default=None, repr=False)
     gateway_key: str | None = field(default=None, repr=False)
     fingerprint: str = ""  # of the host's certificate, if it uses TLS
-    turn_seconds: float = 0  # 0 for no clock
-    throw_in_seconds: float | None = None  # by default a share of that
+    turn_seconds: float = 0  # With 0 there is no clock.
     ladder: bool = False
-    ladder_seconds: float = LADDER_SECONDS  # for a move
+    ladder_seconds: float = LADDER_SECONDS  # the time for a move on the ladder
     trace: bool = False
     limits: Limits = Limits()
     search: Search = field(default_factory=installed_search)  # for the house bots

@@ -13,7 +13,7 @@ from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits
-from nlk_server.store.records import HostRecord, StoredState, player_record, restore, table_record
+from nlk_server.store.records import HostRecord, StoredState, restore
 from tests.support.rig import Rig
 
 ODD = [None, True, 0, -1, 2**63, 1.5, "", "x" * 99, "\x1b", b"\xff", [], {"a": 1}, [None]]
@@ -123,11 +123,11 @@ def check_restorable(rig):
     tables = tables_of(rig.lobby)
     stored = StoredState(HostRecord(1e9, 0))
     for table in tables:
-        record = stored.tables[table.name] = reread(table_record(table, 0))
+        record = stored.tables[table.name] = reread(table.to_record(0))
         if record.game:
             stored.moves[record.game.game] = rig.moves[record.game.game]
         for player in [*table.seating.clients(), *table.seating.absent]:
-            stored.players[player.key] = reread(player_record(player, 0))
+            stored.players[player.key] = reread(player.to_record(0))
     twin = Lobby(rig.lobby.settings)
     restore(twin, stored, rig.now, 0)
     for table in tables:

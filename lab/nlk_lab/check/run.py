@@ -18,8 +18,7 @@ from nlk_lab.processes import LOOPBACK, CannotRun, client_environment
 from nlk_net.io.processes.asynchronous import Process
 from nlk_net.io.processes.messages import exit_text
 from nlk_net.text import harmless
-from nlk_server.host import InProcess, open_host
-from nlk_server.settings import Settings
+from nlk_server.embedding import Settings, running_host
 
 _HEAD_START_SECONDS = 1.5
 # The first failure is shown with more of the client's output than the later ones.
@@ -126,9 +125,9 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
     settings = Settings(players=players, bots=bots, rules=scenario.rules, seed=scenario.name)
 
     async def relay(client: trio.SocketStream) -> None:
-        await Relay(client, await InProcess(host).open(), observer).run()
+        await Relay(client, await connect(), observer).run()
 
-    async with open_host(settings) as host, trio.open_nursery() as nursery:
+    async with running_host(settings) as connect, trio.open_nursery() as nursery:
         listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
         nursery.start_soon(trio.serve_listeners, relay, listeners)
         async with await _start(command, listeners[0].socket.getsockname()[1]) as process:

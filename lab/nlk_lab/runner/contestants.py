@@ -22,7 +22,7 @@ from nlk_net.game.events import Dealt
 from nlk_net.io.processes.blocking import Child
 from nlk_net.io.processes.messages import ChildDied, ChildHung
 from nlk_net.io.processes.tree import python_command
-from nlk_server.table.deal import DealSetup
+from nlk_server.embedding import DealSetup
 
 # These begin the dumps that `faulthandler` writes.
 _HANG_HEADING = "Timeout ("

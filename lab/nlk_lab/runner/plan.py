@@ -14,7 +14,7 @@ from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
 from nlk_net.game.shuffle import digest
 from nlk_net.io.bot_names import name_for
-from nlk_server.table.deal import DealSetup
+from nlk_server.embedding import DealSetup
 
 COMMAND_PREFIX = "cmd:"
 

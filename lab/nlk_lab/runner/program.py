@@ -14,7 +14,7 @@ from nlk_net.io.processes.messages import exit_text
 from nlk_net.protocol.errors import FATAL, Code, Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
-from nlk_server.lobby.link import Link
+from nlk_server.embedding import Link
 
 ADVICE = "`nlk check -- COMMAND` shows the frames."
 GETTING_READY = "It must connect to NLK_ADDRESS, join, and send `ready` before each game."

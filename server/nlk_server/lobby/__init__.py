@@ -1,1 +1,4 @@
-"""The players and the tables, and the requests that reach them. No I/O; the time is an argument."""
+"""The players, the tables, and the requests that reach them.
+
+This package has no I/O, and the time is an argument.
+"""

@@ -1,40 +1,45 @@
 """Whose results are whose: games, losses and ratings, for this evening and for all time.
 
 A client that proves a key has a lasting account, and so has each level of house bot. Any other
-player has one only for the evening.
+player has one only for the evening. An account is made when its first game ends.
+
+A lasting account holds the name under which it last played, so that nobody else can take it, until
+it has not played for half a year.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from nlk_net.game.shuffle import digest
-from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import ROWS_PER_PAGE
-from nlk_net.protocol.replies import Challenge, Standing, Standings
-from nlk_net.protocol.requests import Prove
+from nlk_net.protocol.replies import Standing, Standings
 from nlk_net.sharing import LOOPBACK, least_wanted
 from nlk_server.lobby.names import NameBook
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player
+from nlk_server.table.player import GUEST, Player
 
 if TYPE_CHECKING:
     from openskill.models import PlackettLuce
 
-EVENING_SECONDS = 6 * 3600  # a pause this long ends a player's evening
+EVENING_SECONDS = 6 * 3600  # A pause this long ends a player's evening.
 NAME_HELD_SECONDS = 180 * 24 * 3600
 LASTING_KEPT = 20_000
 GUESTS_KEPT = 5_000
-GUEST, KEY, LEVEL = "guest ", "key ", "level "  # how an account's id begins
-_FIRST_RATING, _FIRST_UNCERTAINTY = 1500.0, 500.0
-_SLOW_TO_SORT = 1000
+# An account's id begins with one of these, or with `GUEST`.
+KEY = "key "
+LEVEL = "level "
+_FIRST_RATING = 1500.0
+_FIRST_UNCERTAINTY = 500.0
+# A ranking with this many rows is slow to sort, so it is used again for some seconds.
+_LONG_RANKING = 1000
+_RANKING_KEPT_SECONDS = 10
 
 
 class Account(msgspec.Struct, omit_defaults=True, gc=False):
-    """It is stored as it is, so add only fields with defaults."""
+    """An account is stored as it is, so add only fields with defaults."""
 
     name: str
     bot: bool
@@ -42,7 +47,7 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     losses: int = 0
     rating: float = _FIRST_RATING
     uncertainty: float = _FIRST_UNCERTAINTY
-    evening: int = 0  # that the next two count for
+    evening: int = 0  # the evening that the next two fields count for
     games_tonight: int = 0
     losses_tonight: int = 0
     played_at: float = 0  # in the store's time
@@ -51,168 +56,206 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     ladder_games: int = 0
     ladder_losses: int = 0
 
+    def count_game(self, *, lost: bool, ladder: bool) -> None:
+        self.games += 1
+        self.games_tonight += 1
+        if ladder:
+            self.ladder_games += 1
+        if lost:
+            self.losses += 1
+            self.losses_tonight += 1
+            if ladder:
+                self.ladder_losses += 1
+
+
+class _Ranking(NamedTuple):
+    made_at: float
+    rows: list[Standing]
+
 
 class Accounts:
     def __init__(self, journal: Journal) -> None:
+        self.evening = 0  # `--fresh` begins the next one.
         self._journal = journal
-        self.evening = 0  # `--fresh` begins the next
-        self.offset = 0.0  # the store's time, less the host's
+        self._offset = 0.0  # the store's time minus the host's
         self._lasting: dict[str, Account] = {}
-        self._guests: dict[str, Account] = {}  # the one who played longest ago comes first
-        self._names: NameBook[str] = NameBook()
-        self._sorted: dict[tuple[bool, bool], tuple[float, list[Standing]]] = {}
+        self._guests: dict[str, Account] = {}  # Whoever played longest ago comes first.
+        self._names: NameBook[str] = NameBook()  # the keys of the accounts that hold names
+        self._rankings: dict[tuple[bool, bool], _Ranking] = {}  # by `all_time` and `ladder`
+
+    def restore(self, accounts: Mapping[str, Account], evening: int, offset: float) -> None:
+        self.evening = evening
+        self._offset = offset
+        for key in sorted(accounts, key=lambda key: accounts[key].played_at):
+            account = accounts[key]
+            self._group_of(key)[key] = account
+            if account.holds_name:
+                self._names.add(account.name, key)
 
     def get(self, key: str) -> Account | None:
-        return self._kind(key).get(key)
+        return self._group_of(key).get(key)
 
     def rating(self, player: Player) -> float:
         account = self.get(player.account)
         return account.rating if account else _FIRST_RATING
 
-    def add(self, key: str, account: Account) -> None:
-        self._kind(key)[key] = account
-        if account.holds_name:
-            self._names.add(account.name, key)
-
     def holder_of(self, name: str, now: float) -> str | None:
+        """Return the key of the account that still holds this name, or None."""
         key = self._names.get(name)
-        lapsed = key and now + self.offset - self._lasting[key].played_at >= NAME_HELD_SECONDS
-        return None if lapsed else key
+        if key is None or self._idle_seconds(self._lasting[key], now) >= NAME_HELD_SECONDS:
+            return None
+        return key
 
     def release(self, name: str) -> bool:
-        """Returns whether it was held. The account keeps its results."""
-        if key := self._names.get(name):
-            account = self._lasting[key]
-            self._names.remove(account.name)
-            account.holds_name = False
-            self._journal.accounts[key] = None
-        return key is not None
+        """Free a name, and return whether it was held. The account keeps its results."""
+        key = self._names.get(name)
+        if key is None:
+            return False
+        account = self._lasting[key]
+        self._names.remove(account.name)
+        account.holds_name = False
+        self._journal.accounts[key] = None
+        return True
 
     def add_game(
         self, players: Sequence[Player], loser: int | None, now: float, *, ladder: bool = False
     ) -> None:
-        keys = [player.account or f"{LEVEL}{player.level}" for player in players]
-        accounts = [self._open(key, player, now) for key, player in zip(keys, players, strict=True)]
+        accounts = [self._note_playing(player, now) for player in players]
         for seat, account in enumerate(accounts):
-            account.games += 1
-            account.games_tonight += 1
-            account.losses += seat == loser
-            account.losses_tonight += seat == loser
-            account.ladder_games += ladder
-            account.ladder_losses += ladder and seat == loser
+            account.count_game(lost=seat == loser, ladder=ladder)
         if loser is not None:
             _rate(accounts, loser)
 
     def page(self, offset: int, now: float, *, all_time: bool, ladder: bool = False) -> Standings:
-        made_at, ranked = self._sorted.get((all_time, ladder), (now, []))
-        if len(ranked) < _SLOW_TO_SORT or now - made_at > 10:
-            ranked = (
-                self._ladder() if ladder else self._all_time() if all_time else self.tonight(now)
-            )
-            self._sorted[all_time, ladder] = now, ranked
-        return Standings(
-            tuple(ranked[offset : offset + ROWS_PER_PAGE]), len(ranked), all_time, ladder
-        )
+        ranking = self._rankings.get((all_time, ladder))
+        if (
+            ranking is None
+            or len(ranking.rows) < _LONG_RANKING
+            or now - ranking.made_at > _RANKING_KEPT_SECONDS
+        ):
+            ranking = _Ranking(now, self._rows(now, all_time=all_time, ladder=ladder))
+            self._rankings[all_time, ladder] = ranking
+        rows = tuple(ranking.rows[offset : offset + ROWS_PER_PAGE])
+        return Standings(rows, len(ranking.rows), all_time, ladder)
 
     def tonight(self, now: float) -> list[Standing]:
-        """The evening's loser comes last."""
-        accounts = (*self._lasting.values(), *self._guests.values())
-        played = [account for account in accounts if self._played_tonight(account, now)]
+        """Return this evening's standings, with the evening's loser last."""
+        played = [account for account in self._all() if self._played_tonight(account, now)]
         played.sort(key=lambda account: (account.losses_tonight, -account.games_tonight))
-        return [_standing(a, a.games_tonight, a.losses_tonight) for a in played]
+        return [_row(account, account.games_tonight, account.losses_tonight) for account in played]
 
     def sweep(self, now: float) -> None:
+        """Drop the guests whose evening is over, and the accounts past the limits."""
         while self._guests:
             key, oldest = next(iter(self._guests.items()))
             if len(self._guests) <= GUESTS_KEPT and self._played_tonight(oldest, now):
                 break
             self._drop(key)
-        if len(lasting := self._lasting) > LASTING_KEPT + LASTING_KEPT // 100:
-            for key in least_wanted(
-                lasting, LASTING_KEPT, lambda k: lasting[k].games, lambda k: lasting[k].source
-            ):
+        lasting = self._lasting
+        # Choosing among them is slow, so it waits until there are a hundredth too many.
+        if len(lasting) > LASTING_KEPT + LASTING_KEPT // 100:
+            unwanted = least_wanted(
+                lasting,
+                LASTING_KEPT,
+                lambda key: lasting[key].games,
+                lambda key: lasting[key].source,
+            )
+            for key in unwanted:
                 self._drop(key)
 
-    def _all_time(self) -> list[Standing]:
-        return [_standing(a, a.games, a.losses) for a in _ranked(self._lasting.values())]
+    def _rows(self, now: float, *, all_time: bool, ladder: bool) -> list[Standing]:
+        if ladder:
+            ranked = _ranked(account for account in self._all() if account.ladder_games)
+            return [_row(each, each.ladder_games, each.ladder_losses) for each in ranked]
+        if all_time:
+            ranked = _ranked(self._lasting.values())
+            return [_row(account, account.games, account.losses) for account in ranked]
+        return self.tonight(now)
 
-    def _ladder(self) -> list[Standing]:
-        played = (a for a in (*self._lasting.values(), *self._guests.values()) if a.ladder_games)
-        return [_standing(a, a.ladder_games, a.ladder_losses) for a in _ranked(played)]
-
-    def _open(self, key: str, player: Player, now: float) -> Account:
-        name = f"{player.level} bot" if player.level else player.name
-        account = self._kind(key).pop(key, None) or Account(name, player.bot)
-        self._kind(key)[key] = account
+    def _note_playing(self, player: Player, now: float) -> Account:
+        """Return the account for a player's finished game, made or brought up to date."""
+        if player.level:
+            key, name = f"{LEVEL}{player.level}", f"{player.level} bot"
+        else:
+            key, name = player.account, player.name
+        group = self._group_of(key)
+        # It is taken out and put back, which makes it the last in the order.
+        account = group.pop(key, None)
+        if account is None:
+            account = Account(name, player.bot)
+        group[key] = account
         if not self._played_tonight(account, now):
-            account.evening, account.games_tonight, account.losses_tonight = self.evening, 0, 0
-        if key.startswith(KEY) and (account.name != name or not account.holds_name):
-            if account.holds_name:
-                self.release(account.name)
-            if self.holder_of(name, now) is None:
-                self.release(name)
-                self._names.add(name, key)
-                account.holds_name = True
-        account.name, account.source, account.played_at = name, player.source, now + self.offset
+            account.evening = self.evening
+            account.games_tonight = 0
+            account.losses_tonight = 0
+        if key.startswith(KEY):
+            self._claim_name(key, account, name, now)
+        account.name = name
+        account.source = player.source
+        account.played_at = now + self._offset
         self._journal.accounts[key] = None
         return account
 
+    def _claim_name(self, key: str, account: Account, name: str, now: float) -> None:
+        """Have the account hold this name in place of its old one, unless another holds it."""
+        if account.holds_name:
+            if account.name == name:
+                return
+            self.release(account.name)
+        if self.holder_of(name, now) is None:
+            self.release(name)  # An account whose hold has lapsed may still have it.
+            self._names.add(name, key)
+            account.holds_name = True
+
     def _drop(self, key: str) -> None:
-        if self._kind(key)[key].holds_name:
-            self.release(self._lasting[key].name)
-        del self._kind(key)[key]
+        group = self._group_of(key)
+        if group[key].holds_name:
+            self.release(group[key].name)
+        del group[key]
         self._journal.accounts[key] = None
 
     def _played_tonight(self, account: Account, now: float) -> bool:
-        recent = now + self.offset - account.played_at < EVENING_SECONDS
-        return recent and account.evening == self.evening
+        recently = self._idle_seconds(account, now) < EVENING_SECONDS
+        return recently and account.evening == self.evening
 
-    def _kind(self, key: str) -> dict[str, Account]:
+    def _idle_seconds(self, account: Account, now: float) -> float:
+        return now + self._offset - account.played_at
+
+    def _all(self) -> list[Account]:
+        return [*self._lasting.values(), *self._guests.values()]
+
+    def _group_of(self, key: str) -> dict[str, Account]:
         return self._guests if key.startswith(GUEST) else self._lasting
-
-
-def proven_account(challenge: Challenge, proof: Prove, fingerprint: str) -> str:
-    """`fingerprint` is that of the host's certificate, if the link has TLS. Raises `Refusal`."""
-    # Slow to import, and a host for bots may never need it.
-    from cryptography.exceptions import InvalidSignature
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-
-    try:
-        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(proof.key))
-        key.verify(
-            bytes.fromhex(proof.signature), challenge.text_to_sign(fingerprint or proof.fingerprint)
-        )
-    except (ValueError, InvalidSignature):
-        raise Refusal(
-            Code.BAD_PROOF,
-            "The signature does not fit. Something may stand between you and the host.",
-        ) from None
-    return KEY + digest(key.public_bytes_raw().hex())[:32]
 
 
 @cache
 def _model() -> "PlackettLuce":
-    from openskill.models import PlackettLuce  # a host with no finished game never needs it
+    # It is slow to import, and a host with no finished game never needs it.
+    from openskill.models import PlackettLuce
 
     return PlackettLuce(mu=_FIRST_RATING, sigma=_FIRST_UNCERTAINTY, beta=250, tau=5)
 
 
 def _rate(accounts: list[Account], loser: int) -> None:
-    """The loser comes last, and the others tie. A level with several seats gets their mean."""
+    """Update the ratings for a game in which the loser came last, and all others tied."""
     model = _model()
     teams = [[model.rating(account.rating, account.uncertainty)] for account in accounts]
-    rated = model.rate(teams, ranks=[float(seat == loser) for seat in range(len(teams))])
+    ranks = [1.0 if seat == loser else 0.0 for seat in range(len(accounts))]
+    ratings = [team[0] for team in model.rate(teams, ranks=ranks)]
     for account in accounts:
-        own = [new for (new,), other in zip(rated, accounts, strict=True) if other is account]
-        account.rating = fmean([new.mu for new in own])
-        account.uncertainty = fmean([new.sigma for new in own])
+        # A level of house bot may have had several seats, and gets their mean.
+        own = [ratings[seat] for seat, other in enumerate(accounts) if other is account]
+        account.rating = fmean([rating.mu for rating in own])
+        account.uncertainty = fmean([rating.sigma for rating in own])
 
 
 def _ranked(accounts: Iterable[Account]) -> list[Account]:
-    """By rating less twice its uncertainty, so that luck does not top the list."""
-    return sorted(accounts, key=lambda account: 2 * account.uncertainty - account.rating)
+    """Sort by the rating minus twice its uncertainty, so that luck does not top the list."""
+    return sorted(
+        accounts, key=lambda account: account.rating - 2 * account.uncertainty, reverse=True
+    )
 
 
-def _standing(account: Account, games: int, losses: int) -> Standing:
+def _row(account: Account, games: int, losses: int) -> Standing:
     rating, uncertainty = round(account.rating), round(account.uncertainty)
     return Standing(account.name, games, losses, account.bot, rating, uncertainty)

@@ -35,23 +35,34 @@ class Admin:
         accounts: Accounts,
         journal: Journal,
     ) -> None:
-        self._password = Password(token or secrets.token_hex(16))
-        self._roster, self._tables, self._accounts, self._journal = (
-            roster,
-            tables,
-            accounts,
-            journal,
-        )
         self.bans: set[str] = set()
+        # Without a token, the password is one that nobody knows.
+        self._password = Password(token or secrets.token_hex(16))
+        self._roster = roster
+        self._tables = tables
+        self._accounts = accounts
+        self._journal = journal
+
+    def restore(self, bans: Iterable[str]) -> None:
+        self.bans = set(bans)
 
     def check_ban(self, link: Link) -> None:
         if link.address in self.bans or link.source in self.bans:
             raise _banned()
 
     def serve(self, link: Link, request: requests.Admin, now: float) -> Listing:
-        """A list, or one row that says what was done. Raises `Refusal`."""
+        """Return a page of a list, or one row that says what was done. Raises `Refusal`."""
         self._password.check(request.token, link, now)
-        page = slice(request.offset, request.offset + ROWS_PER_PAGE)
+        start, stop = request.offset, request.offset + ROWS_PER_PAGE
+        if request.action == "players":
+            players = islice(self._roster, start, stop)
+            return Listing(tuple(map(_player_row, players)), len(self._roster))
+        if request.action == "tables":
+            tables = islice(self._tables.by_name.values(), start, stop)
+            return Listing(tuple(map(_table_row, tables)), len(self._tables))
+        if request.action == "bans":
+            addresses = sorted(self.bans)[start:stop]
+            return Listing(tuple((address,) for address in addresses), len(self.bans))
         actions: dict[str, Callable[[str, float], str]] = {
             "kick": self._kick,
             "ban": self._ban,
@@ -59,24 +70,17 @@ class Admin:
             "close": self._close,
             "release": self._release,
         }
-        if request.action == "players":
-            return _listing(
-                map(_player_row, islice(self._roster, page.start, page.stop)), len(self._roster)
-            )
-        if request.action == "tables":
-            tables = islice(self._tables.by_name.values(), page.start, page.stop)
-            return _listing(map(_table_row, tables), len(self._tables))
-        if request.action == "bans":
-            return _listing(zip(sorted(self.bans)[page]), len(self.bans))
         if request.action not in actions:
             raise BadMessage(f"`action` is one of players, tables, bans, {', '.join(actions)}.")
         done = actions[request.action](request.target, now)
         log.info("The operator: %s", done)
-        return _listing([(done,)], 1)
+        row = (done,)
+        return Listing((row,), 1)
 
     def _kick(self, name: str, now: float) -> str:
         player = self._roster.by_name.get(name)
-        if not (player and (table := self._tables.of(player))):
+        table = self._tables.of(player) if player else None
+        if player is None or table is None:
             raise BadMessage(
                 f"Nobody called {name!r} is at a table. `nlk admin players` lists all."
             )
@@ -85,19 +89,22 @@ class Admin:
 
     def _ban(self, target: str, now: float) -> str:
         player = self._roster.by_name.get(target)
-        if player and not player.link and player.source != LOOPBACK:
+        if player and player.link:
+            address = _bannable(player.link.address)
+        elif player and player.source != LOOPBACK:
             address = player.source
         else:
-            address = _bannable(player.link.address if player and player.link else target)
+            address = _bannable(target)
         self.bans.add(address)
         self._journal.bans_changed = True
-        hit = [p for p in self._roster if p.link and address in (p.link.address, p.source)]
-        for player in hit:
-            assert player.link
-            player.link.refuse(_banned())
-            if table := self._tables.of(player):
-                table.leave(player, now)
-        return f"Banned {address}, and disconnected {len(hit)}."
+        disconnected = 0
+        for player in list(self._roster):
+            if player.link and address in (player.link.address, player.source):
+                player.link.refuse(_banned())
+                disconnected += 1
+                if table := self._tables.of(player):
+                    table.leave(player, now)
+        return f"Banned {address}, and disconnected {disconnected}."
 
     def _unban(self, target: str, _now: float) -> str:
         address = target if target in self.bans else _bannable(target)
@@ -108,7 +115,8 @@ class Admin:
         return f"Lifted the ban on {address}."
 
     def _close(self, name: str, now: float) -> str:
-        if not (table := self._tables.find(name)):
+        table = self._tables.find(name)
+        if table is None:
             raise BadMessage(f"There is no table {name!r}. `nlk admin tables` lists them.")
         if any(player.operator for player in table.seating.clients()):
             raise BadMessage("You play at that table, under --play. Move to another first.")
@@ -120,7 +128,8 @@ class Admin:
         table = self._tables.of(player) if player else None
         if player and (player.link or (table and table.deal)):
             raise BadMessage(f"{player.name} is here or in a game. Release the name afterwards.")
-        if not (self._accounts.release(name) or player):
+        was_held = self._accounts.release(name)
+        if not was_held and player is None:
             raise BadMessage(f"Nobody holds the name {name!r}.")
         if player:
             self._roster.rename(player, now)
@@ -133,38 +142,38 @@ def _banned() -> Refusal:
     return Refusal(Code.BANNED, "Your address is banned from this host.")
 
 
-def _bannable(address: str) -> str:
-    """An IPv6 address stands for its /64, and an address of this machine only for itself."""
+def _bannable(text: str) -> str:
+    """Return what a ban on this address covers. Raises `Refusal` if it is no address.
+
+    An IPv6 address stands for its /64, and an address of this machine only for itself.
+    """
     try:
-        source = source_of(str(ip_address(address.strip("[] "))))
+        address = str(ip_address(text.strip("[] ")))
     except ValueError:
-        reason = (
-            "runs this host" if address == OPERATOR else "is no address, and no connected player"
-        )
-        raise BadMessage(f"{address!r} {reason}. `nlk admin players` lists both.") from None
-    return str(ip_address(address.strip("[] "))) if source == LOOPBACK else source
-
-
-def _listing(rows: Iterable[tuple[str, ...]], total: int) -> Listing:
-    return Listing(tuple(rows), total)
+        reason = "runs this host" if text == OPERATOR else "is no address, and no connected player"
+        raise BadMessage(f"{text!r} {reason}. `nlk admin players` lists both.") from None
+    source = source_of(address)
+    return address if source == LOOPBACK else source
 
 
 def _player_row(player: Player) -> tuple[str, ...]:
+    kind = "bot" if player.bot else "person"
     address = player.link.address if player.link else player.source
-    state = player.status.name.lower().replace("_", " ") + ("" if player.link else ", away")
-    return player.name, "bot" if player.bot else "person", address, player.table or "-", state
+    state = player.status.name.lower().replace("_", " ")
+    if not player.link:
+        state += ", away"
+    return player.name, kind, address, player.table or "-", state
 
 
 def _table_row(table: Table) -> tuple[str, ...]:
-    owner, rules = table.ownership.owner, changed_options(table.rules.options())
-    state = "waiting" if not table.deal else "paused" if table.paused else "playing"
-    names = ", ".join(seat.player.name for seat in table.seating.seats)
+    if not table.deal:
+        state = "waiting"
+    elif table.paused:
+        state = "paused"
+    else:
+        state = "playing"
     game = table.deal.setup.game if table.deal else "-"
-    return (
-        table.name,
-        state,
-        game,
-        owner.name if owner else "-",
-        " ".join(rules) or "-",
-        names or "-",
-    )
+    owner = table.ownership.owner.name if table.ownership.owner else "-"
+    rules = " ".join(changed_options(table.rules.options()))
+    names = ", ".join(seat.player.name for seat in table.seating.seats)
+    return table.name, state, game, owner, rules or "-", names or "-"

@@ -1,25 +1,30 @@
-"""The limits on chat. Each table has a rate, and its players keep their own room in it."""
+"""The limits on chat.
+
+Each player has a rate of their own. But a flooder can come back under new names, so those who have
+no seat, or have only just sat down, also share a rate for their table. The settled players are not
+counted in those, so no flood can silence them.
+"""
 
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.sharing import LOOPBACK, RateLimits
 from nlk_server.table.player import Player
 from nlk_server.table.table import Table
 
-# After this long in a seat, nobody else's chat can use up a player's room.
+# After this long in a seat, a player is limited only by their own rate.
 SETTLED_SECONDS = 10
 
 
 class ChatLimits:
     def __init__(self) -> None:
         self._of_player = RateLimits(burst=20, per_second=1)
-        # By table. A new name gets a new limit of its own, but shares these.
+        # These are by table, and the last one by address too.
         self._of_newly_seated = RateLimits(burst=180, per_second=2)
         self._of_unseated = RateLimits(burst=80, per_second=2)
         self._of_unseated_address = RateLimits(burst=60, per_second=1)
 
     def spend(self, player: Player, table: Table, now: float) -> None:
-        """Raises `Refusal`."""
-        if table.ownership.muted.holds(player, now):
+        """Count a line of chat. Raises `Refusal` if it may not be sent."""
+        if table.ownership.muted.blocks(player, now):
             raise Refusal(Code.MUTED, "Not sent: the table's owner has muted you.")
         limits = [self._of_player[player.account]]
         if table.seating.seat_of(player) is None:

@@ -1,7 +1,12 @@
-"""The ladder: those who are ready are seated with others near their rating, game after game.
+"""The ladder, which seats those who are ready with others near their rating, game after game.
 
-They wait at no table, so nothing about them is stored, and one who resumes joins again. Each game
-has a table of its own, which closes at its end.
+Entrants wait here, at no table. So nothing about them is stored, and one who resumes has to join
+again. Each game gets a `LadderTable` of its own, which closes at the game's end, and its players
+then wait here again.
+
+A whole group starts at once. A group that is short waits a moment for more entrants, and then
+house bots fill it up. So does a group that has just played together while other games are running,
+since it may then get new opponents.
 """
 
 import math
@@ -10,6 +15,8 @@ from itertools import count
 from random import Random
 
 from nlk_net.game.cards import MIN_PLAYERS
+from nlk_net.protocol import requests
+from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import LADDER_TABLE
 from nlk_net.protocol.replies import Left, TableInfo
@@ -17,81 +24,131 @@ from nlk_net.sharing import LOOPBACK
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.settings import Settings
-from nlk_server.table.player import Player, Status
-from nlk_server.table.table import Table
+from nlk_server.table.ladder_table import LadderTable
+from nlk_server.table.player import Player
 
-GATHER_SECONDS = 0.1  # so that games which end together mix their players
+GATHER_SECONDS = 0.1  # Games that end within this time mix their players.
 FILL_SECONDS = 2
-PAUSED_SECONDS = 30  # then bots finish a game whose players are all away
-_MIXING = 150  # rating points of noise
+PAUSED_SECONDS = 30  # After this long, bots finish a game whose players are all away.
+_RATING_NOISE = 150  # Without it, the same neighbours in rating would always meet.
 
 
 @dataclass
-class _Waiting:
+class _Entrant:
     watches: bool
-    last_game: str = ""
+    last_game: str | None
     ready_since: float = math.inf
 
 
 class Ladder:
     def __init__(self, settings: Settings, tables: TableRegistry, accounts: Accounts) -> None:
         self.deadline = math.inf  # when to call `tick`
-        self._settings, self._tables, self._accounts = settings, tables, accounts
+        self._settings = settings
+        self._tables = tables
+        self._accounts = accounts
         self._size = settings.players or MIN_PLAYERS
-        self._waiting: dict[Player, _Waiting] = {}
-        self._numbers, self._random = count(1), Random(settings.seed and ascii(settings.seed))
-        tables.ladder_game_over = self._game_over
+        self._waiting: dict[Player, _Entrant] = {}
+        self._table_numbers = count(1)
+        self._random = Random(None if settings.seed is None else ascii(settings.seed))
+        tables.on_ladder_game_over = self._game_over
 
     def __contains__(self, player: Player) -> bool:
+        """Return whether the player is waiting for a game."""
         return player in self._waiting
 
+    def takes_part(self, player: Player) -> bool:
+        """Return whether the player is waiting for a game of the ladder, or is at one."""
+        return player in self._waiting or isinstance(self._tables.of(player), LadderTable)
+
     def is_named(self, table: str) -> bool:
+        """Return whether joining this table means joining the ladder."""
         return self._settings.ladder and table.casefold() == LADDER_TABLE
 
-    def join(self, player: Player, watch: bool, now: float, last_game: str = "") -> None:
-        watchers = sum(waiting.watches for waiting in self._waiting.values()) if watch else 0
-        if watchers >= self._settings.limits.watchers and not last_game:
+    def join(self, player: Player, watch: bool, now: float) -> None:
+        if watch and len(self._watchers()) >= self._settings.limits.watchers:
             raise Refusal(Code.TOO_MANY_WATCHERS, "The ladder takes no more watchers.")
-        self._waiting[player] = _Waiting(watch, last_game)
-        # As `playing`, so that a client knows that its cut will meet a later secret.
-        rules, queue = self._settings.rules.options(), () if watch else (player.name,)
-        player.tell(
-            TableInfo(LADDER_TABLE, (), rules, True, "", size=self._size, queue=queue, ladder=True)
-        )
-        self.ready_changed(player, now)
+        self._add(player, _Entrant(watch, last_game=None), now)
 
     def leave(self, player: Player) -> None:
         self._waiting.pop(player, None)
 
+    def serve_waiting(self, player: Player, request: requests.TableRequest) -> None:
+        """Serve a request that is meant for a table. Somebody who is waiting can only leave."""
+        if not isinstance(request, requests.Leave):
+            raise BadMessage("You are waiting for a game of the ladder, at no table yet.")
+        self.leave(player)
+        player.unready()
+        player.tell(Left(LADDER_TABLE))
+
     def ready_changed(self, player: Player, now: float) -> None:
-        if waiting := self._waiting.get(player):
-            is_ready = player.ready and not waiting.watches
-            waiting.ready_since = min(waiting.ready_since, now) if is_ready else math.inf
-            self._wake_at(waiting.ready_since + GATHER_SECONDS)
+        entrant = self._waiting.get(player)
+        if entrant is None:
+            return
+        if player.ready and not entrant.watches:
+            entrant.ready_since = min(entrant.ready_since, now)
+            self._wake_at(entrant.ready_since + GATHER_SECONDS)
+        else:
+            entrant.ready_since = math.inf
 
     def tick(self, now: float) -> None:
         if now < self.deadline:
             return
-        self.deadline, waiting, size = math.inf, self._waiting, self._size
-        ready = [player for player in waiting if waiting[player].ready_since < math.inf]
-        ready.sort(key=lambda player: waiting[player].ready_since)
-        whole = len(ready) // size * size
-        seated = sorted(
-            ready[:whole], key=lambda p: self._accounts.rating(p) + self._random.gauss(0, _MIXING)
-        )
-        others_play = any(table.ladder for table in self._tables.by_name.values())
-        for group in [*(seated[at : at + size] for at in range(0, whole, size)), ready[whole:]]:
-            last_games = {waiting[player].last_game for player in group}
-            same_company = len(last_games) == 1 and "" not in last_games and others_play
-            due = min((waiting[player].ready_since for player in group), default=math.inf)
-            due += FILL_SECONDS if len(group) < size or same_company else 0
-            self._start(group, now) if due <= now else self._wake_at(due)
+        self.deadline = math.inf
+        others_play = bool(self._running_tables())
+        for group in self._groups():
+            due = min(self._waiting[player].ready_since for player in group)
+            if len(group) < self._size or (others_play and self._played_together(group)):
+                due += FILL_SECONDS
+            if due <= now:
+                self._start(group, now)
+            else:
+                self._wake_at(due)
 
     def sweep(self, now: float) -> None:
-        for table in [table for table in self._tables.by_name.values() if table.ladder]:
-            if table.paused_at is not None and now - table.paused_at >= PAUSED_SECONDS:
+        for table in self._running_tables():
+            if table.paused_for(PAUSED_SECONDS, now):
                 table.play_out(now)
                 table.advance(now)
+
+    def _add(self, player: Player, entrant: _Entrant, now: float) -> None:
+        self._waiting[player] = entrant
+        info = TableInfo(
+            table=LADDER_TABLE,
+            players=(),
+            rules=self._settings.rules.options(),
+            playing=True,  # From this a client knows that its cut will meet a later secret.
+            commitment="",
+            size=self._size,
+            queue=() if entrant.watches else (player.name,),
+            ladder=True,
+        )
+        player.tell(info)
+        self.ready_changed(player, now)
+
+    def _groups(self) -> list[list[Player]]:
+        """Return those who are ready, in groups by rating. The latest may form a short group."""
+        waiting, size = self._waiting, self._size
+        ready = [player for player in waiting if waiting[player].ready_since < math.inf]
+        ready.sort(key=lambda player: waiting[player].ready_since)
+        in_whole_groups = len(ready) - len(ready) % size
+        by_rating = sorted(ready[:in_whole_groups], key=self._noisy_rating)
+        groups = [by_rating[start : start + size] for start in range(0, in_whole_groups, size)]
+        if left_over := ready[in_whole_groups:]:
+            groups.append(left_over)
+        return groups
+
+    def _noisy_rating(self, player: Player) -> float:
+        return self._accounts.rating(player) + self._random.gauss(0, _RATING_NOISE)
+
+    def _played_together(self, group: list[Player]) -> bool:
+        last_games = {self._waiting[player].last_game for player in group}
+        return len(last_games) == 1 and None not in last_games
+
+    def _watchers(self) -> list[Player]:
+        return [player for player, entrant in self._waiting.items() if entrant.watches]
+
+    def _running_tables(self) -> list[LadderTable]:
+        return [table for table in self._tables.by_name.values() if isinstance(table, LadderTable)]
 
     def _wake_at(self, moment: float) -> None:
         if moment < self.deadline:
@@ -99,30 +156,31 @@ class Ladder:
             self._tables.wake()
 
     def _start(self, group: list[Player], now: float) -> None:
-        names = (f"{LADDER_TABLE} {number}" for number in self._numbers)
-        name = next(name for name in names if not self._tables.find(name))
+        candidates = (f"{LADDER_TABLE} {number}" for number in self._table_numbers)
+        name = next(name for name in candidates if not self._tables.find(name))
+        rules = self._settings.rules
         try:
-            table = self._tables.open(name, self._size, self._settings.rules, LOOPBACK, now)
-        except Refusal:  # the host has no room for a table
+            table = self._tables.open(LadderTable, name, self._size, rules, LOOPBACK, now)
+        except Refusal:  # The host has no room for another table.
             self._wake_at(now + FILL_SECONDS)
             return
-        table.join_ladder()
         self._random.shuffle(group)
-        watchers = [player for player, waiting in self._waiting.items() if waiting.watches]
-        for player in [*group, *watchers]:
-            status = Status.WATCHING if self._waiting.pop(player).watches else Status.QUEUED
-            table.put(player, status, now)
-        table.seating.settle(now)
-        table.seating.go_on_without_the_unready(now)
-        table.advance(now)
+        watchers = self._watchers()
+        for player in group + watchers:
+            del self._waiting[player]
+        table.begin(group, watchers, now)
 
-    def _game_over(self, table: Table, now: float) -> None:
+    def _game_over(self, table: LadderTable, now: float) -> None:
+        """Take everybody off the table, which then closes. Those who are connected wait again."""
         assert table.deals.last
         for player in list(table.seating.clients()):
-            watches, ready, cut = player.watching, player.ready, player.cut
+            entrant = _Entrant(player.watching, last_game=table.deals.last.setup.game)
+            ready, cut = player.ready, player.cut
             table.release(player)
+            # A game from the store may end on a host that no longer runs a ladder.
             if player.link and self._settings.ladder:
+                # What they sent during the game was meant for their next one.
                 player.ready, player.cut = ready, cut
-                self.join(player, watches, now, table.deals.last.setup.game)
+                self._add(player, entrant, now)
             else:
                 player.tell(Left(table.name, "closed"))

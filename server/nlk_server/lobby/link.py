@@ -12,17 +12,17 @@ from nlk_server.table.player import Player
 
 
 class Link(ABC):
-    """No method waits, or calls back into the lobby."""
+    """No method may wait, or call back into the lobby."""
 
     __slots__ = ("address", "challenged", "closed", "heartbeat", "player", "rate_limit", "source")
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.source = source_of(address)
+        self.source = source_of(address)  # what counts as one address for the limits
         self.challenged: tuple[Hello, Challenge] | None = None  # until it sends its proof
         self.player: Player | None = None
         self.closed = False
-        self.heartbeat = False  # the client has promised not to fall silent
+        self.heartbeat = False  # The client has promised not to fall silent.
         self.rate_limit = RateLimit(burst=2000, per_second=200)
 
     @abstractmethod
@@ -34,10 +34,12 @@ class Link(ABC):
         """Set `closed`, and hang up once what is queued has gone."""
 
     def forward(self, address: str) -> None:
-        """From now on it counts as coming from there. Raises `Refusal`."""
-        self.address, self.source = address, visitor_source(address)
+        """Count the link as coming from a gateway's visitor at this address. Raises `Refusal`."""
+        self.address = address
+        self.source = visitor_source(address)
 
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
+        """Send an `error` about a request of the type `re`, and close if it is fatal."""
         self.send(frame(Error(refusal.code, harmless(refusal.message), re)))
         if refusal.code in FATAL:
             self.close()

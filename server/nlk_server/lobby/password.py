@@ -18,15 +18,21 @@ SECONDS_PER_GUESS = 6
 class Password:
     def __init__(self, password: str | None) -> None:
         self._hash = None if password is None else _hashed(password)
-        # A longer one cannot match, and would be slow to normalise.
+        # A longer offer cannot match, and would be slow to normalise.
         self._longest = max(256, 4 * len(password or ""))
         self._guesses = RateLimits(GUESSES, 1 / SECONDS_PER_GUESS)
 
-    def check(self, offered: str | None, link: Link, now: float, guesser: str = "") -> None:
-        """Guesses are counted by address, unless another `guesser` is given."""
-        guesser = guesser or link.source
+    def check(
+        self, offered: str | None, link: Link, now: float, guesser: str | None = None
+    ) -> None:
+        """Raise `Refusal` unless the right password is offered, or there is none.
+
+        Wrong guesses are counted by address, unless another `guesser` is given.
+        """
         if self._hash is None:
             return
+        if guesser is None:
+            guesser = link.source
         if offered is None:
             raise Refusal(Code.WRONG_PASSWORD, "This host needs a password.")
         # Past the limit even the right password is refused, or guessing could just go on.

@@ -1,12 +1,25 @@
-"""The host's tables: found by name, made on demand, woken at their deadlines, and closed."""
+"""The host's tables: found by name, made on demand, woken at their deadlines, and closed.
+
+Every change to a table ends in `_on_change`. That is the one place which marks the table for
+saving, counts its finished games, queues its search and sets its alarm.
+
+The alarms of all tables are in one heap, so the host needs only one timer. Nearly every move makes
+a table's deadline later. Its alarm then stays where it was, and is set again when it rings too
+early, so a move costs no work on the heap.
+
+A table at which nobody is connected is kept, since its players may come back. When the host needs
+room, it closes the one that would be missed least. That is judged mostly by the time that people
+have spent there, which a flood of new tables cannot fake.
+"""
 
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count, islice
+from typing import TypeVar
 
-from nlk_net.game import Rules
+from nlk_net.game import Move, Rules
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Left, Tables
@@ -14,39 +27,45 @@ from nlk_net.sharing import LOOPBACK, FairQueue, least_wanted
 from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.names import NameBook
 from nlk_server.settings import Settings
-from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
+from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player, Status
+from nlk_server.table.records import TableRecord
 from nlk_server.table.table import Table
+
+T = TypeVar("T", bound=Table)
 
 # For this long a paused game keeps its name from newcomers, and its room on a full host.
 PAUSED_GAME_SECONDS = 600
-# Of the tables left between games, how many are kept. Each has a minute anyway, so that a restart,
-# which pauses every table, costs none.
+# This many tables are kept of those that were left between games. Each has a minute anyway, so
+# that a restart, which pauses every table, costs none.
 DESERTED_KEPT = 200
 DESERTED_SECONDS = 60
-_CLOSED_AT_ONCE = 200  # so that a sweep is short
+_CLOSED_AT_ONCE = 200  # This keeps a sweep short.
+_SERIOUS_PLAY_SECONDS = 60
 
 
 class TableRegistry:
     def __init__(self, settings: Settings, journal: Journal, accounts: Accounts) -> None:
-        self._accounts = accounts
+        self.by_name: dict[str, Table] = {}
+        self.searches: FairQueue[Table] = FairQueue()  # the tables that wait for a search
+        # A table that is made again under its old name must not repeat turn numbers.
+        self.turns_used = 0
+        # The host sets this, to hear that there may be something to send, store or wait for.
+        self.wake: Callable[[], None] = lambda: None
+        # The ladder sets this, to take its players back.
+        self.on_ladder_game_over: Callable[[LadderTable, float], None] = lambda table, now: None
+
         self._settings = settings
         self._journal = journal
-        self.wake: Callable[[], None] = lambda: None  # the host's: there may be work for it
-        self.ladder_game_over: Callable[[Table, float], None] = lambda *_: None
-        self.deals_for: Callable[[str, str | None], DealSequence] = DealSequence
-        self.searches: FairQueue[Table] = FairQueue()
-        self.by_name: dict[str, Table] = {}
+        self._accounts = accounts
         self._similar: NameBook[Table] = NameBook()
         self._by_source: Counter[str] = Counter()
-        self._alarms: dict[Table, float] = {}  # each table's entry in the heap
+        self._alarms: dict[Table, float] = {}  # Any other entry of a table in the heap is stale.
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
         self._empty: dict[Table, float] = {}  # those with nobody connected, and their worth
         self._to_sweep: dict[Table, None] = {}
-        # A table made again under its old name must not repeat turn numbers.
-        self.turns_used = 0
 
     def __len__(self) -> int:
         return len(self.by_name)
@@ -56,79 +75,73 @@ class TableRegistry:
         return self._heap[0][0] if self._heap else math.inf
 
     def find(self, name: str) -> Table | None:
+        """Return the table with this name or one that looks the same, or None."""
         return self._similar.get(name)
 
     def of(self, player: Player) -> Table | None:
         return self.by_name[player.table] if player.table else None
 
-    def open(self, name: str, size: int | None, rules: Rules, source: str, now: float) -> Table:
-        """Raises `Refusal` if no table can be closed to make room."""
-        self._make_room(source, now)
-        return self.add(name, size, rules, source)
-
-    def add(self, name: str, size: int | None, rules: Rules, source: str = LOOPBACK) -> Table:
-        deals = self.deals_for(name, self._settings.seed)
-        table = Table(name, deals, self._settings, self._journal, self._on_change)
-        table.seating.size, table.rules, table.usage.source = size, rules, source
-        deals.turns_before = self.turns_used
-        self._add_name(table)
-        self._by_source[source] += 1
-        self._alarms[table] = math.inf
-        return table
-
-    def configure_main(self, now: float) -> None:
-        """Make `main` what the flags say, unless the same flags made it before."""
-        table = self.find(MAIN_TABLE) or self.add(MAIN_TABLE, None, Rules())
-        if table.config != self._settings.config:
-            table.next_config = self._settings.config
-            table.advance(now)
-
     def page(self, offset: int) -> Tables:
         tables = islice(self.by_name.values(), offset, offset + TABLES_PER_PAGE)
         return Tables(tuple(table.summary() for table in tables), len(self))
 
-    def tick(self, now: float) -> None:
-        while self.deadline <= now:
-            when, _, table = heapq.heappop(self._heap)
-            if self._alarms.get(table) == when:
-                self._alarms[table] = math.inf
-                if table.deadline <= now:
-                    table.tick(now)
-                else:
-                    self._on_change(table, now, moves_only=True)
+    # Tables are made and closed.
 
-    def sweep(self, now: float) -> None:
-        """The work that can wait for a second."""
-        for table in list(self._to_sweep):
-            if table in self._to_sweep and table.broadcast.owed:
-                table.advance(now)
-            long_paused = (
-                table.paused_at is not None and now - table.paused_at >= PAUSED_GAME_SECONDS
-            )
-            if table in self._to_sweep and long_paused and _keeps_newcomers_waiting(table):
-                self._move_aside(table, now)
-        if len(self._empty) > DESERTED_KEPT:
-            deserted = [
-                t for t in self._empty if not t.deal and now - t.usage.since >= DESERTED_SECONDS
-            ]
-            for table in self._least_wanted(deserted, DESERTED_KEPT, now)[:_CLOSED_AT_ONCE]:
-                self.close(table, now)
+    def open(
+        self, kind: type[T], name: str, size: int | None, rules: Rules, source: str, now: float
+    ) -> T:
+        """Make a table for this address. Raises `Refusal` if none can be closed to make room."""
+        self._make_room(source, now)
+        return self._add(kind, name, size, rules, source)
+
+    def configure_main(self, now: float) -> None:
+        """Make `main` what the flags say, unless the same flags made it before."""
+        table = self.find(MAIN_TABLE)
+        if table is None:
+            table = self._add(Table, MAIN_TABLE, None, Rules(), LOOPBACK)
+        table.configure(self._settings.config, now)
+
+    def restore(
+        self,
+        records: Mapping[str, TableRecord],
+        players: Mapping[str, Player],
+        moves: Mapping[str, list[Move]],
+        *,
+        turns_used: int,
+        now: float,
+        offset: float,
+    ) -> None:
+        """Make the stored tables again. `players` are by key, and `moves` by game.
+
+        Raises `ValueError` or `LookupError` if a record is damaged.
+        """
+        self.turns_used = turns_used
+        for name, record in records.items():
+            kind = LadderTable if record.ladder else Table
+            table = self._add(kind, name, record.size, record.rules, record.source)
+            table.restore(record, players, moves, now, offset)
+        for player in players.values():
+            if player.absent and player.table is not None:
+                self.by_name[player.table].seating.restore_absent(player)
+        for table in list(self.by_name.values()):
+            table.advance(now)
 
     def close(self, table: Table, now: float, *, play_out: bool = True) -> None:
-        """A game that counts for a lasting account is played out first."""
+        """With `play_out`, bots first finish a game that counts for a lasting account."""
         if play_out and any(seat.player.account.startswith(KEY) for seat in table.seating.seats):
             table.play_out(now)
             self._record_results(table, now)
-        for player in [*table.seating.clients(), *table.seating.absent]:
+        for player in table.seating.members():
             table.release(player)
             player.tell(Left(table.name, "closed"))
         self._remove_name(table)
-        self._by_source[table.usage.source] -= 1
-        if not self._by_source[table.usage.source]:
-            del self._by_source[table.usage.source]
+        source = table.usage.source
+        self._by_source[source] -= 1
+        if not self._by_source[source]:
+            del self._by_source[source]
         del self._alarms[table]
         table.search = None
-        self.searches.discard(table.usage.source, table)
+        self.searches.discard(source, table)
         self._empty.pop(table, None)
         self._to_sweep.pop(table, None)
         if table.deals.last:
@@ -137,48 +150,21 @@ class TableRegistry:
             self.configure_main(now)
         self.wake()
 
-    def _on_change(self, table: Table, now: float, moves_only: bool) -> None:
-        """Every change to a table ends here."""
-        if not moves_only:
-            self._record_results(table, now)
-            if table.spent:
-                self.ladder_game_over(table, now)
-            clients = list(table.seating.clients())
-            if table.used and not clients:
-                self.close(table, now)
-                return
-            self._journal.tables[table.name] = None
-            table.usage.count(sum(player.link is not None for player in clients), now)
-            if table.usage.connected or table.name == MAIN_TABLE:
-                self._empty.pop(table, None)
-            else:
-                self._empty[table] = _worth(table, clients)
-            if table.broadcast.owed or _keeps_newcomers_waiting(table):
-                self._to_sweep[table] = None
-            else:
-                self._to_sweep.pop(table, None)
-        if table.search and not table.search.queued:
-            table.search.queued = True
-            self.searches.add(table.usage.source, table)
-        # A deadline that moved later keeps its early alarm, so that a move costs no heap work.
-        if table.deadline < self._alarms[table]:
-            self._alarms[table] = table.deadline
-            heapq.heappush(self._heap, (table.deadline, next(self._tie_breaker), table))
-            if len(self._heap) > 2 * len(self) + 100:
-                self._drop_stale_alarms()
-        self.wake()
-
-    def _record_results(self, table: Table, now: float) -> None:
-        for deal, players in table.finished:
-            assert deal.game.outcome
-            self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=table.ladder)
-            self._journal.results.append((table.name, deal))
-        table.finished.clear()
-
-    def _drop_stale_alarms(self) -> None:
-        """They would keep closed tables in memory until they fell due."""
-        self._heap = [alarm for alarm in self._heap if self._alarms.get(alarm[2]) == alarm[0]]
-        heapq.heapify(self._heap)
+    def _add(self, kind: type[T], name: str, size: int | None, rules: Rules, source: str) -> T:
+        table = kind(
+            name,
+            size,
+            rules,
+            source=source,
+            turns_before=self.turns_used,
+            settings=self._settings,
+            journal=self._journal,
+            on_change=self._on_change,
+        )
+        self._add_name(table)
+        self._by_source[source] += 1
+        self._alarms[table] = math.inf
+        return table
 
     def _add_name(self, table: Table) -> None:
         self.by_name[table.name] = table
@@ -190,7 +176,104 @@ class TableRegistry:
         self._journal.tables[table.name] = None
         self.turns_used = max(self.turns_used, table.deals.turns_used)
 
+    # Tables change, and their alarms ring.
+
+    def tick(self, now: float) -> None:
+        while self.deadline <= now:
+            when, _, table = heapq.heappop(self._heap)
+            if self._alarms.get(table) != when:
+                continue
+            self._alarms[table] = math.inf
+            if table.deadline <= now:
+                table.tick(now)
+            else:
+                # The alarm has rung too early, and this sets it again.
+                self._on_change(table, now, moves_only=True)
+
+    def _on_change(self, table: Table, now: float, moves_only: bool) -> None:
+        if not moves_only:
+            self._record_results(table, now)
+            if isinstance(table, LadderTable) and table.is_over:
+                self.on_ladder_game_over(table, now)
+            clients = list(table.seating.clients())
+            if table.usage.ever_joined and not clients:
+                self.close(table, now)
+                return
+            self._journal.tables[table.name] = None
+            self._track_use(table, clients, now)
+        if table.search and not table.search.queued:
+            table.search.queued = True
+            self.searches.add(table.usage.source, table)
+        if table.deadline < self._alarms[table]:
+            self._set_alarm(table)
+        self.wake()
+
+    def _record_results(self, table: Table, now: float) -> None:
+        for deal, players in table.finished:
+            assert deal.game.outcome
+            ladder = isinstance(table, LadderTable)
+            self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
+            self._journal.results.append((table.name, deal))
+        table.finished.clear()
+
+    def _track_use(self, table: Table, clients: list[Player], now: float) -> None:
+        """Note whether the table may be closed to make room, and whether the sweep must see it."""
+        table.usage.count(sum(1 for player in clients if player.link), now)
+        if table.usage.connected or table.name == MAIN_TABLE:
+            self._empty.pop(table, None)
+        else:
+            self._empty[table] = _worth(table, clients)
+        if table.broadcast.held_back or _keeps_newcomers_waiting(table):
+            self._to_sweep[table] = None
+        else:
+            self._to_sweep.pop(table, None)
+
+    def _set_alarm(self, table: Table) -> None:
+        self._alarms[table] = table.deadline
+        heapq.heappush(self._heap, (table.deadline, next(self._tie_breaker), table))
+        if len(self._heap) > 2 * len(self) + 100:
+            self._drop_stale_alarms()
+
+    def _drop_stale_alarms(self) -> None:
+        """Stale alarms would keep closed tables in memory until they fell due."""
+        self._heap = [
+            (when, tie_breaker, table)
+            for when, tie_breaker, table in self._heap
+            if self._alarms.get(table) == when
+        ]
+        heapq.heapify(self._heap)
+
+    # Tables that nobody uses give way.
+
+    def sweep(self, now: float) -> None:
+        """Do the work that can wait for a second."""
+        # Each step may close a table, or leave it with nothing more to do.
+        for table in list(self._to_sweep):
+            if table in self._to_sweep and table.broadcast.held_back:
+                table.advance(now)
+            long_paused = table.paused_for(PAUSED_GAME_SECONDS, now)
+            if table in self._to_sweep and long_paused and _keeps_newcomers_waiting(table):
+                self._move_aside(table, now)
+        if len(self._empty) > DESERTED_KEPT:
+            self._close_deserted(now)
+
+    def _close_deserted(self, now: float) -> None:
+        deserted = [
+            table
+            for table in self._empty
+            if not table.deal and now - table.usage.since >= DESERTED_SECONDS
+        ]
+        unwanted = least_wanted(
+            deserted,
+            DESERTED_KEPT,
+            lambda table: self._worth_now(table, now),
+            lambda table: table.usage.source,
+        )
+        for table in unwanted[:_CLOSED_AT_ONCE]:
+            self.close(table, now)
+
     def _make_room(self, source: str, now: float) -> None:
+        """Close an empty table if this address or the host is at its limit. Raises `Refusal`."""
         limits = self._settings.limits
         share = min(limits.per_address, max(1, limits.tables // 2))
         if source != LOOPBACK and self._by_source[source] >= share:
@@ -198,7 +281,7 @@ class TableRegistry:
             limit = f"Your address has made its limit of {share} tables."
         elif len(self) >= limits.tables:
             spare = list(self._empty)
-            # Unless most tables are empty, in which case those are the trouble.
+            # A fresh game is spared, unless most tables are empty and so are the trouble.
             if 2 * len(spare) <= limits.tables:
                 spare = [table for table in spare if not _is_fresh_game(table, now)]
             limit = f"This host has its limit of {len(self)} tables."
@@ -209,52 +292,60 @@ class TableRegistry:
         self.close(min(spare, key=lambda table: self._worth_now(table, now)), now)
 
     def _worth_now(self, table: Table, now: float) -> float:
+        """Return the worth of an empty table, which fades the longer it stays empty."""
         return self._empty[table] / (PAUSED_GAME_SECONDS + now - table.usage.since)
 
-    def _least_wanted(self, tables: list[Table], keep: int, now: float) -> list[Table]:
-        return least_wanted(
-            tables, keep, lambda t: self._worth_now(t, now), lambda t: t.usage.source
-        )
-
     def _move_aside(self, table: Table, now: float) -> None:
-        """The paused game waits on under another name, and the newcomers get a fresh table."""
-        name, newcomers = table.name, [(p, p.watching) for p in table.seating.unseated if p.link]
+        """Keep a paused game under another name, and give the newcomers a fresh table."""
         try:
             self._make_room(table.usage.source, now)
         except Refusal:
             return
-        for player, _ in newcomers:
+        newcomers = {
+            player: Status.WATCHING if player.watching else Status.QUEUED
+            for player in table.seating.unseated
+            if player.link
+        }
+        for player in newcomers:
             table.seating.place(player, Status.NO_TABLE)
-        self._remove_name(table)
-        table.name = next(
-            n for n in (f"{name[:16]} paused {k}" for k in count(1)) if not self.find(n)
-        )
-        self._add_name(table)
-        for player in [*table.seating.clients(), *table.seating.absent]:
-            player.table = table.name
-            self._journal.player_changed(player)
+        name = table.name
+        self._rename_as_paused(table)
         table.advance(now)
-        fresh = self.add(name, table.seating.size, table.rules, table.usage.source)
+
+        fresh = self._add(Table, name, table.seating.size, table.rules, table.usage.source)
         fresh.scoreboard.start(table.scoreboard.match)
         self.configure_main(now)
-        for player, watching in newcomers:
-            fresh.seating.place(player, Status.WATCHING if watching else Status.QUEUED)
+        for player, status in newcomers.items():
+            fresh.seating.place(player, status)
             player.came_after = None
-        fresh.used = True
+        fresh.usage.ever_joined = True
         fresh.advance(now)
+
+    def _rename_as_paused(self, table: Table) -> None:
+        self._remove_name(table)
+        stem = table.name[:16]
+        candidates = (f"{stem} paused {number}" for number in count(1))
+        table.name = next(name for name in candidates if not self.find(name))
+        self._add_name(table)
+        for player in table.seating.members():
+            player.table = table.name
+            self._journal.player_changed(player)
 
 
 def _worth(table: Table, clients: list[Player]) -> float:
-    """Mostly the time that people have spent there, which a flood of tables cannot fake."""
-    return (
-        table.usage.seconds + sum(1 + player.moves for player in clients) + 0.5 * (not table.deal)
-    )
+    """Return how much a table would be missed, in seconds of use."""
+    worth = table.usage.seconds + sum(1 + player.moves for player in clients)
+    if not table.deal:
+        worth += 0.5  # Of two tables that are otherwise equal, an abandoned game goes first.
+    return worth
 
 
 def _is_fresh_game(table: Table, now: float) -> bool:
-    """One that several played, or somebody played for a minute, and that was paused just now."""
-    real = sum(seat.held for seat in table.seating.seats) > 1 or table.usage.seconds >= 60
-    return table.deal is not None and real and now - table.usage.since < PAUSED_GAME_SECONDS
+    """Return whether a game was paused just now, which several played, or one for a while."""
+    if table.deal is None or now - table.usage.since >= PAUSED_GAME_SECONDS:
+        return False
+    clients = sum(1 for seat in table.seating.seats if seat.held)
+    return clients > 1 or table.usage.seconds >= _SERIOUS_PLAY_SECONDS
 
 
 def _keeps_newcomers_waiting(table: Table) -> bool:

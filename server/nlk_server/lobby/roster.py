@@ -1,21 +1,26 @@
-"""The players that the host knows, here or away."""
+"""The players that the host knows, whether they are connected or away.
+
+A player is found by their key, which is the hash of their token, so a copy of the store lets nobody
+resume as them. A player who is away is forgotten after some hours, or sooner if there are too many
+such players without a seat.
+"""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, count, takewhile
 
 from nlk_net.game.shuffle import digest
 from nlk_net.sharing import least_wanted
 from nlk_net.text import MAX_NAME
-from nlk_server.lobby.accounts import GUEST, Accounts
+from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.names import NameBook
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player, Status
+from nlk_server.table.player import GUEST, Player, PlayerRecord
 from nlk_server.table.seating import HOUSE_BOT_NAMES
 
 EXPIRY_SECONDS = 6 * 3600
 SEATLESS_KEPT = 2000
-_PURGE_EVERY = 200
+_PURGE_EVERY = 200  # A purge is slow, so the next one waits until this many more have gone.
 _RESERVED: NameBook[bool] = NameBook()
 for _name in HOUSE_BOT_NAMES:
     _RESERVED.add(_name, True)
@@ -27,10 +32,10 @@ class Roster:
         self._accounts = accounts
         self._by_key: dict[str, Player] = {}
         self._by_account: dict[str, Player] = {}
-        self._away: dict[Player, None] = {}  # longest first
+        self._away: dict[Player, None] = {}  # Whoever has been away longest comes first.
         self._purge_at = SEATLESS_KEPT
         self.by_name: NameBook[Player] = NameBook()
-        # Thousands of bots may share a name; they must not each count up from 2.
+        # Thousands of bots may share a name, and they must not each count up from 2.
         self._high_suffixes = count(20)
 
     def __len__(self) -> int:
@@ -39,33 +44,55 @@ class Roster:
     def __iter__(self) -> Iterator[Player]:
         return iter(self._by_key.values())
 
-    def enrol(self, name: str, bot: bool, account: str | None, now: float) -> tuple[Player, str]:
-        """A player and their new token, of which only the hash is kept.
+    def restore(
+        self, records: Mapping[str, PlayerRecord], alive_at: float, now: float, offset: float
+    ) -> dict[str, Player]:
+        """Add the stored players, all of them away, and return them by key.
 
-        An account's player who is away comes back. One who is connected keeps the account, and
-        the newcomer is a guest.
+        Those who were connected count as last seen at `alive_at`, which is in the store's time.
+        """
+
+        def last_seen(key: str) -> float:
+            stored = records[key].last_seen
+            return alive_at if stored is None else stored
+
+        for key in sorted(records, key=last_seen):
+            player = Player.from_record(key, records[key], now, offset)
+            self._add(player)
+            self.went(player, min(now, last_seen(key) - offset))
+        return dict(self._by_key)
+
+    def enrol(self, name: str, bot: bool, account: str | None, now: float) -> tuple[Player, str]:
+        """Return the player for a `hello` without a token, and their new token.
+
+        If the account's player is away, they come back. If they are connected, they keep the
+        account, and the newcomer is a guest.
         """
         token = secrets.token_hex(16)
-        known = self._by_account.get(account or "")
+        known = self._by_account.get(account) if account else None
         if known and not known.link:
-            del self._by_key[known.key]
-            self._journal.players[known.key] = None
-            known.key = digest(token)
-            self._by_key[known.key] = known
+            self._change_key(known, digest(token))
             return known, token
         if known or not account:
             account = GUEST + secrets.token_hex(8)
         name = self._free_name(name, account, now)
         player = Player(name, bot, key=digest(token), account=account, enrolled_at=now)
-        self.add(player)
+        self._add(player)
         return player, token
 
-    def add(self, player: Player) -> None:
-        self._by_key[player.key] = self._by_account[player.account] = player
+    def _add(self, player: Player) -> None:
+        self._by_key[player.key] = player
+        self._by_account[player.account] = player
         self.by_name.add(player.name, player)
 
+    def _change_key(self, player: Player, key: str) -> None:
+        del self._by_key[player.key]
+        self._journal.players[player.key] = None
+        player.key = key
+        self._by_key[key] = player
+
     def rename(self, player: Player, now: float) -> None:
-        """Give them a suffix, so that their name is free."""
+        """Add a number to the player's name, so that somebody else can have the name."""
         name = self._free_name(player.name, "", now)
         self.by_name.remove(player.name)
         player.name = name
@@ -73,15 +100,18 @@ class Roster:
         self._journal.player_changed(player)
 
     def _free_name(self, wanted: str, account: str, now: float) -> str:
-        name, suffixes = wanted, chain(range(2, 20), self._high_suffixes)
-        while (
-            self.by_name.get(name)
-            or _RESERVED.get(name)
-            or self._accounts.holder_of(name, now) not in (None, account)
-        ):
+        """Return the wanted name, with a number after it if it is not free for this account."""
+        name = wanted
+        suffixes = chain(range(2, 20), self._high_suffixes)
+        while self._is_taken(name, account, now):
             suffix = f" {next(suffixes)}"
             name = wanted[: MAX_NAME - len(suffix)].rstrip() + suffix
         return name
+
+    def _is_taken(self, name: str, account: str, now: float) -> bool:
+        if self.by_name.get(name) or _RESERVED.get(name):
+            return True
+        return self._accounts.holder_of(name, now) not in (None, account)
 
     def find(self, token: str) -> Player | None:
         return self._by_key.get(digest(token))
@@ -96,20 +126,32 @@ class Roster:
         self._journal.player_changed(player)
 
     def forget(self, player: Player) -> None:
-        del self._by_key[player.key], self._by_account[player.account], self._away[player]
+        del self._by_key[player.key]
+        del self._by_account[player.account]
+        del self._away[player]
         self.by_name.remove(player.name)
         self._journal.players[player.key] = None
         player.key = ""
 
     def overdue(self, now: float) -> Iterator[Player]:
-        """Who to forget: those away for too long, then the least missed of those with no seat."""
-        yield from list(takewhile(lambda p: p.last_seen <= now - EXPIRY_SECONDS, self._away))
+        """Yield those who were away too long, and then the least missed of those with no seat.
+
+        The caller must forget each player before it takes the next.
+        """
+        cutoff = now - EXPIRY_SECONDS
+        expired = list(takewhile(lambda player: player.last_seen <= cutoff, self._away))
+        yield from expired
         if len(self._away) > self._purge_at:
-            seatless = [p for p in self._away if p.status not in (Status.SEATED, Status.DOZING)]
-            visitors = [player for player in seatless if not player.moves]
-            players = [player for player in seatless if player.moves]
-            # Counted apart, so that those who never moved cannot push out those who did.
-            for some in (visitors, players):
-                yield from least_wanted(some, SEATLESS_KEPT, lambda p: p.moves, lambda p: p.source)
+            seatless = [player for player in self._away if not player.seated]
+            # There are two groups, so that those who never moved cannot push out those who did.
+            yield from _least_missed([player for player in seatless if not player.moves])
+            yield from _least_missed([player for player in seatless if player.moves])
             self._purge_at = len(self._away) + _PURGE_EVERY
+        # The mark follows the number down again, when players come back or expire.
         self._purge_at = min(self._purge_at, max(len(self._away) + _PURGE_EVERY, SEATLESS_KEPT))
+
+
+def _least_missed(players: list[Player]) -> list[Player]:
+    return least_wanted(
+        players, SEATLESS_KEPT, lambda player: player.moves, lambda player: player.source
+    )

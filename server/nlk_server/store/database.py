@@ -10,7 +10,9 @@ import msgspec
 from nlk_server.lobby.accounts import Account
 from nlk_server.store.change_log import Changes
 from nlk_server.store.migrations import migrate
-from nlk_server.store.records import HostRecord, PlayerRecord, StoredState, TableRecord
+from nlk_server.store.records import HostRecord, StoredState
+from nlk_server.table.player import PlayerRecord
+from nlk_server.table.records import TableRecord
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
 EVENING = ("players", "tables", "games")  # the SQL tables that `--fresh` empties

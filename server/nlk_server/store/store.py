@@ -21,7 +21,7 @@ from nlk_server.settings import STORE_MIB
 from nlk_server.store import change_log, database
 from nlk_server.store.change_log import ChangeLog, Changes, Commit
 from nlk_server.store.migrations import NewerFormat
-from nlk_server.store.records import HostRecord, player_record, restore, result_record, table_record
+from nlk_server.store.records import HostRecord, host_record, restore, result_record
 
 STORE_FILE = "store.sqlite3"
 CHECKPOINT_SECONDS = 30
@@ -138,17 +138,16 @@ class Store:
             ("games", game, None) for game in journal.old_games
         ]
         for key, player in journal.players.items():
-            rows.append(("players", key, _json(player_record(player, offset)) if player else None))
+            rows.append(("players", key, _json(player.to_record(offset)) if player else None))
         for name in journal.tables:
             table = lobby.tables.by_name.get(name)
-            rows.append(("tables", name, _json(table_record(table, offset)) if table else None))
+            rows.append(("tables", name, _json(table.to_record(offset)) if table else None))
         for key in journal.accounts:
             account = lobby.accounts.get(key)
             rows.append(("accounts", key, _json(account) if account else None))
         outdated = abs(date - (self._host.date or 0)) >= _ALIVE_EVERY_SECONDS or not self._host.id
         if outdated or journal.bans_changed or lobby.tables.turns_used != self._host.turns_used:
-            lasting = lobby.host_id, lobby.accounts.evening, tuple(sorted(lobby.admin.bans))
-            self._host = HostRecord(now + offset, lobby.tables.turns_used, date, *lasting)
+            self._host = host_record(lobby, now + offset, date)
             rows.append(("host", "", _json(self._host)))
         return rows
 

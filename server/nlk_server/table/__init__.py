@@ -1,1 +1,1 @@
-"""One table: its seats, its clock and its game. No I/O; the time is an argument."""
+"""One table: its seats, its clock and its games. It has no I/O, and the time is an argument."""

@@ -1,66 +1,89 @@
-"""Telling everybody at a table."""
+"""Messages to everybody at a table.
+
+A message for all is encoded once, and the same bytes are queued on every link. The `table` message
+is the whole state of the table, and it goes out only when that state has changed. So the table may
+call `announce` as often as it likes, and need not know what is new.
+
+A stream of visitors who come and go must not flood the players. News of nothing but the queue and
+the watchers therefore has a rate limit. Past it, the news is held back and sent by a later call.
+"""
 
 from msgspec.structs import replace
 
 from nlk_net.protocol.framing import Message, frame
-from nlk_net.protocol.replies import SeatInfo, TableInfo
+from nlk_net.protocol.replies import TableInfo
 from nlk_net.sharing import RateLimit
 from nlk_server.table.clock import seconds_until
+from nlk_server.table.countdown import Countdown
 from nlk_server.table.player import Player, Recipient
-from nlk_server.table.seating import Seat, Seating
+from nlk_server.table.seating import Seating
 
 
 class Broadcast:
-    def __init__(self, seating: Seating) -> None:
+    def __init__(self, seating: Seating, countdown: Countdown) -> None:
+        self.held_back = False  # There is unsent news, so `announce` must be called again soon.
         self._seating = seating
+        self._countdown = countdown
         self._links: list[Recipient] = []  # as of the last `announce`
-        self._announced: tuple[TableInfo, tuple[float, float]] | None = None
-        # A stream of visitors must not flood the players with news of itself.
+        self._newcomer: Player | None = None
+        self._last_info: TableInfo | None = None
+        self._last_timers: tuple[float, float] | None = None
         self._visitor_news = RateLimit(burst=50, per_second=2)
-        self.owed = False  # a change was held back, so call `announce` again soon
-        self.newcomer: Player | None = None
 
     def send(self, message: Message) -> None:
         data = frame(message)
         for link in self._links:
             link.send(data)
 
-    def announce(self, info: TableInfo, timers: tuple[float, float], now: float) -> None:
-        """Send `table` to everybody if it has changed, or else to a newcomer."""
-        players = [player for player in self._seating.clients() if player.link]
-        self._links = [player.link for player in players if player.link]
-        newcomer, self.newcomer = self.newcomer, None
-        changed = (info, timers) != self._announced
-        same_but_visitors = self._announced and self._announced == (
-            replace(info, queue=self._announced[0].queue, watchers=self._announced[0].watchers),
-            timers,
-        )
-        self.owed = bool(changed and same_but_visitors and not self._visitor_news.spend(1, now))
-        if changed and not self.owed:
-            self._announced = info, timers
+    def add_newcomer(self, player: Player) -> None:
+        """Have the next `announce` reach this player, even if nothing has changed."""
+        self._newcomer = player
+
+    def announce(self, info: TableInfo, now: float, *, to_bots: bool = True) -> None:
+        """Send `table` to everybody if it has changed, or else only to a newcomer."""
+        connected = [player for player in self._seating.clients() if player.link]
+        self._links = [player.link for player in connected if player.link]
+        if self._accept_news(info, now):
+            audience = connected
+        elif self._newcomer:
+            audience = [self._newcomer]
         else:
-            players = [newcomer] if newcomer else []
-        if info.ladder and not info.playing:
-            # A bot would answer with a cut for this table's next secret, which it never meets.
-            players = [player for player in players if not player.bot]
-        starts_in, wait_ends_in = (seconds_until(moment, now) for moment in timers)
-        info, unseated = replace(info, starts_in=starts_in, wait_ends_in=wait_ends_in), b""
-        for player in players:
-            info.seat = self._seating.seat_of(player)
-            if info.seat is not None:
-                player.tell(info)
+            return
+        self._newcomer = None
+        if not to_bots:
+            audience = [player for player in audience if not player.bot]
+        self._send_info(info, audience, now)
+
+    def _accept_news(self, info: TableInfo, now: float) -> bool:
+        """Return whether everybody is to hear this now. If so, remember it as announced."""
+        # Moments are compared, since the seconds that are left until them change all the time.
+        timers = self._countdown.starts_at, self._countdown.wait_ends_at
+        last = self._last_info
+        self.held_back = False
+        if last is not None and timers == self._last_timers:
+            if info == last:
+                return False
+            only_visitors = replace(info, queue=last.queue, watchers=last.watchers) == last
+            if only_visitors and not self._visitor_news.spend(1, now):
+                self.held_back = True
+                return False
+        self._last_info = info
+        self._last_timers = timers
+        return True
+
+    def _send_info(self, info: TableInfo, audience: list[Player], now: float) -> None:
+        """A seated player is told their own seat. All others share one frame."""
+        message = replace(
+            info,
+            starts_in=seconds_until(self._countdown.starts_at, now),
+            wait_ends_in=seconds_until(self._countdown.wait_ends_at, now),
+        )
+        shared_frame = None
+        for player in audience:
+            message.seat = self._seating.seat_of(player)
+            if message.seat is not None:
+                player.tell(message)
             elif player.link:
-                player.link.send(unseated := unseated or frame(info))
-
-
-def seat_info(seat: Seat) -> SeatInfo:
-    player = seat.player
-    return SeatInfo(
-        name=player.name,
-        bot=player.bot,
-        connected=seat.attended or player.level is not None,
-        ready=seat.ready,
-        losses=player.losses,
-        level=player.level,
-        dozing=seat.seen_dozing,
-    )
+                if shared_frame is None:
+                    shared_frame = frame(message)
+                player.link.send(shared_frame)

@@ -1,4 +1,13 @@
-"""When a table deals: the countdown, the pause after a change, and the wait for the unready."""
+"""When a table deals.
+
+A table deals when it has enough players and all of them are ready. Two things can delay that. A
+table of no fixed size counts down first if its players have changed, so that somebody who is just
+arriving still gets a seat. And after a change of the rules or the size, the others get a moment to
+see it.
+
+On a host with a clock, the table does not wait for ever for a player who is not ready. When the
+wait is over, such players go to the queue and house bots fill their seats.
+"""
 
 import math
 
@@ -11,15 +20,16 @@ WAIT_SECONDS = 120
 
 class Countdown:
     def __init__(self, seating: Seating, *, has_clock: bool) -> None:
+        self.starts_at = math.inf  # It is set once everybody is ready.
+        self.wait_ends_at = math.inf  # It is set while somebody is not ready.
         self._seating = seating
         self._has_clock = has_clock
-        self._counting_for: list[Seat] | None = None
-        self._count_ends_at = self._not_before = -math.inf
-        self.starts_at = math.inf  # once everybody is ready
-        self.wait_ends_at = math.inf  # for those who are not
-        self.wait_is_over = False  # until the deal, whoever is not ready loses their seat
-        # If somebody other than the owner made the table larger: how many it needed before.
-        self.needed_before: int | None = None
+        self._counting_for: list[Seat] | None = None  # the seats when the countdown began
+        self._count_ends_at = -math.inf
+        self._not_before = -math.inf
+        self._wait_is_over = False  # Until the deal, whoever is not ready loses their seat.
+        # How many players the table needed before somebody other than its owner resized it.
+        self._needed_before: int | None = None
 
     @property
     def deadline(self) -> float:
@@ -30,31 +40,61 @@ class Countdown:
         if others_must_see_it:
             self._not_before = now + AFTER_CHANGE_SECONDS
 
+    def size_changed(self, needed_before: int, *, by_owner: bool) -> None:
+        """Only the owner can stop the wait by making the table larger than its company."""
+        if by_owner:
+            self._needed_before = None
+        elif self._needed_before is None:
+            self._needed_before = needed_before
+
+    def stop_waiting(self) -> None:
+        """Have the table deal without those who are not ready, as the owner's `start` asks."""
+        self._wait_is_over = True
+        self._counting_for = None
+
     def is_due(self, last_lineup: list[Seat], now: float) -> bool:
-        seating, self.starts_at = self._seating, math.inf
+        """Bring the timers up to date, and return whether the table is to deal now."""
+        seating = self._seating
+        self.starts_at = math.inf
         # House bots alone would play game after game without a pause.
         if not any(seat.attended and seat.ready for seat in seating.seats):
-            self._counting_for, self.wait_ends_at, self.wait_is_over = None, math.inf, False
+            self._reset()
             return False
-        if self.wait_is_over or now >= self.wait_ends_at:
-            self.wait_ends_at, self.wait_is_over = math.inf, True
+        if self._wait_is_over or now >= self.wait_ends_at:
+            self.wait_ends_at = math.inf
+            self._wait_is_over = True
             seating.go_on_without_the_unready(now)
-        seats = seating.seats
-        if len(seats) < seating.needed or not all(seat.ready for seat in seats):
+        if len(seating.seats) < seating.needed or not all(seat.ready for seat in seating.seats):
             self._counting_for = None
-            # Once begun the wait runs on, so that leaving and coming back does not renew it.
-            if self._has_clock and len(seats) >= min(
-                seating.needed, self.needed_before or math.inf
-            ):
-                self.wait_ends_at = min(self.wait_ends_at, now + WAIT_SECONDS)
+            self._wait_for_the_unready(now)
             return False
-        if seats != self._counting_for:
-            self._counting_for = seats.copy()
-            counts = seating.size is None and seats != last_lineup and not self.wait_is_over
-            self._count_ends_at = now + COUNTDOWN_SECONDS * counts
-        if now < (starts_at := max(self._count_ends_at, self._not_before)):
+        if seating.seats != self._counting_for:
+            self._begin_count(last_lineup, now)
+        starts_at = max(self._count_ends_at, self._not_before)
+        if now < starts_at:
             self.starts_at = starts_at
             return False
-        self._counting_for = self.needed_before = None
-        self.wait_ends_at, self.wait_is_over = math.inf, False
+        self._reset()
+        self._needed_before = None
         return True
+
+    def _wait_for_the_unready(self, now: float) -> None:
+        needed = self._seating.needed
+        if self._needed_before is not None:
+            needed = min(needed, self._needed_before)
+        if self._has_clock and len(self._seating.seats) >= needed:
+            # A wait that has begun runs on, so that leaving and coming back does not renew it.
+            self.wait_ends_at = min(self.wait_ends_at, now + WAIT_SECONDS)
+
+    def _begin_count(self, last_lineup: list[Seat], now: float) -> None:
+        seats = self._seating.seats
+        self._counting_for = seats.copy()
+        if self._seating.size is None and seats != last_lineup and not self._wait_is_over:
+            self._count_ends_at = now + COUNTDOWN_SECONDS
+        else:
+            self._count_ends_at = now
+
+    def _reset(self) -> None:
+        self._counting_for = None
+        self.wait_ends_at = math.inf
+        self._wait_is_over = False

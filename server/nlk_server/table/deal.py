@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-import msgspec
+from msgspec.structs import replace
 
 from nlk_net.bots import Position
 from nlk_net.bots.levels import quick_strategy_for
@@ -16,20 +16,22 @@ from nlk_net.game.shuffle import digest
 from nlk_net.protocol.limits import MAX_INTEGER
 from nlk_net.protocol.replies import Events, Prompt
 
-STAND_IN = "normal"
-EVENTS_PER_REPLAY = 500  # keeps the longest game's frames far below the limit
+STAND_IN = "normal"  # the level of the bot that moves for a client
+EVENTS_PER_REPLAY = 500  # This keeps the longest game's frames far below the limit.
 
 
 class DealSetup(Setup, frozen=True, kw_only=True):
-    next_secret: str
+    """What a host fixes at the deal, besides the game's own setup."""
+
+    next_secret: str  # The game's last event carries the commitment to it.
     seeded: bool
-    turns_used: int
+    turns_used: int  # the turn numbers that earlier games have used
 
 
 class Deal(Replay):
     setup: DealSetup
 
-    offers_throw_in = False
+    offers_throw_in = False  # The player to move is being asked whether to throw in.
 
     def __init__(self, setup: DealSetup, moves: Iterable[Move] = ()) -> None:
         self.turns_used = setup.turns_used
@@ -38,7 +40,7 @@ class Deal(Replay):
 
     @property
     def turn(self) -> int:
-        """The open prompt's number.
+        """The number of the open prompt.
 
         A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
         between a player's numbers would tell how many others had passed.
@@ -47,19 +49,27 @@ class Deal(Replay):
         return (self.turns_used + offset) % MAX_INTEGER + 1
 
     def play(self, move: Move) -> list[Event]:
-        if events := super().play(move):
+        events = super().play(move)
+        # A pass causes no event, and the round of offers goes on with the same numbers.
+        if events:
             self.turns_used += self.game.players if self.offers_throw_in else 1
+        # Where a player may pass, that is the last of the legal moves.
         self.offers_throw_in = "pass" in self.game.legal_moves[-1:]
         return events
 
+    def change_next_secret(self, secret: str) -> None:
+        self.setup = replace(self.setup, next_secret=secret)
+        self.next_commitment = digest(secret)
+
     def quick_move(self, level: str | None) -> Move:
-        """Return a move that needs no search. A searching level plays as `normal` does."""
+        """Return a move that needs no search, for a bot of this level or else the stand-in."""
         if len(self.game.legal_moves) == 1:
             return self.game.legal_moves[0]
         return quick_strategy_for(level or STAND_IN)(turn_in(self.game, (), self._random))
 
     def position(self) -> Position:
-        # Hashed, as the search must not learn the secret, which gives the talon's order.
+        """Return what a search is told of the game."""
+        # The seed is hashed, as the search must not learn the secret, which orders the talon.
         seed = digest(f"{self.setup.secret}:bots:{len(self.moves)}")
         events = tuple(self.events)
         return Position(seat=self.game.to_move, seed=seed, rules=self.game.rules, events=events)
@@ -68,17 +78,18 @@ class Deal(Replay):
         return Prompt(self.turn, self.game.legal_moves, self.game.view(self.game.to_move), seconds)
 
     def report(self, events: list[Event], seconds: int | None) -> Events:
-        """The message for the latest events."""
+        """Return the message for the latest events. It does not say who is offered a throw-in."""
         if self.game.outcome or self.offers_throw_in:
             return Events(tuple(events))
         return Events(tuple(events), self.game.to_move, seconds)
 
     def history(self, seconds: int | None) -> list[Events]:
-        """The game so far, for somebody who has just come."""
+        """Return the messages that tell the game so far to somebody who has just come."""
         starts = range(0, len(self.events), EVENTS_PER_REPLAY)
-        *parts, last = (self.events[start : start + EVENTS_PER_REPLAY] for start in starts)
-        messages = [*(Events(tuple(part)) for part in parts), self.report(last, seconds)]
-        return [msgspec.structs.replace(message, replay=True) for message in messages]
+        parts = [self.events[start : start + EVENTS_PER_REPLAY] for start in starts]
+        messages = [Events(tuple(part), replay=True) for part in parts[:-1]]
+        messages.append(replace(self.report(parts[-1], seconds), replay=True))
+        return messages
 
     @cached_property
     def _random(self) -> Random:

@@ -1,7 +1,6 @@
 """The requests that change a table, and those that only its owner may make."""
 
 import logging
-from typing import assert_never
 
 from nlk_net.game.rules import changed_options
 from nlk_net.protocol import requests
@@ -15,10 +14,10 @@ from nlk_server.table.table import Table
 log = logging.getLogger(__name__)
 
 
-def change(table: Table, player: Player, request: requests.ChangeRequest, now: float) -> None:
-    """Raises `Refusal` and `BadRule`."""
-    seating, ownership = table.seating, table.ownership
-    if ownership.locked:
+def serve_change(table: Table, player: Player, request: requests.ChangeRequest, now: float) -> None:
+    """Change the size, the rules, the match or the house bots. Raises `Refusal` and `BadRule`."""
+    seating = table.seating
+    if table.ownership.settings.locked:
         _require_owner(table, player, "change this table, which is locked")
     if table.deal:
         raise BadMessage("The table can be changed only between games.")
@@ -28,38 +27,37 @@ def change(table: Table, player: Player, request: requests.ChangeRequest, now: f
         seating.add_bot(request.level)
     elif isinstance(request, requests.RemoveBot):
         seating.remove_bot(request.seat)
-    elif not _configure(table, player, request):
-        return
-    ownership.changes, ownership.changed_by = ownership.changes + 1, player.name
-    others = any(seat.held and seat.player is not player for seat in seating.seats)
-    table.countdown.table_changed(now, others_must_see_it=others)
+    else:
+        changed = _configure(table, player, request)
+        if not changed:
+            return
+    table.ownership.count_change(player)
+    others_are_seated = any(seat.held and seat.player is not player for seat in seating.seats)
+    table.countdown.table_changed(now, others_must_see_it=others_are_seated)
     table.advance(now)
 
 
-def command(table: Table, player: Player, request: requests.OwnerRequest, now: float) -> None:
-    """Raises `Refusal`."""
+def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, now: float) -> None:
+    """Do what only the owner may ask for. Raises `Refusal`."""
     _require_owner(table, player, "do that")
     match request:
-        case requests.Lock(locked):
-            table.ownership.locked = locked
-        case requests.Hints(off):
-            table.ownership.no_hints = off
         case requests.Kick(name):
-            return kick(table, _other_client(table, player, name), player.name, now)
-        case requests.Mute(name, True):
-            table.ownership.muted.add(
-                _other_client(table, player, name), table.seating.clients(), now
-            )
-        case requests.Mute(name):
-            table.ownership.muted.remove(_other_client(table, player, name))
+            kick(table, _other_client(table, player, name), player.name, now)
+            return
+        case requests.Mute(name, muted):
+            other = _other_client(table, player, name)
+            if muted:
+                table.ownership.muted.add(other, table.seating.clients(), now)
+            else:
+                table.ownership.muted.remove(other)
         case requests.Start():
             if table.deal:
                 raise BadMessage("A game is already on.")
-            player.ready = table.countdown.wait_is_over = True
-            table.countdown.table_changed(now, others_must_see_it=False)
+            player.ready = True
+            table.countdown.stop_waiting()
         case _:
-            assert_never(request)
-    return table.advance(now)
+            table.ownership.settings.apply(request)
+    table.advance(now)
 
 
 def kick(table: Table, player: Player, by: str, now: float) -> None:
@@ -74,20 +72,20 @@ def kick(table: Table, player: Player, by: str, now: float) -> None:
 
 
 def _configure(table: Table, player: Player, request: requests.Configure) -> bool:
-    """Returns whether anything changed."""
-    seating, scores, countdown = table.seating, table.scoreboard, table.countdown
-    size = request.players or (None if request.any_size else seating.size)
-    match = request.match or (None if request.no_match else scores.match)
-    rules, needed = table.rules.with_options(request.rules or {}), seating.needed
-    if (size, match, rules) == (seating.size, scores.match, table.rules):
+    """Apply the request, and return whether it changed anything."""
+    seating = table.seating
+    size = _new_value(seating.size, request.players, clear=request.any_size)
+    match = _new_value(table.scoreboard.match, request.match, clear=request.no_match)
+    rules = table.rules.with_options(request.rules or {})
+    if (size, match, rules) == (seating.size, table.scoreboard.match, table.rules):
         return False
+    needed_before = seating.needed
     seating.resize(size)
     table.rules = rules
-    if match != scores.match:
-        scores.start(match)
-    if seating.needed != needed:
-        by_owner = player is table.ownership.owner
-        countdown.needed_before = None if by_owner else countdown.needed_before or needed
+    if match != table.scoreboard.match:
+        table.scoreboard.start(match)
+    if seating.needed != needed_before:
+        table.countdown.size_changed(needed_before, by_owner=player is table.ownership.owner)
     settings = [
         f"players={size or 'any'}",
         f"match={match or 'none'}",
@@ -97,14 +95,24 @@ def _configure(table: Table, player: Player, request: requests.Configure) -> boo
     return True
 
 
-def _require_owner(table: Table, player: Player, deed: str) -> None:
-    if player is not (owner := table.ownership.owner):
+def _new_value(current: int | None, requested: int | None, *, clear: bool) -> int | None:
+    """Return the value that a `configure` leaves: it may set one, clear it or say nothing."""
+    if requested is not None:
+        return requested
+    if clear:
+        return None
+    return current
+
+
+def _require_owner(table: Table, player: Player, action: str) -> None:
+    owner = table.ownership.owner
+    if player is not owner:
         who = f"{owner.name}, the owner," if owner else "the table's owner"
-        raise Refusal(Code.NOT_OWNER, f"Only {who} can {deed}.")
+        raise Refusal(Code.NOT_OWNER, f"Only {who} can {action}.")
 
 
 def _other_client(table: Table, owner: Player, name: str) -> Player:
-    for player in (*table.seating.clients(), *table.seating.absent):
+    for player in table.seating.members():
         if player is not owner and player.name.casefold() == name.casefold():
             return player
     raise BadMessage(f"No other client at this table is called {harmless(name)!r}.")

@@ -1,10 +1,12 @@
-"""Who owns a table, and whom its owners have kicked or muted."""
+"""Who owns a table, what its owners have chosen, and whom they have kicked or muted."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from nlk_net.sharing import LOOPBACK
+from nlk_server.table.owner_settings import OwnerSettings, settings_in
 from nlk_server.table.player import Player
+from nlk_server.table.records import TableRecord
 from nlk_server.table.seating import Seating
 
 KICK_SECONDS = 1800
@@ -12,53 +14,98 @@ _MOST_MARKS = 60
 
 
 class Blocklist:
-    """It knows a player again, and also a new one who comes under their name or address."""
+    """The players who are kicked or muted, even if they say `hello` again as somebody new.
 
-    __slots__ = ("_seconds", "since")
+    A player leaves three marks: their account, their name and their address. The account blocks
+    that player. The name and the address block only players who enrol later, so that a neighbour
+    who was here before is not blocked too.
+    """
+
+    __slots__ = ("_marked_at", "_seconds")
 
     def __init__(self, seconds: float = math.inf) -> None:
         self._seconds = seconds
-        self.since: dict[str, float] = {}  # by mark
+        self._marked_at: dict[str, float] = {}
 
-    def add(self, player: Player, others: Iterable[Player], now: float) -> None:
+    def __bool__(self) -> bool:
+        return bool(self._marked_at)
+
+    def add(self, player: Player, company: Iterable[Player], now: float) -> None:
+        """The address is not marked if it is this machine's, or others at the table share it."""
         account, name, address = _marks(player)
-        self.since |= {account: now, name: now}
-        if player.source not in {LOOPBACK, *(p.source for p in others if p is not player)}:
-            self.since[address] = now
-        self.since = dict(list(self.since.items())[-_MOST_MARKS:])
+        self._marked_at[account] = now
+        self._marked_at[name] = now
+        is_shared = any(other is not player and other.source == player.source for other in company)
+        if player.source != LOOPBACK and not is_shared:
+            self._marked_at[address] = now
+        while len(self._marked_at) > _MOST_MARKS:
+            oldest = next(iter(self._marked_at))
+            del self._marked_at[oldest]
 
     def remove(self, player: Player) -> None:
         for mark in _marks(player):
-            self.since.pop(mark, None)
+            self._marked_at.pop(mark, None)
 
-    def holds(self, player: Player, now: float) -> bool:
-        return any(
-            now < since + self._seconds and (mark == player.account or since <= player.enrolled_at)
-            for mark in (_marks(player) if self.since else ())
-            if (since := self.since.get(mark)) is not None
-        )
+    def blocks(self, player: Player, now: float) -> bool:
+        if not self._marked_at:
+            return False
+        for mark in _marks(player):
+            marked_at = self._marked_at.get(mark)
+            if marked_at is None or now >= marked_at + self._seconds:
+                continue
+            if mark == player.account or marked_at <= player.enrolled_at:
+                return True
+        return False
+
+    def to_record(self, offset: float) -> dict[str, float]:
+        return {mark: moment + offset for mark, moment in self._marked_at.items()}
+
+    def restore(self, record: Mapping[str, float], offset: float) -> None:
+        self._marked_at = {mark: moment - offset for mark, moment in record.items()}
 
 
 class Ownership:
     def __init__(self) -> None:
         self.owner: Player | None = None
-        self.locked = False
-        self.no_hints = False
+        self.settings = OwnerSettings()
         self.kicked = Blocklist(KICK_SECONDS)
         self.muted = Blocklist()
-        self.changes = 0  # of size, rules, match or bots
+        self.changes = 0  # how often the size, the rules, the match or the bots were changed
         self.changed_by: str | None = None
 
-    def pass_on(self, seating: Seating) -> None:
-        """The owner stays until they lose their seat, or one of a higher rank sits down."""
+    def count_change(self, by: Player) -> None:
+        self.changes += 1
+        self.changed_by = by.name
+
+    def choose_owner(self, seating: Seating) -> None:
+        """The owner stays until they lose their seat, or somebody of a higher rank sits down."""
         seated = [seat.player for seat in seating.seats if seat.held]
-        self.owner = min(
-            seated, key=lambda p: (not p.operator, p.bot, p is not self.owner), default=None
-        )
-        self.locked &= self.owner is not None
+        self.owner = max(seated, key=self._rank, default=None)
+        if self.owner is None:
+            self.settings.locked = False
+
+    def muted_names(self, seating: Seating, now: float) -> tuple[str, ...]:
+        if not self.muted:
+            return ()
+        return tuple(player.name for player in seating.clients() if self.muted.blocks(player, now))
+
+    def restore(self, record: TableRecord, players: Mapping[str, Player], offset: float) -> None:
+        self.owner = players.get(record.owner) if record.owner else None
+        self.settings = OwnerSettings(**settings_in(record))
+        self.kicked.restore(record.kicked, offset)
+        self.muted.restore(record.muted, offset)
+        self.changes = record.changes
+        self.changed_by = record.changed_by
+
+    def _rank(self, player: Player) -> tuple[bool, bool, bool]:
+        """The host's operator ranks first, and people before bots. The owner wins a tie."""
+        return player.operator, not player.bot, player is self.owner
 
 
 def _marks(player: Player) -> tuple[str, str, str]:
     name = player.name.casefold()
-    name = name.rpartition(" ")[0] if name.rpartition(" ")[2].isdigit() and " " in name else name
+    # The host calls a second "Ann" "Ann 2", and that must be the same mark.
+    stem, space, suffix = name.rpartition(" ")
+    if space and suffix.isdigit():
+        name = stem
     return player.account, f"name {name}", f"address {player.source}"

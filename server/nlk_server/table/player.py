@@ -1,28 +1,31 @@
 """A player, and the states that one passes through at a table.
 
 `Status` says where a player is. Whether they are connected (`link`) and whether they want to be
-dealt in (`ready`) are apart from that: a seated player may be neither.
+dealt in (`ready`) are separate from that: a seated player may be neither.
 """
 
 import math
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import Protocol, Self
+
+import msgspec
 
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import Message, frame
 from nlk_net.sharing import LOOPBACK, RateLimit
 
 MOVES_COUNTED = 20
+GUEST = "guest "  # how the id of an account begins if it lasts only for the evening
 
 
 class Status(Enum):
     NO_TABLE = auto()
-    QUEUED = auto()  # gets the next free seat
-    RESTING = auto()  # in the queue, but gets no seat until they are ready
+    QUEUED = auto()  # They get the next free seat.
+    RESTING = auto()  # They are in the queue, but get no seat until they are ready.
     SEATED = auto()
-    DOZING = auto()  # seated, but a bot plays for them after two time-outs
-    ABSENT = auto()  # was away, and lost their seat or their place in the queue
+    DOZING = auto()  # They are seated, but their time ran out and a bot plays for them.
+    ABSENT = auto()  # They were away, and lost their seat or their place in the queue.
     WATCHING = auto()
     ABSENT_WATCHER = auto()
 
@@ -57,25 +60,41 @@ class Recipient(Protocol):
     def refuse(self, refusal: Refusal) -> None: ...
 
 
+class PlayerRecord(msgspec.Struct, omit_defaults=True):
+    """A player as they are stored. Add only fields with defaults, or add a migration."""
+
+    name: str
+    bot: bool
+    losses: int
+    last_seen: float | None  # It is None while they are connected.
+    table: str | None = None
+    watching: bool = False
+    came_after: str | None = None
+    source: str = LOOPBACK
+    moves: int = MOVES_COUNTED  # Format 1 did not count them.
+    account: str = ""
+
+
 @dataclass(slots=True, eq=False)
 class Player:
     """A client that has said hello, or one of the host's own bots, which has no status."""
 
     name: str
     bot: bool
-    level: str | None = None  # a house bot's
-    key: str = ""  # a client's: the hash of its token
+    level: str | None = None  # Only a house bot has a level.
+    key: str = ""  # the hash of a client's token
     losses: int = 0
-    account: str = ""  # a client's: whose results these are
-    operator: bool = False  # they run this host, and so own their table
+    account: str = ""  # the id of the account that a client's results count for
+    operator: bool = False  # They run this host, and so they own their table.
     enrolled_at: float = -math.inf
 
     link: Recipient | None = None
-    away_since: float = 0  # on the host's clock, for the grace period
-    last_seen: float = 0  # likewise, for expiry
+    # These two differ after a restart, which starts the grace period again but not the expiry.
+    away_since: float = 0  # The grace period counts from here.
+    last_seen: float = 0  # The expiry counts from here.
     source: str = LOOPBACK  # the address that they last came from
-    rate_limit: RateLimit | None = None  # kept, so that connecting again does not refill it
-    moves: int = 0  # their own, up to `MOVES_COUNTED`; it tells a player from a visitor
+    rate_limit: RateLimit | None = None  # It is kept, so that connecting again does not refill it.
+    moves: int = 0  # Up to `MOVES_COUNTED` are counted, to tell a player from a visitor.
 
     table: str | None = None
     status: Status = Status.NO_TABLE
@@ -83,6 +102,57 @@ class Player:
     came_after: str | None = None  # the game that was already over when they joined the table
     ready: bool = False
     cut: str = ""
+
+    @classmethod
+    def from_record(cls, key: str, record: PlayerRecord, now: float, offset: float) -> Self:
+        """Return the stored player, who is absent until their table restores their place."""
+        player = cls(
+            record.name,
+            record.bot,
+            key=key,
+            losses=record.losses,
+            account=record.account or GUEST + key[:16],  # Format 1 had no accounts.
+            source=record.source,
+            moves=record.moves,
+            table=record.table,
+            came_after=record.came_after,
+        )
+        if record.last_seen is None:
+            # They were connected when the host stopped, so they get the whole grace period.
+            player.away_since = now
+        else:
+            player.away_since = min(now, record.last_seen - offset)
+        if record.table is not None:
+            player.status = Status.ABSENT_WATCHER if record.watching else Status.ABSENT
+        return player
+
+    def to_record(self, offset: float) -> PlayerRecord:
+        """`offset` is the store's time minus the host's."""
+        return PlayerRecord(
+            name=self.name,
+            bot=self.bot,
+            losses=self.losses,
+            last_seen=None if self.link else self.last_seen + offset,
+            table=self.table,
+            watching=self.watching,
+            came_after=self.came_after,
+            source=self.source,
+            moves=self.moves,
+            account=self.account,
+        )
+
+    def restore_place(self, table: str, status: Status) -> None:
+        """Put a stored player back where they were. It is no transition, so it is not checked."""
+        self.table = table
+        self.status = status
+
+    @property
+    def seated(self) -> bool:
+        return self.status in (Status.SEATED, Status.DOZING)
+
+    @property
+    def absent(self) -> bool:
+        return self.status in (Status.ABSENT, Status.ABSENT_WATCHER)
 
     @property
     def watching(self) -> bool:

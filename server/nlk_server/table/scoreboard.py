@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nlk_net.protocol.replies import Standing
 from nlk_server.table.player import Player
+from nlk_server.table.records import TableRecord
 
 _MOST_KEPT = 30
 
@@ -15,21 +16,31 @@ class Scoreboard:
         self.start(None)
 
     def start(self, match: int | None) -> None:
-        """Start anew. A match ends when somebody has lost that many games."""
+        """Clear the scores. A match ends when somebody has lost `match` games."""
         self.match = match
         self.match_loser: str | None = None
-        self.restore({})
-
-    def restore(self, by_player: dict[str, Standing]) -> None:
-        self.by_player = by_player  # the one who played longest ago comes first
-        self.standings = tuple(sorted(by_player.values(), key=lambda s: (s.losses, -s.games)))
+        self.by_player: dict[str, Standing] = {}  # Whoever played longest ago comes first.
+        self.standings: tuple[Standing, ...] = ()  # The best comes first.
 
     def add_game(self, players: Sequence[Player], loser: int | None) -> None:
         for seat, player in enumerate(players):
-            key = player.account or player.name
+            key = player.account or player.name  # A house bot has no account.
             before = self.by_player.pop(key, Standing("", 0, 0))
-            losses = before.losses + (seat == loser)
+            losses = before.losses + 1 if seat == loser else before.losses
             self.by_player[key] = Standing(player.name, before.games + 1, losses, player.bot)
             if losses == self.match:
                 self.match_loser = player.name
-        self.restore(dict(list(self.by_player.items())[-_MOST_KEPT:]))
+        while len(self.by_player) > _MOST_KEPT:
+            oldest = next(iter(self.by_player))
+            del self.by_player[oldest]
+        self._rank()
+
+    def restore(self, record: TableRecord) -> None:
+        self.match = record.match
+        self.match_loser = record.match_loser
+        self.by_player = dict(record.scores)
+        self._rank()
+
+    def _rank(self) -> None:
+        ranked = sorted(self.by_player.values(), key=lambda row: (row.losses, -row.games))
+        self.standings = tuple(ranked)

@@ -1,37 +1,89 @@
-"""Who sits at a table, who waits for a seat, and who watches."""
+"""Who sits at a table, who waits for a seat, and who watches.
+
+A game keeps its seats to its end. If a player leaves, their seat is only marked as left, and a bot
+plays it. Between games, `settle` removes such seats and gives the free ones to those who wait.
+Clients come before house bots: a house bot that has to give up its seat waits on the bench, and
+sits down again when there is room.
+
+A player whose connection drops keeps their place for a grace period. After it they are absent,
+which means that they have no place but may resume at this table.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
+from nlk_net.bots.levels import LEVEL_NAMES
 from nlk_net.bots.search import NO_EXPERT
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.replies import SeatInfo
 from nlk_server.settings import TableConfig
-from nlk_server.table.player import Player, Status
+from nlk_server.table.player import GUEST, Player, Status
+from nlk_server.table.records import SeatRecord, TableRecord
 
 HOUSE_BOT_NAMES = "Badger Crane Falcon Heron Lynx Marten Otter Stork Weasel".split()  # noqa: SIM905
 MAX_QUEUE = 2 * MAX_PLAYERS
 GRACE_SECONDS = 30
-LADDER_GRACE_SECONDS = 1
-TIMEOUTS_TO_DOZE = 2
 
 
 @dataclass(slots=True, eq=False)
 class Seat:
     player: Player
-    left: bool = False  # a game keeps its seats to the end; a bot plays this one
-    filler: bool = False  # a house bot that stays only while the table would be short
+    left: bool = False  # The player has left during the game, and a bot plays the seat.
+    filler: bool = False  # This house bot stays only while the table would be short without it.
     timeouts: int = 0  # since the player last chose a move
-    seen_dozing: bool = False  # by the others
+    seen_dozing: bool = False  # The others have been told that the player dozes.
+
+    @classmethod
+    def from_record(cls, record: SeatRecord, players: Mapping[str, Player]) -> Self:
+        """`players` are by key. Raises `ValueError` or `LookupError` if the record is damaged."""
+        if record.level is not None:
+            if record.level not in LEVEL_NAMES:
+                raise ValueError("a house bot has an unknown level")
+            player = Player(record.name, record.bot, record.level, losses=record.losses)
+        elif record.left and record.key not in players:
+            # The host has forgotten this player, but the game still counts for their account.
+            account = record.account or GUEST + record.name
+            player = Player(record.name, record.bot, losses=record.losses, account=account)
+        else:
+            player = players[record.key]
+        return cls(player, record.left, record.filler)
+
+    def to_record(self) -> SeatRecord:
+        player = self.player
+        return SeatRecord(
+            name=player.name,
+            bot=player.bot,
+            losses=player.losses,
+            key=player.key,
+            level=player.level,
+            left=self.left,
+            filler=self.filler,
+            account=player.account,
+        )
+
+    def info(self) -> SeatInfo:
+        player = self.player
+        return SeatInfo(
+            name=player.name,
+            bot=player.bot,
+            connected=self.attended or player.level is not None,
+            ready=self.ready,
+            losses=player.losses,
+            level=player.level,
+            dozing=self.seen_dozing,
+        )
 
     @property
     def held(self) -> bool:
-        """Whether it belongs to a client, here or not."""
+        """Whether the seat belongs to a client, connected or not."""
         return not self.left and self.player.level is None
 
     @property
     def attended(self) -> bool:
+        """Whether the seat belongs to a client who is connected."""
         return self.player.link is not None and not self.left
 
     @property
@@ -40,30 +92,29 @@ class Seat:
 
     @property
     def ready(self) -> bool:
+        """A house bot is always ready."""
         return self.player.level is not None or (self.player.ready and not self.left)
 
-    def awaited_until(self, grace: float) -> float:
-        """From then on a bot plays it at once, whatever the clock says."""
+    def awaited_until(self, grace_seconds: float) -> float:
+        """Return the moment from which a bot plays this seat at once, whatever the clock says."""
         if not self.held or self.dozing:
             return -math.inf
-        return math.inf if self.player.link else self.player.away_since + grace
+        if self.player.link:
+            return math.inf
+        return self.player.away_since + grace_seconds
 
     def wake(self) -> None:
-        """The player has acted. `timeouts` stays, so one more brings the bot back."""
+        """Give the seat back to its player. `timeouts` stays, so one more brings the bot back."""
         if self.dozing:
             self.player.become(Status.SEATED)
         self.seen_dozing = False
 
 
-def grace_ends(player: Player) -> float:
-    return player.away_since + GRACE_SECONDS
-
-
 class Seating:
-    """Seat numbers change only in the methods that say "between games"."""
+    """The seats' numbers change only between games."""
 
     def __init__(self, size: int | None, max_watchers: int, levels: tuple[str, ...]) -> None:
-        self.size = size
+        self.size = size  # With None, the table plays with however many have come.
         self.seats: list[Seat] = []
         self.unseated: list[Player] = []  # the queue and the watchers, in order of arrival
         self.absent: set[Player] = set()
@@ -71,13 +122,31 @@ class Seating:
         self._max_watchers = max_watchers
         self._levels = levels  # of the house bots that this host can seat
 
+    def restore(self, table: str, record: TableRecord, players: Mapping[str, Player]) -> None:
+        """Restore the seats, the bench and the queue. `players` are by key."""
+        self.seats = [Seat.from_record(seat, players) for seat in record.seats]
+        self.bench = [Seat.from_record(seat, players).player for seat in record.bench]
+        self.unseated = [players[key] for key in record.queue]
+        for seat in self.seats:
+            if seat.held:
+                seat.player.restore_place(table, Status.SEATED)
+        for player in self.unseated:
+            status = Status.RESTING if player.key in record.resting else Status.QUEUED
+            player.restore_place(table, status)
+
+    def restore_absent(self, player: Player) -> None:
+        """Take back a player whose own record names this table, but who has no place at it."""
+        self.absent.add(player)
+
+    # What the table looks like.
+
     @property
     def queue(self) -> list[Player]:
         return [player for player in self.unseated if player.status is not Status.WATCHING]
 
     @property
     def watchers(self) -> int:
-        return sum(player.status is Status.WATCHING for player in self.unseated)
+        return sum(1 for player in self.unseated if player.status is Status.WATCHING)
 
     @property
     def capacity(self) -> int:
@@ -90,23 +159,42 @@ class Seating:
     @property
     def free(self) -> int:
         """How many more clients could be seated for the next game."""
-        taken = sum(seat.attended for seat in self.seats) + len(self.waiting())
-        return max(0, self.capacity - taken)
-
-    def paused(self, *, in_game: bool) -> bool:
-        """Whether it has players, and none is connected. Only a game's own players count in it."""
-        players = [seat.player for seat in self.seats if seat.held]
-        players += [] if in_game else self.queue
-        return bool(players) and not any(player.link for player in players)
+        attended = sum(1 for seat in self.seats if seat.attended)
+        return max(0, self.capacity - attended - len(self.waiting()))
 
     @property
     def next_grace_end(self) -> float:
-        return min((grace_ends(p) for p in self.clients() if not p.link), default=math.inf)
+        ends = [_grace_end(player) for player in self.clients() if not player.link]
+        return min(ends, default=math.inf)
+
+    def paused(self, *, in_game: bool) -> bool:
+        """Return whether the table has players, none of whom is connected.
+
+        The queue counts only between games, so that a stranger cannot make a paused game go on.
+        """
+        players = [seat.player for seat in self.seats if seat.held]
+        if not in_game:
+            players += self.queue
+        return bool(players) and not any(player.link for player in players)
 
     def clients(self) -> Iterator[Player]:
-        """Everybody with a place at the table but the house bots."""
-        yield from (seat.player for seat in self.seats if seat.held)
+        """Yield everybody who has a place at the table, but for the house bots."""
+        for seat in self.seats:
+            if seat.held:
+                yield seat.player
         yield from self.unseated
+
+    def members(self) -> list[Player]:
+        """Return the clients who have a place, and those who are absent."""
+        return [*self.clients(), *self.absent]
+
+    def waiting(self) -> list[Player]:
+        """Return those who would take a seat now, in the order in which they get one."""
+        queued = [
+            player for player in self.unseated if player.status is Status.QUEUED and player.link
+        ]
+        # People come before bots.
+        return sorted(queued, key=lambda player: player.bot)
 
     def seat_of(self, player: Player) -> int | None:
         for number, seat in enumerate(self.seats):
@@ -114,20 +202,31 @@ class Seating:
                 return number
         return None
 
+    def seat_left_by(self, player: Player) -> Seat | None:
+        """Return the seat that this player has left and can take back, or None."""
+        for seat in self.seats:
+            if seat.player is player and seat.left:
+                return seat
+        return None
+
+    # Changes that can happen at any time.
+
     def place(self, player: Player, status: Status) -> None:
         """Change a player's status, and move them to the collection that holds such players."""
-        if (number := self.seat_of(player)) is not None and status is not Status.SEATED:
+        number = self.seat_of(player)
+        if number is not None and status is not Status.SEATED:
             self.seats[number].left = True
         self.absent.discard(player)
         if player in self.unseated:
             self.unseated.remove(player)
         player.become(status)
-        if status in (Status.ABSENT, Status.ABSENT_WATCHER):
+        if player.absent:
             self.absent.add(player)
         elif status in (Status.QUEUED, Status.RESTING, Status.WATCHING):
             self.unseated.append(player)
 
     def admit(self, player: Player, *, watch: bool, wait: bool) -> None:
+        """Give a place to a player who joins. Raises `Refusal` if there is none."""
         if watch:
             if self.watchers >= self._max_watchers:
                 raise Refusal(
@@ -135,66 +234,61 @@ class Seating:
                     f"That table has its limit of {self._max_watchers} watchers. Try again later.",
                 )
             self.place(player, Status.WATCHING)
-        elif own := [seat for seat in self.seats if seat.player is player]:
-            own[0].left = False
+        elif seat := self.seat_left_by(player):
+            seat.left = False
             self.place(player, Status.SEATED)
-        elif self.free or (wait and sum(p.link is not None for p in self.queue) < MAX_QUEUE):
-            if len(self.queue) >= MAX_QUEUE:
-                for gone in [queued for queued in self.queue if not queued.link]:
-                    self.set_aside(gone)
-            self.place(player, Status.QUEUED)
         else:
-            raise Refusal(
-                Code.TABLE_FULL,
-                f"All {self.capacity} seats are taken. Watch, or join another table.",
-            )
+            self._admit_to_queue(player, wait=wait)
 
     def readmit(self, player: Player) -> bool:
-        """Give a player who resumes a place again, if they lost theirs and there is one."""
+        """Give an absent player a place again if there is room. Return whether they have one."""
         if player.status is Status.ABSENT and len(self.queue) < MAX_QUEUE:
             self.place(player, Status.QUEUED)
         elif player.status is Status.ABSENT_WATCHER and self.watchers < self._max_watchers:
             self.place(player, Status.WATCHING)
         return player not in self.absent
 
-    def set_aside(self, player: Player) -> None:
+    def mark_absent(self, player: Player) -> None:
         self.place(player, Status.ABSENT_WATCHER if player.watching else Status.ABSENT)
 
+    def _admit_to_queue(self, player: Player, *, wait: bool) -> None:
+        queue = self.queue
+        away = [queued for queued in queue if not queued.link]
+        may_wait = wait and len(queue) - len(away) < MAX_QUEUE
+        if not self.free and not may_wait:
+            raise Refusal(
+                Code.TABLE_FULL,
+                f"All {self.capacity} seats are taken. Watch, or join another table.",
+            )
+        if len(queue) >= MAX_QUEUE:
+            for queued in away:
+                self.mark_absent(queued)
+        self.place(player, Status.QUEUED)
+
+    # Changes that happen only between games.
+
     def settle(self, now: float) -> None:
-        """Between games: close up, seat those who wait, and fit the house bots into the rest."""
+        """Free the seats of those who have gone, seat those who wait, and fit in the house bots."""
         if not self.paused(in_game=False):
-            for player in [p for p in self.clients() if not p.link and grace_ends(p) <= now]:
-                self.set_aside(player)
-        self._close_up()
+            for player in list(self.clients()):
+                if not player.link and _grace_end(player) <= now:
+                    self.mark_absent(player)
+        self._remove_left_seats()
         for player in self.waiting():
-            away = [seat.player for seat in self.seats if seat.held and not seat.attended]
-            if away and len(self.seats) >= self.capacity:
-                self.set_aside(min(away, key=grace_ends))
-                self._close_up()
-            if len(self.seats) - len(self._house_bots()) < self.capacity:
-                self.place(player, Status.SEATED)
-                self.seats.append(Seat(player))
-        for seat in self._house_bots()[::-1]:
-            if seat.filler and len(self.seats) > self.needed:
-                self.seats.remove(seat)
-        while len(self.seats) > self.capacity:
-            bot = self._house_bots()[-1]
-            self.seats.remove(bot)
-            self.bench.append(bot.player)
-        while self.bench and len(self.seats) < self.capacity:
-            self.seats.append(Seat(self.bench.pop()))
+            self._seat_if_room(player)
+        self._fit_house_bots()
 
     def go_on_without_the_unready(self, now: float) -> None:
-        """Between games: they go to the queue, and house bots fill in."""
+        """Send those who are not ready to the queue, and fill the table up with house bots."""
+        # Somebody from the queue may take a freed seat and not be ready either.
         while unready := [seat.player for seat in self.seats if not seat.ready]:
             for player in unready:
                 self.place(player, Status.RESTING)
             self.settle(now)
         while len(self.seats) < self.needed:
-            self.add_bot("normal").filler = True
+            self.add_bot("normal", filler=True)
 
-    def add_bot(self, level: str) -> Seat:
-        """Between games."""
+    def add_bot(self, level: str, *, filler: bool = False) -> None:
         if level == "expert" and level not in self._levels:
             raise Refusal(Code.NO_EXPERT, f"This host has none. {NO_EXPERT}")
         if level not in self._levels:
@@ -203,11 +297,10 @@ class Seating:
             raise Refusal(Code.TABLE_FULL, f"All {self.capacity} seats are taken.")
         taken = {seat.player.name for seat in self.seats}
         name = next(name for name in HOUSE_BOT_NAMES if name not in taken)
-        self.seats.append(Seat(Player(name, bot=True, level=level)))
-        return self.seats[-1]
+        self.seats.append(Seat(Player(name, bot=True, level=level), filler=filler))
 
     def remove_bot(self, number: int | None) -> None:
-        """Between games. With no seat number, the last one goes."""
+        """Remove the house bot in this seat, or the last one if no seat is given."""
         bots = self._house_bots()
         if number is not None:
             bots = [seat for seat in bots if self.seats.index(seat) == number]
@@ -219,8 +312,8 @@ class Seating:
         self.bench.clear()
 
     def resize(self, size: int | None) -> None:
-        """Between games. `settle` then benches the house bots that no longer fit."""
-        seated = len(self.seats) - len(self._house_bots())
+        """The next `settle` benches the house bots that no longer fit."""
+        seated = self._client_seats()
         if size is not None and size < seated:
             raise Refusal(
                 Code.BAD_MESSAGE, f"{seated} are seated, so `players` must be at least {seated}."
@@ -228,26 +321,55 @@ class Seating:
         self.size = size
 
     def reconfigure(self, config: TableConfig) -> None:
-        """Between games. The last to come wait in the queue if the table is now too small."""
+        """Take the size and the house bots from the host's flags.
+
+        If the table is now too small, those who came last go to the front of the queue.
+        """
         self.size = config.players
-        scores = {bot.name: bot.losses for bot in self.bench + [s.player for s in self.seats]}
+        losses = {bot.name: bot.losses for bot in self.bench}
+        losses |= {seat.player.name: seat.player.losses for seat in self.seats}
         held = [seat for seat in self.seats if seat.held]
-        for seat in held[self.capacity :]:
-            seat.player.become(Status.QUEUED)
-        self.unseated[:0] = [seat.player for seat in held[self.capacity :]]
         self.seats = held[: self.capacity]
+        displaced = [seat.player for seat in held[self.capacity :]]
+        for player in displaced:
+            player.become(Status.QUEUED)
+        self.unseated = displaced + self.unseated
+        # The last bot on the bench is the first to sit down.
         self.bench = [
-            Player(name, bot=True, level=config.level, losses=scores.get(name, 0))
+            Player(name, bot=True, level=config.level, losses=losses.get(name, 0))
             for name in reversed(HOUSE_BOT_NAMES[: config.bots])
         ]
 
-    def _close_up(self) -> None:
+    def _seat_if_room(self, player: Player) -> None:
+        """At a full table, the player who has been away longest makes room, or else a house bot."""
+        away = [seat.player for seat in self.seats if seat.held and not seat.attended]
+        if away and len(self.seats) >= self.capacity:
+            self.mark_absent(min(away, key=_grace_end))
+            self._remove_left_seats()
+        if self._client_seats() < self.capacity:
+            self.place(player, Status.SEATED)
+            self.seats.append(Seat(player))
+
+    def _fit_house_bots(self) -> None:
+        for seat in reversed(self._house_bots()):
+            if seat.filler and len(self.seats) > self.needed:
+                self.seats.remove(seat)
+        while len(self.seats) > self.capacity:
+            seat = self._house_bots()[-1]
+            self.seats.remove(seat)
+            self.bench.append(seat.player)
+        while self.bench and len(self.seats) < self.capacity:
+            self.seats.append(Seat(self.bench.pop()))
+
+    def _remove_left_seats(self) -> None:
         self.seats = [seat for seat in self.seats if not seat.left]
 
-    def waiting(self) -> list[Player]:
-        """In the order in which they get seats: people before bots."""
-        queued = [p for p in self.unseated if p.status is Status.QUEUED and p.link]
-        return sorted(queued, key=lambda player: player.bot)
+    def _client_seats(self) -> int:
+        return len(self.seats) - len(self._house_bots())
 
     def _house_bots(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.player.level]
+
+
+def _grace_end(player: Player) -> float:
+    return player.away_since + GRACE_SECONDS

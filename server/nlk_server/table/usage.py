@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 
-from nlk_net.sharing import LOOPBACK
+from nlk_server.table.records import TableRecord
 
 
 @dataclass(slots=True)
 class Usage:
-    source: str = LOOPBACK  # the address of whoever made the table
-    seconds: float = 0  # that clients have spent connected at it, added up
+    source: str  # the address of whoever made the table
+    ever_joined: bool = False
+    seconds: float = 0  # the time that clients have spent connected at it, added up
     connected: int = 0
     since: float = 0  # when `connected` last changed
 
     def count(self, connected: int, now: float) -> None:
+        """Note how many clients are connected from now on."""
         if connected != self.connected:
             self.seconds += self.connected * (now - self.since)
-            self.connected, self.since = connected, now
+            self.connected = connected
+            self.since = now
+
+    def restore(self, record: TableRecord, now: float) -> None:
+        self.ever_joined = True
+        self.seconds = record.seconds_used
+        self.since = now

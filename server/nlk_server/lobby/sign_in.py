@@ -1,0 +1,176 @@
+"""How a link gets its player.
+
+A client says `hello`, with the host's password if there is one, and ends up with a `welcome` in one
+of three ways. With a token, it resumes the player that it was. If it asks for an account, it is
+sent a `challenge`, and its `prove` signs that with the account's key. Otherwise it is a guest.
+
+A gateway says `forward` before all that, to give the address of the visitor for whom it speaks.
+"""
+
+import secrets
+from ipaddress import ip_address
+
+from nlk_net.game.shuffle import digest
+from nlk_net.protocol import requests
+from nlk_net.protocol.decoding import BadMessage
+from nlk_net.protocol.errors import Code, Refusal
+from nlk_net.protocol.framing import frame
+from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.replies import Challenge, Welcome
+from nlk_net.sharing import OPERATOR
+from nlk_server.lobby.accounts import KEY, Accounts
+from nlk_server.lobby.admin import Admin
+from nlk_server.lobby.ladder import Ladder
+from nlk_server.lobby.link import Link
+from nlk_server.lobby.names import checked_name
+from nlk_server.lobby.password import Password
+from nlk_server.lobby.registry import TableRegistry
+from nlk_server.lobby.roster import Roster
+from nlk_server.settings import Settings
+from nlk_server.table.player import Player
+
+
+class SignIn:
+    """The methods that take a request raise `Refusal` if they do not accept it."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        roster: Roster,
+        accounts: Accounts,
+        tables: TableRegistry,
+        ladder: Ladder,
+        admin: Admin,
+    ) -> None:
+        self.host_id = secrets.token_hex(16)  # Clients derive their keys for this host from it.
+        self._settings = settings
+        self._roster = roster
+        self._accounts = accounts
+        self._tables = tables
+        self._ladder = ladder
+        self._admin = admin
+        self._password = Password(settings.password)
+
+    def restore(self, host_id: str | None) -> None:
+        """A store that is new, or of format 1, has no id yet."""
+        if host_id:
+            self.host_id = host_id
+
+    def check_may_read(self, link: Link, password: str | None, now: float) -> None:
+        """The tables and the standings can be read without `hello`, but on the same terms."""
+        if not link.player:
+            self._admin.check_ban(link)
+            self._password.check(password, link, now)
+
+    def forward(self, link: Link, request: requests.Forward) -> None:
+        key = self._settings.gateway_key
+        if not key or not secrets.compare_digest(digest(key), digest(request.key)):
+            raise Refusal(Code.BAD_KEY, "That is not this host's gateway key.")
+        if link.player or link.challenged:
+            raise BadMessage("`forward` comes before `hello`.")
+        without_zone = request.address.partition("%")[0]
+        try:
+            address = ip_address(without_zone)
+        except ValueError:
+            raise BadMessage("`address` is an IPv4 or IPv6 address.") from None
+        link.forward(str(address))
+
+    def hello(self, link: Link, hello: requests.Hello, now: float) -> None:
+        if not link.player:
+            self._admin.check_ban(link)
+        if link.player or link.challenged:
+            raise BadMessage("You have already said `hello`.")
+        if hello.protocol < PROTOCOL:
+            raise Refusal(Code.UNSUPPORTED_PROTOCOL, f"This host speaks protocol {PROTOCOL}.")
+        player = self._roster.find(hello.token) if hello.token else None
+        # A guesser behind the same router must not lock out a player who comes back.
+        self._password.check(hello.password, link, now, guesser=player.key if player else None)
+        if hello.token:
+            if player is None:
+                raise Refusal(Code.BAD_TOKEN, "That token is unknown or has expired. Leave it out.")
+            self._welcome(link, hello, player, hello.token, now)
+        elif hello.account:
+            challenge = Challenge(self.host_id, secrets.token_hex(16))
+            link.challenged = hello, challenge
+            link.send(frame(challenge))
+        else:
+            self._enrol(link, hello, None, now)
+
+    def prove(self, link: Link, proof: requests.Prove, now: float) -> None:
+        if not link.player:
+            self._admin.check_ban(link)
+        if not link.challenged:
+            raise BadMessage("`prove` answers a `challenge`, and none is open.")
+        hello, challenge = link.challenged
+        link.challenged = None
+        # Over TLS the client must have signed our own certificate, so that nobody in between can
+        # pass the proof on. The operator's link is inside this process, and has no TLS.
+        if self._settings.fingerprint and link.address != OPERATOR:
+            fingerprint = self._settings.fingerprint
+        else:
+            fingerprint = proof.fingerprint
+        account = _proven_account(proof, challenge.text_to_sign(fingerprint))
+        self._enrol(link, hello, account, now)
+
+    def _enrol(self, link: Link, hello: requests.Hello, account: str | None, now: float) -> None:
+        name = checked_name(hello.name, Code.BAD_NAME, "name")
+        holder = self._roster.by_name.get(name)
+        if holder and holder.account != account and not self._keeps_name(holder):
+            self._roster.rename(holder, now)
+            if table := self._tables.of(holder):
+                table.advance(now)
+        player, token = self._roster.enrol(name, hello.bot, account, now)
+        self._welcome(link, hello, player, token, now)
+
+    def _keeps_name(self, player: Player) -> bool:
+        """Somebody who only came and went gives their name up to a newcomer who wants it."""
+        if player.link or player.losses or self._accounts.get(player.account):
+            return True
+        table = self._tables.of(player)
+        return table is not None and table.deal is not None and player.seated
+
+    def _welcome(
+        self, link: Link, hello: requests.Hello, player: Player, token: str, now: float
+    ) -> None:
+        if player.link:
+            player.link.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
+            player.unready()
+            self._ladder.leave(player)
+        _attach(link, player)
+        link.heartbeat = hello.heartbeat
+        self._roster.came(player)
+        table = self._tables.of(player)
+        if table and not table.seating.readmit(player):
+            table.leave(player, now)
+            table = None
+        player.tell(Welcome(PROTOCOL, player.name, token, player.table))
+        if table:
+            table.resume(player, now)
+
+
+def _attach(link: Link, player: Player) -> None:
+    link.player = player
+    player.link = link
+    player.source = link.source
+    player.operator = link.address == OPERATOR
+    # A player keeps their first link's rate limit, so that connecting again does not refill it.
+    if player.rate_limit is None:
+        player.rate_limit = link.rate_limit
+    link.rate_limit = player.rate_limit
+
+
+def _proven_account(proof: requests.Prove, signed_text: bytes) -> str:
+    """Return the id of the account whose key has signed this text. Raises `Refusal`."""
+    # These are slow to import, and a host for bots may never need them.
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+    try:
+        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(proof.key))
+        key.verify(bytes.fromhex(proof.signature), signed_text)
+    except (ValueError, InvalidSignature):
+        raise Refusal(
+            Code.BAD_PROOF,
+            "The signature does not fit. Something may stand between you and the host.",
+        ) from None
+    return KEY + digest(key.public_bytes_raw().hex())[:32]

@@ -1,0 +1,57 @@
+"""A table as it is stored, in JSON.
+
+`Table.to_record` makes the record. `Table.restore` hands it to each part of the table, which takes
+its own fields from it.
+
+A change to these types, or to `OwnerSettings`, `DealSetup`, `TableConfig` or `Rules`, changes the
+stored format. Add only fields with defaults, or add a migration.
+"""
+
+import msgspec
+
+from nlk_net.game import Rules
+from nlk_net.protocol.replies import Standing
+from nlk_net.sharing import LOOPBACK
+from nlk_server.settings import TableConfig
+from nlk_server.table.deal import DealSetup
+from nlk_server.table.owner_settings import OwnerSettings
+
+
+class SeatRecord(msgspec.Struct, omit_defaults=True):
+    # The player's details are repeated here, because a house bot has no other record, and the
+    # record of a player who has left may expire before the game ends.
+    name: str
+    bot: bool
+    losses: int
+    key: str = ""
+    level: str | None = None
+    left: bool = False
+    filler: bool = False
+    account: str = ""
+
+
+class TableRecord(OwnerSettings):
+    """The owner's settings are inherited, so they are stored beside these fields."""
+
+    size: int | None
+    rules: Rules
+    shape: TableConfig | None  # what the host's flags last made of this table
+    seats: list[SeatRecord]
+    bench: list[SeatRecord]
+    queue: list[str]  # the players' keys
+    resting: list[str]  # the keys of those in the queue who get no seat until they are ready
+    secret: str
+    seed_hash: str | None
+    game: DealSetup | None  # the running game, or else the last one
+    lineup: list[int | None]  # where each of that game's players sits now
+    source: str = LOOPBACK
+    seconds_used: float = 60  # Format 1 did not count them.
+    owner: str | None = None  # the owner's key
+    kicked: dict[str, float] = msgspec.field(default_factory=dict)
+    muted: dict[str, float] = msgspec.field(default_factory=dict)
+    changes: int = 0
+    changed_by: str | None = None
+    match: int | None = None
+    match_loser: str | None = None
+    scores: dict[str, Standing] = msgspec.field(default_factory=dict)
+    ladder: bool = False
