@@ -1,4 +1,4 @@
-"""A game on a host in this process, with no open port."""
+"""A game against bots, which joins a host and a client in this process, with no open port."""
 
 from dataclasses import replace
 
@@ -6,33 +6,33 @@ import trio
 
 from nlk_cli.presenting import Presentation
 from nlk_cli.running import reporting_bot_errors
-from nlk_client.bots.runner import BotRunner, Report
+from nlk_client.bots.opponent import play_as_opponent
 from nlk_client.connection.client import connect
 from nlk_client.i18n import tr
 from nlk_client.session.session import Preferences
 from nlk_lab.bots.keyboard import forbid_keyboard
 from nlk_lab.bots.loading import load_bot, prepare_level
-from nlk_net.bots.instance import Bot
 from nlk_net.bots.levels import levels_for
-from nlk_net.io.bot_names import name_for
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 
-# The host drops a client that was suspended, so even these reconnect.
+# The host drops a client that was suspended, so even a client in the same process reconnects.
 _RECONNECT_SECONDS = 10
 
 
 def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> bool:
-    """The other seats go to house bots of that level, or to copies of the bot in that file.
+    """Play against bots, and return whether the player stayed for all the games asked for.
 
-    Returns whether the player stayed for all the games that were asked for.
+    `level` is the level of the house bots, or else a file whose bot takes every other seat.
     """
     assert settings.players
-    others = settings.players - 1
+    other_seats = settings.players - 1
+    own_bots = 0
     if level in levels_for(settings.search):
         preferences = replace(preferences, level=level)
-        settings, others = replace(settings, bots=others, level=level), 0
+        settings = replace(settings, bots=other_seats, level=level)
     else:
+        own_bots = other_seats
         forbid_keyboard()
     presentation = Presentation(preferences, plain=plain)
 
@@ -40,8 +40,8 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
         async with open_host(settings) as host, trio.open_nursery() as nursery:
             endpoint = InProcess(host)
             for seat, bot in enumerate(bots):
-                seed = settings.seed and f"{settings.seed!a}:{seat}"
-                await nursery.start(_seat, endpoint, bot, seed)
+                seed = f"{settings.seed!a}:{seat}" if settings.seed else settings.seed
+                await nursery.start(play_as_opponent, endpoint, bot, seed, _RECONNECT_SECONDS)
             async with connect(
                 endpoint, name=preferences.name, reconnect_seconds=_RECONNECT_SECONDS
             ) as client:
@@ -50,19 +50,6 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
 
     with reporting_bot_errors():
         prepare_level(level, tr)
-        bots = [load_bot(level) for _ in range(others)]
+        bots = [load_bot(level) for _ in range(own_bots)]
         presentation.run(main, None)
     return presentation.finished
-
-
-async def _seat(
-    host: InProcess, bot: Bot, seed: str | None, *, task_status: trio.TaskStatus[None]
-) -> None:
-    async with connect(
-        host, name=name_for(bot.source), bot=True, reconnect_seconds=_RECONNECT_SECONDS
-    ) as client:
-        task_status.started()
-        runner = BotRunner(client, bot, Report(), seed)
-        await runner.play(None)
-        if runner.failure:
-            raise runner.failure

@@ -17,7 +17,10 @@ _MOST_DIGITS = 9
 
 @contextmanager
 def reading(file: str | None) -> Iterator[bytes]:
-    """`file` is a path, a number in `nlk history`, or None for the latest game."""
+    """Yield a saved game's bytes, and turn a `BadRecord` in the block into a message.
+
+    `file` is a path, a number in `nlk history`, or None for the latest game.
+    """
     path = _find(file)
     try:
         yield read(path)
@@ -29,12 +32,20 @@ def reading(file: str | None) -> Iterator[bytes]:
 
 
 def _find(file: str | None) -> Path:
-    if file and not (file.isdecimal() and len(file) <= _MOST_DIGITS and not Path(file).exists()):
-        return Path(file)
-    number = int(file or 1)
-    saved = [game.path for game in islice(newest_first(games_folder()), max(number, 1))]
-    if not saved:
+    if not file:
+        return _numbered(1)
+    if file.isdecimal() and len(file) <= _MOST_DIGITS and not Path(file).exists():
+        return _numbered(int(file))
+    return Path(file)
+
+
+def _numbered(number: int) -> Path:
+    """Return the file of the game that has this number in `nlk history`."""
+    # Even for the number 0 one game is looked for, to tell whether there are any.
+    games = islice(newest_first(games_folder()), max(number, 1))
+    paths = [game.path for game in games]
+    if not paths:
         raise click.ClickException(tr("No games yet. Try `nlk play`."))
-    if len(saved) != number:
+    if len(paths) != number:
         raise click.ClickException(tr("There is no such game. `nlk history` lists them."))
-    return saved[-1]
+    return paths[-1]

@@ -17,4 +17,10 @@ def games_folder() -> Path:
 
 
 def positions_folder() -> Path:
+    """Return the folder for the positions at which bots have failed."""
     return data_folder() / "positions"
+
+
+def host_folder(port: int) -> Path:
+    """Return the folder of the host on this port, unless its operator has chosen another."""
+    return data_folder() / "hosts" / str(port)

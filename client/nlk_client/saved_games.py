@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -25,63 +27,91 @@ def save(
     *,
     name: str = "",
 ) -> Path:
-    """By default the file is named after the time. It never replaces another."""
+    """Write a finished game to a new file, and return its path. Raises `OSError`.
+
+    The file is called `name`, or else after the time. It never replaces another.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    # In UTC, so that names sort by age wherever the laptop goes.
-    seconds, fraction = divmod(time.time_ns() // 1000, 1_000_000)
-    stamp, tries = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds)), 0
+    data = encode(events, datetime.now().astimezone(), table, rules, seat, levels)
+    stems = _numbered_stems(name) if name else _time_stems()
     while True:
-        stem = name + f"-{tries + 1}" * bool(tries) if name else f"{stamp}-{fraction + tries:06}"
-        path = folder / f"{stem}.jsonl"
+        path = folder / f"{next(stems)}.jsonl"
         try:
             with path.open("xb") as file:
-                file.write(encode(events, datetime.now().astimezone(), table, rules, seat, levels))
+                file.write(data)
         except FileExistsError:
-            tries += 1
+            continue
         except OSError:
             path.unlink(missing_ok=True)
             raise
-        else:
-            return path
+        return path
+
+
+def _numbered_stems(name: str) -> Iterator[str]:
+    yield name
+    for number in count(2):
+        yield f"{name}-{number}"
+
+
+def _time_stems() -> Iterator[str]:
+    """Yield names for this microsecond and the following ones."""
+    seconds, first_microsecond = divmod(time.time_ns() // 1000, 1_000_000)
+    # The time is in UTC, so that the names sort by age wherever the laptop goes.
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds))
+    for microsecond in count(first_microsecond):
+        yield f"{stamp}-{microsecond:06}"
 
 
 def read(path: Path) -> bytes:
-    """No more of it than shows that it is too long for a record."""
+    """Return a file's bytes, up to one more than a record may have. Raises `OSError`."""
     with path.open("rb") as file:
         return file.read(MAX_BYTES + 1)
 
 
 def fingerprint(events: Sequence[Event]) -> str:
-    """Not the game's id, which a host with a seed gives again."""
+    """Return what identifies a game. Its id does not, since a host with a seed repeats its ids."""
     return digest(msgspec.json.encode(events).decode())[:16]
 
 
-class Saved(NamedTuple):
+@dataclass(frozen=True)
+class SavedGame:
     path: Path
-    record: Record | None  # None if it cannot be read
+    record: Record
+    final_state: GameState
 
 
-def newest_first(folder: Path) -> Iterator[Saved]:
-    """Each game once, though two players who share the folder have both saved it."""
+@dataclass(frozen=True)
+class UnreadableGame:
+    path: Path
+
+
+def newest_first(folder: Path) -> Iterator[SavedGame | UnreadableGame]:
+    """Yield each game once, even if two players who share the folder have both saved it."""
     seen = set()
     for path in sorted(folder.glob("*.jsonl"), reverse=True):
         try:
-            state_of(record := decode(read(path)))
+            record = decode(read(path))
+            final_state = state_of(record)
         except (BadRecord, OSError):
-            yield Saved(path, None)
+            yield UnreadableGame(path)
             continue
-        if (mark := fingerprint(record.events)) not in seen:
-            seen.add(mark)
-            yield Saved(path, record)
+        identity = fingerprint(record.events)
+        if identity not in seen:
+            seen.add(identity)
+            yield SavedGame(path, record, final_state)
 
 
 def state_of(record: Record, events: int | None = None) -> GameState:
-    """After that many events, or at the end. It shows unknown rules too. Raises `BadRecord`."""
+    """Return the state after that many events, or else at the end. Raises `BadRecord`.
+
+    This works even for a game under house rules that this version does not know.
+    """
     assert isinstance(record.events[0], Dealt)
     line = record.lines[0]
     try:
         game = GameState(record.events[0], record.header.seat, record.header.rules)
-        for event, line in zip(record.events[:events], record.lines, strict=False):  # noqa: B007
+        for index, event in enumerate(record.events[:events]):
+            line = record.lines[index]
             game.apply(event)
     except (ValueError, LookupError):
         raise BadRecord(line, tr("this cannot follow from the lines before it."), tr) from None

@@ -52,3 +52,8 @@ def read_secret(path: Path) -> bytes:
 def gateway_key(secret: bytes) -> str:
     """Return the key that a host with this secret accepts from a gateway."""
     return hmac.digest(secret, b"gateway key", "sha256").hex()[:32]
+
+
+def stored_gateway_key(folder: Path) -> str:
+    """Return the gateway key of the host whose store is in a folder. Raises `FileProblem`."""
+    return gateway_key(read_secret(folder / GATEWAY_FILE))

@@ -1,17 +1,32 @@
 """`nlk admin`"""
 
-import sys
 from pathlib import Path
 
 import click
 
+from nlk_cli.output import output_style
+from nlk_cli.running import run_client
+from nlk_client.connection.address import Address
+from nlk_client.connection.handshake import fetch_pages
+from nlk_client.folders import host_folder
+from nlk_net.io.files import FileProblem, Missing, Unreadable
+from nlk_net.io.secret_file import stored_gateway_key
 from nlk_net.protocol.limits import DEFAULT_PORT
+from nlk_net.protocol.replies import Listing
+from nlk_net.protocol.requests import Admin
+from nlk_net.text import harmless
+from nlk_server.admin_file import AdminFile, read_admin_file
 
+_LONGEST_NAME = 128
+_LONGEST_PATH = 4096
+
+# The actions that list something, with the headings of their columns.
 _HEADINGS = {
     "players": ("Name", "Kind", "Address", "Table", "State"),
     "tables": ("Table", "State", "Game", "Owner", "House rules", "Players"),
     "bans": ("Address",),
 }
+# The actions that need a target, with what it is.
 _TARGETS = {
     "kick": "NAME",
     "ban": "ADDRESS",
@@ -53,56 +68,67 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     export FOLDER           Write the finished games as records. The host need not run.
     gateway-key             Print the key for `nlk web --key`.
     """
-    if bool(target) != (action in _TARGETS) or len(target or "") > (
-        4096 if action == "export" else 128
-    ):
-        raise click.UsageError(
-            f"Write: nlk admin {action} {_TARGETS.get(action, '')}".strip() + "."
-        )
-
-    from nlk_cli.admin_file import read_admin_file, store_folder
-    from nlk_cli.gateway_secret import stored_key
-    from nlk_cli.running import run_client
-    from nlk_client import Address
-    from nlk_client.connection.handshake import fetch_pages
-    from nlk_client.text.style import Style
-    from nlk_net.io.files import FileProblem, Missing
-    from nlk_net.protocol.replies import Listing
-    from nlk_net.protocol.requests import Admin
-    from nlk_net.text import harmless
-
-    folder, style = store_folder(data, port), Style(sys.stdout.encoding)
+    target = target or ""
+    _check_target(action, target)
+    folder = data or host_folder(port)
     if action == "export":
-        _export(folder, Path(target or ""))
+        _export(folder, Path(target))
+    elif action == "gateway-key":
+        click.echo(_gateway_key(folder))
+    else:
+        _ask_host(_running_host(folder), action, harmless(target))
+
+
+def _check_target(action: str, target: str) -> None:
+    if action not in _TARGETS:
+        if target:
+            raise click.UsageError(f"Write: nlk admin {action}.")
         return
-    if action == "gateway-key":
-        try:
-            click.echo(stored_key(folder))
-        except Missing:
-            raise click.ClickException(
-                f"No host has left a key in {folder}. Start it once, and give its --port or --data."
-            ) from None
-        except FileProblem as problem:
-            raise click.ClickException(str(problem)) from None
-        return
-    host = read_admin_file(folder)
+    longest = _LONGEST_PATH if action == "export" else _LONGEST_NAME
+    if not 0 < len(target) <= longest:
+        raise click.UsageError(f"Write: nlk admin {action} {_TARGETS[action]}.")
+
+
+def _gateway_key(folder: Path) -> str:
+    try:
+        return stored_gateway_key(folder)
+    except Missing:
+        advice = (
+            f"No host has left a key in {folder}. Start it once, and give its --port or --data."
+        )
+    except FileProblem as problem:
+        advice = str(problem)
+    raise click.ClickException(advice)
+
+
+def _running_host(folder: Path) -> AdminFile:
+    try:
+        return read_admin_file(folder)
+    except Missing:
+        advice = f"No host is running on the store in {folder}. Give its --port or its --data."
+    except Unreadable:
+        advice = f"Only the owner of {folder} can manage its host. Run this as that user."
+    except FileProblem as problem:
+        advice = str(problem)
+    raise click.ClickException(advice)
+
+
+def _ask_host(host: AdminFile, action: str, target: str) -> None:
+    def request(offset: int) -> Admin:
+        return Admin(host.token, action, target, offset)
 
     async def ask(_password: str | None) -> None:
-        def request(offset: int) -> Admin:
-            return Admin(host.token, action, harmless(target or ""), offset)
-
         pages = await fetch_pages(Address.parse(host.address), request, Listing, None)
         rows = [row for page in pages for row in page.rows]
-        click.echo(
-            "\n".join(
-                style.columns([_HEADINGS[action], *rows] if action in _HEADINGS else rows, "")
-            )
-        )
+        if action in _HEADINGS:
+            rows.insert(0, _HEADINGS[action])
+        click.echo("\n".join(output_style().columns(rows, indent="")))
 
     run_client(ask, None)
 
 
 def _export(store: Path, folder: Path) -> None:
+    # The store needs most of the host, which is slow to import and of no use to the other actions.
     from nlk_server.store.export import finished_games
     from nlk_server.store.store import STORE_FILE, StoreError
 
@@ -111,11 +137,12 @@ def _export(store: Path, folder: Path) -> None:
             f"There is no store in {store}. Give the host's --port or its --data."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    games = 0
+    written = 0
     try:
         for name, record in finished_games(store):
             (folder / name).write_bytes(record)
-            games += 1
+            written += 1
     except StoreError as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"Wrote {games} game{'s' * (games != 1)} to {folder}. `nlk replay FILE` shows one.")
+    games = "1 game" if written == 1 else f"{written} games"
+    click.echo(f"Wrote {games} to {folder}. `nlk replay FILE` shows one.")

@@ -1,16 +1,16 @@
 """`nlk host`"""
 
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 import click
 
 from nlk_cli import options
+from nlk_cli.hosting import HostOptions, PageOptions, host_until_stopped
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol.limits import DEFAULT_PORT
+from nlk_server.deployment import DeployOptions
 from nlk_server.settings import LADDER_SECONDS, STORE_MIB, Limits, Settings
 
 
@@ -68,33 +68,80 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @options.plain
 @options.bell
 @options.lang
-def host(play: bool, plain: bool, **given: Any) -> None:
+def host(
+    port: int,
+    bind: str | None,
+    web: bool,
+    web_port: int | None,
+    web_url: str | None,
+    web_proxy: tuple[str, ...],
+    players: int | None,
+    bots: int,
+    rules: dict[str, object],
+    match: int | None,
+    ladder: bool,
+    seed: str | None,
+    turn_seconds: float,
+    data: Path | None,
+    fresh: bool,
+    store_mib: int,
+    password: str | None,
+    tls: bool,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    trace: bool,
+    max_connections: int,
+    max_per_address: int,
+    max_tables: int,
+    play: bool,
+    name: str,
+    pace: float,
+    plain: bool,
+    bell: bool,
+) -> None:
     """Run a host for friends and bots to join."""
-    players, bots = given["players"], given["bots"]
     if players and bots > players:
         raise click.UsageError(f"--bots {bots} is more than the {players} seats of --players.")
-    options.check_certificate(given["tls_cert"], given["tls_key"])
-    if not given["web"] and (
-        given["web_port"] is not None or given["web_url"] or given["web_proxy"]
-    ):
+    options.check_certificate(tls_cert, tls_key)
+    page = None
+    if web:
+        if web_port is None:
+            web_port = options.web_port_for(port)
+        page = PageOptions(port=web_port, url=web_url, proxies=frozenset(web_proxy))
+    elif web_port is not None or web_url or web_proxy:
         raise click.UsageError("The --web-... options are for the page: give --web too.")
-    if given["web_port"] is None:
-        given["web_port"] = options.web_port_for(given["port"])
 
-    from nlk_cli.host_process import HostProcess
-    from nlk_client.folders import games_folder
-    from nlk_client.session.session import Preferences
+    settings = Settings(
+        players=players,
+        bots=bots,
+        rules=Rules().with_options(rules),
+        match=match,
+        seed=seed,
+        password=password,
+        turn_seconds=turn_seconds,
+        ladder=ladder,
+        ladder_seconds=_ladder_seconds(turn_seconds),
+        trace=trace,
+        limits=Limits(connections=max_connections, per_address=max_per_address, tables=max_tables),
+    )
+    deploy = DeployOptions(
+        fresh=fresh, store_mib=store_mib, tls=tls, tls_cert=tls_cert, tls_key=tls_key
+    )
+    chosen = HostOptions(
+        settings=settings, deploy=deploy, bind=bind, port=port, data=data, page=page
+    )
+    if play:
+        # The clients are slow to import, and a host that nobody plays at does not need them.
+        from nlk_cli.host_and_play import host_and_play
 
-    def take(cls: type, prefix: str = "") -> dict[str, Any]:
-        """The options that are named after fields of that class."""
-        names = [field.name for field in fields(cls) if prefix + field.name in given]
-        return {name: given.pop(prefix + name) for name in names}
+        host_and_play(chosen, name=name, pace=pace, bell=bell, plain=plain)
+    else:
+        host_until_stopped(chosen)
 
-    clock = click.get_current_context().get_parameter_source("turn_seconds")
-    if given["turn_seconds"] and clock is not click.ParameterSource.DEFAULT:
-        given["ladder_seconds"] = given["turn_seconds"]
-    given["rules"] = Rules().with_options(given["rules"])
-    settings = Settings(limits=Limits(**take(Limits, "max_")), **take(Settings))
-    preferences = Preferences(records=games_folder(), **take(Preferences))
-    process = HostProcess(settings=settings, **given)
-    process.run_and_play(preferences, plain=plain) if play else process.run()
+
+def _ladder_seconds(turn_seconds: float) -> float:
+    """Return the time for a move on the ladder, which always has a clock."""
+    source = click.get_current_context().get_parameter_source("turn_seconds")
+    if turn_seconds and source is not click.ParameterSource.DEFAULT:
+        return turn_seconds
+    return LADDER_SECONDS

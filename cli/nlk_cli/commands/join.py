@@ -1,11 +1,16 @@
 """`nlk join`"""
 
-from typing import Any
-
 import click
 
-import nlk_client
 from nlk_cli import options
+from nlk_cli.menu import at_terminal, choose_host
+from nlk_cli.output import warn
+from nlk_cli.presenting import Presentation
+from nlk_client.connection.address import Address
+from nlk_client.connection.saved_identity import connect_with_saved_token
+from nlk_client.folders import games_folder
+from nlk_client.recent_hosts import remember_host
+from nlk_client.session.session import Preferences
 from nlk_net.protocol.requests import Join
 
 
@@ -25,37 +30,34 @@ from nlk_net.protocol.requests import Join
 @options.password
 @options.reconnect
 def join(
-    address: "nlk_client.Address | None",
+    address: Address | None,
+    name: str,
     table: str,
     watch: bool,
     players: int | None,
     rules: dict[str, object],
     match: int | None,
+    games: int | None,
+    pace: float,
     plain: bool,
+    bell: bool,
     password: str | None,
     reconnect: float,
-    **chosen: Any,
 ) -> None:
     """Play at a host's table. With no HOST, choose among your recent ones."""
-    from nlk_cli.menu import at_terminal, choose_host
-    from nlk_cli.output import warn
-    from nlk_cli.presenting import Presentation
-    from nlk_client.connection.saved_identity import connect_with_saved_token
-    from nlk_client.folders import games_folder
-    from nlk_client.recent_hosts import remember_host
-    from nlk_client.session.session import Preferences
-
     if address is None and not at_terminal():
         raise click.MissingParameter(param_hint="'HOST[:PORT]'", param_type="argument")
     host = address or choose_host()
     request = Join(table, watch, players, rules or None, wait=True, match=match)
-    preferences = Preferences(join=request, records=games_folder(), **chosen)
+    preferences = Preferences(
+        name=name, join=request, games=games, pace=pace, bell=bell, records=games_folder()
+    )
     presentation = Presentation(preferences, plain=plain)
 
     async def visit(password: str | None) -> None:
         async with connect_with_saved_token(
             host,
-            preferences.name,
+            name,
             request,
             bot=False,
             warn=warn,

@@ -1,12 +1,16 @@
 """`nlk play`"""
 
-from typing import Any
-
 import click
 
 from nlk_cli import options
+from nlk_cli.local_game import play_alone
+from nlk_cli.presenting import full_screen_possible
+from nlk_client.folders import games_folder
+from nlk_client.session.session import Preferences
+from nlk_client.state.game import Aids
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
+from nlk_server.settings import Settings
 
 
 @click.command(epilog=options.RULES_HELP)
@@ -39,24 +43,30 @@ def play(
     players: int,
     level: str,
     rules: dict[str, object],
+    name: str,
     match: int | None,
-    plain: bool,
-    seed: str | None,
+    games: int | None,
     aids: str,
     open_hands: bool,
-    **chosen: Any,
+    drill: bool,
+    pace: float,
+    plain: bool,
+    bell: bool,
+    seed: str | None,
 ) -> None:
     """Play alone against bots, with no set-up."""
-    from nlk_cli.local_game import play_alone
-    from nlk_cli.presenting import full_screen_possible
-    from nlk_client.folders import games_folder
-    from nlk_client.session.session import Preferences
-    from nlk_client.state.game import Aids
-    from nlk_server.settings import Settings
-
     settings = Settings(players=players, rules=Rules().with_options(rules), seed=seed, match=match)
     on_screen = not plain and full_screen_possible()
-    chosen |= {"deal_at_once": on_screen, "one_match": bool(match) and not on_screen}
-    chosen["aids"] = Aids.ALL if open_hands else Aids(aids)
-    preferences = Preferences(alone=True, records=games_folder(), **chosen)
+    preferences = Preferences(
+        name=name,
+        games=games,
+        pace=pace,
+        bell=bell,
+        aids=Aids.ALL if open_hands else Aids(aids),
+        drill=drill,
+        alone=True,
+        deal_at_once=on_screen,
+        one_match=match is not None and not on_screen,
+        records=games_folder(),
+    )
     play_alone(settings, level, preferences, plain=plain)

@@ -1,8 +1,14 @@
 """`nlk puzzle`"""
 
+from functools import partial
+from random import Random
+
 import click
 
 from nlk_cli import options
+from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
+from nlk_client.coach.puzzles import give_puzzles
+from nlk_client.folders import games_folder
 
 
 @click.command()
@@ -21,16 +27,12 @@ def puzzle(
     count: int | None, depth: int | None, seed: str | None, pace: float, plain: bool
 ) -> None:
     """Find the one way out of an endgame. Those from your lost games come first."""
-    from functools import partial
-    from random import Random
-
-    from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
-    from nlk_client.coach.puzzles import give_puzzles
-    from nlk_client.folders import games_folder
-
-    random = Random(None if seed is None else ascii(seed))
+    # `ascii` makes any text fit for a seed, even one that was typed in another encoding.
+    random = Random() if seed is None else Random(ascii(seed))
     work = partial(give_puzzles, folder=games_folder(), random=random, number=count, depth=depth)
     if plain or not full_screen_possible():
         coach_in_lines(work, pace)
-    elif (log := coach_on_screen(work, pace).log) and count:
-        click.echo(log[-1].text)
+        return
+    last_scene = coach_on_screen(work, pace)
+    if count and last_scene.log:  # The screen is gone, so the score is left in the terminal.
+        click.echo(last_scene.log[-1].text)

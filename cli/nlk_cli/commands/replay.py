@@ -1,11 +1,17 @@
 """`nlk replay`"""
 
-import sys
-
 import click
 
 from nlk_cli import options
+from nlk_cli.output import output_style, show_lines
+from nlk_cli.presenting import full_screen_possible
+from nlk_cli.running import run, until_interrupted
+from nlk_cli.saved_game import reading
 from nlk_client.i18n import tr
+from nlk_client.line.board import transcript
+from nlk_client.saved_games import state_of
+from nlk_net.game import Replay
+from nlk_net.game.record import Record, decode
 
 
 @click.command()
@@ -18,25 +24,23 @@ def replay(file: str | None, plain: bool, verify: bool) -> None:
 
     FILE is a saved game, or its number in `nlk history`. The default is the latest.
     """
-    from nlk_cli.presenting import full_screen_possible
-    from nlk_cli.saved_game import reading
-    from nlk_client.line.board import transcript
-    from nlk_client.saved_games import state_of
-    from nlk_client.text.style import Style
-    from nlk_net.game import Replay
-    from nlk_net.game.record import decode
-
-    style = Style(sys.stdout.encoding)
     with reading(file) as data:
-        state_of(record := decode(data, tr))
-        moves = len(Replay.from_record(data, tr).moves) if verify else 0
-    if plain or not (verify or full_screen_possible()):
-        click.echo("\n".join(map(style.text, transcript(record, style))))
+        record = decode(data, tr)
+        state_of(record)  # This raises if the game cannot be shown.
+        moves = Replay.from_record(data, tr).moves if verify else []
     if verify:
-        click.echo(style.text(tr("Verified: every move ({n}) and the shuffle.", n=moves)))
-    elif not plain and full_screen_possible():
-        from nlk_cli.running import run, until_interrupted
-        from nlk_client.screen.replay import ReplayApp
-        from nlk_client.screen.trio_guest import run_as_guest, show_while
+        if plain:
+            show_lines(transcript(record, output_style()))
+        show_lines([tr("Verified: every move ({n}) and the shuffle.", n=len(moves))])
+    elif plain or not full_screen_possible():
+        show_lines(transcript(record, output_style()))
+    else:
+        _step_through(record)
 
-        run(lambda: until_interrupted(lambda: show_while(ReplayApp(record))), run_as_guest)
+
+def _step_through(record: Record) -> None:
+    # Textual is slow to import, and only the screen needs it.
+    from nlk_client.screen.replay import ReplayApp
+    from nlk_client.screen.trio_guest import run_as_guest, show_while
+
+    run(lambda: until_interrupted(lambda: show_while(ReplayApp(record))), run_as_guest)

@@ -1,15 +1,26 @@
 """`nlk review`"""
 
+import json
 import sys
-from typing import TYPE_CHECKING
 
 import click
+import trio
 
 from nlk_cli import options
+from nlk_cli.menu import at_terminal
+from nlk_cli.output import output_style, show_lines, warn
+from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
+from nlk_cli.saved_game import reading
+from nlk_client.coach.review import Review
 from nlk_client.i18n import tr
+from nlk_client.line.coaching import offer_to_play_on, report
+from nlk_client.scene.coaching import show_review
+from nlk_client.session.searcher import SearchProgress, ThreadSearcher
+from nlk_client.state.game import GameState
+from nlk_net.game import Replay
+from nlk_net.game.record import decode
 
-if TYPE_CHECKING:
-    from nlk_client.state.game import GameState
+_PROGRESS_WIDTH = 30
 
 
 @click.command()
@@ -27,57 +38,47 @@ def review(
 
     FILE is a saved game, or its number in `nlk history`. The default is the latest.
     """
-    import json
-
-    import trio
-
-    from nlk_cli.menu import at_terminal
-    from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
-    from nlk_client.coach.review import Review
-    from nlk_client.line.coaching import offer_to_play_on, report
-    from nlk_client.scene.coaching import show_review
-    from nlk_client.session.searcher import SearchProgress, ThreadSearcher
-    from nlk_client.text.style import Style
-
-    (game, own), seed = _read(file, seat), ascii(seed) if seed else ""
+    game, is_own = _read(file, seat)
+    if seed:
+        seed = ascii(seed)  # Any text is then fit for a seed, even one in another encoding.
     if full_screen_possible() and not (plain or as_json):
-        coach_on_screen(lambda board: show_review(board, game, remember=own, seed=seed), pace)
+        coach_on_screen(lambda board: show_review(board, game, remember=is_own, seed=seed), pace)
         return
-    style = Style(sys.stdout.encoding)
+    reviewed = _search(game, seed)
+    if is_own:
+        reviewed.remember(warn)
+    if as_json:
+        click.echo(json.dumps(reviewed.as_json()))
+        return
+    show_lines(report(reviewed, output_style()))
+    if at_terminal():
+        coach_in_lines(lambda board: offer_to_play_on(board, reviewed), pace)
 
-    def warn(text: str) -> None:
-        click.echo(style.text(text), err=True)
 
-    def tell(progress: SearchProgress) -> None:
+def _search(game: GameState, seed: str) -> Review:
+    """Review a game. A terminal is shown the progress, on one line that is wiped at the end."""
+    style = output_style()
+
+    def show_progress(progress: SearchProgress) -> None:
         if progress.compiling:
             warn(str(progress))
         elif sys.stderr.isatty():
             click.echo(style.text(str(progress)) + "\r", nl=False, err=True)
 
     try:
-        done = trio.run(lambda: Review.of(game, ThreadSearcher(), tell, seed=seed))
+        return trio.run(lambda: Review.of(game, ThreadSearcher(), show_progress, seed=seed))
     finally:
         if sys.stderr.isatty():
-            click.echo(" " * 30 + "\r", nl=False, err=True)
-    if own:
-        done.remember(warn)
-    click.echo(
-        json.dumps(done.as_json()) if as_json else "\n".join(map(style.text, report(done, style)))
-    )
-    if at_terminal() and not as_json:
-        coach_in_lines(lambda board: offer_to_play_on(board, done), pace)
+            click.echo(" " * _PROGRESS_WIDTH + "\r", nl=False, err=True)
 
 
-def _read(file: str | None, seat: int | None) -> "tuple[GameState, bool]":
-    """The game as that seat saw it, and whether it is the seat of whoever saved it."""
-    from nlk_cli.saved_game import reading
-    from nlk_client.state.game import GameState
-    from nlk_net.game import Replay
-    from nlk_net.game.record import decode
-
+def _read(file: str | None, seat: int | None) -> tuple[GameState, bool]:
+    """Return the game as a seat saw it, and whether that is the seat of whoever saved it."""
     with reading(file) as data:
-        header, replay = decode(data, tr).header, Replay.from_record(data, tr)
-    seat = header.seat if seat is None else seat
+        header = decode(data, tr).header
+        replay = Replay.from_record(data, tr)
+    if seat is None:
+        seat = header.seat
     if seat not in range(replay.game.players):
         seats = ", ".join(f"{n} {name}" for n, name in enumerate(replay.setup.names))
         raise click.ClickException(tr("Say whose moves, with --seat: {seats}.", seats=seats))

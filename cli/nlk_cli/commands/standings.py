@@ -1,11 +1,20 @@
 """`nlk standings`"""
 
-import sys
+import json
 
 import click
+from msgspec.structs import asdict
 
-import nlk_client
 from nlk_cli import options
+from nlk_cli.output import output_style
+from nlk_cli.running import run_client
+from nlk_client.connection.address import Address
+from nlk_client.connection.handshake import fetch_pages
+from nlk_client.i18n import tr
+from nlk_client.text.host_errors import HOST_TOO_OLD
+from nlk_client.text.standings import host_standings
+from nlk_net.protocol.replies import Standings
+from nlk_net.protocol.requests import GetStandings
 
 
 @click.command()
@@ -16,33 +25,22 @@ from nlk_cli import options
 @options.password
 @options.lang
 def standings(
-    address: "nlk_client.Address", all_time: bool, ladder: bool, as_json: bool, password: str | None
+    address: Address, all_time: bool, ladder: bool, as_json: bool, password: str | None
 ) -> None:
     """Show a host's standings: games, losses and ratings."""
-    import json
-
-    from msgspec.structs import asdict
-
-    from nlk_cli.running import run_client
-    from nlk_client.connection.handshake import fetch_pages
-    from nlk_client.i18n import tr
-    from nlk_client.text.host_errors import HOST_TOO_OLD
-    from nlk_client.text.standings import host_standings
-    from nlk_client.text.style import Style
-    from nlk_net.protocol.replies import Standings
-    from nlk_net.protocol.requests import GetStandings
 
     async def show(password: str | None) -> None:
-        pages = await fetch_pages(
-            address, lambda at: GetStandings(all_time, at, password, ladder), Standings, password
-        )
+        def request(offset: int) -> GetStandings:
+            return GetStandings(all_time, offset, password, ladder)
+
+        pages = await fetch_pages(address, request, Standings, password)
         if pages[0].ladder != ladder:
             raise click.ClickException(tr(HOST_TOO_OLD))
         players = tuple(player for page in pages for player in page.players)
         if as_json:
-            click.echo(json.dumps({"players": list(map(asdict, players))}))
+            click.echo(json.dumps({"players": [asdict(player) for player in players]}))
         else:
             whole = Standings(players, len(players), all_time, ladder)
-            click.echo("\n".join(host_standings(whole, Style(sys.stdout.encoding))))
+            click.echo("\n".join(host_standings(whole, output_style())))
 
     run_client(show, password)

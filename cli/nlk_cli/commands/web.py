@@ -1,15 +1,27 @@
 """`nlk web`"""
 
+import signal
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+import trio
 
-from nlk_cli import options
+from nlk_cli import greeting, options
+from nlk_cli.output import output_encoding
+from nlk_cli.running import hang_ups, run_client
+from nlk_client.connection.address import Address
+from nlk_client.connection.handshake import accepts_key
+from nlk_client.folders import data_folder, host_folder
+from nlk_client.web.secret import gateway_secret
+from nlk_client.web.serving import GatewayConfig, Started, serve
+from nlk_net.io.background_log import background_log
+from nlk_net.io.files import FileProblem
+from nlk_net.io.secret_file import stored_gateway_key
 from nlk_net.protocol.limits import DEFAULT_PORT
+from nlk_net.text import harmless
 
-if TYPE_CHECKING:
-    from nlk_client import Address
+_LONGEST_KEY = 128
 
 
 @click.command()
@@ -27,7 +39,7 @@ if TYPE_CHECKING:
 @options.tls_cert
 @options.tls_key
 def web(
-    address: "Address",
+    address: Address,
     web_port: int,
     bind: str | None,
     key: str | None,
@@ -39,38 +51,12 @@ def web(
     """Serve the page for phones and browsers, for a host that runs elsewhere."""
     options.check_certificate(tls_cert, tls_key)
 
-    import signal
-    from contextlib import suppress
-
-    import trio
-
-    from nlk_cli.admin_file import store_folder
-    from nlk_cli.gateway_secret import gateway_secret, stored_key
-    from nlk_cli.host_log import host_log
-    from nlk_cli.running import hang_ups, run_client
-    from nlk_cli.web_invitation import web_invitation
-    from nlk_client.connection.handshake import accepts_key
-    from nlk_client.folders import data_folder
-    from nlk_client.web.serving import GatewayConfig, Started, serve
-    from nlk_net.io.files import FileProblem
-    from nlk_net.text import harmless
-
-    given = harmless(key.strip())[:128] if key else None
-    is_local = address.host in ("localhost", "127.0.0.1", "::1")
-    key = given
-    if is_local and not key:
-        with suppress(FileProblem):
-            key = stored_key(store_folder(None, address.port))
+    given_key = harmless(key.strip())[:_LONGEST_KEY] if key else ""
 
     async def main(_password: str | None) -> None:
-        trusted = await accepts_key(address, key or "none")
-        if given and not trusted:
-            raise click.ClickException(
-                "The host does not accept that key. `nlk admin gateway-key` prints it there."
-            )
         config = GatewayConfig(
             host=str(address),
-            key=key if trusted else None,
+            key=await _accepted_key(address, given_key),
             secret=gateway_secret(data_folder()),
             bind=bind,
             port=web_port,
@@ -79,19 +65,46 @@ def web(
             tls_cert=str(tls_cert or ""),
             tls_key=str(tls_key or ""),
         )
+        await _serve_until_stopped(config, show)
 
-        def greet(started: Started) -> None:
-            show(f"Serving the page for {address} on port {started.port}. Ctrl-C stops it.")
-            for line in web_invitation(started.addresses):
-                show(line)
-            if not trusted:
-                show("With no --key, the host takes all visitors for this machine's address.")
-
-        with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(serve, config, greet)
-                await anext(signals)
-                nursery.cancel_scope.cancel()
-
-    with host_log(name="nlk_client.web") as show:
+    with background_log("nlk_client.web", output_encoding()) as show:
         run_client(main, None)
+
+
+async def _accepted_key(address: Address, given_key: str) -> str | None:
+    """Return a key that the host accepts, or None if none was given and none is at hand."""
+    key = given_key or _local_key(address)
+    # The host is asked even with no key, so that a wrong address is reported at once.
+    if await accepts_key(address, key or "none"):
+        return key
+    if given_key:
+        raise click.ClickException(
+            "The host does not accept that key. `nlk admin gateway-key` prints it there."
+        )
+    return None
+
+
+def _local_key(address: Address) -> str | None:
+    """Return the key of a host on this machine that uses its default folder, or else None."""
+    if address.host not in ("localhost", "127.0.0.1", "::1"):
+        return None
+    try:
+        return stored_gateway_key(host_folder(address.port))
+    except FileProblem:
+        return None
+
+
+async def _serve_until_stopped(config: GatewayConfig, show: Callable[[str], None]) -> None:
+    def greet(started: Started) -> None:
+        show(f"Serving the page for {config.host} on port {started.port}. Ctrl-C stops it.")
+        urls = started.addresses
+        for line in greeting.web_invitation(urls) + greeting.qr_code(urls[0]):
+            show(line)
+        if config.key is None:
+            show("With no --key, the host takes all visitors for this machine's address.")
+
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(serve, config, greet)
+            await anext(signals)
+            nursery.cancel_scope.cancel()

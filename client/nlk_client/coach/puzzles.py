@@ -21,7 +21,7 @@ from nlk_client.coach.board import Board, Practice
 from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_progress
 from nlk_client.coach.review import prepare_search
 from nlk_client.i18n import tr
-from nlk_client.saved_games import fingerprint, newest_first
+from nlk_client.saved_games import SavedGame, fingerprint, newest_first
 from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
@@ -54,9 +54,10 @@ def own_puzzle(folder: Path, passed: Container[str], search: Search) -> Puzzle |
 
     Games whose fingerprints are in `passed` are left out.
     """
-    for _, record in islice(newest_first(folder), _MAX_SAVED_GAMES):
-        if record is None or fingerprint(record.events) in passed:
+    for saved in islice(newest_first(folder), _MAX_SAVED_GAMES):
+        if not isinstance(saved, SavedGame) or fingerprint(saved.record.events) in passed:
             continue
+        record = saved.record
         seat, end = record.header.seat, record.events[-1]
         if seat is None or not isinstance(end, Ended) or end.loser != seat:
             continue

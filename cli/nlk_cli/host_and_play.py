@@ -1,0 +1,52 @@
+"""`nlk host --play`: the operator sits at their own host, in the same process."""
+
+import trio
+
+from nlk_cli.greeting import join_command
+from nlk_cli.hosting import HostOptions, Running, preparing, serving
+from nlk_cli.output import warn
+from nlk_cli.presenting import Presentation
+from nlk_cli.running import terminate_on_hang_up
+from nlk_client.connection.saved_identity import connect_with_saved_token
+from nlk_client.folders import games_folder
+from nlk_client.session.session import Preferences
+from nlk_net.protocol.requests import Join
+from nlk_net.sharing import OPERATOR
+from nlk_server.host import InProcess
+
+_RECONNECT_SECONDS = 10
+
+
+def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, plain: bool) -> None:
+    """Run a host until its operator quits. The terminal is the game's, so it logs to a file."""
+    join = Join(wait=True)
+    preferences = Preferences(name=name, join=join, pace=pace, bell=bell, records=games_folder())
+    presentation = Presentation(preferences, plain=plain)
+
+    async def play(running: Running) -> None:
+        invitation = tuple(join_command(address) for address in running.friends_addresses)
+        page_url = running.page_urls[0] if running.page_urls else ""
+        with trio.CancelScope() as playing:
+            async with connect_with_saved_token(
+                running.own_address,
+                name,
+                join,
+                bot=False,
+                warn=warn,
+                password=options.settings.password,
+                reconnect_seconds=_RECONNECT_SECONDS,
+                via=InProcess(running.host, OPERATOR),
+            ) as client:
+                await presentation.play(client, invitation, page_url)
+                # A block that ends normally leaves the table. This one is cancelled instead, so
+                # that the next start finds the operator still in their seat.
+                playing.cancel()
+                await trio.lowlevel.checkpoint()
+
+    async def main(_password: str | None) -> None:
+        async with serving(prepared, log_to_file=True) as running:
+            await play(running)
+
+    terminate_on_hang_up()
+    with preparing(options) as prepared:
+        presentation.run(main, None)

@@ -1,0 +1,196 @@
+"""`nlk host` as a whole: the host, the gateway for its page, and what they print.
+
+The host and the clients do not know each other, so they are joined here.
+"""
+
+import logging
+import os
+import signal
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+import trio
+
+from nlk_cli import greeting
+from nlk_cli.output import output_encoding, output_style
+from nlk_cli.running import hang_ups, run
+from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
+from nlk_client.folders import host_folder
+from nlk_client.text.standings import host_standings
+from nlk_client.web.child import child_gateway
+from nlk_client.web.secret import gateway_secret
+from nlk_client.web.serving import CannotServe, GatewayConfig
+from nlk_net.io.background_log import background_log
+from nlk_net.io.listeners import (
+    CannotListen,
+    for_friends,
+    for_owner,
+    interface_addresses,
+    listening,
+)
+from nlk_net.io.secret_file import gateway_key
+from nlk_net.protocol.replies import Standings
+from nlk_server.deployment import CannotDeploy, Deployment, DeployOptions, deploy
+from nlk_server.host import Host
+from nlk_server.settings import Settings
+
+log = logging.getLogger("nlk_server")
+
+_LOG_FILE = "host.log"
+_STANDINGS_SHOWN = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageOptions:
+    port: int
+    url: str | None
+    proxies: frozenset[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostOptions:
+    settings: Settings
+    deploy: DeployOptions
+    bind: str | None
+    port: int
+    data: Path | None
+    page: PageOptions | None  # None without --web.
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A host that has its ports and its folder, and does not serve yet."""
+
+    options: HostOptions
+    listeners: Sequence[socket.socket]
+    deployment: Deployment
+
+
+@dataclass(frozen=True)
+class Running:
+    host: Host
+    own_address: Address
+    friends_addresses: list[Address]
+    page_urls: list[str]
+
+
+def host_until_stopped(options: HostOptions) -> None:
+    """Run a host that logs to the standard output, until a signal stops it."""
+
+    async def main() -> None:
+        with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_ups()) as signals:
+            async with serving(prepared, log_to_file=False):
+                await anext(signals)
+
+    with preparing(options) as prepared:
+        run(main)
+
+
+@contextmanager
+def preparing(options: HostOptions) -> Iterator[Prepared]:
+    """Hold the host's ports and folder during the block, and turn its failures into messages."""
+    try:
+        with listening(options.bind, options.port) as listeners:
+            folder = options.data or host_folder(_port_of(listeners))
+            with deploy(options.settings, options.deploy, folder) as deployment:
+                yield Prepared(options, listeners, deployment)
+    except (CannotListen, CannotDeploy, CannotServe) as error:
+        raise click.ClickException(str(error)) from None
+
+
+@asynccontextmanager
+async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Running]:
+    """Run the host and its gateway during the block.
+
+    The log opens with a greeting, and ends with the evening's standings.
+    """
+    own, friends = _addresses(prepared)
+    gateway = _gateway(prepared, own)
+    if log_to_file:
+        logging_to = background_log(log.name, "utf-8", prepared.deployment.store.folder / _LOG_FILE)
+    else:
+        logging_to = background_log(log.name, output_encoding())
+    with logging_to as show:
+        async with prepared.deployment.serve(prepared.listeners, str(own)) as host, gateway as urls:
+            running = Running(host, own, friends, urls)
+            show(os.linesep.join(_greeting(prepared, running, with_qr_code=not log_to_file)))
+            yield running
+            if lines := _tonights_standings(host):
+                show(os.linesep.join(lines))
+
+
+def _port_of(listeners: Sequence[socket.socket]) -> int:
+    return int(listeners[0].getsockname()[1])
+
+
+def _addresses(prepared: Prepared) -> tuple[Address, list[Address]]:
+    """Return the host's address for this machine, and its addresses for friends."""
+    bound = [listener.getsockname()[0] for listener in prepared.listeners]
+    own = Address(for_owner(bound), _port_of(prepared.listeners))
+    friends = []
+    if certificate := prepared.deployment.certificate:
+        own = replace(own, tls=True, fingerprint=certificate.fingerprint[:FINGERPRINT_DIGITS])
+        if certificate.names:  # An authority vouches for the name, so it needs no fingerprint.
+            friends.append(replace(own, host=certificate.names[0], fingerprint=""))
+    friends += [replace(own, host=ip) for ip in for_friends(bound, interface_addresses())]
+    return own, friends
+
+
+def _gateway(prepared: Prepared, own: Address) -> AbstractAsyncContextManager[list[str]]:
+    """Return a context that runs the gateway, if there is to be one, and gives the page's URLs."""
+    options = prepared.options
+    if options.page is None:
+        return nullcontext([])
+    secret = gateway_secret(prepared.deployment.store.folder)
+    config = GatewayConfig(
+        host=str(own),
+        key=gateway_key(secret),
+        secret=secret,
+        bind=options.bind,
+        port=options.page.port,
+        url=options.page.url,
+        proxies=options.page.proxies,
+        tls_cert=str(options.deploy.tls_cert or ""),
+        tls_key=str(options.deploy.tls_key or ""),
+    )
+    return child_gateway(config, log)
+
+
+def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> list[str]:
+    lines = greeting.host_invitation(running.own_address, running.friends_addresses)
+    if running.page_urls:
+        lines += greeting.web_invitation(running.page_urls)
+        if with_qr_code:
+            lines += greeting.qr_code(running.page_urls[0])
+    else:
+        lines.append(greeting.WEB_TIP)
+    lines += _warnings(prepared.options)
+    lines += prepared.deployment.notes
+    if known := len(running.host.lobby.roster):
+        lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
+    return lines
+
+
+def _warnings(options: HostOptions) -> list[str]:
+    lines = []
+    if options.settings.password is not None:
+        line = "Players need the password."
+        if not (options.deploy.tls or options.deploy.tls_cert):
+            line += " Without --tls it crosses the network unencrypted."
+        elif options.page and not (options.deploy.tls_cert or options.page.proxies):
+            line += " From the page it crosses the network unencrypted, without --tls-cert."
+        lines.append(line)
+    if options.settings.seed is not None:
+        lines.append("Warning: with --seed the deals are predictable to whoever knows it.")
+    return lines
+
+
+def _tonights_standings(host: Host) -> list[str]:
+    players = host.lobby.accounts.tonight(host.clock.now())[-_STANDINGS_SHOWN:]
+    if not players:
+        return []
+    return host_standings(Standings(tuple(players), len(players)), output_style())
