@@ -11,10 +11,9 @@ new and needs no lock. Writers take turns by locking a `.lock` file beside the f
 """
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -103,14 +102,18 @@ def read_bytes(path: Path, max_mib: int) -> bytes:
     return data
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Replace a file whole or not at all, for its owner alone to read. Raises `OSError`.
+def write_atomically(
+    path: Path, data: bytes, *, durable: bool = False, private: bool = True
+) -> None:
+    """Replace a file whole or not at all. Raises `OSError`.
 
-    With `durable`, the content is on the disk before it takes the file's name.
+    With `durable`, the content is on the disk before it takes the file's name. A `private` file is
+    for its owner alone to read, and any other gets the permissions that the umask allows.
     """
-    descriptor, draft = tempfile.mkstemp(prefix=f"{path.stem}-", suffix=".new", dir=path.parent)
+    draft = path.with_name(f"{path.stem}-{os.urandom(8).hex()}.new")
+    mode = 0o600 if private else 0o666
     try:
-        with open(descriptor, "wb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             file.write(data)
             if durable:
                 file.flush()
@@ -122,10 +125,6 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
         raise
 
 
-class _Stamp(msgspec.Struct):
-    version: int
-
-
 def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str) -> T:
     """Return JSON of that `version` as a `shape`. Raises `Damaged` or `Newer`, naming `path`."""
     try:
@@ -135,17 +134,21 @@ def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str
     if not text.strip():
         raise Damaged(path, "it is empty")
     try:
-        # The version is read by itself first, since a newer file may have any other shape.
-        found = msgspec.json.decode(text, type=_Stamp).version
-        if found == version:
-            return msgspec.json.decode(text, type=shape)
-    except msgspec.ValidationError as error:
-        raise Damaged(path, str(error)[:_LONGEST_DETAIL]) from None
+        fields = msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise Damaged(path, f"it is not valid JSON ({error})") from None
+    # The version is checked before the rest, since a newer file may have any other shape.
+    found = fields.get("version") if isinstance(fields, dict) else None
+    if type(found) is not int:  # `isinstance` would let `true` pass.
+        raise Damaged(path, "`version` must be a number")
     if found > version:
         raise Newer(path)
-    raise Damaged(path, f"no nlk writes version {found}")
+    if found < version:
+        raise Damaged(path, f"no nlk writes version {found}")
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.ValidationError as error:
+        raise Damaged(path, str(error)[:_LONGEST_DETAIL]) from None
 
 
 class JsonFile(Generic[T]):

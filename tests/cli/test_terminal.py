@@ -163,7 +163,7 @@ def test_stray_bytes_and_a_long_paste_do_not_disturb_the_screen(nlk):
 
 def test_a_crash_of_the_screen_is_no_quit_and_keeps_the_seat(nlk, monkeypatch):
     host = nlk.host()
-    breaks = "from nlk_client.screen.terminal_input import _Decoder as D; D.decode = None"
+    breaks = "from nlk_client.screen.terminal_input import _TolerantDecoder as D; D.decode = None"
     monkeypatch.setitem(
         globals(), "NLK", [sys.executable, "-c", f"{breaks}; import nlk_cli.__main__"]
     )

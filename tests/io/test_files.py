@@ -39,12 +39,26 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(file, encoding, ending
         (CLEAN.encode("cp1251"), Damaged, "not UTF-8"),
         (b'{"version": 1, "text": 7}', Damaged, r"Expected `str`.*\$\.text"),
         (b'{"text": ""}', Damaged, "`version`"),
+        (b'{"version": "1"}', Damaged, "`version` must be a number"),
+        (b'["version": 1}', Damaged, "not valid JSON"),
         (b'{"version": 0}', Damaged, "version 0"),
         (b'{"version": 1, "x": ' + b"[" * 100_000, Damaged, "not valid JSON"),
         (b'{"version": 2, "text": {"new": "shape"}}', Newer, "Upgrade nlk"),
         (CLEAN.encode().ljust(files.MIB + 1), TooLarge, "1 MiB"),
     ],
-    ids=["empty", "cut", "cp1251", "type", "no version", "version 0", "deep", "newer", "large"],
+    ids=[
+        "empty",
+        "cut",
+        "cp1251",
+        "type",
+        "no version",
+        "quoted version",
+        "bracket",
+        "version 0",
+        "deep",
+        "newer",
+        "large",
+    ],
 )
 def test_a_problem_names_the_file_and_the_cause(file, content, problem, said):
     file.path.write_bytes(content)
@@ -79,6 +93,12 @@ def test_a_write_makes_the_folder_and_a_private_file(tmp_path):
     assert file.path.read_bytes() == b'{"version":1,"text":"a"}'
     if sys.platform != "win32":
         assert stat.S_IMODE(file.path.stat().st_mode) == 0o600
+
+
+def test_a_file_that_is_not_private_gets_the_usual_permissions(tmp_path):
+    (tmp_path / "usual").write_bytes(b"")
+    files.write_atomically(tmp_path / "shared", b"", private=False)
+    assert (tmp_path / "shared").stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
 def test_a_failed_write_leaves_the_old_content_and_no_draft(file, monkeypatch):
