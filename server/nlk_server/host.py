@@ -1,4 +1,13 @@
-"""The host: a lobby, its connections, its store and its alarm, as trio tasks."""
+"""The host: a lobby, its connections, its store and its alarm, as trio tasks.
+
+The lobby never waits, so no task is ever interrupted in the middle of a change, and none needs a
+lock. A task calls into the lobby, and then `_flush` commits what has changed and sends what was
+queued. The reader flushes after each batch of requests. All other changes wake `_deliver` for that.
+
+Only two tasks judge anybody: the alarm ends turns whose time has run out, and the sweep drops links
+that have fallen silent. Both first read the input that is waiting, so that nobody is blamed for the
+host's own slowness.
+"""
 
 import logging
 import socket
@@ -31,7 +40,7 @@ log = logging.getLogger(__name__)
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 _SWEEP_SECONDS = 1
-_STALL_SECONDS = 1.5  # the sweep reads the clock more often than this, unless the host stands still
+_STALL_SECONDS = 1.5  # The sweep reads the clock more often, unless the host stands still.
 
 
 class Storage(Protocol):
@@ -45,25 +54,34 @@ class Storage(Protocol):
 
 
 class HostClock:
-    """It leaves out time in which the host stood still, so that this counts against nobody."""
+    """The time that the lobby is given, which stops while the host stands still.
+
+    A host stands still when its laptop sleeps or its process is suspended. No player can move
+    then, so that time must not run down their clocks and grace periods. A running host reads this
+    clock at least once a second. So a longer gap between two readings is a stall, and the clock
+    leaves all of it out.
+    """
 
     def __init__(self, real: Callable[[], float] = trio.current_time) -> None:
-        self.stalled = 0.0  # how far it is behind the real one
+        self.stalled = 0.0  # how far this clock is behind the real one
         self._real = real
-        self._last = real()
+        self._last_reading = real()
 
     def now(self) -> float:
-        last, self._last = self._last, self._real()
-        if self._last - last > _STALL_SECONDS:
-            self.stalled += self._last - last
-            log.info(
-                "The host stood still for %.0f s. No player loses that time.", self._last - last
-            )
-        return self._last - self.stalled
+        reading = self._real()
+        gap = reading - self._last_reading
+        self._last_reading = reading
+        if gap > _STALL_SECONDS:
+            self.stalled += gap
+            log.info("The host stood still for %.0f s. No player loses that time.", gap)
+        return reading - self.stalled
 
 
 class Host:
-    """Made by `open_host`."""
+    """`open_host` makes it.
+
+    When it stops, the tasks in `clients` may finish hanging up. Those in `services` are cancelled.
+    """
 
     def __init__(
         self, lobby: Lobby, store: Storage | None, services: trio.Nursery, clients: trio.Nursery
@@ -75,7 +93,7 @@ class Host:
         self._clients = clients
         self.clock = HostClock()
         self._outbox = Outbox(self._commit, self._wake)
-        self._reader = Reader(lobby, services, self.clock.now, self._flush, self._see_off)
+        self._reader = Reader(lobby, services, self.clock.now, self._flush, self._disconnect)
         most_unread = lobby.settings.limits.unread_bytes
         self._limits = ConnectionLimits(lobby.settings.limits)
         self._shared = Shared(
@@ -91,17 +109,17 @@ class Host:
             services.start_soon(task)
 
     def connect(self, address: str = LOOPBACK) -> socket.socket:
-        """A connection from inside this process, which needs no open port."""
+        """Return a connection from inside this process, which needs no open port."""
         ours, theirs = socket.socketpair()
         self.attach(ours, address, None)
         return theirs
 
     def stop(self, reason: str) -> None:
-        """The tables stay as they are, so that the store has them for the next start."""
+        """Send everybody away. The tables stay as they are, for the next start."""
         self._stopping = True
         for connection in list(self._connections):
             connection.refuse(Refusal(Code.HOST_STOPPING, reason))
-            self._see_off(connection)
+            self._disconnect(connection)
 
     def abandon(self) -> None:
         """Close the connections that are left, when an exception gives no time to tell them."""
@@ -109,15 +127,13 @@ class Host:
             self._connections.pop().close_socket()
 
     def attach(self, sock: socket.socket, address: str, tls: ssl.SSLContext | None) -> None:
+        """Serve a socket that has just been accepted, or tell it that there is no room."""
         if self._stopping:
             sock.close()
             return
         refusal = self._limits.enter(source_of(address))
         if refusal and len(self._reader.turned_away) >= MAX_BEING_REFUSED:
-            with sock, suppress(OSError):
-                sock.setblocking(False)
-                if not tls:
-                    sock.send(frame(Error(refusal.code, refusal.message)))
+            _refuse_at_once(sock, refusal, uses_tls=tls is not None)
             return
         kind = TracedConnection if self.lobby.settings.trace else Connection
         connection = kind(sock, address, tls, self._shared)
@@ -126,24 +142,28 @@ class Host:
         self._reader.poller.watch(connection)
         if refusal:
             self._reader.turned_away[connection] = refusal
+            # Over TLS, the reader tells them once the handshake is done.
             if not tls:
                 connection.refuse(refusal)
 
-    def _see_off(self, connection: Connection) -> None:
-        if connection in self._connections:
-            self._connections.remove(connection)
-            self._clients.start_soon(self._hang_up, connection)
-            if not self._stopping:
-                with self._own_work():
-                    self.lobby.disconnect(connection, self.clock.now())
+    def _disconnect(self, connection: Connection) -> None:
+        if connection not in self._connections:
+            return
+        self._connections.remove(connection)
+        self._clients.start_soon(self._hang_up, connection)
+        if not self._stopping:
+            with self._changing_lobby():
+                self.lobby.disconnect(connection, self.clock.now())
 
     async def _hang_up(self, connection: Connection) -> None:
         await connection.hang_up()
-        if not self._reader.turned_away.pop(connection, None):
+        if connection in self._reader.turned_away:
+            del self._reader.turned_away[connection]  # The limits never counted it.
+        else:
             self._limits.leave(connection.source)
 
     def _wake(self) -> None:
-        """Something has changed. A batch of requests ends in a flush anyway."""
+        """Have `_deliver` flush, unless a batch of requests is about to end in a flush anyway."""
         if not self._reader.in_batch:
             self._changed.set()
 
@@ -155,7 +175,8 @@ class Host:
             self._fail(error)
         if self.lobby.tables.searches:
             self._pool.wake()
-        if (deadline := self.lobby.deadline + self.clock.stalled) < self._alarm.deadline:
+        deadline = self.lobby.deadline + self.clock.stalled
+        if deadline < self._alarm.deadline:
             self._alarm.deadline = deadline
 
     def _commit(self) -> None:
@@ -177,19 +198,22 @@ class Host:
     async def _checkpoint(self) -> None:
         while self._store and not self._stopping:
             await trio.sleep(_SWEEP_SECONDS)
-            if not self.failure and (work := self._store.due_checkpoint(self.clock.now())):
+            if self.failure:
+                return
+            if work := self._store.due_checkpoint(self.clock.now()):
                 try:
                     await trio.to_thread.run_sync(work)
                 except Exception as error:
-                    self._flush()
+                    self._flush()  # The change log may still take what is queued.
                     self._fail(error)
 
     def _searched(self, job: SearchJob, move: Move | None) -> None:
         if not self._stopping:
-            with self._own_work():
+            with self._changing_lobby():
                 self.lobby.searched(job, move, self.clock.now())
 
     async def _keep_time(self) -> None:
+        """Tick the lobby at its deadline. `_flush` brings the alarm forward when that moves."""
         while True:
             with trio.CancelScope(deadline=self.lobby.deadline + self.clock.stalled) as self._alarm:
                 await trio.sleep_forever()
@@ -198,7 +222,7 @@ class Host:
             await self._reader.poller.catch_up()
             if self._stopping:
                 return
-            with self._own_work():
+            with self._changing_lobby():
                 self.lobby.tick(now)
 
     async def _sweep(self) -> None:
@@ -209,20 +233,21 @@ class Host:
             await self._reader.poller.catch_up()
             if self._stopping:
                 return
-            for connection in [c for c in self._connections if now - c.heard_at >= HELLO_SECONDS]:
+            quiet = [each for each in self._connections if now - each.heard_at >= HELLO_SECONDS]
+            for connection in quiet:
                 self._judge_silence(connection, now)
-            with self._own_work():
+            with self._changing_lobby():
                 self.lobby.expire(now)
 
     def _judge_silence(self, connection: Connection, now: float) -> None:
-        if connection in self._reader.backlog:  # it is waiting for us
-            return
+        if connection in self._reader.backlog:
+            return  # It is waiting for the host, and so is not silent.
         if not connection.player:
             connection.refuse(
                 Refusal(Code.SILENT, f"No `hello` came within {HELLO_SECONDS} seconds.")
             )
         elif not connection.heartbeat:
-            connection.heard_at = now  # so that the next look is a while off
+            connection.heard_at = now  # This puts the next look off for a while.
             if connection.is_dead():
                 connection.abort()
         elif now - connection.heard_at >= HEARTBEAT_SECONDS:
@@ -231,13 +256,21 @@ class Host:
             )
 
     @contextmanager
-    def _own_work(self) -> Iterator[None]:
-        """Around a change to the lobby that no request asked for."""
+    def _changing_lobby(self) -> Iterator[None]:
+        """Wrap a change that no request asked for. A bug in it is logged, and the host goes on."""
         try:
             yield
         except Exception:
             log.exception("A table failed.")
         self._wake()
+
+
+def _refuse_at_once(sock: socket.socket, refusal: Refusal, *, uses_tls: bool) -> None:
+    """Close a socket without waiting, and give the reason if that needs no handshake."""
+    with sock, suppress(OSError):
+        sock.setblocking(False)
+        if not uses_tls:
+            sock.send(frame(Error(refusal.code, refusal.message)))
 
 
 @asynccontextmanager

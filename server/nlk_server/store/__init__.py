@@ -1,1 +1,1 @@
-"""Keeping players and tables on disk, so that a host that is killed can go on."""
+"""The store keeps the players and the tables on disk, so that a killed host can go on."""

@@ -1,33 +1,48 @@
-"""Where a commit goes: the end of a file, with one write and no wait for the disk.
+"""The change logs, to which a commit goes with one write and no wait for the disk.
 
-There are two files. While a checkpoint moves one into the database, commits go to the other.
+The host commits before it sends anything, so a commit has to be cheap, and a transaction in SQLite
+is not. A commit is therefore only appended to a file. Once `write` has returned, the system has the
+bytes, and they survive a killed process. A checkpoint later moves many commits into the database.
+
+There are two files. While a checkpoint moves one into the database, commits go to the other. Each
+commit has a number, and the database knows the last one that it holds, so a start after a crash
+applies the commits that follow it, from whichever file.
+
+An entry in a file is the length of its body and the body's CRC-32, in four bytes each, and then the
+body, which is a `Commit` in msgpack. An entry that is cut short or damaged ends the file.
 """
 
 import os
+import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 
 NAMES = ("changes-a.log", "changes-b.log")
+_HEADER = struct.Struct(">II")  # the body's length and its CRC-32
+
+# A row is the name of an SQL table, a key in it, and the new record or None to delete it.
+Row: TypeAlias = tuple[str, str, bytes | None]
 
 
 class Commit(msgspec.Struct, array_like=True):
-    number: int  # each is one more than the last
-    moves: list[tuple[str, str]]  # game, move
-    rows: list[tuple[str, str, bytes | None]]  # SQL table, key, and record, or None to delete it
-    results: list[bytes]
+    number: int  # Each is one more than the last.
+    moves: list[tuple[str, str]]  # each with its game's id before it
+    rows: list[Row]
+    results: list[bytes]  # the records of finished games
 
 
 @dataclass
 class Changes:
-    """Commits added up."""
+    """What a run of commits adds up to."""
 
-    number: int  # of the last
-    moves: dict[str, list[str]] = field(default_factory=dict)
-    rows: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
+    number: int  # of the last commit
+    moves: dict[str, list[str]] = field(default_factory=dict)  # by game
+    rows: dict[tuple[str, str], bytes | None] = field(default_factory=dict)  # by SQL table and key
     results: list[bytes] = field(default_factory=list)
 
     def add(self, commit: Commit) -> None:
@@ -37,7 +52,7 @@ class Changes:
             self.moves.setdefault(game, []).append(move)
         for kind, key, record in commit.rows:
             self.rows[kind, key] = record
-            if kind == "games":
+            if kind == "games":  # Such a row always deletes the game.
                 self.moves.pop(key, None)
 
 
@@ -50,10 +65,11 @@ class ChangeLog:
     def append(self, commit: Commit) -> None:
         """Raises `OSError`. What was only partly written is ignored when it is read."""
         body = msgspec.msgpack.encode(commit)
-        data = len(body).to_bytes(4, "big") + zlib.crc32(body).to_bytes(4, "big") + body
+        data = _HEADER.pack(len(body), zlib.crc32(body)) + body
         self.size += len(data)
         while data:
-            data = data[self._file.write(data) :]
+            written = self._file.write(data)
+            data = data[written:]
 
     def empty(self) -> None:
         self._file.truncate(0)
@@ -65,12 +81,21 @@ class ChangeLog:
 
 
 def read_commits(folder: Path) -> dict[int, Commit]:
-    paths = [folder / name for name in NAMES if (folder / name).exists()]
-    return {commit.number: commit for path in paths for commit in _commits(path.read_bytes())}
+    """Return the whole commits in both files, by number."""
+    commits = {}
+    for name in NAMES:
+        path = folder / name
+        if path.exists():
+            for commit in _commits(path.read_bytes()):
+                commits[commit.number] = commit
+    return commits
 
 
 def changes_after(number: int, commits: dict[int, Commit]) -> Changes:
-    """All that follow this commit without a gap. A power cut may have lost the end of a file."""
+    """Add up the commits that follow this number, as far as the first gap.
+
+    There can be a gap if a power cut has lost the end of the older file.
+    """
     changes = Changes(number)
     while commit := commits.get(changes.number + 1):
         changes.add(commit)
@@ -79,9 +104,12 @@ def changes_after(number: int, commits: dict[int, Commit]) -> Changes:
 
 def _commits(data: bytes) -> Iterator[Commit]:
     start = 0
-    while size := int.from_bytes(data[start : start + 4], "big"):
-        body = data[start + 8 : start + 8 + size]
-        if zlib.crc32(body).to_bytes(4, "big") != data[start + 4 : start + 8] or len(body) < size:
+    while start + _HEADER.size <= len(data):
+        size, checksum = _HEADER.unpack_from(data, start)
+        start += _HEADER.size
+        body = data[start : start + size]
+        # A power cut can leave zeros, which would pass for an empty body with its checksum.
+        if size == 0 or len(body) < size or zlib.crc32(body) != checksum:
             return
         yield msgspec.msgpack.decode(body, type=Commit)
-        start += 8 + size
+        start += size

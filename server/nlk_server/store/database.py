@@ -27,7 +27,7 @@ PRAGMA temp_store = MEMORY;
 
 
 def create(path: Path, host: HostRecord) -> None:
-    # Under another name first, so that a crash leaves no half-made store.
+    # It is made under another name first, so that a crash leaves no half-made store.
     draft = path.with_name(f"{path.name}.new")
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)
@@ -39,7 +39,10 @@ def create(path: Path, host: HostRecord) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """In the current format, within a transaction. Closing it without a commit changes nothing."""
+    """Open and check the database, and migrate it in a transaction that is left open.
+
+    So closing it without a commit changes nothing.
+    """
     uri = f"{path.absolute().as_uri()}?mode=rw"
     db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
     try:
@@ -47,11 +50,10 @@ def connect(path: Path) -> sqlite3.Connection:
         if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise ValueError("it is no NLK store")
         migrate(db)
-        # Not the results, which may be many.
-        if any(
-            db.execute(f"PRAGMA integrity_check({kind})").fetchall() != [("ok",)] for kind in _KINDS
-        ):
-            raise ValueError("it fails SQLite's integrity check")
+        # The results are not checked, as there may be very many.
+        for kind in _KINDS:
+            if db.execute(f"PRAGMA integrity_check({kind})").fetchall() != [("ok",)]:
+                raise ValueError("it fails SQLite's integrity check")
     except BaseException:
         db.close()
         raise
@@ -69,7 +71,7 @@ def read_host(db: sqlite3.Connection) -> HostRecord:
 
 
 def read(db: sqlite3.Connection) -> StoredState:
-    """On damage it raises `sqlite3.Error`, `ValueError` or `TypeError`."""
+    """Raises `sqlite3.Error`, `ValueError` or `TypeError` if the store is damaged."""
     stored = StoredState(read_host(db))
     for key, record in db.execute("SELECT key, record FROM accounts"):
         stored.accounts[key] = msgspec.json.decode(record, type=Account)
@@ -78,12 +80,16 @@ def read(db: sqlite3.Connection) -> StoredState:
     for name, record in db.execute("SELECT key, record FROM tables"):
         stored.tables[name] = msgspec.json.decode(record, type=TableRecord)
     for game, moves in db.execute("SELECT key, moves FROM games"):
+        # Each move ends in a comma. Interning lets all games share the same few strings.
         stored.moves[game] = [sys.intern(move) for move in str(moves).split(",")[:-1]]
     return stored
 
 
 def write(db: sqlite3.Connection, changes: Changes) -> None:
-    """The caller commits. SQLite frees the GIL for each row, so a thread can do this unnoticed."""
+    """Write the changes, which the caller then commits.
+
+    SQLite frees the GIL for each row, so a thread can do this without delaying the host.
+    """
     for (kind, key), record in changes.rows.items():
         if kind not in _KINDS:
             raise ValueError("a change is of an unknown kind")
@@ -97,28 +103,32 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
         "ON CONFLICT (key) DO UPDATE SET moves = moves || excluded.moves",
         ((game, ",".join(moves) + ",") for game, moves in changes.moves.items()),
     )
-    db.executemany("INSERT INTO results (record) VALUES (?)", zip(changes.results))
+    db.executemany("INSERT INTO results (record) VALUES (?)", ([each] for each in changes.results))
     db.execute("UPDATE checkpoint SET number = ?", [changes.number])
 
 
 def trim(db: sqlite3.Connection, most_bytes: int) -> None:
     """Drop the oldest results until the database is within this size. Their room is used again."""
-    oldest = "DELETE FROM results WHERE id IN (SELECT id FROM results ORDER BY id LIMIT 20)"
-    while _pragma(db, "page_count") - _pragma(db, "freelist_count") > most_bytes // _pragma(
-        db, "page_size"
-    ):
-        if not db.execute(oldest).rowcount:
+    delete_oldest = "DELETE FROM results WHERE id IN (SELECT id FROM results ORDER BY id LIMIT 20)"
+    most_pages = most_bytes // _pragma(db, "page_size")
+    while _pragma(db, "page_count") - _pragma(db, "freelist_count") > most_pages:
+        deleted = db.execute(delete_oldest).rowcount
+        if not deleted:
             return
 
 
 def shrink(db: sqlite3.Connection) -> None:
-    """Give the disk its space back if most of the file is unused, as after a lower bound."""
-    if 2 * _pragma(db, "freelist_count") > _pragma(db, "page_count") > 1000:
+    """Give the disk its space back if a large file is mostly unused, as when its limit is cut."""
+    pages = _pragma(db, "page_count")
+    if pages > 1000 and _pragma(db, "freelist_count") > pages / 2:
         db.execute("VACUUM")
 
 
 def move_evening(db: sqlite3.Connection, path: Path) -> None:
-    """To a store of its own. Accounts, results, bans and the host's id stay."""
+    """Move the players, the tables and their games to a new store at this path.
+
+    The accounts, the results, the bans and the host's id stay.
+    """
     host = read_host(db)
     create(path, host)
     db.execute("ATTACH ? AS old", [str(path)])

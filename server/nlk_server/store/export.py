@@ -17,11 +17,12 @@ from nlk_server.table.deal import Deal
 
 
 def finished_games(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """Each one's file name and record, the oldest first. Raises `StoreError`."""
+    """Yield a file name and a record for each game, the oldest first. Raises `StoreError`."""
     try:
         for data in _results(folder):
             result = msgspec.json.decode(data, type=ResultRecord)
-            date, setup = datetime.fromtimestamp(result.date).astimezone(), result.setup
+            date = datetime.fromtimestamp(result.date).astimezone()
+            setup = result.setup
             events = Deal(setup, result.moves.split(",")).events
             name = f"{date:%Y%m%d-%H%M%S}-{int(setup.game, 16):016x}.jsonl"
             yield name, record.encode(events, date, result.table, setup.rules.options(), None)
@@ -30,19 +31,21 @@ def finished_games(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _results(folder: Path) -> Iterator[bytes]:
-    # The logs first: what a checkpoint takes from them meanwhile is then in the database.
+    # The logs are read first. What a checkpoint takes from them meanwhile is then in the database.
     commits = change_log.read_commits(folder)
     uri = f"{(folder / STORE_FILE).absolute().as_uri()}?mode=rw"
     with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
         if db.execute("PRAGMA user_version").fetchone() != (len(MIGRATIONS),):
             raise ValueError("it is of another version. Start this nlk's host on it first")
         db.execute("BEGIN")
-        latest = change_log.changes_after(database.last_commit(db), commits).results
-        ((place, last),) = db.execute("SELECT 0, coalesce(max(id), 0) FROM results")
+        in_logs = change_log.changes_after(database.last_commit(db), commits).results
+        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()
         db.rollback()
-        # A page at a time, as the host's checkpoints wait while we read.
+        # They are read a page at a time, because the host's checkpoints wait while we read.
         page = "SELECT id, record FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT 200"
-        while rows := db.execute(page, [place, last]).fetchall():
-            place = rows[-1][0]
-            yield from (data for _, data in rows)
-    yield from latest
+        after_id = 0
+        while rows := db.execute(page, [after_id, last_id]).fetchall():
+            after_id = rows[-1][0]
+            for _, data in rows:
+                yield data
+    yield from in_logs

@@ -35,7 +35,7 @@ MIGRATIONS = [
 
 
 class NewerFormat(Exception):
-    pass
+    """The store was written by a later version, in a format that this one does not know."""
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -19,7 +19,7 @@ import msgspec
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import STORE_MIB
 from nlk_server.store import change_log, database
-from nlk_server.store.change_log import ChangeLog, Changes, Commit
+from nlk_server.store.change_log import ChangeLog, Changes, Commit, Row
 from nlk_server.store.migrations import NewerFormat
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
 
@@ -27,7 +27,7 @@ STORE_FILE = "store.sqlite3"
 CHECKPOINT_SECONDS = 30
 CHECKPOINT_BYTES = 2 * 1024 * 1024
 _ALIVE_EVERY_SECONDS = 60
-_WAL_FILE = f"{STORE_FILE}-wal"  # a killed host of format 1 left its latest commits here
+_WAL_FILE = f"{STORE_FILE}-wal"  # A killed host of format 1 left its latest commits here.
 _FILES = (STORE_FILE, _WAL_FILE, f"{STORE_FILE}-journal", *change_log.NAMES)
 _DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_BUSY")
 _json = msgspec.json.Encoder().encode
@@ -38,7 +38,7 @@ class StoreError(Exception):
 
 
 class Store:
-    """Made by `locked_store`."""
+    """`locked_store` makes it. `calendar` returns the date, in seconds."""
 
     def __init__(self, folder: Path, calendar: Callable[[], float], most_mib: int) -> None:
         self._most_bytes = most_mib * 1024 * 1024
@@ -46,20 +46,21 @@ class Store:
         self._calendar = calendar
         self._path = folder / STORE_FILE
         self._db: sqlite3.Connection | None = None
-        self._logs: list[ChangeLog] = []  # commits go to the first
+        self._logs: list[ChangeLog] = []  # Commits go to the first.
         self._changes = Changes(0)  # since the last checkpoint
         self._checkpoint_at = 0.0
-        self._failed = False
+        self._failed = False  # A checkpoint did not finish, so the logs must be kept.
         self._host = HostRecord(alive_at=0, turns_used=0)  # as last committed
-        self._offset = 0.0  # the store's time, less the host's
+        self._offset = 0.0  # the store's time minus the host's
 
     def files(self) -> list[Path]:
         return [self.folder / name for name in _FILES if (self.folder / name).exists()]
 
     def set_aside(self) -> tuple[Path, bool] | None:
-        """Start a new evening. Returns the old one's folder, and whether accounts and results stay.
+        """Start a new evening, and move the old one to a folder of its own.
 
-        They cannot stay if the store is damaged or newer. Then all of it is set aside.
+        Return that folder and whether the accounts and results have stayed, or None if nothing was
+        stored. They cannot stay if the store is damaged or newer. Then all of it is moved.
         """
         if not self.files():
             return None
@@ -81,47 +82,53 @@ class Store:
             if not self.files():
                 database.create(self._path, HostRecord(self._calendar(), 0))
             if (self.folder / _WAL_FILE).exists():
-                # SQLite merges that file when it closes, and a refused store must stay untouched.
-                with tempfile.TemporaryDirectory() as copy:
-                    for file in self.files():
-                        shutil.copyfile(file, Path(copy, file.name))
-                    self._open(Path(copy), Lobby(lobby.settings), now).close()
+                self._try_on_a_copy(lobby, now)
             self._db = self._open(self.folder, lobby, now)
             database.trim(self._db, self._most_bytes)
             self._db.commit()
             self._db.execute("PRAGMA journal_mode = DELETE").fetchall()
             database.shrink(self._db)
             for name in change_log.NAMES:
-                self._logs.append(ChangeLog(self.folder / name))
-                self._logs[-1].empty()
+                log = ChangeLog(self.folder / name)
+                self._logs.append(log)
+                log.empty()
         self._checkpoint_at = now + CHECKPOINT_SECONDS
 
     def commit(self, lobby: Lobby, now: float) -> None:
-        """Raises `StoreError`; nothing that the lobby has queued may be sent then."""
-        journal, date = lobby.journal, self._calendar()
+        """Write what the lobby's journal has noted.
+
+        If this raises `StoreError`, nothing that the lobby has queued may be sent.
+        """
+        journal = lobby.journal
+        date = self._calendar()
         rows = self._rows(lobby, now, date)
-        if rows or journal.moves:
-            results = [_json(result_record(table, deal, date)) for table, deal in journal.results]
-            commit = Commit(self._changes.number + 1, journal.moves, rows, results)
-            try:
-                self._logs[0].append(commit)
-            except OSError as error:
-                raise _cannot_write(self.folder, error) from None
-            self._changes.add(commit)
-            journal.clear()
+        if not rows and not journal.moves:
+            return
+        results = [_json(result_record(table, deal, date)) for table, deal in journal.results]
+        commit = Commit(self._changes.number + 1, journal.moves, rows, results)
+        try:
+            self._logs[0].append(commit)
+        except OSError as error:
+            raise _cannot_write(self.folder, error) from None
+        self._changes.add(commit)
+        journal.clear()
 
     def due_checkpoint(self, now: float) -> Callable[[], None] | None:
-        """Work for a thread, to be finished before asking again. It raises `StoreError`."""
+        """If a checkpoint is due, return a function that makes it, for a thread to call.
+
+        That function raises `StoreError`, and must have returned before this is asked again.
+        """
         size = self._logs[0].size
-        if size < CHECKPOINT_BYTES and not (size and now >= self._checkpoint_at):
+        if size == 0 or (size < CHECKPOINT_BYTES and now < self._checkpoint_at):
             return None
         self._checkpoint_at = now + CHECKPOINT_SECONDS
-        changes, self._changes = self._changes, Changes(self._changes.number)
+        changes = self._changes
+        self._changes = Changes(changes.number)
         self._logs.reverse()
         return partial(self._checkpoint, changes, self._logs[1])
 
     def close(self) -> None:
-        """A last checkpoint. If that fails the logs stay, and the next start reads them."""
+        """Make a last checkpoint. If that fails the logs stay, and the next start reads them."""
         with suppress(StoreError):
             if self._logs and not self._failed:
                 self._checkpoint(self._changes, self._logs[0])
@@ -129,14 +136,14 @@ class Store:
             log.close()
         if self._db:
             self._db.close()
-        for name in change_log.NAMES if self._logs and not self._failed else ():
-            (self.folder / name).unlink(missing_ok=True)
+        if self._logs and not self._failed:
+            for name in change_log.NAMES:
+                (self.folder / name).unlink(missing_ok=True)
 
-    def _rows(self, lobby: Lobby, now: float, date: float) -> list[tuple[str, str, bytes | None]]:
+    def _rows(self, lobby: Lobby, now: float, date: float) -> list[Row]:
+        """Return the present state of all that the journal names."""
         journal, offset = lobby.journal, self._offset
-        rows: list[tuple[str, str, bytes | None]] = [
-            ("games", game, None) for game in journal.old_games
-        ]
+        rows: list[Row] = [("games", game, None) for game in journal.old_games]
         for key, player in journal.players.items():
             rows.append(("players", key, _json(player.to_record(offset)) if player else None))
         for name in journal.tables:
@@ -145,15 +152,23 @@ class Store:
         for key in journal.accounts:
             account = lobby.accounts.get(key)
             rows.append(("accounts", key, _json(account) if account else None))
-        outdated = abs(date - (self._host.date or 0)) >= _ALIVE_EVERY_SECONDS or not self._host.id
-        if outdated or journal.bans_changed or lobby.tables.turns_used != self._host.turns_used:
+        if self._host_record_is_stale(lobby, date):
             self._host = host_record(lobby, now + offset, date)
             rows.append(("host", "", _json(self._host)))
         return rows
 
+    def _host_record_is_stale(self, lobby: Lobby, date: float) -> bool:
+        if self._host.date is None:
+            return True  # This run of the host has not written it yet.
+        return (
+            abs(date - self._host.date) >= _ALIVE_EVERY_SECONDS  # The calendar can be set back.
+            or lobby.journal.bans_changed
+            or lobby.tables.turns_used != self._host.turns_used
+        )
+
     def _checkpoint(self, changes: Changes, log: ChangeLog) -> None:
         assert self._db
-        self._failed = True
+        self._failed = True  # It stays so if anything below raises.
         with self._writing():
             with self._db:
                 database.write(self._db, changes)
@@ -161,7 +176,18 @@ class Store:
             log.empty()
         self._failed = False
 
+    def _try_on_a_copy(self, lobby: Lobby, now: float) -> None:
+        """Raise `StoreError` if the store cannot be loaded, without touching its files.
+
+        SQLite merges a write-ahead log when it closes, but a refused store must stay as it is.
+        """
+        with tempfile.TemporaryDirectory() as copy:
+            for file in self.files():
+                shutil.copyfile(file, Path(copy, file.name))
+            self._open(Path(copy), Lobby(lobby.settings), now).close()
+
     def _recover(self, folder: Path) -> sqlite3.Connection:
+        """Open the database, and add the commits that are only in the logs, uncommitted."""
         with ExitStack() as on_error:
             db = on_error.enter_context(closing(database.connect(folder / STORE_FILE)))
             commits = change_log.read_commits(folder)
@@ -176,19 +202,17 @@ class Store:
             stored = database.read(db)
             # Only the time that the host was down is read from the calendar.
             host = stored.host
-            downtime = max(
-                0, self._calendar() - (host.alive_at if host.date is None else host.date)
-            )
-            self._changes, self._offset = (
-                Changes(database.last_commit(db)),
-                host.alive_at + downtime - now,
-            )
+            stopped_on = host.alive_at if host.date is None else host.date
+            downtime = max(0, self._calendar() - stopped_on)
+            self._offset = host.alive_at + downtime - now
+            self._changes = Changes(database.last_commit(db))
             restore(lobby, stored, now, self._offset)
             on_error.pop_all()
         return db
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
+        """Turn the errors of a newer or damaged store into `StoreError`, but not the disk's."""
         advice = "--fresh sets it aside and starts a new evening."
         try:
             yield
@@ -206,6 +230,7 @@ class Store:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
+        """Turn the errors of the disk into `StoreError`."""
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -216,7 +241,7 @@ class Store:
 def locked_store(
     folder: Path, calendar: Callable[[], float] = time.time, most_mib: int = STORE_MIB
 ) -> Iterator[Store]:
-    """The system frees the lock when its process ends, however it ends."""
+    """Keep other hosts out of this folder. The system frees the lock however the process ends."""
     lock = filelock.FileLock(folder / "lock", timeout=0, mode=0o600)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -237,8 +262,9 @@ def locked_store(
 
 
 def _cannot_write(folder: Path, error: Exception) -> StoreError:
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else error
     return StoreError(
-        f"Cannot write to the store in {folder}: {getattr(error, 'strerror', None) or error}. "
+        f"Cannot write to the store in {folder}: {reason}. "
         "If the disk is full, free some space and start again: no announced move is lost. "
         "--data chooses another folder."
     )

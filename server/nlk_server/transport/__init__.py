@@ -1,1 +1,1 @@
-"""Sockets: listening, reading frames, and sending what has been committed."""
+"""The host's sockets: reading frames from them, and sending what has been committed."""

@@ -1,4 +1,10 @@
-"""One client's socket. Sending never waits, so a slow reader holds up nobody else."""
+"""One client's socket. Sending never waits, so a slow reader holds up nobody else.
+
+Bytes for the client pass through two stages. They are *queued* until the outbox has committed the
+change that they tell of. Then they go to the kernel, and what it does not take is *unsent*, and is
+left to a task that waits for room. There is a limit on unsent bytes for each connection and one for
+the whole host, and a client who goes past either is dropped.
+"""
 
 import logging
 import math
@@ -32,20 +38,22 @@ MAX_UNSENT_BYTES = 2 * 1024 * 1024
 LINGER_SECONDS = 2
 DEAD_LINK_SECONDS = 25
 _READ_BYTES = 4096
-_KERNEL_BUFFER_BYTES = 128 * 1024  # or the system would keep megabytes for each who does not read
+# Without this limit, the system would keep megabytes for each client that does not read.
+_KERNEL_BUFFER_BYTES = 128 * 1024
 _NOT_READING = frame(Error(Code.SILENT, "You left too much unread, so you were dropped."))
 
 # The system probes a quiet link and gives a dead one up in about 25 seconds, which covers clients
-# that send no heartbeat. Each system has some of these.
+# that send no heartbeat. Each system has only some of these options.
+_WANTED_TCP_OPTIONS = {
+    "TCP_NODELAY": 1,
+    "TCP_KEEPIDLE": 10,
+    "TCP_KEEPALIVE": 10,
+    "TCP_KEEPINTVL": 5,
+    "TCP_KEEPCNT": 3,
+}
 _TCP_OPTIONS = [
     (getattr(socket, name), value)
-    for name, value in {
-        "TCP_NODELAY": 1,
-        "TCP_KEEPIDLE": 10,
-        "TCP_KEEPALIVE": 10,
-        "TCP_KEEPINTVL": 5,
-        "TCP_KEEPCNT": 3,
-    }.items()
+    for name, value in _WANTED_TCP_OPTIONS.items()
     if hasattr(socket, name)
 ]
 
@@ -56,18 +64,19 @@ class Shared:
 
     outbox: Outbox
     nursery: trio.Nursery
-    on_close: Callable[["Connection"], None]  # it must not call into the lobby at once
+    on_close: Callable[["Connection"], None]  # It must not call into the lobby at once.
     limits: ConnectionLimits
     max_unsent: int
-    unsent: int = 0  # in all
-    backed_up: set["Connection"] = field(default_factory=set)
+    unsent: int = 0  # the unsent bytes of all connections together
+    backed_up: set["Connection"] = field(default_factory=set)  # those with unsent bytes
 
     def drop_worst(self) -> None:
-        """Of the address with the most unread, the connection with the most."""
+        """Drop the connection with the most unsent bytes, of the address that has the most."""
         by_source: Counter[str] = Counter()
         for connection in self.backed_up:
             by_source[connection.source] += len(connection.unsent)
-        max(self.backed_up, key=lambda c: (by_source[c.source], len(c.unsent))).abort()
+        worst = max(self.backed_up, key=lambda each: (by_source[each.source], len(each.unsent)))
+        worst.abort()
 
 
 class Connection(Link):
@@ -78,7 +87,7 @@ class Connection(Link):
     ) -> None:
         super().__init__(address)
         sock.setblocking(False)
-        with suppress(OSError):  # a socket pair has no such options
+        with suppress(OSError):  # A socket pair has no such options.
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             for option, value in _TCP_OPTIONS:
@@ -87,10 +96,10 @@ class Connection(Link):
         self.tls = TlsLayer(tls) if tls else None
         self.frames = FrameReader(MAX_REQUEST_BYTES)
         self.heard_at = math.inf  # on the host's clock
-        self.unsent = bytearray()  # waits for room in the kernel's buffer
+        self.unsent = bytearray()  # These bytes wait for room in the kernel's buffer.
         self._shared = shared
-        self._queued: list[bytes] = []  # waits for the outbox
-        self._sent: trio.Event | None = None
+        self._queued: list[bytes] = []  # These wait for the outbox.
+        self._sent: trio.Event | None = None  # `hang_up` waits on it for bytes to go out.
 
     def send(self, data: bytes) -> None:
         if not self.closed:
@@ -125,7 +134,7 @@ class Connection(Link):
         self._queued.clear()
 
     def receive(self) -> bytes:
-        """What has come, if anything. It closes once the peer has gone. Raises `Refusal`."""
+        """Return the bytes that have come, and close if the peer has gone. Raises `Refusal`."""
         try:
             data = self.socket.recv(_READ_BYTES)
         except BlockingIOError:
@@ -139,18 +148,21 @@ class Connection(Link):
         return data
 
     def receive_frames(self) -> Iterator[bytes]:
-        """Nothing is read until the first is asked for."""
+        """Yield the frames that have come. Nothing is read until the first is asked for."""
         yield from self.frames.feed(self.receive())
 
     def is_dead(self) -> bool:
-        """Whether what we sent has long gone unacknowledged. Keep-alive does not cover that.
+        """Return whether what we sent has long gone unacknowledged.
 
-        `TCP_USER_TIMEOUT` would, but it also cuts off a live client that does not read.
+        Keep-alive does not cover that. `TCP_USER_TIMEOUT` would, but it also cuts off a live
+        client that does not read.
         """
         if sys.platform == "linux":
             with suppress(OSError):
                 info = self.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 60)
-                retransmits, ms_since_ack = info[2], int.from_bytes(info[56:], sys.byteorder)
+                # These are `tcpi_retransmits` and `tcpi_last_ack_recv` of `struct tcp_info`.
+                retransmits = info[2]
+                ms_since_ack = int.from_bytes(info[56:60], sys.byteorder)
                 return retransmits > 1 and ms_since_ack > 1000 * DEAD_LINK_SECONDS
         return False
 
@@ -179,26 +191,29 @@ class Connection(Link):
 
     def _decrypt(self, tls: TlsLayer, data: bytes) -> bytes:
         if not tls.started and not data.startswith(TLS_OPENING[:1]):
-            self.tls = None  # so that the peer can read the refusal
+            self.tls = None  # The peer must be able to read the refusal.
             raise Refusal(
                 Code.TLS_REQUIRED,
                 "This host uses TLS. Join with the whole tls:// address that it printed.",
             )
         data, answer = tls.decrypt(data)
-        if answer:  # part of the handshake, which tells of no change and so needs no commit
+        if answer:
+            # It is part of the handshake, which tells of no change and so needs no commit.
             self._write(answer)
         if tls.ended:
-            with suppress(OSError):  # the next read then finds the end
+            with suppress(OSError):  # The next read then finds the end.
                 self.socket.shutdown(socket.SHUT_RD)
         return data
 
     def _write(self, data: bytes) -> None:
         if self._sent is not None:
             self._sent.set()
-        if not self.unsent and (sent := self._send_what_fits(data)) == len(data):
-            return
         shared = self._shared
+        # If there are unsent bytes, `_drain` is running and these must follow them.
         if not self.unsent:
+            sent = self._send_what_fits(data)
+            if sent == len(data):
+                return
             data = data[sent:]
             shared.backed_up.add(self)
             shared.nursery.start_soon(self._drain)
@@ -208,6 +223,7 @@ class Connection(Link):
             shared.drop_worst()
 
     def _send_what_fits(self, data: bytes | bytearray) -> int:
+        """Return how many bytes are done with. If the link is broken, that is all of them."""
         try:
             return self.socket.send(data)
         except BlockingIOError:
@@ -232,7 +248,7 @@ class Connection(Link):
 
 
 class TracedConnection(Connection):
-    """It logs every frame."""
+    """A connection that logs every frame, for `--trace`."""
 
     @cached_property
     def _tracer(self) -> Tracer:

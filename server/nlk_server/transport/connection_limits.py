@@ -17,7 +17,7 @@ class ConnectionLimits:
         self._inside = 0
 
     def enter(self, source: str) -> Refusal | None:
-        """Count a connection in, or say why not."""
+        """Count a new connection. If there is no room for it, return the refusal instead."""
         if self._inside >= self._limits.connections:
             limit = f"This host has its limit of {self._limits.connections} connections."
         elif source != LOOPBACK and self._by_source[source] >= self._limits.per_address:
@@ -29,7 +29,7 @@ class ConnectionLimits:
         return Refusal(Code.TOO_MANY_CONNECTIONS, f"{limit} Try again later.")
 
     def move(self, old: str, new: str) -> None:
-        """Raises `Refusal`, and then it still counts for the old one."""
+        """Count a connection for a new address, or raise `Refusal` and leave it at the old one."""
         self.leave(old)
         if refusal := self.enter(new):
             self.enter(old)

@@ -1,7 +1,11 @@
 """Commit, then send. Every message that tells of a change goes out this way.
 
-Handlers only queue bytes. `flush` runs after all the handlers that were ready: it commits what they
-changed, all or nothing, and only then gives each connection one send for all that they caused.
+A client must never hear of something that a crash could undo. So the code that serves a request
+sends nothing. It only queues bytes on the connections, and notes its changes in the journal.
+
+`flush` runs after all the requests that were ready. It commits what they changed, all or nothing,
+and only then gives each connection one send for all that they caused. The busier the host is, the
+more moves share one write to the disk and one send.
 """
 
 from collections.abc import Callable
@@ -9,13 +13,15 @@ from typing import Protocol
 
 
 class Queued(Protocol):
+    """A connection with bytes that wait for the commit."""
+
     def flush(self) -> None: ...
 
     def discard(self) -> None: ...
 
 
 class Outbox:
-    """It calls `wake` when there is something to flush."""
+    """`wake` is called when there is something to flush."""
 
     def __init__(self, commit: Callable[[], None], wake: Callable[[], None]) -> None:
         self._commit = commit

@@ -13,11 +13,14 @@ import trio
 from nlk_server.transport.connection import Connection
 
 HAS_EPOLL = sys.platform == "linux"
-_MOST_AT_ONCE = 256  # the first of them waits for the last before anything is sent
+_MOST_AT_ONCE = 256  # The first of a batch waits for the last before anything is sent.
 
 
 class Poller:
-    """It calls `on_readable` with watched connections that have input. This one works anywhere."""
+    """It calls `on_readable` with the watched connections that have input.
+
+    This class works on any system, with a task for each connection.
+    """
 
     def __init__(
         self, nursery: trio.Nursery, on_readable: Callable[[list[Connection]], None]
@@ -36,7 +39,8 @@ class Poller:
 
     async def catch_up(self) -> None:
         """Return once the input that is waiting now has been reported."""
-        for _ in range(2):  # trio looks for input in one turn, and runs those tasks in the next
+        # Trio looks for input in one turn of its loop, and runs those tasks in the next.
+        for _ in range(2):
             await trio.lowlevel.checkpoint()
 
     async def _wait_for(self, connection: Connection, scope: trio.CancelScope) -> None:
@@ -71,7 +75,8 @@ if sys.platform == "linux":
             self._poll(len(self._watched) + 1)
 
         def _poll(self, most: int) -> None:
-            self._on_readable([self._watched[number] for number, _ in self._epoll.poll(0, most)])
+            ready = self._epoll.poll(0, most)
+            self._on_readable([self._watched[descriptor] for descriptor, _ in ready])
 
         async def _wait_for_all(self) -> None:
             with self._epoll:

@@ -10,21 +10,25 @@ class TlsLayer:
     __slots__ = ("_incoming", "_outgoing", "_session", "ended", "started")
 
     def __init__(self, context: ssl.SSLContext) -> None:
-        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        self._incoming = ssl.MemoryBIO()
+        self._outgoing = ssl.MemoryBIO()
         self._session = context.wrap_bio(self._incoming, self._outgoing, server_side=True)
         self.started = False
-        self.ended = False  # by the peer, or by an error
+        self.ended = False  # The peer has said goodbye, or an error has ended the session.
 
     def decrypt(self, data: bytes) -> tuple[bytes, bytes]:
-        """The plain bytes, and those that the handshake wants sent."""
-        self.started, plain = True, b""
+        """Return the plain bytes, and the bytes that the handshake needs sent to the peer."""
+        self.started = True
+        plain = b""
         self._incoming.write(data)
         try:
             while self._incoming.pending and not self.ended:
                 chunk = self._session.read(_RECORD_BYTES)
-                plain, self.ended = plain + chunk, not chunk
+                plain += chunk
+                if not chunk:
+                    self.ended = True
         except ssl.SSLWantReadError:
-            pass
+            pass  # The rest of a record has yet to come.
         except ssl.SSLError:
             self.ended = True
         return plain, self._outgoing.read()
@@ -33,10 +37,12 @@ class TlsLayer:
         try:
             self._session.write(data)
         except ssl.SSLError:
-            self.ended = True  # the handshake never finished
+            self.ended = True  # The handshake never finished.
         return self._outgoing.read()
 
     def goodbye(self) -> bytes:
-        with suppress(ssl.SSLError):  # it wants the peer's goodbye, which we do not wait for
+        """Return the bytes that end the session."""
+        # `unwrap` raises because it wants the peer's goodbye, which we do not wait for.
+        with suppress(ssl.SSLError):
             self._session.unwrap()
         return self._outgoing.read()
