@@ -10,7 +10,7 @@ from nlk_client.i18n import tr
 class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
 
-    code = ""  # that of the host's `error`, if it sent one
+    code = ""  # The code in the host's `error` message, if it sent one.
 
     def with_code(self, code: str) -> Self:
         self.code = code
@@ -18,11 +18,12 @@ class ClientError(Exception):
 
     @classmethod
     def say(cls, text: str, /, **values: object) -> Self:
+        """Return an error whose message is `text`, translated and filled in."""
         return cls(tr(text, **values))
 
 
 class Unreachable(ClientError):
-    """Trying again later may work."""
+    """The host cannot be reached now, but trying again later may work."""
 
 
 class LinkLost(Unreachable):
@@ -38,17 +39,36 @@ class PasswordNeeded(ClientError):
 
 
 def garbled(detail: str) -> Garbled:
-    """`detail` is for whoever wrote that host, and stays in English."""
+    """Return the error for a broken protocol. `detail` is in English, for the host's author."""
     return Garbled.say("The host broke the protocol: {detail}", detail=detail)
 
 
 @contextmanager
 def ungrouped() -> Iterator[None]:
-    """The first of a nursery's group of exceptions is raised alone."""
+    """Raise a nursery's exception by itself, so that a plain `except` can catch it.
+
+    Several tasks may fail at once. A `ClientError` then gives way to any other exception, which is
+    either its cause or a bug. Of several exceptions of one class the first is raised, as when each
+    copy of a bot fails in the same way. Exceptions of different classes stay in their group. One
+    that is not raised is named in a note, which a traceback shows.
+    """
     try:
         yield
     except BaseExceptionGroup as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        raise error from error.__cause__
+        errors = list(_leaves(group))
+        others = [error for error in errors if not isinstance(error, ClientError)]
+        if len({type(error) for error in others}) > 1:
+            raise
+        chosen = others[0] if others else errors[0]
+        for error in errors:
+            if error is not chosen:
+                chosen.add_note(f"At the same time, another task raised {error!r}")
+        raise chosen from chosen.__cause__
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for member in error.exceptions:
+            yield from _leaves(member)
+    else:
+        yield error
