@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import click
 
-import nlk_client
+import nlk_client  # It imports `Address`, and with that trio, only on first use.
 from nlk_cli.output import output_style, warn
 from nlk_client.i18n import tr
 from nlk_client.recent_hosts import recent_hosts

@@ -22,6 +22,10 @@ from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
 from nlk_net.text import clean_name, harmless, read_seconds
 
 _LONGEST_SECONDS = 7 * 24 * 3600
+_LONGEST_URL = 200
+_HIGHEST_PORT = 65535
+_WEB_PORT_OFFSET = 80
+_WEB_URL = re.compile(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", re.ASCII | re.IGNORECASE)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,6 +45,8 @@ class Parsed(click.ParamType[Any]):
 
 
 class _PasswordOption(click.Option):
+    """An option that asks for its value, and gives advice if there is no terminal to ask at."""
+
     def prompt_for_value(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings(action="ignore", category=getpass.GetPassWarning):
@@ -53,7 +59,8 @@ class _PasswordOption(click.Option):
 
 
 def _seconds(text: str) -> float:
-    if (seconds := read_seconds(text, _LONGEST_SECONDS)) is None:
+    seconds = read_seconds(text, _LONGEST_SECONDS)
+    if seconds is None:
         raise ValueError(f"{text!r} is not a number of seconds, such as 0 or 1.5, up to a week.")
     return seconds
 
@@ -65,25 +72,53 @@ def _password(text: str) -> str:
 
 
 def _bot(text: str) -> str:
-    if text.lower() in levels_for(installed_search()):
-        return text.lower()
-    if not os.path.isfile(text):
-        if text.lower() in LEVEL_NAMES:
-            raise ValueError(i18n.tr(NO_EXPERT))
-        raise ValueError(
-            f"{text!r} is neither a level ({', '.join(LEVEL_NAMES)}) nor a Python file."
-        )
-    return text
+    """Return the name of a level that is installed, or the path of a file that exists."""
+    level = text.lower()
+    if level in levels_for(installed_search()):
+        return level
+    if os.path.isfile(text):
+        return text
+    if level in LEVEL_NAMES:
+        raise ValueError(i18n.tr(NO_EXPERT))
+    raise ValueError(f"{text!r} is neither a level ({', '.join(LEVEL_NAMES)}) nor a Python file.")
+
+
+def _address(text: str) -> "nlk_client.Address":
+    # `nlk_client` imports the class on this first use. It needs trio, which is slow to import.
+    return nlk_client.Address.parse(text)
 
 
 def _web_url(text: str) -> str:
-    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", text := text.strip(), re.A | re.I):
+    """Return a URL as a browser writes it: in lower case up to its path, with no default port."""
+    text = text.strip()
+    if not _WEB_URL.fullmatch(text):
         raise ValueError(f"{text!r} is not an address such as https://cards.example.org/.")
-    if len(text) > 200:
-        raise ValueError("It can have at most 200 characters.")
-    scheme, _, place, path = (text.rstrip("/") + "/").split("/", 3)
-    usual_port = ":443" if scheme.lower() == "https:" else ":80"
-    return f"{scheme}//{place.removesuffix(usual_port)}/".lower() + path
+    if len(text) > _LONGEST_URL:
+        raise ValueError(f"It can have at most {_LONGEST_URL} characters.")
+    scheme, _, rest = text.partition("://")
+    place, _, path = (rest.rstrip("/") + "/").partition("/")
+    default_port = ":443" if scheme.lower() == "https" else ":80"
+    origin = f"{scheme}://{place.removesuffix(default_port)}"
+    return f"{origin.lower()}/{path}"
+
+
+def _ip_address(text: str) -> str:
+    return str(ip_address(text.strip("[] ")))
+
+
+def _use_language(_ctx: click.Context, _param: click.Parameter, language: str | None) -> None:
+    i18n.Translator(language or i18n.locale_language()).use()
+
+
+def _without_brackets(_ctx: click.Context, _param: click.Parameter, text: str | None) -> str | None:
+    return text.strip("[]") if text else None
+
+
+def _rules_help() -> str:
+    lines = ["\b", "House rules for --rule, the standard value first:"]  # \b keeps the line breaks.
+    for rule_name, values in OPTIONS.items():
+        lines.append(f"  {rule_name}={'|'.join(map(spell, values))}")
+    return "\n".join(lines)
 
 
 def _login_name() -> str:
@@ -95,12 +130,10 @@ def _login_name() -> str:
 
 NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
-ADDRESS = Parsed("address", lambda text: nlk_client.Address.parse(text))
+ADDRESS = Parsed("address", _address)
 BOT = Parsed("LEVEL|FILE", _bot)
 BOT_HELP = f"{', '.join(LEVEL_NAMES)}, or a Python file with `def choose(turn)`."
-RULES_HELP = "\b\nHouse rules for --rule, the standard value first:\n" + "\n".join(
-    f"  {name}={'|'.join(map(spell, values))}" for name, values in OPTIONS.items()
-)
+RULES_HELP = _rules_help()
 
 address = click.argument("address", metavar="HOST[:PORT]", type=ADDRESS)
 name = click.option(
@@ -117,11 +150,9 @@ bell = click.option("--bell", is_flag=True, help="Ring the terminal's bell at yo
 lang = click.option(
     "--lang",
     type=click.Choice(i18n.languages(), case_sensitive=False),
-    is_eager=True,
+    is_eager=True,  # The errors in the other options are then in this language.
     expose_value=False,
-    callback=lambda _ctx, _param, language: i18n.Translator(
-        language or i18n.locale_language()
-    ).use(),
+    callback=_use_language,
     help="The language. Default: your locale's.",
 )
 password = click.option(
@@ -143,7 +174,7 @@ seed = click.option(
 bind = click.option(
     "--bind",
     metavar="ADDR",
-    callback=lambda _ctx, _param, text: text.strip("[]") if text else None,
+    callback=_without_brackets,
     help="Listen only here. Default: every interface.",
 )
 _PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -156,7 +187,7 @@ web_url = click.option(
 )
 web_proxy = click.option(
     "--web-proxy",
-    type=Parsed("addr", lambda text: str(ip_address(text.strip("[] ")))),
+    type=Parsed("addr", _ip_address),
     multiple=True,
     help="Believe X-Forwarded-For from the reverse proxy at this address. May be repeated.",
 )
@@ -168,13 +199,17 @@ def check_certificate(certificate: Path | None, key: Path | None) -> None:
 
 
 def web_port_for(host_port: int) -> int:
-    return host_port + 80 if 0 < host_port <= 65535 - 80 else 0
+    """Return the page's default port, which is 0 if the system is to pick one."""
+    web_port = host_port + _WEB_PORT_OFFSET
+    if host_port == 0 or web_port > _HIGHEST_PORT:
+        return 0
+    return web_port
 
 
 def port(
     *flags: str, default: int | None, help: str = "The port to listen on; 0 picks a free one."
 ) -> Callable[[F], F]:
-    number = click.IntRange(0, 65535)
+    number = click.IntRange(0, _HIGHEST_PORT)
     return click.option(
         *flags, type=number, metavar="PORT", default=default, show_default=True, help=help
     )
@@ -207,8 +242,8 @@ def players(help: str, default: int | None = None) -> Callable[[F], F]:
     return click.option("--players", type=size, metavar="N", default=default, help=help)
 
 
-def match(help: str) -> Callable[[F], F]:
-    help = f"A match{help}: play until somebody has lost N games."
+def match(heading: str) -> Callable[[F], F]:
+    help = f"{heading}: play until somebody has lost N games."
     return click.option("--match", type=click.IntRange(1, MAX_MATCH), metavar="N", help=help)
 
 

@@ -37,7 +37,7 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
     help="House bots at the table main. They give up their seats to people.",
 )
 @options.rule("A house rule for the table main.")
-@options.match(" at the table main")
+@options.match("A match at the table main")
 @click.option(
     "--ladder",
     is_flag=True,

@@ -21,7 +21,7 @@ from nlk_net.protocol.requests import Join
 @click.option("--watch", is_flag=True, help="Watch instead of playing.")
 @options.players("Seats, if this makes the table. Default: any number from 4 to 9.")
 @options.rule("A house rule, if this makes the table.")
-@options.match(", if this makes the table")
+@options.match("A match, if this makes the table")
 @options.games
 @options.pace()
 @options.plain

@@ -24,7 +24,7 @@ from nlk_server.settings import Settings
 )
 @options.rule("A house rule.")
 @options.name
-@options.match("")
+@options.match("A match")
 @options.games
 @click.option(
     "--aids",

@@ -14,9 +14,12 @@ from nlk_client.i18n import tr
 from nlk_net.protocol.limits import DEFAULT_PORT
 
 CONNECT_SECONDS = 10
-FINGERPRINT_DIGITS = 32  # of the certificate's SHA-256; the fewest that an address may hold
+FINGERPRINT_DIGITS = 32  # An address holds at least this many digits of a certificate's SHA-256.
 
-_AFTER = "/\"'>”»`, \u200b"
+# People paste an address with its command, in quotes, or from the end of a sentence.
+_PASTED_BEFORE = re.compile(r"(?i)^(nlk\s+join\s+)?[\"'<“«`]*(tcp://)?")
+_PASTED_AFTER = "/\"'>”»`, \u200b"
+_FINGERPRINT = re.compile(f"[0-9a-f]{{{FINGERPRINT_DIGITS},64}}")
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[\w.-]+))(?::(?P<port>[0-9]{1,5}))?")
 
 
@@ -39,9 +42,7 @@ class Address:
 
         An IPv6 address needs brackets if a port follows.
         """
-        # As pasted: perhaps with the command before it, in quotes, or at the end of a sentence.
-        text = re.sub(r"(?i)^(nlk\s+join\s+)?[\"'<“«`]*(tcp://)?", "", text.strip())
-        text = text.rstrip(_AFTER + "." * (":" in text))  # a bare name may end in a dot
+        text = _trim(text)
         if text.lower().startswith(("http://", "https://")):
             raise ValueError(
                 tr(
@@ -51,14 +52,15 @@ class Address:
             )
         if text.lower().startswith("tls://"):
             where, _, fingerprint = text[len("tls://") :].partition("/")
-            if not re.fullmatch(f"([0-9a-f]{{{FINGERPRINT_DIGITS},64}})?", fingerprint.lower()):
+            fingerprint = fingerprint.lower()
+            if fingerprint and not _FINGERPRINT.fullmatch(fingerprint):
                 raise ValueError(
                     tr(
                         "The fingerprint after the last / is cut short or mistyped. "
                         "Write the whole address, as the host printed it."
                     )
                 )
-            return replace(cls.parse(where), tls=True, fingerprint=fingerprint.lower())
+            return replace(cls.parse(where), tls=True, fingerprint=fingerprint)
         if _is_ipv6(text):
             return cls(text)
         match = _ADDRESS.fullmatch(text)
@@ -70,7 +72,7 @@ class Address:
                     text=repr(text),
                 )
             )
-        if (match["host"] or "").isdigit():
+        if match["host"] and match["host"].isdigit():
             raise ValueError(
                 tr("{text} names no host. For this machine, write localhost:PORT.", text=repr(text))
             )
@@ -80,14 +82,21 @@ class Address:
         return cls(match["ipv6"] or match["host"], port)
 
     def __str__(self) -> str:
-        where = f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-        return f"tls://{where}/{self.fingerprint}".rstrip("/") if self.tls else where
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        if not self.tls:
+            return f"{host}:{self.port}"
+        if not self.fingerprint:
+            return f"tls://{host}:{self.port}"
+        return f"tls://{host}:{self.port}/{self.fingerprint}"
 
     async def open(self) -> trio.abc.Stream:
+        """Return a new connection to the host. Raises `ClientError`."""
         try:
             with trio.fail_after(CONNECT_SECONDS):
                 stream = await trio.open_tcp_stream(self.host, self.port)
-                return await secure(stream, self.host, self.fingerprint) if self.tls else stream
+                if self.tls:
+                    return await secure(stream, self.host, self.fingerprint)
+                return stream
         except (socket.gaierror, UnicodeError):
             raise Unreachable.say(
                 "Cannot find a machine named {host}. Check the spelling, "
@@ -105,6 +114,14 @@ class Address:
                 "Cannot reach {address}. Check the address, your network and the host's firewall.",
                 address=self,
             ) from None
+
+
+def _trim(text: str) -> str:
+    """Return an address without what was pasted around it."""
+    text = _PASTED_BEFORE.sub("", text.strip())
+    if ":" in text:
+        return text.rstrip(_PASTED_AFTER + ".")
+    return text.rstrip(_PASTED_AFTER)  # A bare name may really end in a dot.
 
 
 def _is_ipv6(text: str) -> bool:

@@ -1,4 +1,10 @@
-"""A place at a host's table, kept across lost connections."""
+"""A place at a host's table, kept across lost connections.
+
+A `Client` has no task of its own. Whoever waits in `receive` also sends the heartbeat, notices that
+the link is lost, and connects again. The caller sees only a `Reconnecting`, and then a `Welcome`
+and the table afresh. A move may be lost with the link, so the client keeps the last one until the
+host announces something, and sends it again if it is asked for the same turn once more.
+"""
 
 import math
 import random
@@ -35,18 +41,20 @@ class Reconnecting:
 
 
 class Client:
-    """Made by `connect`. One task must keep receiving, as that also sends the heartbeat."""
+    """`connect` makes a client. One task must keep receiving, as that also sends the heartbeat."""
 
     def __init__(self, handshake: Handshake, reconnect_seconds: float) -> None:
         self._handshake = handshake
         self._reconnect_seconds = reconnect_seconds
         self._wire: Wire | None = None
         self._first_replies: deque[Reply] = deque()
-        self._pings: deque[bool] = deque()  # unanswered; True for the caller's own
+        # The unanswered pings, oldest first: True for the caller's, and False for a heartbeat.
+        self._pings: deque[bool] = deque()
         self._ping_at = 0.0
-        self._missed = 0
+        self._missed_pings = 0
+        # Until this time, being replaced is blamed on an earlier attempt of ours to reconnect.
         self._own_hello_until = -math.inf
-        self._move: Move | None = None  # the last one sent, to send again if it was lost
+        self._move: Move | None = None  # The last move sent, until the host has acted on it.
 
     @property
     def join(self) -> Join:
@@ -54,7 +62,7 @@ class Client:
         return self._handshake.join
 
     async def send(self, *requests: Request) -> None:
-        """While the link is down, a move is kept for when it is back, and the rest is dropped."""
+        """Send requests. While the link is down, a move is kept for later and the rest is lost."""
         for request in requests:
             if isinstance(request, Move):
                 self._move = request
@@ -66,28 +74,35 @@ class Client:
             await self._wire.send(*requests)
 
     async def receive(self) -> Reply | Reconnecting:
-        """The host's next message, from `welcome` on. Raises `ClientError` when no more come."""
-        wire = self._wire or await self._reconnect()
+        """Return the host's next message, from `welcome` on.
+
+        Raises `ClientError` when no more can come.
+        """
+        wire = self._wire
+        if wire is None:
+            wire = await self._reconnect()
         if self._first_replies:
             return self._first_replies.popleft()
         try:
-            while not await self._is_news(reply := await self._listen(wire), wire):
-                pass
+            while True:
+                reply = await self._listen(wire)
+                if await self._handle(reply):
+                    return reply
         except LinkLost as lost:
             self._wire = None
             await wire.close()
             if not self._reconnect_seconds:
                 raise LinkLost.say("{reason} Join again later.", reason=lost) from None
             return Reconnecting(str(lost))
-        return reply
 
     async def _connect(self) -> Wire:
         token = self._handshake.ticket.token
         self._wire, replies = await self._handshake.perform()
         self._first_replies = deque(replies)
         self._pings.clear()
-        self._missed, self._ping_at = 0, trio.current_time() + PING_SECONDS
-        if self._handshake.ticket.token != token:
+        self._missed_pings = 0
+        self._ping_at = trio.current_time() + PING_SECONDS
+        if self._handshake.ticket.token != token:  # The host began a new session for us.
             self._move = None
         return self._wire
 
@@ -95,11 +110,11 @@ class Client:
         wait = _FIRST_WAIT_SECONDS
         with trio.move_on_after(self._reconnect_seconds):
             while True:
-                # At random, so that a restarted host does not get everybody in one instant.
+                # The wait is random, so that a restarted host does not get everybody at once.
                 await trio.sleep(wait * random.uniform(0.5, 1))
                 with suppress(Unreachable):
                     wire = await self._connect()
-                    if wait > _FIRST_WAIT_SECONDS:
+                    if wait > _FIRST_WAIT_SECONDS:  # An earlier attempt has failed.
                         self._own_hello_until = trio.current_time() + _LATE_HELLO_SECONDS
                     return wire
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
@@ -110,29 +125,35 @@ class Client:
         )
 
     async def _listen(self, wire: Wire) -> Reply:
+        """Return the next message, and send the heartbeat while waiting for it."""
         # We count missed pings, not seconds, so that our own suspension is not blamed on the host.
         while True:
             if trio.current_time() >= self._ping_at:
-                if self._missed >= PINGS_TO_MISS:
+                if self._missed_pings >= PINGS_TO_MISS:
                     raise LinkLost.say("The host has stopped answering.")
-                self._missed += 1
+                self._missed_pings += 1
                 self._ping_at = trio.current_time() + PING_SECONDS
                 self._pings.append(False)
                 await wire.send(Ping())
             with trio.move_on_at(self._ping_at):
                 reply = await wire.receive()
-                self._missed = 0
+                self._missed_pings = 0
                 return reply
 
-    async def _is_news(self, reply: Reply, wire: Wire) -> bool:
+    async def _handle(self, reply: Reply) -> bool:
+        """Do the client's own part about a message, and return whether the caller is to get it."""
         match reply:
             case Pong():
-                return bool(self._pings) and self._pings.popleft()
+                if not self._pings:
+                    return False
+                return self._pings.popleft()
             # A host that stalled may serve an earlier `hello` of ours late, which replaces us.
             case Error(Code.REPLACED) if trio.current_time() < self._own_hello_until:
                 raise LinkLost.say("The host has stopped answering.")
             case Error(code) if code in FATAL:
-                raise (LinkLost if code in TEMPORARY else ClientError)(error_text(reply))
+                if code in TEMPORARY:
+                    raise LinkLost(error_text(reply))
+                raise ClientError(error_text(reply))
             case Left(table, "kicked"):
                 raise ClientError.say(
                     "You were removed from table {table}. Join another with --table NAME.",
@@ -143,21 +164,25 @@ class Client:
             case Events(replay=False):
                 self._move = None
             case Prompt(turn, legal):
-                move, self._move = self._move, None
+                move = self._move
+                self._move = None
                 if move and move.turn == turn and move.move in legal:
                     await self.send(move)
                     return False
         return True
 
     async def _leave(self) -> None:
-        if wire := self._wire:
-            ticket = self._handshake.ticket
-            ticket.save(ticket.token, ticket.place, left=True)
-            # Closing with input unread resets the link, which could destroy the request.
-            with trio.move_on_after(_GOODBYE_SECONDS), suppress(ClientError):
-                await wire.send(Leave())
-                while not isinstance(await wire.receive(), Left):
-                    pass
+        wire = self._wire
+        if wire is None:
+            return
+        ticket = self._handshake.ticket
+        ticket.save(ticket.token, ticket.place, left=True)
+        # We wait for the answer, because closing with unread input resets the link, and that could
+        # destroy the request.
+        with trio.move_on_after(_GOODBYE_SECONDS), suppress(ClientError):
+            await wire.send(Leave())
+            while not isinstance(await wire.receive(), Left):
+                pass
 
     async def _close(self) -> None:
         if self._wire:
@@ -185,15 +210,15 @@ async def connect(
     """
     join = join or Join()
     handshake = Handshake(
-        endpoint,
-        name,
-        bot,
-        join,
-        place_of(join),
-        ticket or Ticket(),
-        password,
-        account_secret,
-        trace,
+        endpoint=endpoint,
+        name=name,
+        bot=bot,
+        join=join,
+        place=place_of(join),
+        ticket=ticket or Ticket(),
+        password=password,
+        account_secret=account_secret,
+        trace=trace,
     )
     client = Client(handshake, reconnect_seconds)
     await client._connect()

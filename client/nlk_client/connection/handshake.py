@@ -1,10 +1,15 @@
-"""The first exchanges on a connection: hello and join, or a list."""
+"""The first exchanges on a connection.
+
+A player says `hello`, answers a challenge if they have an account, and is welcomed. A host that
+remembers the player puts them back at their table. They stay there if it is the place that they
+asked for, and otherwise leave it and send `join`. Fetching a list and trying a gateway's key need
+no `hello`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-import msgspec
 import trio
 
 from nlk_client.connection.account import prove
@@ -33,15 +38,18 @@ from nlk_net.protocol.requests import Forward, Hello, Join, Leave, Ping, Request
 TEMPORARY = frozenset(
     {Code.HOST_STOPPING, Code.SILENT, Code.TOO_MANY_CONNECTIONS, Code.TOO_MANY_MESSAGES}
 )
+R = TypeVar("R", bound=Reply)
 Page = TypeVar("Page", Tables, Standings, Listing)
 
 
 class _TokenRefused(ClientError):
-    pass
+    """The host has forgotten the session that the token was for."""
 
 
 def place_of(join: Join) -> str:
-    return f"{'watch' if join.watch else 'play'} {join.table.casefold()}"
+    """Return the text by which a ticket remembers a request, such as "play main"."""
+    role = "watch" if join.watch else "play"
+    return f"{role} {join.table.casefold()}"
 
 
 @dataclass(frozen=True)
@@ -52,17 +60,17 @@ class Handshake:
     name: str
     bot: bool
     join: Join
-    place: str  # that the command asked for; the player may have moved on since
+    place: str  # The place that the command asked for. The player may have moved on since.
     ticket: Ticket
     password: str | None = field(repr=False)
     account_secret: bytes | None = field(repr=False)
     trace: Callable[[str], object] | None
 
     async def perform(self) -> tuple[Wire, list[Reply]]:
-        """A connection that is at the table, and its messages up to the first `table`."""
+        """Return a connection that is at the table, and its messages up to the first `table`."""
         try:
             return await self._connect(self.ticket.token)
-        except _TokenRefused:  # the host has forgotten us
+        except _TokenRefused:
             return await self._connect("")
 
     async def _connect(self, token: str) -> tuple[Wire, list[Reply]]:
@@ -75,33 +83,42 @@ class Handshake:
             raise
 
     async def _greet(self, wire: Wire, token: str) -> list[Reply]:
-        hello = Hello(PROTOCOL, self.name, self.bot, token or None, self.password, heartbeat=True)
-        hello.account = bool(self.account_secret) and not token
-        await wire.send(hello)
-        while not isinstance(welcome := await _granted(wire, self.password), Welcome):
-            if isinstance(welcome, Challenge) and self.account_secret:
-                await wire.send(prove(self.account_secret, self.name, welcome, wire.fingerprint))
-        replies = await self._until_table(wire) if welcome.table else []
-        if replies and not self._is_wanted(welcome, replies[-1], by_token=bool(token)):
-            await wire.send(Leave())
-            while not isinstance(await _granted(wire, self.password), Left):
-                pass
-            welcome.table = None
+        welcome = await self._sign_in(wire, token)
+        replies: list[Reply] = []
+        if welcome.table:
+            replies, table = await self._until_table(wire)
+            if not self._wants_to_stay(welcome, table, by_token=bool(token)):
+                await wire.send(Leave())
+                await _wait_for(Left, wire, self.password)
+                welcome.table = None
         self.ticket.save(welcome.token, self.place)
         if not welcome.table:
             await wire.send(self.join)
-            replies = await self._until_table(wire)
+            replies, _ = await self._until_table(wire)
         return [welcome, *replies]
 
-    async def _until_table(self, wire: Wire) -> list[Reply]:
-        replies = [await _granted(wire, self.password)]
-        while not isinstance(replies[-1], TableInfo):
-            replies.append(await _granted(wire, self.password))
-        return replies
+    async def _sign_in(self, wire: Wire, token: str) -> Welcome:
+        hello = Hello(PROTOCOL, self.name, self.bot, token or None, self.password, heartbeat=True)
+        hello.account = bool(self.account_secret) and not token  # A token needs no other proof.
+        await wire.send(hello)
+        while True:
+            reply = await _receive(wire, self.password)
+            if isinstance(reply, Welcome):
+                return reply
+            if isinstance(reply, Challenge) and self.account_secret:
+                await wire.send(prove(self.account_secret, self.name, reply, wire.fingerprint))
 
-    def _is_wanted(self, welcome: Welcome, table: Reply, *, by_token: bool) -> bool:
-        """Whether to stay where the host has put us back."""
-        assert isinstance(table, TableInfo)
+    async def _until_table(self, wire: Wire) -> tuple[list[Reply], TableInfo]:
+        """Return the messages up to and including the next `table`, and that last one."""
+        replies = []
+        while True:
+            reply = await _receive(wire, self.password)
+            replies.append(reply)
+            if isinstance(reply, TableInfo):
+                return replies, reply
+
+    def _wants_to_stay(self, welcome: Welcome, table: TableInfo, *, by_token: bool) -> bool:
+        """Return whether the place where the host has put us back is the one that we asked for."""
         if by_token:
             return self.ticket.place == self.place
         watching = table.seat is None and welcome.name not in table.queue
@@ -110,7 +127,7 @@ class Handshake:
 
 @dataclass
 class Forwarded:
-    """A gateway's way to the host, on which it counts as one of its visitors."""
+    """A gateway's way to the host. Each connection first names the visitor whom it is for."""
 
     endpoint: Endpoint
     request: Forward = field(repr=False)
@@ -129,7 +146,7 @@ class Forwarded:
 
 
 async def accepts_key(endpoint: Endpoint, key: str) -> bool:
-    """Raises `ClientError` if there is no NLK host to ask."""
+    """Return whether a host accepts a gateway key. Raises `ClientError` if it cannot be asked."""
     wire = Wire(await endpoint.open())
     try:
         with expecting_nlk(endpoint):
@@ -137,33 +154,56 @@ async def accepts_key(endpoint: Endpoint, key: str) -> bool:
             reply = await wire.receive()
     finally:
         await wire.close()
-    if isinstance(reply, Error) and reply.code not in (Code.BAD_KEY, Code.BAD_MESSAGE):
-        raise ClientError(error_text(reply))
-    return not isinstance(reply, Error)
+    if not isinstance(reply, Error):
+        return True
+    if reply.code in (Code.BAD_KEY, Code.BAD_MESSAGE):
+        return False
+    raise ClientError(error_text(reply))
 
 
 async def fetch_pages(
     endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page], password: str | None
 ) -> list[Page]:
-    """The whole of a list, with no `hello`. `request` makes the one for an offset."""
-    wire, offset, pages = Wire(await endpoint.open()), 0, []
+    """Return every page of a list. `request` makes the request for the page at an offset."""
+    pages = []
+    offset = 0
+    wire = Wire(await endpoint.open())
     try:
         while True:
             with expecting_nlk(endpoint):
                 await wire.send(request(offset))
-                while not isinstance(page := await _granted(wire, password), kind):
-                    pass
+                page = await _wait_for(kind, wire, password)
             pages.append(page)
             if page.total > MAX_LISTED or len(pages) > MAX_LISTED // TABLES_PER_PAGE:
                 raise garbled(f"its list has over {MAX_LISTED:,} rows, or no end")
-            rows = len(msgspec.structs.astuple(page)[0])
-            if not rows or (offset := offset + rows) >= page.total:
+            rows = _row_count(page)
+            offset += rows
+            if rows == 0 or offset >= page.total:
                 return pages
     finally:
         await wire.close()
 
 
-async def _granted(wire: Wire, password: str | None) -> Reply:
+def _row_count(page: Tables | Standings | Listing) -> int:
+    match page:
+        case Tables():
+            return len(page.tables)
+        case Standings():
+            return len(page.players)
+        case Listing():
+            return len(page.rows)
+
+
+async def _wait_for(kind: type[R], wire: Wire, password: str | None) -> R:
+    """Return the next message of one kind, and drop those before it."""
+    while True:
+        reply = await _receive(wire, password)
+        if isinstance(reply, kind):
+            return reply
+
+
+async def _receive(wire: Wire, password: str | None) -> Reply:
+    """Return the next message, but raise `ClientError` if it refuses us or our request."""
     reply = await wire.receive()
     match reply:
         case Error(Code.BAD_TOKEN):
@@ -181,6 +221,6 @@ async def _granted(wire: Wire, password: str | None) -> Reply:
             ).with_code(reply.code)
         case Error(code) if code in TEMPORARY:
             raise Unreachable(error_text(reply)).with_code(code)
-        case Error(code, _, re) if re or code in FATAL:
+        case Error(code, re=refused_request) if refused_request or code in FATAL:
             raise ClientError(error_text(reply)).with_code(code)
     return reply

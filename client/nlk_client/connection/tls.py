@@ -11,18 +11,12 @@ from nlk_client.errors import ClientError, Unreachable
 
 
 async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.abc.Stream:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if fingerprint:
-        # The fingerprint is checked instead, before anything is sent.
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
-    else:
-        # On macOS, python.org's Python cannot read the system's authorities. On Windows it can.
-        if sys.platform != "win32":
-            import truststore
+    """Return the stream under TLS, or close it and raise `ClientError`.
 
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.load_default_certs()
+    The certificate's SHA-256 must begin with `fingerprint`. If that is empty, an authority must
+    vouch for the certificate.
+    """
+    context = _context_without_checks() if fingerprint else _context_with_authorities()
     # Frames carry their length, so a cut-off stream needs no TLS goodbye to be noticed.
     secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
     try:
@@ -42,11 +36,33 @@ async def secure(stream: trio.abc.Stream, host: str, fingerprint: str) -> trio.a
     return secured
 
 
+def _context_without_checks() -> ssl.SSLContext:
+    """Return a context for a caller that checks the fingerprint before it sends anything."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def _context_with_authorities() -> ssl.SSLContext:
+    if sys.platform == "win32":
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    else:
+        # On macOS, python.org's Python cannot read the system's authorities without this package.
+        import truststore
+
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_default_certs()
+    return context
+
+
 def fingerprint_of(stream: "trio.SSLStream[Any]") -> str:
+    """Return the SHA-256 of the peer's certificate, in hexadecimal."""
     return hashlib.sha256(stream.getpeercert(binary_form=True) or b"").hexdigest()
 
 
 def _explain(cause: BaseException | None, host: str) -> ClientError:
+    """Return the error to show for a handshake that failed with `cause`."""
     if isinstance(cause, ssl.SSLCertVerificationError):
         return ClientError.say(
             "The certificate at {host} is not trusted ({detail}). Use the whole "

@@ -31,10 +31,16 @@ class Wire:
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint_of(self._stream) if isinstance(self._stream, trio.SSLStream) else ""
+        """The fingerprint of the host's certificate, which is empty without TLS."""
+        if isinstance(self._stream, trio.SSLStream):
+            return fingerprint_of(self._stream)
+        return ""
 
     async def send(self, *requests: Request) -> None:
-        """A broken link is left for `receive` to report, after what did perform."""
+        """Send the requests in one write.
+
+        A broken link raises nothing here. `receive` reports it, after the messages that did arrive.
+        """
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             async with self._sending:
                 data = b"".join(map(frame, requests))
@@ -43,6 +49,7 @@ class Wire:
                 await self._stream.send_all(data)
 
     async def receive(self) -> Reply:
+        """Return the next message of a type that we know. Raises `LinkLost` or `Garbled`."""
         while True:
             try:
                 for body in self._frames:
@@ -50,7 +57,8 @@ class Wire:
                         return reply
             except Refusal as refusal:
                 raise garbled(refusal.message) from None
-            if not (data := await self._read()):
+            data = await self._read()
+            if not data:
                 raise LinkLost.say("The host has gone away.")
             if self._tracer:
                 self._tracer.from_host(data)
@@ -68,7 +76,7 @@ class Wire:
 
 @contextmanager
 def expecting_nlk(endpoint: Endpoint) -> Iterator[None]:
-    """Around the first exchange, where silence or nonsense means the wrong program."""
+    """Guard a first exchange, in which silence or nonsense means that the peer is no NLK host."""
     try:
         with trio.fail_after(ANSWER_SECONDS):
             yield
