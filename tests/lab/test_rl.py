@@ -119,7 +119,7 @@ def test_the_compiled_games_are_the_real_ones(seed, monkeypatch):
     )
     seen, info = envs.reset(seed=seed)
     for _ in range(8):
-        (state,) = envs._games.state
+        (state,) = envs._games.state["one"]
         deck = [CARDS[card] for card in state["deck"][: len(pack(players))]]
         monkeypatch.setattr(
             single,

@@ -1,9 +1,15 @@
-"""Teaches Numba the rules in `playout.py`, and compiles with a cache."""
+"""Compiles functions with Numba, and keeps the machine code in a cache.
 
+Mark a function that Python calls with `@compiled`, and one that only compiled code calls with
+`@helper`. The rules on bit sets cannot import Numba, so they are marked here.
+"""
+
+import ast
 import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
@@ -11,70 +17,124 @@ import numpy as np
 from numba.core import cgutils, event
 from numba.extending import intrinsic, overload_method, register_jitable
 
-from nlk_net.bots.search import playout
-from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.bots.search.playout import at_random
+from nlk_net.game.bits import lowest_card, lowest_number
+from nlk_net.game.bitwise import phase_one, phase_two
 from nlk_net.game.shuffle import digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Numba's cache notices changes only to a function's own file, and to what it closes over.
-RULES_DIGEST = digest(inspect.getsource(playout) + inspect.getsource(sys.modules[__name__]))
+
+def helper(function: F) -> F:
+    """Let compiled code call this function, which is inlined there."""
+    register_jitable(error_model="numpy", forceinline=True)(function)
+    return function
 
 
-def helper(function: F, *, inline: bool = True) -> F:
-    """For a function that compiled ones call."""
-    register_jitable(error_model="numpy", forceinline=inline)(function)
+def large_helper(function: F) -> F:
+    """Let compiled code call this function, without forcing a copy of it into each caller."""
+    register_jitable(error_model="numpy")(function)
     return function
 
 
 def compiled(function: Callable[..., Any]) -> Any:
+    """Return a version of this function that is compiled at its first call."""
+    _tie_cache_to_imports(function)
     try:
         return numba.njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # there is no folder that the cache could be written to
+    except RuntimeError:  # There is no folder that the cache could be written to.
         return numba.njit(function, nogil=True, error_model="numpy")
 
 
-@helper
-def chance(state: Any) -> float:
-    """From its field `random`, by a linear congruential generator, whose high bits will do."""
-    state.random = state.random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return float(np.int64(state.random >> np.uint64(32)) * 2.0**-32)
+def _tie_cache_to_imports(function: Callable[..., Any]) -> None:
+    """Make Numba compile this function again whenever a module that it imports has changed.
+
+    Numba notices a change only in the function's own file, so it would go on playing by old rules.
+    But it names the cache's files after the function. So we put a digest of every module of ours
+    that the function's module imports, directly or not, into the function's name.
+    """
+    modules = [function.__module__]
+    for module in modules:  # The list grows as we go through it.
+        modules += [name for name in _our_imports(module) if name not in modules]
+    sources = "".join(inspect.getsource(sys.modules[module]) for module in modules)
+    function.__qualname__ += f"_{digest(sources)[:12]}"
 
 
-def array_rules(phase: PhaseTwo) -> playout.BitRules:
-    rules = playout.bit_rules(phase)
-    return rules._replace(beaters=np.array(rules.beaters, np.int64))
+@cache
+def _our_imports(module: str) -> list[str]:
+    """Return the names of the nlk modules that this module imports at its top."""
+    names: set[str] = set()
+    for statement in ast.parse(inspect.getsource(sys.modules[module])).body:
+        if isinstance(statement, ast.Import):
+            names.update(alias.name for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom) and statement.module:
+            names.add(statement.module)
+            names.update(f"{statement.module}.{alias.name}" for alias in statement.names)
+    return sorted(name for name in names if name.startswith("nlk_") and name in sys.modules)
 
 
 @contextmanager
 def announcing_compilation(on_compile: Callable[[], None]) -> Iterator[None]:
-    """Calls it once, if the block finds something missing from the cache."""
+    """Call `on_compile` once, if the block needs a function that is not in the cache."""
 
     class Listener(event.Listener):  # type: ignore[misc]
-        told = False
+        announced = False
 
         def on_start(self, _event: object) -> None:
-            if not self.told:
-                self.told = True
+            if not self.announced:
+                self.announced = True
                 on_compile()
 
         def on_end(self, _event: object) -> None:
-            pass
+            """Do nothing. Numba requires this method."""
 
     with event.install_listener("numba:compile", Listener()):
         yield
 
 
-def _instruction(emit: Callable[..., Any]) -> Any:
-    def typed(_context: Any, bits: Any) -> Any:
-        return numba.int64(bits), lambda _context, builder, _signature, args: emit(builder, *args)
+@helper
+def chance(state: Any) -> float:
+    """Return a random number from 0 to 1, and advance the record's field `random`.
 
-    return intrinsic(typed)
+    This is Knuth's linear congruential generator, whose high bits are good enough for playouts.
+    """
+    state.random = state.random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return float(np.int64(state.random >> np.uint64(32)) * 2.0**-32)
 
 
-_ones = _instruction(lambda builder, bits: builder.ctpop(bits))
-_zeros = _instruction(lambda builder, bits: builder.ctlz(bits, cgutils.false_bit))
-overload_method(numba.types.Integer, "bit_count")(lambda bits: lambda bits: _ones(bits))
-overload_method(numba.types.Integer, "bit_length")(lambda bits: lambda bits: 64 - _zeros(bits))
-helper(playout.play_bouts)
-helper(playout.at_random)
+# Numba lacks `int.bit_count` and `int.bit_length`. Each is one instruction of the processor.
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _count_ones(_typing_context: Any, bits: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(bits), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _count_leading_zeros(_typing_context: Any, bits: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], cgutils.false_bit)
+
+    return numba.int64(bits), emit
+
+
+overload_method(numba.types.Integer, "bit_count")(lambda bits: lambda bits: _count_ones(bits))
+overload_method(numba.types.Integer, "bit_length")(
+    lambda bits: lambda bits: 64 - _count_leading_zeros(bits)
+)
+
+
+def _mark_shared_code() -> None:
+    """Let compiled code call the functions that plain Python runs too."""
+    for function in (at_random, lowest_card, lowest_number):
+        helper(function)
+    for module in (phase_one, phase_two):
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__:
+                helper(function)
+
+
+_mark_shared_code()

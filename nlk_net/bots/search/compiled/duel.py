@@ -1,108 +1,151 @@
-"""Duels solved exactly, as `Solver` does, but compiled.
+"""Duels solved exactly, as `Solver` does it, but compiled.
 
-A position is the start of a bout and a script of choices. `play_bouts` plays the script, and
-either finishes the bout or comes to a choice, whose options the search then tries in turn.
+This is a depth-first search with a stack in place of recursion. Going down, it plays the `normal`
+bot's move at every choice, and pushes a copy of the paused position with the moves that it has not
+tried. When the result is known, it goes back up. A choice is settled if the result is the one that
+its player wants, or if no other move is left. At the first choice that is not settled, the search
+takes up the copy and goes down again with another move.
+
+Many lines lead to the same position between two bouts, so the results of those positions are kept
+in a hash table. Such a position is just the two hands and who attacks.
 """
 
 from typing import Any
 
 import numpy as np
 
-from nlk_net.bots.search.compiled.compiler import RULES_DIGEST, array_rules, compiled, helper
-from nlk_net.bots.search.playout import BitRules, play_bouts
-from nlk_net.game.bits import Bits
+from nlk_net.bots.search.compiled.compiler import compiled, helper
+from nlk_net.bots.search.compiled.records import bout_rules_array, record_type, to_records
+from nlk_net.game.bits import Bits, lowest_card
+from nlk_net.game.bitwise.phase_two import (
+    PAUSE,
+    BitPhaseTwo,
+    Question,
+    answer_or_pause,
+    loser_of,
+    play_bout,
+)
 from nlk_net.game.phase_two import PhaseTwo
 
-_KNOWN_BITS = 18  # a later position replaces an earlier one in the same slot
+_TABLE_BITS = 18  # A later position replaces an earlier one in the same slot.
 _MAX_CHOICES = 1024  # on the way to the end of a small duel
-_DECLINE = 1 << 60  # taking or passing, as if it were the highest card
-_SAFE = 1 << 61
 
-# One choice on the way. The seat to prove safe is 0, and its opponent 1.
-_CHOICE = np.dtype([
-    ("hands", "i8", 2), ("attacker", "i8"), ("first", "i8"),  # of its bout
-    ("chooser", "i8"), ("untried", "i8"), ("trying", "i8"),
-])  # fmt: skip
+# These flags lie above the bits of the cards.
+_DECLINE = 1 << 60  # in a set of moves: taking or passing, which is tried after every card
+_ATTACKS = 1 << 60  # in a key: the opponent attacks
+_SAFE = 1 << 61  # in the table: the position is safe
+
+# A key is the seat's hand and the opponent's. With an empty first hand it stands for no position.
+_KEY = np.dtype([("own", "i8"), ("other", "i8")])
+_CHOICE = np.dtype(
+    [
+        ("position", record_type(BitPhaseTwo)),  # paused at this choice
+        ("key", _KEY),  # of the start of the bout, if this is the bout's first choice
+        ("is_own", "?"),  # whether the seat chooses here, and not its opponent
+        ("untried", "i8"),
+    ],
+    align=True,
+)
+_STATE = np.dtype(
+    [
+        ("seat", "i8"),
+        ("position", record_type(BitPhaseTwo)),
+        ("question", record_type(Question)),
+        ("key", _KEY),  # of the start of the bout, until the bout has come to a choice
+        ("depth", "i8"),  # the number of choices on the stack
+    ],
+    align=True,
+)
 
 
 @helper
-def _follow(chooser: Any, seat: int, legal: Bits, usual: Bits, may_decline: int) -> Bits:
-    path, cursor = chooser
-    if not (legal if may_decline else legal & legal - 1):
-        return legal
-    step, scripted = cursor[0], cursor[1]
-    cursor[0] += 1
-    if step > scripted:
-        return usual
-    choice = path[step]
-    if step == scripted:
-        choice.chooser, choice.trying = seat, usual & -usual if usual else _DECLINE
-        choice.untried = (legal | _DECLINE * may_decline) ^ choice.trying
-    return int(choice.trying & ~_DECLINE)
+def _slot(table: Any, key: Any) -> Any:
+    """Return the table's entry for a key, by multiplying with large odd numbers."""
+    mixed = np.uint64(key.own * 0x2545F4914F6CDD1D + key.other * 0x1B873593CC9E2D51)
+    return table[(mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _TABLE_BITS)]
 
 
 @helper
-def _slot(known: Any, hands: Any, attacker: int) -> Any:
-    mixed = np.uint64(hands[0] * 0x2545F4914F6CDD1D + hands[1] * 0x1B873593CC9E2D51 + attacker)
-    return known[mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _KNOWN_BITS)]
+def _start_bout(state: Any) -> None:
+    position = state.position
+    state.key.own = position.hands[state.seat]
+    state.key.other = position.hands[position.next_seat[state.seat]]
+    if position.attacker != state.seat:
+        state.key.other |= _ATTACKS
 
 
-def _compile(rules_digest: str) -> Any:
-    def is_safe(rules: BitRules, hands: Any, attacker: int, path: Any, known: Any) -> bool:
-        after, went_out, cursor = np.zeros((3, len(hands)), np.int64)
-        top = first = 0 if len(rules_digest) else 1
-        while True:
-            # Go down, until the script has finished a bout or has come to a new choice.
-            choice = path[top]
-            choice.hands[0], choice.hands[1] = hands[0], hands[1]
-            choice.attacker, choice.first = attacker, first
-            after[0], after[1], cursor[0], cursor[1] = 1, 0, first, top
-            outs, loser, _, attacker, _ = play_bouts(
-                rules, hands, after, attacker, 2, 0, went_out, _follow, (path, cursor), 1
-            )
-            if cursor[0] > top:
-                top += 1
-            else:
-                slot = _slot(known, hands, attacker)
-                if not outs and (
-                    slot[0] & ~_SAFE != hands[0] or slot[1] != hands[1] * 2 + attacker
-                ):
-                    first = top
-                    continue
-                safe = loser != 0 if outs else slot[0] & _SAFE != 0
-
-                # Go up, to a choice that this result does not settle.
-                while top and (safe == (path[top - 1].chooser == 0) or not path[top - 1].untried):
-                    top -= 1
-                    choice = path[top]
-                    if choice.first == top:
-                        slot = _slot(known, choice.hands, choice.attacker)
-                        slot[0] = choice.hands[0] | _SAFE * safe
-                        slot[1] = choice.hands[1] * 2 + choice.attacker
-                if not top:
-                    return bool(safe)
-                choice = path[top - 1]
-                choice.trying = choice.untried & -choice.untried
-                choice.untried ^= choice.trying
-            hands[0], hands[1] = choice.hands[0], choice.hands[1]
-            attacker, first = choice.attacker, choice.first
-
-    return compiled(is_safe)
+@helper
+def _try_move(state: Any, choice: Any, move: Bits) -> None:
+    choice.untried ^= move
+    state.question.answer = move & ~_DECLINE
+    state.key.own = 0
 
 
-_is_safe = _compile(RULES_DIGEST)
+@helper
+def _go_down(rules: Any, state: Any, stack: Any, table: Any) -> bool:
+    """Play the usual moves until the result is known. Return whether the seat is safe."""
+    position = state.position
+    question = state.question
+    while True:
+        if play_bout(rules, position, answer_or_pause, question):
+            if position.holders < 2:
+                return bool(loser_of(position) != state.seat)
+            _start_bout(state)
+            slot = _slot(table, state.key)
+            if slot.own & ~_SAFE == state.key.own and slot.other == state.key.other:
+                return bool(slot.own & _SAFE)
+        else:
+            choice = stack[state.depth]
+            state.depth += 1
+            choice.position = position
+            choice.key = state.key
+            choice.is_own = question.seat == state.seat
+            choice.untried = question.legal
+            if question.may_decline:
+                choice.untried |= _DECLINE
+            _try_move(state, choice, lowest_card(question.usual) if question.usual else _DECLINE)
+
+
+@helper
+def _go_up(state: Any, stack: Any, table: Any, safe: bool) -> None:
+    """Pop the choices that this result settles, and set up another move at the next one."""
+    while state.depth:
+        choice = stack[state.depth - 1]
+        # The seat wants to be safe, and its opponent wants the opposite.
+        if choice.untried and safe != choice.is_own:
+            state.position = choice.position
+            _try_move(state, choice, lowest_card(choice.untried))
+            return
+        state.depth -= 1
+        if choice.key.own:
+            slot = _slot(table, choice.key)
+            slot.own = choice.key.own | _SAFE if safe else choice.key.own
+            slot.other = choice.key.other
+
+
+@compiled
+def _is_safe(rules: Any, start: Any, states: Any, stack: Any, table: Any) -> bool:
+    state = states[0]
+    state.position = start[0]
+    state.question.answer = PAUSE
+    _start_bout(state)
+    while True:
+        safe = _go_down(rules[0], state, stack, table)
+        _go_up(state, stack, table, safe)
+        if not state.depth:
+            return safe
 
 
 class CompiledDuel:
-    """For the positions of one game, between bouts, in which no stalemate is near."""
+    """Solves the duels of one game for one seat, between bouts, when no stalemate is near."""
 
     def __init__(self, seat: int) -> None:
-        self._seat = seat
-        self._path = np.zeros(_MAX_CHOICES, _CHOICE)
-        self._known = np.zeros((1 << _KNOWN_BITS, 2), np.int64)
+        self._states = np.zeros(1, _STATE)
+        self._states["seat"] = seat
+        self._stack = np.zeros(_MAX_CHOICES, _CHOICE)
+        self._table = np.zeros(1 << _TABLE_BITS, _KEY)
 
     def is_safe(self, phase: PhaseTwo) -> bool:
-        attacks = phase.attacker == self._seat
-        hands = np.zeros(len(phase.hands), np.int64)  # its length is the limit on attacks
-        hands[:2] = [phase.hands[seat] for seat in phase.in_play[:: 1 if attacks else -1]]
-        return bool(_is_safe(array_rules(phase), hands, 1 - attacks, self._path, self._known))
+        rules = bout_rules_array(phase.rules, phase.trump)
+        start = to_records(BitPhaseTwo.of(phase))
+        return bool(_is_safe(rules, start, self._states, self._stack, self._table))

@@ -1,141 +1,183 @@
-"""The tree search, compiled.
+"""The tree search of `nlk_net.bots.search.tree`, compiled.
 
-Each visit plays `play_bouts` from the start of the present bout, and `_choose` makes its moves:
-first those already made in this bout, then those of the tree, and from a new node on the playout's.
-So the tree holds no positions, and the rules are not written again.
+This tree holds no positions, only the cards that lead from one choice to the next. Each visit
+copies the root's position and plays the whole game from there, with `_choose` making every move.
+At first `_choose` walks down the tree. From a new node on, it makes the playout's moves.
+So one loop does both, and the rules are not written again.
+
+The nodes lie in one array. The root is the first, and a node's children lie side by side, with the
+`normal` bot's move first.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from math import log, sqrt
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from nlk_net.bots.search.compiled.compiler import (
-    RULES_DIGEST,
-    array_rules,
-    chance,
-    compiled,
-    helper,
-)
-from nlk_net.bots.search.playout import (
-    EARLY_OUT,
-    SLIPS,
-    TO_THE_END,
-    BitRules,
-    at_random,
-    play_bouts,
-    seating,
-)
+from nlk_net.bots.search.compiled.compiler import chance, compiled, helper, large_helper
+from nlk_net.bots.search.compiled.records import bout_rules_array, record_type, to_records
+from nlk_net.bots.search.playout import EARLY_OUT, SLIPS, at_random
 from nlk_net.bots.search.tree import EXPLORATION, Branch
 from nlk_net.game import Move
-from nlk_net.game.bits import BIT, Bits, cards_in
+from nlk_net.game.bits import Bits, cards_in, lowest_card
+from nlk_net.game.bitwise.phase_two import NOBODY, BitPhaseTwo, is_forced, loser_of, play_to_end
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.moves import card_verb
 from nlk_net.game.phase_two import PhaseTwo
 
 _MAX_PATH = 128
-_MAX_SCRIPT = 4 * MAX_PLAYERS
-_WORK_PER_VISIT = 4
+_WORK_PER_VISIT = 4  # A visit takes about as long as this many bouts, besides its game.
+_ROOT = 0
+_OFF_THE_TREE = -1
+_UNTRIED_BOUND = 9.0  # This is above the bound of any move that has been tried.
 
-# A node is a choice. Its children lie side by side, the `normal` bot's first.
-_NODE = np.dtype([
-    ("card", "i8"), ("first", "i4"), ("children", "i4"), ("visits", "i4"), ("losses", "i4"),
-    ("mean", "f4"), ("doubt", "f4"),
-])  # fmt: skip
-_WALK = np.dtype([
-    ("random", "u8"), ("slips", "f8"), ("habits", "f8", MAX_PLAYERS), ("seat", "i8"),
-    ("hands", "i8", MAX_PLAYERS), ("after", "i8", MAX_PLAYERS), ("players", "i8"),
-    ("attacker", "i8"), ("holders", "i8"), ("idle_bouts", "i8"),
-    ("script", "i8", _MAX_SCRIPT), ("scripted", "i8"), ("step", "i8"),
-    ("path", "i8", _MAX_PATH), ("choosers", "i8", _MAX_PATH), ("depth", "i8"),
-    ("node", "i8"), ("nodes_used", "i8"), ("exploration", "f8"),
-])  # fmt: skip
+_NODE = np.dtype(
+    [
+        ("card", "i8"),  # the move that leads here; 0 for taking or passing
+        ("first_child", "i4"),
+        ("children", "i4"),
+        ("visits", "i4"),
+        ("losses", "i4"),  # of the searching seat
+        ("mean_score", "f4"),  # for the player who chose to come here
+        ("uncertainty", "f4"),  # 1 / sqrt(visits), which is read far more often than it changes
+    ]
+)
+_STATE = np.dtype(
+    [
+        ("seat", "i8"),
+        ("random", "u8"),
+        ("slips", "f8"),
+        ("habits", "f8", MAX_PLAYERS),
+        ("exploration", "f8"),
+        ("nodes_used", "i8"),
+        # The rest is about the present visit.
+        ("position", record_type(BitPhaseTwo)),
+        ("node", "i8"),
+        ("path", "i8", _MAX_PATH),  # the nodes that were chosen
+        ("choosers", "i8", _MAX_PATH),  # who chose each of them
+        ("depth", "i8"),  # their number
+        ("scores", "f8", MAX_PLAYERS),
+    ],
+    align=True,
+)
 
 
 @helper
-def _choose(chooser: Any, seat: int, legal: Bits, usual: Bits, may_decline: int) -> Bits:
-    walk, nodes = chooser
-    if not (legal if may_decline else legal & legal - 1):
+def _choose(chooser: Any, seat: int, legal: Bits, usual: Bits, may_decline: bool) -> Bits:
+    state, nodes = chooser
+    if is_forced(legal, may_decline):
         return legal
-    if walk.step < walk.scripted:
-        walk.step += 1
-        return int(walk.script[walk.step - 1])
-    if walk.node >= 0:
-        return int(_descend(walk, nodes, seat, legal, usual & -usual, may_decline))
-    drawn = chance(walk)
-    return at_random(legal, drawn / walk.slips, may_decline) if drawn < walk.slips else usual
+    if state.node != _OFF_THE_TREE:
+        return _step_down(state, nodes, seat, legal, lowest_card(usual), may_decline)
+    drawn = chance(state)
+    if drawn < state.slips:
+        return at_random(legal, drawn / state.slips, may_decline)
+    return usual
 
 
-@partial(helper, inline=False)
-def _descend(walk: Any, nodes: Any, seat: int, legal: Bits, usual: Bits, may_decline: int) -> Bits:
-    node = nodes[walk.node]
-    if not node.children:
-        count = legal.bit_count() + may_decline
-        if walk.nodes_used + count > len(nodes):
-            walk.node = -1
-            return usual
-        node.first, node.children = walk.nodes_used, count
-        walk.nodes_used += count
-        others = legal ^ usual
-        for n in range(count):  # the last gets no card, if that is a move and not the usual one
-            nodes[node.first + n].card = others & -others if n else usual
-            others &= others - (n > 0)
+@large_helper
+def _step_down(
+    state: Any, nodes: Any, seat: int, legal: Bits, usual: Bits, may_decline: bool
+) -> Bits:
+    """Go on to a child of the present node, and return its card."""
+    node = nodes[state.node]
+    if not node.children and not _add_children(state, nodes, legal, usual, may_decline):
+        state.node = _OFF_THE_TREE
+        return usual
 
-    best = node.first
-    if nodes[best].visits and chance(walk) >= walk.habits[seat]:
-        bonus, highest = walk.exploration * sqrt(log(node.visits)), -1.0
-        for child in range(node.first, node.first + node.children):
-            bound = nodes[child].mean + bonus * nodes[child].doubt if nodes[child].visits else 9.0
-            if bound > highest:
-                best, highest = child, bound
-    walk.path[walk.depth], walk.choosers[walk.depth] = best, seat
-    walk.depth += 1
-    walk.node = best if nodes[best].visits and walk.depth < _MAX_PATH else -1
-    return int(nodes[best].card)
+    child = node.first_child
+    if nodes[child].visits and chance(state) >= state.habits[seat]:
+        child = _most_promising_child(nodes, node, state.exploration)
+    state.path[state.depth] = child
+    state.choosers[state.depth] = seat
+    state.depth += 1
+    if nodes[child].visits and state.depth < _MAX_PATH:
+        state.node = child
+    else:
+        state.node = _OFF_THE_TREE
+    return int(nodes[child].card)
 
 
-def _compile(rules_digest: str) -> Any:
-    def visit(walks: Any, nodes: Any, rules: BitRules, work: int) -> tuple[int, int]:
-        """Returns the number of visits, and the searcher's losses in them."""
-        walk, visits, losses = walks[0], 0, 0
-        players = walk.players if len(rules_digest) else 0
-        hands, after, went_out = np.zeros((3, players), np.int64)
-        scores = np.zeros(players)
-        while work > 0:
-            for seat in range(players):
-                hands[seat], after[seat] = walk.hands[seat], walk.after[seat]
-            walk.step, walk.depth, walk.node = 0, 0, 0 if len(nodes) > 1 else -1
-            outs, loser, bouts, _, _ = play_bouts(
-                rules, hands, after, walk.attacker, walk.holders, walk.idle_bouts, went_out,
-                _choose, (walk, nodes), TO_THE_END,
-            )  # fmt: skip
-            for seat in range(players):
-                scores[seat] = 0 if seat == loser else 1 - EARLY_OUT * outs / players
-            for place in range(outs):
-                scores[went_out[place]] = 1 - EARLY_OUT * place / players
-            scores[walk.seat] = loser != walk.seat  # a search this deep needs no other aim
-            nodes[0].visits += 1
-            for step in range(walk.depth):
-                node = nodes[walk.path[step]]
-                node.visits += 1
-                node.losses += loser == walk.seat
-                node.mean += (scores[walk.choosers[step]] - node.mean) / node.visits
-                node.doubt = 1 / sqrt(node.visits)
-            visits, losses = visits + 1, losses + (loser == walk.seat)
-            work -= bouts + walk.depth + _WORK_PER_VISIT
-        return visits, losses
-
-    return compiled(visit)
+@helper
+def _add_children(state: Any, nodes: Any, legal: Bits, usual: Bits, may_decline: bool) -> bool:
+    """Give the present node a child for each move. Return False if there is no room for them."""
+    first = state.nodes_used
+    count = legal.bit_count()
+    if may_decline:
+        count += 1
+    if first + count > len(nodes):
+        return False
+    state.nodes_used += count
+    nodes[state.node].first_child = first
+    nodes[state.node].children = count
+    nodes[first].card = usual
+    others = legal ^ usual
+    # If declining is a move and not the usual one, the cards run out just before the last child.
+    for child in range(first + 1, first + count):
+        nodes[child].card = lowest_card(others)
+        others ^= nodes[child].card
+    return True
 
 
-_visit = _compile(RULES_DIGEST)
+@helper
+def _most_promising_child(nodes: Any, node: Any, exploration: float) -> int:
+    bonus = exploration * sqrt(log(node.visits))
+    best = int(node.first_child)
+    highest = -1.0
+    for child in range(node.first_child, node.first_child + node.children):
+        bound = _UNTRIED_BOUND
+        if nodes[child].visits:
+            bound = nodes[child].mean_score + bonus * nodes[child].uncertainty
+        if bound > highest:
+            best = child
+            highest = bound
+    return best
+
+
+@helper
+def _credit_path(state: Any, nodes: Any, loser: int) -> None:
+    """Add the result of the finished game to the nodes that the visit has passed."""
+    end = state.position
+    for seat in range(end.players):
+        state.scores[seat] = 1 - EARLY_OUT * end.outs / end.players
+    for place in range(end.outs):
+        state.scores[end.went_out[place]] = 1 - EARLY_OUT * place / end.players
+    state.scores[state.seat] = 1  # A search this deep needs no other aim than not to lose.
+    if loser != NOBODY:
+        state.scores[loser] = 0
+
+    nodes[_ROOT].visits += 1
+    for step in range(state.depth):
+        node = nodes[state.path[step]]
+        node.visits += 1
+        if loser == state.seat:
+            node.losses += 1
+        node.mean_score += (state.scores[state.choosers[step]] - node.mean_score) / node.visits
+        node.uncertainty = 1 / sqrt(node.visits)
+
+
+@compiled
+def _run(rules: Any, start: Any, states: Any, nodes: Any, work: int) -> tuple[int, int]:
+    state = states[0]
+    visits = losses = 0
+    while work > 0:
+        state.position = start[0]
+        state.depth = 0
+        state.node = _ROOT if len(nodes) > 1 else _OFF_THE_TREE
+        bouts = play_to_end(rules[0], state.position, _choose, (state, nodes))
+        loser = loser_of(state.position)
+        _credit_path(state, nodes, loser)
+        visits += 1
+        if loser == state.seat:
+            losses += 1
+        work -= bouts + state.depth + _WORK_PER_VISIT
+    return visits, losses
 
 
 class CompiledTree:
-    """As `PlainTree`, with `room` for so many nodes. With none, it only plays out."""
+    """A `Tree` with `room` for so many nodes besides its root. With none, it only plays out."""
 
     def __init__(
         self,
@@ -146,64 +188,54 @@ class CompiledTree:
         habits: Sequence[float] = (),
         slips: float = SLIPS,
     ) -> None:
-        self._phase, self._nodes = phase, np.zeros(1 + room, _NODE)
-        self._walks = np.zeros(1, _WALK)
-        self._rules = array_rules(phase)
-        hands, script = _bout_so_far(phase)
-        walk, after = self._walks[0], seating(phase)
-        lists = {"hands": hands, "after": after, "script": script, "habits": habits}
-        for name, values in lists.items():
-            walk[name][: len(values)] = values
-        walk["random"], walk["slips"], walk["seat"] = random.getrandbits(64), slips, seat
-        walk["players"], walk["holders"] = len(hands), len(phase.in_play)
-        walk["attacker"], walk["idle_bouts"] = phase.attacker, phase.idle_bouts
-        walk["scripted"], walk["nodes_used"] = len(script), 1
+        self._phase = phase
+        self._rules = bout_rules_array(phase.rules, phase.trump)
+        self._start = to_records(BitPhaseTwo.of(phase))
+        self._nodes = np.zeros(1 + room, _NODE)
+        self._states = np.zeros(1, _STATE)
+        state = self._states[0]
+        state["seat"] = seat
+        state["random"] = random.getrandbits(64)
+        state["slips"] = slips
+        state["habits"][: len(habits)] = habits
+        state["nodes_used"] = 1
 
     def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, int]:
-        self._walks[0]["exploration"] = exploration
-        visits, losses = _visit(self._walks, self._nodes, self._rules, work)
+        self._states[0]["exploration"] = exploration
+        visits, losses = _run(self._rules, self._start, self._states, self._nodes, work)
         return visits, losses
 
     def branches(self) -> list[Branch]:
-        """Of a position with a choice, the most visited first."""
         return [
-            Branch(_move(self._phase, int(node["card"])), int(node["visits"]), int(node["losses"]))
-            for node in self._children(self._nodes[0])
+            Branch(_move_to(node, self._phase), int(node["visits"]), int(node["losses"]))
+            for node in self._children(self._nodes[_ROOT])
         ]
 
     def line(self, least_visits: int) -> list[Move]:
-        phase, node, line = self._phase.copy(), self._nodes[0], []
+        phase = self._phase.copy()
+        node = self._nodes[_ROOT]
+        line = []
         while phase.legal:
             move = phase.legal[0]
             if len(phase.legal) > 1:
                 if node["visits"] < least_visits or not node["children"]:
                     break
                 node = self._children(node)[0]
-                move = _move(phase, int(node["card"]))
+                move = _move_to(node, phase)
             phase.play(move)
             line.append(move)
         return line
 
     def _children(self, node: Any) -> list[Any]:
-        children = self._nodes[node["first"] : node["first"] + node["children"]]
+        """Return the node's children, the most visited first."""
+        first = node["first_child"]
+        children = self._nodes[first : first + node["children"]]
         return sorted(children, key=lambda child: -child["visits"])
 
 
-def _move(phase: PhaseTwo, card: Bits) -> Move:
-    return f"{card_verb(phase.legal)} {cards_in(card)[0]}" if card else phase.legal[-1]
-
-
-def _bout_so_far(phase: PhaseTwo) -> tuple[list[Bits], list[Bits]]:
-    """Hands and choices that lead from a bout's start to here. The attacker throws every card."""
-    hands, script = phase.hands.copy(), []
-    for place, card in enumerate(phase.table):
-        hands[phase.defender if place % 2 else phase.attacker] |= BIT[card]
-        script.append(BIT[card])
-    if phase.table and hands[phase.attacker].bit_count() == 1:
-        del script[0]  # that lead was no choice
-    if phase.legal[-1] == "pass":
-        asked = phase.in_play[: phase.in_play.index(phase.to_move)]
-        script += [
-            0 for seat in asked if seat != phase.defender and phase.hands[seat] & phase.ranks
-        ]
-    return hands, script
+def _move_to(node: Any, phase: PhaseTwo) -> Move:
+    """Return the move that leads from `phase` to this node."""
+    if not node["card"]:
+        return phase.legal[-1]  # taking or passing
+    (card,) = cards_in(int(node["card"]))
+    return f"{card_verb(phase.legal)} {card}"
