@@ -1,3 +1,5 @@
+"""Run the benchmarks that are named on the command line, or else all of them."""
+
 import sys
 
 from benchmarks.coach import calibration, playouts, reviews
@@ -13,8 +15,9 @@ _HOST = speed, crowds, hard_bots, nuisances, web, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
 BENCHMARKS = {run.__name__: run for run in (start, *_HOST, *_BOTS)}
 
-if set(sys.argv[1:]) - set(BENCHMARKS):
+names = sys.argv[1:] or list(BENCHMARKS)
+if any(name not in BENCHMARKS for name in names):
     sys.exit(f"Name any of: {', '.join(BENCHMARKS)}.")
-for name in sys.argv[1:] or BENCHMARKS:
+for name in names:
     BENCHMARKS[name]()
     sys.stdout.flush()

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from itertools import count, islice
 from random import Random
@@ -20,11 +21,13 @@ from nlk_net.game import Replay, Setup
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 
-_CARELESS = 0.15  # the share of moves made at random, in the games that are judged
+_CARELESS = 0.15  # In the games that are judged, this share of the moves is made at random.
+# Moves are grouped by their stated chance of losing. These are the upper limits of the groups.
 _BANDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.01)
 
 
 def _game(seed: int) -> Replay:
+    """Return a finished game between four careless players."""
     replay = Replay(Setup(secret=str(seed), dealer=0, names=tuple("ABCD"), cuts=("",) * 4))
     random = Random(seed)
     while not replay.game.outcome:
@@ -33,9 +36,19 @@ def _game(seed: int) -> Replay:
     return replay
 
 
+def _lost_games() -> Iterator[GameState]:
+    """Yield games that had a loser, as the loser saw them."""
+    for seed in count():
+        replay = _game(seed)
+        outcome = replay.game.outcome
+        if outcome and outcome.loser is not None:
+            yield GameState.of(replay, outcome.loser)
+
+
 def playouts() -> None:
     COMPILED_SEARCH.load()
-    random, ratios = Random(0), []
+    random = Random(0)
+    python_speeds, compiled_speeds = [], []
     for seed in range(20):
         phases = (phase_of(game) for game, _, _ in _game(seed).steps())
         phase = next(phase for phase in phases if isinstance(phase, PhaseTwo))
@@ -44,43 +57,64 @@ def playouts() -> None:
             play_out(phase, random)
         middle = time.process_time()
         done, _ = COMPILED_SEARCH.tree(phase, 0, random, nodes=0).run(1_000_000)
-        ratios.append((1000 / (middle - start), done / (time.process_time() - middle)))
-    slow, quick = map(median, zip(*ratios, strict=True))
+        python_speeds.append(1000 / (middle - start))
+        compiled_speeds.append(done / (time.process_time() - middle))
+    slow, quick = median(python_speeds), median(compiled_speeds)
     print(f"Playouts a second: {quick:,.0f} compiled, {quick / slow:.0f} times Python's")
 
 
 def reviews(games: int = 50) -> None:
-    """Of the loser's moves, under two seeds."""
+    """Review each loser's moves under two seeds, and count the mistakes that both mark."""
     COMPILED_SEARCH.load()
-    seconds, marked, again = [], 0, 0
-    ended = ((replay, replay.game.outcome) for replay in map(_game, count()))
-    lost = ((replay, end.loser) for replay, end in ended if end and end.loser is not None)
-    for replay, loser in islice(lost, games):
-        game, marks = GameState.of(replay, loser), []
+    seconds = []
+    marked = 0
+    confirmed = 0
+    for game in islice(_lost_games(), games):
+        marks = []
         for seed in "ab":
             start = time.process_time()
             review = trio.run(partial(Review.of, game, ThreadSearcher(), lambda _: None, seed=seed))
             seconds.append(time.process_time() - start)
             marks.append({mistake.step for mistake in review.mistakes})
-        marked, again = marked + sum(map(len, marks)), again + 2 * len(marks[0] & marks[1])
+        first, second = marks
+        marked += len(first) + len(second)
+        confirmed += 2 * len(first & second)
     print(f"A review takes {median(seconds):.1f} s, and at most {max(seconds):.1f} s")
-    print(f"Of {marked} marks in {games} games, {again / marked:.1%} stand under another seed")
+    print(f"Of {marked} marks in {games} games, {confirmed / marked:.1%} stand under another seed")
 
 
 def calibration(positions: int = 400) -> None:
-    """One move a game is analysed and played, and then experts play on in every seat."""
+    """Compare the chances of losing that an analysis states with how often the game is lost."""
     bands: dict[float, list[tuple[float, bool]]] = defaultdict(list)
     for seed in range(positions):
-        whole, random = _game(seed), Random(seed)
-        choices = [n for n, (game, _, _) in enumerate(whole.steps()) if len(game.legal_moves) > 1]
-        replay = whole.until(random.choice(choices))
-        game, seat = replay.game, replay.game.to_move
-        move, found = random.choice(list(analyse(game).items()))
-        replay.play(move)
-        while not game.outcome and ((view := game.view(seat)).phase == 1 or view.hand):
-            replay.play(expert(turn_in(game, replay.events, random)))
-        lost = game.outcome is not None and game.outcome.loser == seat
-        bands[next(top for top in _BANDS if found.lose < top)].append((found.lose, lost))
+        chance, lost = _analyse_and_play_on(seed)
+        band = next(limit for limit in _BANDS if chance < limit)
+        bands[band].append((chance, lost))
     for _, cases in sorted(bands.items()):
-        stated, real = map(fmean, zip(*cases, strict=True))
+        stated = fmean(chance for chance, _ in cases)
+        real = len([lost for _, lost in cases if lost]) / len(cases)
         print(f"{len(cases):4} moves: stated {stated:.0%}, lost {real:.0%}")
+
+
+def _analyse_and_play_on(seed: int) -> tuple[float, bool]:
+    """Analyse and play one move of a game, and let experts play on in every seat.
+
+    Returns the move's stated chance of losing, and whether its player then lost.
+    """
+    whole = _game(seed)
+    random = Random(seed)
+    steps_with_a_choice = []
+    for step, (position, _, _) in enumerate(whole.steps()):
+        if len(position.legal_moves) > 1:
+            steps_with_a_choice.append(step)
+    replay = whole.until(random.choice(steps_with_a_choice))
+    game = replay.game
+    seat = game.to_move
+    move, analysis = random.choice(list(analyse(game).items()))
+    replay.play(move)
+    while not game.outcome:
+        view = game.view(seat)
+        if view.phase == 2 and not view.hand:  # The player is out, and can no longer lose.
+            return analysis.lose, False
+        replay.play(expert(turn_in(game, replay.events, random)))
+    return analysis.lose, game.outcome.loser == seat

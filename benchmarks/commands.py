@@ -1,24 +1,27 @@
-"""Whole commands, by the clock on the wall."""
+"""How long whole commands take, in elapsed time."""
 
 import os
 import subprocess
 import tempfile
 import time
-from functools import partial
 from statistics import median
 
 import pexpect
 
 from benchmarks.processes import NLK
 
-# An installed nlk has its bytecode.
+# Bytecode is cached, as it is for an installed nlk.
 _ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "LANGUAGE": "en"}
 
 
 def arena() -> None:
     games = 20_000
-    run = partial(_seconds, "arena", "normal", "--games", str(games), "--seed", "bench", "--jobs")
-    one, two = map(median, zip(*((run("1"), run("2")) for _ in range(3)), strict=True))
+    command = ["arena", "normal", "--games", str(games), "--seed", "bench"]
+    with_one_job, with_two_jobs = [], []
+    for _ in range(3):
+        with_one_job.append(_seconds(*command, "--jobs", "1"))
+        with_two_jobs.append(_seconds(*command, "--jobs", "2"))
+    one, two = median(with_one_job), median(with_two_jobs)
     print(f"Arena: {games / one:,.0f} games a second with one job; two give {one / two:.2f} times")
 
 
@@ -34,6 +37,7 @@ def _seconds(*arguments: str) -> float:
 
 
 def _first_screen() -> float:
+    """Return the seconds until `nlk play` has drawn the name of a bot."""
     with tempfile.TemporaryDirectory() as home:
         terminal = {"NLK_HOME": home, "TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
         begun = time.perf_counter()

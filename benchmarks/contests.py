@@ -18,7 +18,9 @@ from nlk_lab.compare.sequential import ERROR, SequentialTest
 from nlk_lab.tournament.ratings import MEAN_RATING, Loss, ratings
 from nlk_lab.tournament.schedule import Schedule
 
-_MARGIN, _RATE = 0.02, 0.22
+_MARGIN = 0.02
+_LOSS_RATE = 0.22
+# A bot that makes a share of its moves at random.
 _SLIPPING = """
 from nlk_net.bots import easy, normal
 
@@ -28,60 +30,98 @@ def choose(turn):
 
 
 def verdicts(runs: int = 1000) -> None:
-    """Simulated bots, which on half of the deals have the same luck."""
-    random, z = Random(1), NormalDist().inv_cdf
+    """Run comparisons of simulated bots, and count the verdicts and the deals that they take."""
+    random = Random(1)
     for truth in (0, -_MARGIN, _MARGIN, -2.5 * _MARGIN):
-        tests, squares = [SequentialTest(_MARGIN) for _ in range(runs)], 0
+        tests = [SequentialTest(_MARGIN) for _ in range(runs)]
+        squares = 0
         for test in tests:
             while test.verdict == "undecided":
-                luck = random.random()
-                other = luck if random.random() < 0.5 else random.random()
-                test.add(difference := (luck < _RATE + truth) - (other < _RATE))
-                squares += difference * difference
+                difference = _simulated_deal(truth, random)
+                test.add(difference)
+                squares += difference**2
         deals = fmean(test.deals for test in tests)
-        fixed = (z(1 - ERROR / 2) + z(1 - ERROR)) ** 2 * squares / runs / deals / _MARGIN**2
+        fixed = _deals_of_a_fixed_test(variance=squares / runs / deals)
         counts = dict(Counter(test.verdict for test in tests))
         print(f"A difference of {truth:+.0%}: {counts}; {deals:,.0f} deals, not {fixed:,.0f}")
 
 
+def _simulated_deal(truth: float, random: Random) -> int:
+    """Return 1 if only the new bot loses a deal, -1 if only the old one does, and else 0.
+
+    The new bot's loss rate is higher by `truth`. On half of the deals both have the same luck.
+    """
+    new_luck = random.random()
+    old_luck = new_luck if random.random() < 0.5 else random.random()
+    new_loses = new_luck < _LOSS_RATE + truth
+    old_loses = old_luck < _LOSS_RATE
+    if new_loses == old_loses:
+        return 0
+    return 1 if new_loses else -1
+
+
+def _deals_of_a_fixed_test(variance: float) -> float:
+    """Return how many deals a test of fixed length needs, for the same margin and errors."""
+    quantile = NormalDist().inv_cdf
+    return (quantile(1 - ERROR / 2) + quantile(1 - ERROR)) ** 2 * variance / _MARGIN**2
+
+
 def intervals(runs: int = 200) -> None:
-    """Simulated tournaments of 16 with planted strengths."""
-    random, bots, covered = Random(1), range(16), []
+    """Simulate tournaments of 16, and count the intervals that hold a bot's planted strength."""
+    random = Random(1)
+    bots = range(16)
+    covered = 0
     schedule = Schedule(bots, (), 4, Counter(), Counter(), random)
     tables = [game.seating for batch in schedule.batches(range(10_000)) for game in batch]
     for _ in range(runs):
-        weights, losses = [random.lognormvariate(0, 1) for _ in bots], Counter[Loss]()
+        weights = [random.lognormvariate(0, 1) for _ in bots]  # A bot loses in proportion to this.
+        losses = Counter[Loss]()
         for table in tables:
             (loser,) = random.choices(table, [weights[bot] for bot in table])
             losses[loser, tuple(sorted(set(table) - {loser}))] += 1
         mean = fmean(map(log10, weights))
         for weight, (_, (low, high)) in zip(weights, ratings(losses, 16, bots), strict=True):
-            covered.append(low < MEAN_RATING - 400 * (log10(weight) - mean) < high)
-    print(f"Intervals cover {fmean(covered):.1%} of {len(covered):,} planted strengths")
+            planted = MEAN_RATING - 400 * (log10(weight) - mean)
+            if low < planted < high:
+                covered += 1
+    total = runs * len(bots)
+    print(f"Intervals cover {covered / total:.1%} of {total:,} planted strengths")
 
 
 def tournament() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for number in range(16):
             Path(folder, f"{number}.py").write_text(_SLIPPING.format(share=number / 30))
-        command, start = [NLK, "tournament", ".", "--json", "--jobs", "2"], time.perf_counter()
+        command = [NLK, "tournament", ".", "--json", "--jobs", "2"]
+        start = time.perf_counter()
         out = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
     order = " ".join(each["name"] for each in json.loads(out)["standings"])
     print(f"16 files, 10,000 games: {time.perf_counter() - start:.0f} s. Best first: {order}")
 
 
 def learning() -> None:
-    envs, random = rl.vector_env(512), np.random.default_rng(1)
+    print(f"Vector environment: {_vector_speed():,.0f} decisions a second")
+    print(f"Single environment: {_single_speed():,.0f} decisions a second")
+
+
+def _vector_speed(games: int = 512, steps: int = 2000) -> float:
+    envs = rl.vector_env(games)
+    random = np.random.default_rng(1)
     _, info = envs.reset(seed=1)
     start = time.process_time()
-    for _ in range(2000):
-        *_, info = envs.step((info["action_mask"] * (1 + random.random(64))).argmax(axis=1))
-    print(
-        f"Vector environment: {512 * 2000 / (time.process_time() - start):,.0f} decisions a second"
-    )
-    env, start = rl.single_env(), time.process_time()
-    over = True
-    for _ in range(5000):
-        info = env.reset()[1] if over else info
-        _, _, over, _, info = env.step(info["action_mask"].argmax())
-    print(f"Single environment: {5000 / (time.process_time() - start):,.0f} decisions a second")
+    for _ in range(steps):
+        # Each action gets a random score, and the mask lowers those of the illegal ones to 0.
+        scores = info["action_mask"] * (1 + random.random(64))
+        *_, info = envs.step(scores.argmax(axis=1))
+    return games * steps / (time.process_time() - start)
+
+
+def _single_speed(steps: int = 5000) -> float:
+    env = rl.single_env()
+    start = time.process_time()
+    _, info = env.reset()
+    for _ in range(steps):
+        _, _, is_over, _, info = env.step(info["action_mask"].argmax())
+        if is_over:
+            _, info = env.reset()
+    return steps / (time.process_time() - start)

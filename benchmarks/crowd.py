@@ -1,4 +1,10 @@
-"""Many clients in one process, four to a table, who play their first legal moves."""
+"""Many clients in one process, four to a table, who play their first legal moves.
+
+A move's latency runs from sending it until the last seat of its table has been told. The clients
+keep no game state, so that they cost less than the host that they measure. They only count: each
+announced move gives every seat one `events` message, so a table has heard its Nth move when its
+seats have had 4 N such messages together.
+"""
 
 import heapq
 import selectors
@@ -8,6 +14,7 @@ import time
 from contextlib import ExitStack
 from random import Random
 from statistics import quantiles
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,7 +22,7 @@ from nlk_net.game.events import Ended
 from nlk_net.protocol.framing import FrameReader, frame
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, PROTOCOL
 from nlk_net.protocol.replies import Error, Events, Prompt, Reply
-from nlk_net.protocol.requests import AddBot, Hello, Join, Move, Ready
+from nlk_net.protocol.requests import AddBot, Hello, Join, Move, Ready, Request
 
 SEATS = 4
 _decode = msgspec.msgpack.Decoder(Reply).decode
@@ -25,8 +32,9 @@ class _Table:
     def __init__(self, number: int, hard_bots: int) -> None:
         self.number = number
         self.hard_bots = hard_bots
-        self.told = 0  # `events` messages, to all its seats together
-        self.sent_at: dict[int, float] = {}  # by what `told` is once every seat has heard the move
+        self.told = 0  # The number of `events` messages to all its seats together.
+        # When each move was sent, by what `told` will be once every seat has heard of it.
+        self.sent_at: dict[int, float] = {}
         self.next_move_at = 0.0
 
 
@@ -38,62 +46,96 @@ class _Client:
             self.socket = tls.wrap_socket(self.socket)
         self.frames = FrameReader(MAX_REPLY_BYTES)
         self.table = table
-        self.told = 0
+        self.told = 0  # The number of `events` messages to this client.
+
+
+class _DueMove(NamedTuple):
+    """A move that waits to be sent. A table has at most one, so two fields decide the order."""
+
+    time: float
+    table_number: int
+    client: _Client
+    move: Move
+
+
+def _trusting_context() -> ssl.SSLContext:
+    """Return a context that accepts any certificate, since the host is our own."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
 
 
 class Crowd(ExitStack):
-    """A dropped client or an `error` ends the benchmark.
+    """The clients of `tables` tables. A dropped client or an `error` ends the benchmark.
 
     At each of `hard_tables` more tables, one client plays three hard bots and is not measured.
     """
 
     def __init__(self, port: int, tables: int, hard_tables: int = 0, tls: bool = False) -> None:
         super().__init__()
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # it is our own host
-        self.latencies: list[float] = []  # for each announced move, until the last seat is told
+        self.latencies: list[float] = []  # In seconds, for each move that was announced.
         self._selector = self.enter_context(selectors.DefaultSelector())
-        self._due: list[tuple[float, int, _Client, Move]] = []
-        self._tables = [_Table(n, (SEATS - 1) * (n >= tables)) for n in range(tables + hard_tables)]
+        self._due: list[_DueMove] = []  # A heap.
+        self._tables = [_Table(number, hard_bots=0) for number in range(tables)]
+        for number in range(tables, tables + hard_tables):
+            self._tables.append(_Table(number, hard_bots=SEATS - 1))
+        context = _trusting_context() if tls else None
         for table in self._tables:
             for seat in range(SEATS - table.hard_bots):
-                client = _Client(port, table, context if tls else None)
-                self.enter_context(client.socket)
-                self._selector.register(client.socket, selectors.EVENT_READ, client)
-                hello = Hello(PROTOCOL, f"t{table.number}p{seat}", bot=True)
-                join = Join(f"t{table.number}", players=SEATS)
-                bots = frame(AddBot("hard")) * table.hard_bots
-                client.socket.sendall(frame(hello) + frame(join) + bots + frame(Ready()))
-            while len(self._due) <= table.number:
+                self._seat(_Client(port, table, context), seat)
+            while len(self._due) <= table.number:  # Wait for this table's first turn.
                 self._listen(1)
 
     def play(self, seconds: float, pause: float = 0) -> None:
-        """Each table moves every `pause` seconds, at an offset of its own."""
+        """Play for a time. Each table moves every `pause` seconds, at an offset of its own."""
         self.latencies.clear()
-        start, random = time.perf_counter(), Random(0)
+        start = time.perf_counter()
+        random = Random(0)
         for table in self._tables:
             table.next_move_at = start + random.random() * pause
-        self._due = sorted((self._tables[due[1]].next_move_at, *due[1:]) for due in self._due)
+        self._due = sorted(due._replace(time=due.client.table.next_move_at) for due in self._due)
         while (now := time.perf_counter()) < start + seconds:
-            while self._due and self._due[0][0] <= now:
-                due_at, _, client, move = heapq.heappop(self._due)
-                table = client.table
-                if not table.hard_bots:
-                    table.next_move_at = due_at + pause
-                    # A pass may go unannounced. The next move then takes its place here.
-                    table.sent_at[(client.told + 1) * SEATS] = time.perf_counter()
-                client.socket.sendall(frame(move))
-            self._listen(max(0, self._due[0][0] - time.perf_counter()) if self._due else 1)
+            while self._due and self._due[0].time <= now:
+                self._send(heapq.heappop(self._due), pause)
+            if self._due:
+                self._listen(max(0, self._due[0].time - time.perf_counter()))
+            else:
+                self._listen(1)
 
     def latency(self) -> str:
+        """Return a summary of the latencies in the last `play`."""
         milliseconds = [1000 * latency for latency in self.latencies]
-        median, p99 = quantiles(milliseconds, n=100)[49::49]
+        percentiles = quantiles(milliseconds, n=100)
+        median, p99 = percentiles[49], percentiles[98]
         return f"median {median:.1f} ms, p99 {p99:.1f} ms, most {max(milliseconds):.0f} ms"
+
+    def _seat(self, client: _Client, seat: int) -> None:
+        self.enter_context(client.socket)
+        self._selector.register(client.socket, selectors.EVENT_READ, client)
+        table = client.table
+        requests: list[Request] = [
+            Hello(PROTOCOL, f"t{table.number}p{seat}", bot=True),
+            Join(f"t{table.number}", players=SEATS),
+            *(AddBot("hard") for _ in range(table.hard_bots)),
+            Ready(),
+        ]
+        client.socket.sendall(b"".join(map(frame, requests)))
+
+    def _send(self, due: _DueMove, pause: float) -> None:
+        client = due.client
+        table = client.table
+        if not table.hard_bots:
+            table.next_move_at = due.time + pause
+            # A pass may go unannounced. The next move then takes its place here.
+            table.sent_at[(client.told + 1) * SEATS] = time.perf_counter()
+        client.socket.sendall(frame(due.move))
 
     def _listen(self, seconds: float) -> None:
         for key, _ in self._selector.select(seconds):
             client = key.data
-            if not (data := client.socket.recv(65536)):
+            data = client.socket.recv(65536)
+            if not data:
                 raise SystemExit("The host dropped a client.")
             for body in client.frames.feed(data):
                 self._hear(client, _decode(body))
@@ -109,6 +151,6 @@ class Crowd(ExitStack):
                 client.socket.sendall(frame(Ready()))
         elif isinstance(reply, Prompt):
             move = Move(reply.turn, reply.legal[0])
-            heapq.heappush(self._due, (table.next_move_at, table.number, client, move))
+            heapq.heappush(self._due, _DueMove(table.next_move_at, table.number, client, move))
         elif isinstance(reply, Error):
             raise SystemExit(f"The host refused: {reply.message}")

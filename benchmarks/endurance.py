@@ -1,7 +1,7 @@
 """Memory, store size and start-up time over many games, with players who come and go.
 
-The real lobby and store, without sockets. For each game a new player makes a new table, plays three
-house bots, and then leaves or just vanishes.
+This runs the real lobby and store, without sockets. For each game a new player makes a new table,
+plays three house bots, and then leaves or just vanishes.
 """
 
 import os
@@ -18,10 +18,10 @@ from nlk_server.settings import Settings
 from nlk_server.store.store import Store, locked_store
 
 GAMES = 100_000
-GAMES_PER_SECOND = 10  # of the host's clock, which decides what expires
+GAMES_PER_SECOND = 10  # This is by the host's clock, which decides what expires.
 
 
-class Unheard(Link):
+class DiscardingLink(Link):
     def send(self, data: bytes) -> None:
         pass
 
@@ -30,7 +30,7 @@ class Unheard(Link):
 
 
 def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
-    link = Unheard("loopback")
+    link = DiscardingLink("loopback")
 
     def say(kind: str, **fields: object) -> None:
         lobby.receive(link, msgpack.packb({"type": kind, **fields}), now)
@@ -44,7 +44,7 @@ def play(lobby: Lobby, store: Store, number: int, now: float) -> None:
     while (table := lobby.tables.of(link.player)) and (deal := table.deal):
         say("move", turn=deal.turn, move=deal.game.legal_moves[0])
     store.commit(lobby, now)
-    if number % 2:
+    if number % 2 == 1:
         say("leave")
     lobby.disconnect(link, now)
 
@@ -55,7 +55,8 @@ def endurance() -> None:
 
 
 def _endure(games: int, folder: Path) -> None:
-    now, settings = 0.0, Settings(turn_seconds=60)
+    now = 0.0
+    settings = Settings(turn_seconds=60)
     with locked_store(folder, lambda: now) as store:
         lobby = Lobby(settings)
         store.load(lobby, now)

@@ -1,4 +1,4 @@
-"""Random playouts through the public game API. DealSequence is timed, but is no move."""
+"""Random playouts through the public game API. The deal is timed, but counts as no move."""
 
 import random
 import time
@@ -9,9 +9,11 @@ from nlk_net.game.cards import pack
 
 
 def playout() -> int:
-    deck, moves = pack(4), 0
+    """Play one game at random, and return its number of moves."""
+    deck = pack(4)
     random.shuffle(deck)
     game = Game(deck, players=4, dealer=0)
+    moves = 0
     while not game.outcome:
         game.play(random.choice(game.legal_moves))
         moves += 1
@@ -25,7 +27,8 @@ def engine() -> None:
 
 
 def _moves_per_second() -> float:
-    start, moves = time.process_time(), 0
+    start = time.process_time()
+    moves = 0
     while (seconds := time.process_time() - start) < 2:
         moves += playout()
     return moves / seconds

@@ -2,9 +2,10 @@
 
 import multiprocessing
 import socket
+from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import msgpack
@@ -23,14 +24,19 @@ def _frame(kind: str, **fields: object) -> bytes:
     return framed(msgpack.packb({"type": kind, **fields}))
 
 
-def _hello(**fields: object) -> bytes:
-    return _frame("hello", **{"protocol": 1, "name": f"n{next(_numbers)}", **fields})
+def _new_name() -> str:
+    return f"n{next(_numbers)}"
 
 
-def _new_game(level: str = "normal", **join: object) -> bytes:
-    join = {"table": f"n{next(_numbers)}", "players": 4, **join}
-    bots = _frame("add_bot", level=level) * (int(str(join["players"])) - 1)
-    return _hello() + _frame("join", **join) + bots + _frame("ready")
+def _hello(name: str = "", **more: object) -> bytes:
+    return _frame("hello", protocol=1, name=name or _new_name(), **more)
+
+
+def _new_game(level: str = "normal", players: int = 4, table: str = "", **more: object) -> bytes:
+    """Return the frames with which a new player starts a game against house bots."""
+    join = _frame("join", table=table or _new_name(), players=players, **more)
+    bots = _frame("add_bot", level=level) * (players - 1)
+    return _hello() + join + bots + _frame("ready")
 
 
 def _connect(port: int, data: bytes) -> socket.socket:
@@ -41,8 +47,9 @@ def _connect(port: int, data: bytes) -> socket.socket:
 
 
 def _exchange(link: socket.socket, data: bytes = b"") -> list[dict[str, Any]]:
-    """All that the host says until it has served this, or hangs up."""
-    frames, heard = FrameReader(MAX_REPLY_BYTES), list[dict[str, Any]]()
+    """Send data, and return all that the host says until it has served that or hangs up."""
+    frames = FrameReader(MAX_REPLY_BYTES)
+    heard: list[dict[str, Any]] = []
     with suppress(OSError):
         link.sendall(data + _frame("ping"))
         while {"type": "pong"} not in heard and (received := link.recv(1 << 20)):
@@ -50,18 +57,23 @@ def _exchange(link: socket.socket, data: bytes = b"") -> list[dict[str, Any]]:
     return heard
 
 
+def _turns(link: socket.socket) -> list[dict[str, Any]]:
+    return [message for message in _exchange(link) if message["type"] == "turn"]
+
+
 def _in_turn(port: int, request: Callable[[], bytes]) -> None:
+    """Send the request for ever, on one new connection after another."""
     while True:
         with _connect(port, request()) as link:
             _exchange(link)
 
 
 def _at_once(port: int, request: Callable[[], bytes], connections: int = CONNECTIONS) -> None:
+    """Send the request for ever, on many new connections at a time."""
     while True:
         with ExitStack() as stack:
-            for link in [
-                stack.enter_context(_connect(port, request())) for _ in range(connections)
-            ]:
+            links = [stack.enter_context(_connect(port, request())) for _ in range(connections)]
+            for link in links:
                 _exchange(link)
 
 
@@ -77,9 +89,9 @@ def nested_frames(port: int) -> None:
 def unread_table_lists(port: int) -> None:
     for _ in range(100):
         _exchange(_connect(port, _new_game(players=9)))
-    links: list[socket.socket] = []
+    links: deque[socket.socket] = deque(maxlen=CONNECTIONS + 1)  # One that drops out is closed.
     while True:
-        links = [*links[-CONNECTIONS:], _connect(port, _hello() + _frame("list_tables") * 190)]
+        links.append(_connect(port, _hello() + _frame("list_tables") * 190))
         _exchange(_connect(port, b""))
 
 
@@ -95,18 +107,22 @@ def chat_under_new_names(port: int) -> None:
 def watchers_resuming(port: int) -> None:
     player = _connect(port, _new_game(table="long", players=9, rules={"take": "all"}))
     for _ in range(25):
-        *_, turn = (message for message in _exchange(player) if message["type"] == "turn")
+        turn = _turns(player)[-1]
         player.sendall(_frame("move", turn=turn["turn"], move=turn["legal"][-1]))
     watch = _frame("join", table="long", watch=True)
-    tokens = [_exchange(_connect(port, _hello() + watch))[0]["token"] for _ in range(200)]
-    _at_once(port, lambda: _hello(token=tokens[next(_numbers) % 200]), connections=200)
+    tokens = []
+    for _ in range(200):
+        welcome = _exchange(_connect(port, _hello() + watch))[0]
+        tokens.append(welcome["token"])
+    next_tokens = cycle(tokens)
+    _at_once(port, lambda: _hello(token=next(next_tokens)), connections=len(tokens))
 
 
 def hard_bot_tables(port: int) -> None:
     links = [_connect(port, _new_game("hard")) for _ in range(200)]
     while True:
         for link in links:
-            for turn in (message for message in _exchange(link) if message["type"] == "turn"):
+            for turn in _turns(link):
                 link.sendall(_frame("move", turn=turn["turn"], move=turn["legal"][0]))
 
 

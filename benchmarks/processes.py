@@ -1,4 +1,4 @@
-"""Starting `nlk`, and what a process has used. It reads /proc, so it needs Linux."""
+"""Starting a host, and measuring what a process has used. This reads /proc, so it needs Linux."""
 
 import re
 import socket
@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 NLK = str(Path(sys.executable).with_name("nlk"))
-_TICKS_PER_SECOND = 100  # in /proc, whatever the kernel's own rate
+_TICKS_PER_SECOND = 100  # /proc uses this rate, whatever the kernel's own is.
 
 
 @contextmanager
 def running_host(*flags: str) -> Iterator[tuple[int, int]]:
-    """A host on loopback with its store on. Yields its process id and its port."""
+    """Run a host on loopback, with a store of its own. Yields its process id and its port."""
     with tempfile.TemporaryDirectory() as data:
         command = [NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data, *flags]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as host:
@@ -24,6 +24,7 @@ def running_host(*flags: str) -> Iterator[tuple[int, int]]:
                 assert host.stdout
                 port = re.search(r"port (\d+)", host.stdout.readline())
                 assert port
+                # The rest of the log is read and dropped, so that its pipe never fills.
                 threading.Thread(target=host.stdout.read, daemon=True).start()
                 yield host.pid, int(port[1])
             finally:
@@ -36,9 +37,13 @@ def free_port() -> int:
 
 
 def cpu_seconds(pid: int) -> float:
+    # The fields are counted from after the program's name, which may hold spaces.
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / _TICKS_PER_SECOND
+    user_ticks, system_ticks = int(fields[11]), int(fields[12])
+    return (user_ticks + system_ticks) / _TICKS_PER_SECOND
 
 
 def resident_kib(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+    status = Path(f"/proc/{pid}/status").read_text()
+    _, _, after_label = status.partition("VmRSS:")
+    return int(after_label.split()[0])
