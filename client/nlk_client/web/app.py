@@ -1,4 +1,8 @@
-"""The gateway's routes, and whom they trust."""
+"""The gateway's routes, and whom they trust.
+
+Anybody may fetch the page's files. The posts and the WebSocket act for the visitor whose cookie
+comes with them, so they are served only if the `Origin` header shows that our own page is asking.
+"""
 
 import re
 import time
@@ -7,6 +11,7 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 import msgspec
@@ -15,7 +20,7 @@ from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
 from nlk_client import i18n
 from nlk_client.errors import ClientError
@@ -26,10 +31,11 @@ from nlk_client.web.messages import MAX_BYTES, Entry, Greeting, Outcome
 from nlk_client.web.words import failure, page_words
 
 STATIC = Path(__file__).with_name("static")
-RETURN_SECONDS = 6 * 3600  # for this long after entering, the page comes back without asking
+# For this long after entering, the page comes back without asking for a name.
+RETURN_SECONDS = 6 * 3600
 _COOKIE_SECONDS = 365 * 24 * 3600
 _BODY_SECONDS = 10
-# By hand, since Windows takes these from its registry, where .js is often wrong.
+# These are listed here because on Windows `mimetypes` reads the registry, where .js is often wrong.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -41,21 +47,27 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self'"
 )
 _HOST = re.compile(r"[\w.:\[\]-]{1,260}", re.ASCII)
+_LOCAL_ORIGIN = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])(:|$)")
+
+_PostHandler: TypeAlias = Callable[[Request, Entry, Identity], Awaitable[Greeting | Outcome]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Site:
-    secret: bytes = field(repr=False)
-    address: str  # for friends, as far as this machine can tell
-    public: bool = False  # the operator has given that address
-    proxies: frozenset[str] = frozenset()  # whose `X-Forwarded-For` is believed
+    secret: bytes = field(repr=False)  # The cookies are encrypted with it.
+    address: str  # Friends open the page there, as far as this machine can tell.
+    public: bool = False  # The operator has given that address, so it is no guess.
+    proxies: frozenset[str] = frozenset()  # Their `X-Forwarded-For` is believed.
 
 
 class Routes:
     def __init__(self, gateway: Gateway, site: Site) -> None:
-        self._gateway, self._site = gateway, site
+        self._gateway = gateway
+        self._site = site
         self._cookies = CookieCodec(site.secret)
-        self._files = {p.name: p.read_bytes() for p in STATIC.iterdir() if p.suffix in _TYPES}
+        self._files = {
+            path.name: path.read_bytes() for path in STATIC.iterdir() if path.suffix in _TYPES
+        }
 
     def app(self) -> Starlette:
         return Starlette(
@@ -75,15 +87,17 @@ class Routes:
             return PlainTextResponse("Not found", 404)
         return Response(self._files[name], 200, _headers(request), _TYPES[Path(name).suffix])
 
-    def _post(
-        self, serve: Callable[[Request, Entry, Identity], Awaitable[Greeting | Outcome]]
-    ) -> Callable[[Request], Awaitable[Response]]:
-        """Each takes an `Entry`, and may change the cookie."""
+    def _post(self, serve: _PostHandler) -> Callable[[Request], Awaitable[Response]]:
+        """Return an endpoint that reads an `Entry`, calls `serve` and sets the cookie.
+
+        `serve` may change the identity that it is given, and the cookie keeps the change.
+        """
 
         async def handle(request: Request) -> Response:
             if not self._is_our_page(request):
                 return PlainTextResponse("This is only for the page itself.", 403)
-            if not (entry := await _read_entry(request)):
+            entry = await _read_entry(request)
+            if entry is None:
                 return PlainTextResponse(f"Send an entry of up to {MAX_BYTES} bytes.", 400)
             i18n.Translator(entry.language).use()
             identity = self._identity(request) or new_identity()
@@ -102,15 +116,22 @@ class Routes:
         return handle
 
     async def _start(self, _request: Request, _entry: Entry, identity: Identity) -> Greeting:
-        returning = time.time() - identity.entered_at < RETURN_SECONDS
-        returning |= identity.secret in self._gateway.admitted and bool(identity.entered_at)
-        return Greeting(page_words(), identity.name, returning)
+        return Greeting(page_words(), identity.name, self._is_returning(identity))
+
+    def _is_returning(self, identity: Identity) -> bool:
+        if not identity.entered_at:
+            return False
+        if identity.secret in self._gateway.admitted:
+            return True
+        return time.time() - identity.entered_at < RETURN_SECONDS
 
     async def _enter(self, request: Request, entry: Entry, identity: Identity) -> Outcome:
+        # The answer to `/start` has set a cookie, so a browser that sends none refuses them.
+        if not self._identity(request):
+            return Outcome(failure(ClientError(page_words().no_cookies)))
+        address, site = self._visitor_address(request), self._address_for_friends(request)
         try:
-            if not self._identity(request):  # `start` has offered one
-                raise ClientError(page_words().no_cookies)
-            await self._gateway.enter(identity, entry, self._address(request), self._home(request))
+            await self._gateway.enter(identity, entry, address, site)
         except ClientError as error:
             return Outcome(failure(error))
         identity.entered_at = time.time()
@@ -125,51 +146,66 @@ class Routes:
         if identity and (admitted := self._gateway.admitted.get(identity.secret)):
             await socket.accept()
             await page_link.show(admitted.visit, socket, admitted.ticket)
-        with suppress(WebSocketDisconnect, RuntimeError):
+        with suppress(*page_link.CLOSED_ERRORS):
             await socket.close()
 
     def _identity(self, request: HTTPConnection) -> Identity | None:
         return self._cookies.read(request.cookies.get(self._cookies.name))
 
     def _is_our_page(self, request: HTTPConnection) -> bool:
-        scheme, _, place = request.headers.get("origin", "").partition("://")
-        ours = {request.headers.get("host"), urlsplit(self._site.address).netloc}
-        return scheme in ("http", "https") and place in ours and bool(_HOST.fullmatch(place))
+        scheme, _, host = request.headers.get("origin", "").partition("://")
+        if scheme not in ("http", "https") or not _HOST.fullmatch(host):
+            return False
+        return host in (request.headers.get("host"), urlsplit(self._site.address).netloc)
 
-    def _address(self, request: Request) -> str:
-        """Only the last entry is the proxy's own word; the visitor may have written the others."""
-        address = request.client.host if request.client else "127.0.0.1"
-        if address in self._site.proxies:
-            claimed = ",".join(request.headers.getlist("x-forwarded-for")).rpartition(",")[2]
-            with suppress(ValueError):
-                return str(ip_address(claimed.strip().partition("%")[0]))
-        return address
+    def _visitor_address(self, request: Request) -> str:
+        """Return the peer's IP address, or the one that a trusted proxy reports."""
+        peer = request.client.host if request.client else "127.0.0.1"
+        if peer not in self._site.proxies:
+            return peer
+        # Only the last entry is the proxy's own. The visitor may have written the others.
+        entries = ",".join(request.headers.getlist("x-forwarded-for")).split(",")
+        without_zone = entries[-1].strip().partition("%")[0]
+        try:
+            return str(ip_address(without_zone))
+        except ValueError:
+            return peer
 
-    def _home(self, request: Request) -> str:
-        """The address that worked for this visitor, unless it works only on this machine."""
+    def _address_for_friends(self, request: Request) -> str:
+        """Return the page's address for this visitor's invitations.
+
+        It is the one that worked for the visitor, unless that works only on this machine or the
+        operator has given one.
+        """
         origin = request.headers["origin"]
-        local = re.match(r"https?://(localhost|127\.[\d.]+|\[::1\])(:|$)", origin)
-        return self._site.address if self._site.public or local else f"{origin}/"
+        if self._site.public or _LOCAL_ORIGIN.match(origin):
+            return self._site.address
+        return f"{origin}/"
 
 
 async def _read_entry(request: Request) -> Entry | None:
+    """Return the entry in a request's body, or None if it is too long, too slow or malformed."""
     body = b""
-    with suppress(msgspec.MsgspecError, RecursionError, UnicodeError, ClientDisconnect):
+    try:
         with trio.move_on_after(_BODY_SECONDS):
             async with aclosing(request.stream()) as chunks:
                 async for chunk in chunks:
-                    if len(body := body + chunk) > MAX_BYTES:
+                    body += chunk
+                    if len(body) > MAX_BYTES:
                         return None
         return msgspec.json.decode(body, type=Entry)
-    return None
+    except (msgspec.MsgspecError, RecursionError, UnicodeError, ClientDisconnect):
+        return None
 
 
 def _headers(request: Request) -> dict[str, str]:
-    # Older Safari does not count a WebSocket as 'self'.
+    policy = _POLICY
+    # Older Safari does not count a WebSocket as 'self'. A policy cannot name an IPv6 address.
     host = request.headers.get("host", "")
-    sockets = f" ws://{host} wss://{host}" if _HOST.fullmatch(host) and "[" not in host else ""
+    if _HOST.fullmatch(host) and "[" not in host:
+        policy += f" ws://{host} wss://{host}"
     return {
-        "Content-Security-Policy": _POLICY + sockets,
+        "Content-Security-Policy": policy,
         "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "same-origin",
         "Cache-Control": "no-cache",

@@ -1,9 +1,12 @@
-"""What a browser keeps for the gateway, which itself stores nothing about visitors."""
+"""The cookie in which a browser keeps who its visitor is.
+
+The gateway stores nothing about visitors. All that it needs to bring one back to their seat, even
+after a restart, is in the cookie.
+"""
 
 import base64
 import hmac
 import secrets
-from contextlib import suppress
 
 import msgspec
 from cryptography.fernet import Fernet, InvalidToken
@@ -12,31 +15,38 @@ FORMAT = 1
 
 
 class Identity(msgspec.Struct):
-    """It is stored as it is, so add only fields with defaults."""
+    """The content of the cookie. Browsers hold old ones, so add only fields with defaults."""
 
     version: int
-    secret: str  # behind the visitor's accounts
+    secret: str  # The visitor's account at each host is derived from it.
     name: str = ""
-    host: str = ""  # that the next two are for
+    host: str = ""  # The token and the password are for this host only.
     token: str = ""
     password: str | None = None
-    entered_at: float = 0  # in Unix time; 0 after leaving
+    entered_at: float = 0  # It is in Unix time, and is 0 after the visitor has left.
 
 
 class CookieCodec:
-    """It encrypts, since a browser shows its cookies to every port of a machine."""
+    """Encrypts the cookie, since a browser shows its cookies to every port of a machine."""
 
     def __init__(self, secret: bytes) -> None:
-        self.name = f"nlk-{hmac.digest(secret, b'cookie name', 'sha256').hex()[:8]}"
-        self._fernet = Fernet(base64.urlsafe_b64encode(hmac.digest(secret, b"cookie", "sha256")))
+        # Each gateway has a name of its own for the cookie, so two can run on one machine.
+        suffix = hmac.digest(secret, b"cookie name", "sha256").hex()[:8]
+        self.name = f"nlk-{suffix}"
+        key = hmac.digest(secret, b"cookie", "sha256")
+        self._fernet = Fernet(base64.urlsafe_b64encode(key))
 
     def write(self, identity: Identity) -> str:
         return self._fernet.encrypt(msgspec.json.encode(identity)).decode()
 
     def read(self, cookie: str | None) -> Identity | None:
-        with suppress(InvalidToken, ValueError):
-            return msgspec.json.decode(self._fernet.decrypt(cookie or ""), type=Identity)
-        return None
+        """Return the identity in a cookie, or None if this gateway did not write it."""
+        if not cookie:
+            return None
+        try:
+            return msgspec.json.decode(self._fernet.decrypt(cookie), type=Identity)
+        except (InvalidToken, ValueError):
+            return None
 
 
 def new_identity() -> Identity:

@@ -1,7 +1,14 @@
-"""Letting visitors in: each gets one visit, and one connection to the host."""
+"""Lets visitors in. Each gets one visit, with one connection to the host.
+
+The page enters at every load and after every lost connection. The secret in its cookie finds the
+visit that is running, so the host sees nothing of a reload. A new visit starts only if there is
+none, or if the visitor comes with another name or from another address.
+"""
 
 import logging
 from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 import trio
@@ -14,9 +21,9 @@ from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
 from nlk_client.session.searcher import ProcessSearcher
-from nlk_client.session.session import Preferences, open_session
+from nlk_client.session.session import Preferences, Session, open_session
 from nlk_client.web.cookie import Identity
-from nlk_client.web.messages import Entry, Failure
+from nlk_client.web.messages import Entry, Failure, PageSettings
 from nlk_client.web.visit import Visit
 from nlk_client.web.words import failure
 from nlk_net.protocol.errors import Code
@@ -34,8 +41,25 @@ GUESSES_WITHOUT_KEY = 5
 _RECONNECT_SECONDS = 120
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Arrival:
+    """All that is needed to start a visit."""
+
+    secret: str = field(repr=False)
+    name: str
+    join: Join
+    password: str | None = field(repr=False)
+    typed_password: bool  # The visitor has just typed it, so it may be a guess.
+    ticket: Ticket
+    settings: PageSettings
+    address: str
+    site: str
+
+
 @dataclass(frozen=True)
 class Admitted:
+    """A visit that is running, and what it was let in with."""
+
     visit: Visit
     address: str
     ticket: Ticket
@@ -45,113 +69,165 @@ class Admitted:
 
 class Gateway:
     def __init__(self, host: Endpoint, key: str | None, nursery: trio.Nursery) -> None:
-        self.admitted: dict[str, Admitted] = {}  # by the visitor's secret
-        self._host, self._key, self._nursery = host, key, nursery
+        self.admitted: dict[str, Admitted] = {}  # The keys are the visitors' secrets.
+        self._host = host
+        self._key = key
+        self._nursery = nursery
         self._searcher = ProcessSearcher(nursery)
-        self._entering: set[str] = set()
+        self._entering: set[str] = set()  # These secrets' visits are being started.
         self._by_source: Counter[str] = Counter()
         self._entries = RateLimits(burst=120, per_second=10)
         self._guesses = RateLimits(GUESSES_WITHOUT_KEY, 1 / 60)
 
     async def enter(self, identity: Identity, entry: Entry, address: str, site: str) -> None:
-        """Start the visit or find it, and bring `identity` up to date. Raises `ClientError`."""
-        source = visitor_source(address)
-        too_often = source != LOOPBACK and not self._entries[source].spend(1, trio.current_time())
-        if too_often or identity.secret in self._entering:
-            raise Unreachable.say("You sent too many messages.").with_code(Code.TOO_MANY_MESSAGES)
+        """Find the visit or start it, and bring `identity` up to date.
+
+        `address` is the visitor's IP address, and `site` is the page's address for their friends.
+        Raises `ClientError` if the visitor cannot come in.
+        """
+        self._check_entry_rate(identity, address)
         try:
             name = clean_name(identity.name if entry.name is None else entry.name, tr)
             join = Join(clean_name(entry.table or MAIN_TABLE, tr), entry.watch, wait=True)
         except BadName as error:
             raise ClientError(str(error)) from None
         if identity.host != str(self._host):
-            identity.host, identity.token, identity.password = str(self._host), "", None
+            # One host must never be sent another's token or password.
+            identity.host = str(self._host)
+            identity.token = ""
+            identity.password = None
 
-        old = now = self.admitted.get(identity.secret)
-        # From a new address it connects anew, so that the host can judge that address.
-        if not (now and (now.name, now.address) == (name, address)):
-            token = old.ticket.token if old else identity.token
-            same_name = name == (old.name if old else identity.name)
-            password = harmless(entry.password) if entry.password else identity.password
+        admitted = self.admitted.get(identity.secret)
+        # From a new address the visitor connects anew, so that the host can judge that address.
+        if admitted is None or admitted.name != name or admitted.address != address:
             ticket = Ticket()
-            ticket.save(token if same_name else "", place_of(join))
-            preferences = Preferences(
-                name=name, join=join, pace=entry.settings.pace, at_gateway=True
+            ticket.save(_token_to_resume(name, identity, admitted), place_of(join))
+            arrival = _Arrival(
+                secret=identity.secret,
+                name=name,
+                join=join,
+                password=harmless(entry.password) if entry.password else identity.password,
+                typed_password=entry.password is not None,
+                ticket=ticket,
+                settings=entry.settings,
+                address=address,
+                site=site,
             )
-            self._entering.add(identity.secret)
-            try:
-                now = await self._nursery.start(
-                    self._run, identity.secret, preferences, entry, ticket, password, address, site
-                )
-            finally:
-                self._entering.remove(identity.secret)
-            if old:
-                old.visit.stop() if same_name else old.visit.leave()
-        assert now
-        now.visit.speak(i18n.current_language())
-        if entry.table or entry.watch:
-            now.visit.go_to(join)
-        identity.name, identity.token, identity.password = name, now.ticket.token, now.password
+            admitted = await self._start_visit(arrival, replacing=admitted)
 
-    async def _run(
-        self,
-        secret: str,
-        preferences: Preferences,
-        entry: Entry,
-        ticket: Ticket,
-        password: str | None,
-        address: str,
-        site: str,
-        *,
-        task_status: trio.TaskStatus[Admitted],
-    ) -> None:
-        source, admitted = visitor_source(address), None
-        self._check_limits(source, guessing=entry.password is not None)
+        admitted.visit.speak(i18n.current_language())
+        if entry.table or entry.watch:
+            admitted.visit.go_to(join)
+        identity.name = name
+        identity.token = admitted.ticket.token
+        identity.password = admitted.password
+
+    async def _start_visit(self, arrival: _Arrival, *, replacing: Admitted | None) -> Admitted:
+        """Start a visit. The one that it replaces ends only once the host has let this one in."""
+        self._entering.add(arrival.secret)
+        try:
+            admitted: Admitted = await self._nursery.start(self._run_visit, arrival)
+        finally:
+            self._entering.remove(arrival.secret)
+        if replacing and replacing.name == arrival.name:
+            replacing.visit.stop()  # The new visit has taken over its seat.
+        elif replacing:
+            replacing.visit.leave()
+        return admitted
+
+    async def _run_visit(self, arrival: _Arrival, task_status: trio.TaskStatus[Admitted]) -> None:
+        """Run a visit to its end.
+
+        A failure before the host has let the visitor in is raised. The page shows a later one.
+        """
+        source = visitor_source(arrival.address)
+        self._check_room(source)
+        # With a key, the host counts each visitor's wrong passwords itself.
+        counts_as_guess = arrival.typed_password and not self._key
+        if counts_as_guess:
+            self._count_guess(source)
+        admitted = None
         self._by_source[source] += 1
         try:
             with ungrouped(), trio.CancelScope() as keeping_seat:
-                async with (
-                    connect(
-                        Forwarded(self._host, Forward(self._key, address))
-                        if self._key
-                        else self._host,
-                        name=preferences.name,
-                        join=preferences.join,
-                        password=password,
-                        reconnect_seconds=_RECONNECT_SECONDS,
-                        ticket=ticket,
-                        account_secret=bytes.fromhex(secret),
-                    ) as client,
-                    open_session(
-                        client, preferences, self._searcher, i18n.current_translator()
-                    ) as session,
-                ):
-                    self._guesses[source].left += entry.password is not None and not self._key
-                    visit = Visit(session, entry.settings, site)
-                    admitted = Admitted(visit, address, ticket, preferences.name, password)
-                    self.admitted[secret] = admitted
+                async with self._open_session(arrival) as session:
+                    if counts_as_guess:
+                        self._guesses[source].left += 1  # The password was right.
+                    visit = Visit(session, arrival.settings, arrival.site)
+                    admitted = Admitted(
+                        visit, arrival.address, arrival.ticket, arrival.name, arrival.password
+                    )
+                    self.admitted[arrival.secret] = admitted
                     task_status.started(admitted)
-                    if not await visit.run():
+                    chose_to_leave = await visit.run()
+                    if not chose_to_leave:
+                        # A cancelled session says no goodbye, so the host keeps the seat.
                         keeping_seat.cancel()
                         await trio.lowlevel.checkpoint()
             visit.end(Failure("", retry=keeping_seat.cancel_called))
         except Exception as error:
-            if not admitted:
+            if admitted is None:
                 raise
-            if not isinstance(error, ClientError):  # our bug, which costs only this visit
-                log.exception("A visit failed.")
-            known = error if isinstance(error, ClientError) else Unreachable()
-            admitted.visit.end(failure(known))
+            admitted.visit.end(_explain(error))
         finally:
-            self._by_source -= Counter([source])
-            if admitted and self.admitted.get(secret) is admitted:
-                del self.admitted[secret]
+            self._by_source[source] -= 1
+            if self._by_source[source] == 0:
+                del self._by_source[source]
+            if admitted and self.admitted.get(arrival.secret) is admitted:
+                del self.admitted[arrival.secret]
 
-    def _check_limits(self, source: str, *, guessing: bool) -> None:
-        full = source != LOOPBACK and self._by_source[source] >= MAX_VISITS_PER_ADDRESS
-        if full or self._by_source.total() >= MAX_VISITS:
+    @asynccontextmanager
+    async def _open_session(self, arrival: _Arrival) -> AsyncIterator[Session]:
+        host = self._host
+        if self._key:
+            host = Forwarded(self._host, Forward(self._key, arrival.address))
+        preferences = Preferences(
+            name=arrival.name, join=arrival.join, pace=arrival.settings.pace, at_gateway=True
+        )
+        async with (
+            connect(
+                host,
+                name=arrival.name,
+                join=arrival.join,
+                password=arrival.password,
+                reconnect_seconds=_RECONNECT_SECONDS,
+                ticket=arrival.ticket,
+                account_secret=bytes.fromhex(arrival.secret),
+            ) as client,
+            open_session(client, preferences, self._searcher, i18n.current_translator()) as session,
+        ):
+            yield session
+
+    def _check_entry_rate(self, identity: Identity, address: str) -> None:
+        source = visitor_source(address)
+        too_often = source != LOOPBACK and not self._entries[source].spend(1, trio.current_time())
+        if too_often or identity.secret in self._entering:
+            raise Unreachable.say("You sent too many messages.").with_code(Code.TOO_MANY_MESSAGES)
+
+    def _check_room(self, source: str) -> None:
+        address_is_full = source != LOOPBACK and self._by_source[source] >= MAX_VISITS_PER_ADDRESS
+        if address_is_full or self._by_source.total() >= MAX_VISITS:
             error = Unreachable.say("The host has too many connections. Try again later.")
             raise error.with_code(Code.TOO_MANY_CONNECTIONS)
-        if guessing and not self._key and not self._guesses[source].spend(1, trio.current_time()):
+
+    def _count_guess(self, source: str) -> None:
+        if not self._guesses[source].spend(1, trio.current_time()):
             text = tr("Too many wrong passwords. Wait a minute.")
             raise PasswordNeeded(text).with_code(Code.TOO_MANY_GUESSES)
+
+
+def _token_to_resume(name: str, identity: Identity, running: Admitted | None) -> str:
+    """Return the token of the visitor's seat, or "" if they come under a new name."""
+    # A running visit's token may be newer than the cookie's.
+    if running:
+        return running.ticket.token if running.name == name else ""
+    return identity.token if identity.name == name else ""
+
+
+def _explain(error: Exception) -> Failure:
+    """Return what to tell a visitor whose visit has ended with an exception."""
+    if isinstance(error, ClientError):
+        return failure(error)
+    # This is our bug. It costs only this visit, and the page comes back by itself.
+    log.error("A visit failed.", exc_info=error)
+    return failure(Unreachable())

@@ -1,4 +1,4 @@
-"""HTTP on the gateway's listeners.
+"""Serves HTTP on the gateway's listeners.
 
 Hypercorn speaks it. The connections are accepted here, because its own loop neither limits them nor
 survives an exception in one.
@@ -27,7 +27,7 @@ from nlk_net.sharing import LOOPBACK, visitor_source
 log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 4 * MAX_VISITS
-MAX_CONNECTIONS_PER_ADDRESS = 256  # a browser opens six to load the page
+MAX_CONNECTIONS_PER_ADDRESS = 256  # A browser opens six to load the page.
 _SEND_BUFFER_BYTES = 64 * 1024
 _UNREAD_MILLISECONDS = 30_000
 
@@ -39,40 +39,58 @@ async def serve(
     host: Endpoint,
     key: str | None,
 ) -> NoReturn:
-    config, context, by_source = _config(), WorkerContext(None), Counter[str]()
+    """Serve the page, and seat its visitors at `host`. `key` is the host's key for gateways."""
+    async with trio.open_nursery() as visits:
+        routes = Routes(Gateway(host, key, visits), site)
+        connections = _Connections(routes.app(), tls, site.proxies)
+        trio_listeners = [
+            trio.SocketListener(trio.socket.from_stdlib_socket(listener)) for listener in listeners
+        ]
+        await trio.serve_listeners(connections.handle, trio_listeners)
+    raise AssertionError("Serving ends only by being cancelled.")
 
-    async def handle(stream: trio.SocketStream) -> None:
+
+class _Connections:
+    """Hands each connection to Hypercorn, unless there are too many."""
+
+    def __init__(self, app: Any, tls: ssl.SSLContext | None, proxies: frozenset[str]) -> None:
+        self._app = ASGIWrapper(app)
+        self._tls = tls
+        self._proxies = proxies
+        self._config = _config()
+        self._context = WorkerContext(None)
+        self._by_source: Counter[str] = Counter()
+
+    async def handle(self, stream: trio.SocketStream) -> None:
         try:
             address = stream.socket.getpeername()[0]
-        except OSError:
+        except OSError:  # The peer has gone already.
             return
-        source = LOOPBACK if address in site.proxies else visitor_source(address)
-        full = source != LOOPBACK and by_source[source] >= MAX_CONNECTIONS_PER_ADDRESS
-        if full or by_source.total() >= MAX_CONNECTIONS:
+        # A proxy carries many visitors, so, like this machine, it has no limit of its own.
+        source = LOOPBACK if address in self._proxies else visitor_source(address)
+        if not self._has_room_for(source):
             return
-        by_source[source] += 1
+        self._by_source[source] += 1
         try:
-            _bound_unread(stream)
-            outer: Any = (
-                trio.SSLStream(stream, tls, server_side=True, https_compatible=True)
-                if tls
-                else stream
-            )
-            await TCPServer(app, config, context, {}, outer)
+            await self._speak_http(stream)
         except Exception as error:
             log.debug("A connection failed.", exc_info=error)
         finally:
-            by_source[source] -= 1
-            if not by_source[source]:
-                del by_source[source]
+            self._by_source[source] -= 1
+            if self._by_source[source] == 0:
+                del self._by_source[source]
 
-    async with trio.open_nursery() as visits:
-        routes: Any = Routes(Gateway(host, key, visits), site).app()
-        app = ASGIWrapper(routes)
-        await trio.serve_listeners(
-            handle, [trio.SocketListener(trio.socket.from_stdlib_socket(s)) for s in listeners]
-        )
-    raise AssertionError
+    def _has_room_for(self, source: str) -> bool:
+        if self._by_source.total() >= MAX_CONNECTIONS:
+            return False
+        return source == LOOPBACK or self._by_source[source] < MAX_CONNECTIONS_PER_ADDRESS
+
+    async def _speak_http(self, tcp: trio.SocketStream) -> None:
+        _limit_unread_bytes(tcp)
+        stream: Any = tcp
+        if self._tls:
+            stream = trio.SSLStream(tcp, self._tls, server_side=True, https_compatible=True)
+        await TCPServer(self._app, self._config, self._context, {}, stream)
 
 
 def _config() -> Config:
@@ -80,14 +98,18 @@ def _config() -> Config:
     config.errorlog = log
     config.include_server_header = False
     config.websocket_max_message_size = MAX_BYTES
-    config.ssl_handshake_timeout = config.keep_alive_timeout = 10
+    config.ssl_handshake_timeout = 10
+    config.keep_alive_timeout = 10
     config.read_timeout = 30
     config.h2_max_concurrent_streams = 8
     return config
 
 
-def _bound_unread(stream: trio.SocketStream) -> None:
-    """Hypercorn cannot be made to give up a send, so the system must, where it can."""
+def _limit_unread_bytes(stream: trio.SocketStream) -> None:
+    """Have the system drop a peer that stops reading, where it can.
+
+    Hypercorn cannot be made to give up a send.
+    """
     with suppress(OSError):
         stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         if option := getattr(socket, "TCP_USER_TIMEOUT", None):
