@@ -152,8 +152,9 @@ class Visitor:
     def crowd(self):
         """Reload the page, and give it 40 cards to play and a full bout in every view."""
         cards, move = list(pack(9)), {"turn": 0, "label": "lead", "suggested": False}
+        held = {"trump": False, "unplayable": False}
         crowded = {
-            "hand": [{"card": c, "move": move | {"move": f"lead {c}"}} for c in cards[:40]],
+            "hand": [held | {"card": c, "move": move | {"move": f"lead {c}"}} for c in cards[:40]],
             "centre": {"type": "Bout", "cards": cards[-17:], "trump": "S"},
         }
 

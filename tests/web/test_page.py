@@ -87,6 +87,57 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
         ann.page.wait_for_selector(f'.suggested:not([data-turn="{turn}"])')
 
 
+def remember_elements(page):
+    page.evaluate("() => { window.known = new Set(document.querySelectorAll('*')) }")
+
+
+def kept(page, selector):
+    """Return for each element that matches whether it is one that was remembered."""
+    return page.eval_on_selector_all(selector, "all => all.map(each => known.has(each))")
+
+
+def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk, visit):
+    ann = visit(nlk.host("--web", "--players", 4, "--bots", 1).url)
+    page, sockets = ann.page, []
+
+    def relay(to_page):
+        to_page.connect_to_server()
+        sockets.append(to_page)
+
+    page.route_web_socket("**/ws", relay)
+    page.reload()
+    ann.enter("Ann")
+    invite = page.locator('#buttons [data-name="invite"]')
+    invite.focus()
+    remember_elements(page)
+    page.locator('[data-action="ready"]').dispatch_event("click")  # This moves no focus.
+    page.wait_for_selector(".seat.own.ready")
+    page.wait_for_selector('[data-action="unready"]')
+    assert kept(page, ".seat") == [True] * 4
+    assert kept(page, '[data-action="unready"], [data-name="invite"]') == [False, True]
+    expect(invite).to_be_focused()
+
+    def show(cards, playable, log):
+        hand = [{"card": card, "trump": False, "unplayable": False, "move": None} for card in cards]
+        for held in hand:
+            if held["card"] in playable:
+                move = f"lead {held['card']}"
+                held["move"] = {"move": move, "turn": 1, "label": move, "suggested": False}
+        lines = [{"text": text, "tone": "plain"} for text in log]
+        sockets[-1].send(json.dumps({"hand": hand, "log": lines}))
+        expect(page.locator("#log p")).to_have_text(log)
+
+    show(["7C", "8C", "9C"], playable=["9C"], log=["takes", "leads", "takes"])
+    nine = page.locator('[data-move="lead 9C"]')
+    nine.focus()
+    remember_elements(page)
+    show(["8C", "9C", "AS"], playable=["8C", "9C"], log=["leads", "takes", "beats"])
+    assert kept(page, "#hand [data-card]") == [True, True, False]
+    assert kept(page, "#hand button") == [False, True]
+    assert kept(page, "#log p") == [True, True, False]
+    expect(nine).to_be_focused()
+
+
 def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
     host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1")
     ann = visit(host.url, locale="uk-UA").enter("Олександра")
