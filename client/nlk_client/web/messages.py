@@ -317,7 +317,7 @@ class Greeting(Struct):
     returning: bool  # The page should come back in without asking for a name.
 
 
-class Outcome(Struct):
+class Outcome(Struct, omit_defaults=True):
     """The answer to `/enter` and `/forget`."""
 
     failure: Failure | None = None

@@ -138,7 +138,7 @@ async function enter({ name, password, table, lessons }) {
   if (!outcome)
     return { text: words.unreachable, retry: true, askPassword: false, askTable: false };
   if (!outcome.failure) link.open();
-  return outcome.failure;
+  return outcome.failure ?? null;
 }
 
 void start();

@@ -72,7 +72,7 @@
 
 /**
  * @typedef {object} Outcome
- * @property {Failure | null} failure
+ * @property {Failure | null} [failure]
  */
 
 /**
