@@ -2,6 +2,7 @@ import csv
 import json
 import shlex
 import shutil
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ from random import Random
 
 import pytest
 
+from nlk_cli.main import COMMANDS
 from nlk_lab.runner.results import RunError
 from nlk_lab.tournament.entrants import read_entries
 from nlk_lab.tournament.ratings import ratings
@@ -198,10 +200,12 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
         (TOML.replace("'sub", '"sub\\U').encode(), "around a backslash"),
         (TOML.replace("level", "levle").encode(), "levle"),
         (TOML.replace('"typo"', '"b"').encode(), "2 entrants are called 'b'"),
+        (TOML.replace("level =", "level\xa0=").encode(), r"That line is 'level\\xa0="),
+        (f"```toml{TOML}```".encode(), "That line is '```toml'"),
         (b"", "has 0"),
         (b" " * (1 << 20) + b"#", "over 1 MiB"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_list_as_people_save_it(tmp_path, data, said):
     write(tmp_path, {"sub/bot.py": FIRST})
@@ -224,6 +228,41 @@ def test_results_of_version_1_open(tmp_path):
         assert any(game.forfeit and game.forfeit.position for game in file.games.values())
         with pytest.raises(RunError, match="Another tournament"), open_results(tmp_path):
             pass
+
+
+def test_results_that_notepad_saved_still_open(tmp_path):
+    text = (ROOT / "tests/data/tournament-1.jsonl").read_text("utf-8")
+    (tmp_path / "results.jsonl").write_text(text, "utf-8-sig", newline="\r\n")
+    with open_results(tmp_path) as file:
+        assert sum(game.was_completed for game in file.games.values()) == 12
+
+
+@pytest.mark.parametrize(
+    ("game", "said"),
+    [
+        ("[99,[0,1,2,77],0]", "a bot that is not there"),
+        ("[99,[0,1,2],0]", "wrong number of seats"),
+    ],
+)
+def test_a_game_that_cannot_be_rated_is_refused_with_its_line(tmp_path, game, said):
+    header = (ROOT / "tests/data/tournament-1.jsonl").read_text("utf-8").splitlines()[0]
+    write(tmp_path, {"results.jsonl": f"{header}\n[{game}]\n"})
+    with pytest.raises(RunError, match=f"line 2: .*{said}"), open_results(tmp_path):
+        pass
+
+
+def test_with_no_losses_everybody_has_the_mean_rating():
+    assert [rating.value for rating in ratings({}, 3, [])] == [1500] * 3
+
+
+def test_only_the_tournament_command_loads_numpy_and_jinja():
+    commands = {name for section in COMMANDS.values() for name in section} - {"tournament"}
+    modules = [f"nlk_cli.commands.{name}" for name in commands]
+    modules += ["nlk_lab.runner.worker", "nlk_lab.runner.bot_process"]
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"numpy", "jinja2"}.isdisjoint(loaded)
+    assert "nlk_lab.arena.run" in loaded
 
 
 @pytest.mark.parametrize(

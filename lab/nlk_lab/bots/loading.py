@@ -1,6 +1,5 @@
-"""From a level's name or a Python file to a bot."""
+"""Making a bot from a level's name or a Python file."""
 
-import codecs
 import importlib
 import sys
 from contextlib import suppress
@@ -14,9 +13,15 @@ from nlk_net.bots.failure import authors_traceback, harmless_lines
 from nlk_net.bots.instance import Bot, BotLike
 from nlk_net.bots.levels import LEVEL_NAMES, SEARCHING, levels_for, strategy_for, uses_compiled_code
 from nlk_net.bots.search import COMPILING, NO_EXPERT, installed_search
+from nlk_net.io.files import FileProblem, TooLarge, read_bytes
 from nlk_net.text import Say
 
 _MAX_MIB = 256
+_ANY_BOT_MODULE = "__bot__"
+_NOT_PYTHON = (
+    "{source} is no Python file, or is in UTF-16, as Windows PowerShell's `>` writes. "
+    'Save it as UTF-8. The arena runs a program as "cmd:{source}".'
+)
 
 
 class BadBot(Exception):
@@ -25,24 +30,26 @@ class BadBot(Exception):
 
 @dataclass(frozen=True)
 class BotFile:
-    """Read once, so that an edit cannot change a bot in the middle of a run."""
+    """A bot's Python file. It is read once, so that an edit cannot change a bot during a run."""
 
-    source: str  # as typed
-    path: str  # not a `Path`, which another system could not unpickle
-    code: bytes
+    source: str  # This is the path as the user typed it.
+    path: str  # This is no `Path`, because another system could not unpickle that.
+    code: bytes  # `compile` decodes it, by the same rules as for any Python file.
 
     def load(self) -> Bot:
-        """A fresh copy, which shares no variable with any other. Raises `BadBot`."""
-        if b"\0" in self.code:
-            raise BadBot(harmless_lines(f"{self.source} {_why_not_text(self.code, self.source)}"))
+        """Return a fresh copy, which shares no variable with any other. Raises `BadBot`."""
+        if b"\0" in self.code:  # Python refuses this too, but without saying what to do.
+            raise BadBot(harmless_lines(_NOT_PYTHON.format(source=self.source)))
         folder = Path(self.path).parent
         imports = ImportIsolation(folder)
         imports.use()
         importlib.invalidate_caches()
-        name = _module_name(Path(self.path))
-        module = sys.modules[name] = sys.modules["__bot__"] = ModuleType(name)
+        module = ModuleType(_module_name(Path(self.path)))
         module.__file__ = self.path
-        sys.path.insert(0, str(folder))  # while it loads, as for a script
+        sys.modules[module.__name__] = module
+        sys.modules[_ANY_BOT_MODULE] = module
+        # While the file loads, its folder comes first on the path, as a script's does.
+        sys.path.insert(0, str(folder))
         try:
             exec(compile(self.code, self.path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
@@ -55,17 +62,21 @@ class BotFile:
 
 
 def read_bot(source: str) -> BotFile:
+    """Read a bot's file without running it. Raises `BadBot`."""
+    path = Path(source)
     try:
-        if Path(source).stat().st_size > _MAX_MIB << 20:
-            problem = f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."
-            raise BadBot(harmless_lines(problem))
-        return BotFile(source, str(Path(source).resolve()), Path(source).read_bytes())
-    except OSError as error:
-        raise BadBot(harmless_lines(f"Cannot read {source}: {error.strerror}.")) from None
+        code = read_bytes(path, _MAX_MIB)
+    except TooLarge:
+        problem = f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."
+        raise BadBot(harmless_lines(problem)) from None
+    except FileProblem as error:
+        # A tournament's fingerprint of a missing bot is made from these words, so they must stay.
+        raise BadBot(harmless_lines(f"Cannot read {source}: {error.detail}.")) from None
+    return BotFile(source, str(path.resolve()), code)
 
 
 def prepare_level(level: str, say: Say = str.format) -> None:
-    """Before any clock runs. Raises `BadBot`."""
+    """Compile the search that a level needs, before any clock runs. Raises `BadBot`."""
     search = installed_search()
     if level == "expert" and level not in levels_for(search):
         raise BadBot(say(NO_EXPERT))
@@ -77,44 +88,48 @@ def prepare_level(level: str, say: Say = str.format) -> None:
 
 
 def load_bot(source: str) -> Bot:
-    """Raises `BadBot`."""
+    """Return the bot of a level or a Python file. Raises `BadBot`."""
     if source in LEVEL_NAMES:
         prepare_level(source)
         return Bot(source, strategy_for(source, installed_search()), quick=source not in SEARCHING)
     return read_bot(source).load()
 
 
-def _why_not_text(code: bytes, source: str) -> str:
-    if code.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "is in UTF-16, as Windows PowerShell's `>` writes. Save it as UTF-8."
-    return f'is no Python file. The arena runs a program as "cmd:{source}".'
-
-
 def _module_name(path: Path) -> str:
-    """The file's own, by which a process that the bot spawns can import it, unless it is taken."""
-    if "." in path.stem or path.stem in sys.modules:
-        return "__bot__"
-    spec = find_spec(path.stem)
-    return path.stem if spec and spec.origin and Path(spec.origin).resolve() == path else "__bot__"
+    """Return the file's own name if it is free, so that a process the bot spawns can import it."""
+    name = path.stem
+    if "." in name or name in sys.modules:
+        return _ANY_BOT_MODULE
+    spec = find_spec(name)
+    if spec and spec.origin and Path(spec.origin).resolve() == path:
+        return name
+    return _ANY_BOT_MODULE
 
 
 def _find_choose(module: ModuleType, source: str) -> BotLike:
+    """Return the module's `choose`, or else its only class with that method. Raises `BadBot`."""
     choose: BotLike | None = vars(module).get("choose")
     if callable(choose):
         return choose
-    classes: set[type] = {
-        value
-        for value in vars(module).values()
-        if isinstance(value, type) and callable(getattr(value, "choose", None))
-    }
-    own = {cls for cls in classes if cls.__module__ == module.__name__} or classes
-    # Not those that are only there to be inherited from.
-    final = [cls for cls in own if not own.intersection(cls.__subclasses__())]
-    if len(final) == 1:
-        return final[0]
-    if final:
-        names = sorted(cls.__name__ for cls in final)
+    classes = _bot_classes(module)
+    if len(classes) == 1:
+        return classes[0]
+    if classes:
+        names = sorted(cls.__name__ for cls in classes)
         problem = f"has several bots: {', '.join(names)}. Pick one with `choose = {names[0]}`."
     else:
         problem = "has no `def choose(turn)`, and no class with `def choose(self, turn)`."
     raise BadBot(harmless_lines(f"{source} {problem}"))
+
+
+def _bot_classes(module: ModuleType) -> list[type]:
+    classes: set[type] = set()
+    for value in vars(module).values():
+        if isinstance(value, type) and callable(getattr(value, "choose", None)):
+            classes.add(value)
+    # An imported class counts only if the file defines none of its own.
+    defined_here = {cls for cls in classes if cls.__module__ == module.__name__}
+    if defined_here:
+        classes = defined_here
+    # A class from which another of them inherits is only a base.
+    return [cls for cls in classes if classes.isdisjoint(cls.__subclasses__())]
