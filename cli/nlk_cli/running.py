@@ -24,7 +24,10 @@ _PASSWORD_TRIES = 3
 
 
 async def until_interrupted(work: Callable[[], Awaitable[None]]) -> None:
-    """Ctrl-C ends the work and returns. SIGTERM ends the program, so a seat is not given up."""
+    """Do the work until it ends or Ctrl-C cancels it.
+
+    SIGTERM ends the whole program instead, so that a client does not give up its seat.
+    """
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         async with trio.open_nursery() as nursery:
 
@@ -46,7 +49,7 @@ def run_client(
         try:
             run(partial(main, password), runner)
         except ClientError as error:
-            can_ask = tries_left and sys.stdin and sys.stdin.isatty()
+            can_ask = tries_left > 0 and sys.stdin is not None and sys.stdin.isatty()
             if not (isinstance(error, PasswordNeeded) and can_ask):
                 raise click.ClickException(str(error)) from None
             if password is not None:
@@ -57,25 +60,27 @@ def run_client(
 
 
 def run(main: Callable[[], Awaitable[None]], runner: Runner = trio.run) -> None:
+    """Run `main`, and raise a task's error by itself instead of in an exception group."""
     with ungrouped():
         runner(main)
 
 
 def hang_ups() -> list[signal.Signals]:
-    """A closed terminal's signal, unless `nohup` has said otherwise."""
+    """Return the signal that a closed terminal sends, or none on Windows and under `nohup`."""
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         return [signal.SIGHUP]
     return []
 
 
 def terminate_on_hang_up() -> None:
-    """For a command that must end the processes that it started."""
+    """Turn a closed terminal into SIGTERM, so that a command can end the processes it started."""
     for number in hang_ups():
         signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 @contextmanager
 def reporting_bot_errors() -> Iterator[None]:
+    """Print why a bot could not be loaded or has failed, and exit with status 1."""
     try:
         yield
     except BadBot as error:

@@ -1,12 +1,19 @@
 """`nlk bot`"""
 
-import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
-import nlk_client
 from nlk_cli import options
+from nlk_cli.output import output_encoding, warn
+from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
+from nlk_client.bots.runner import BotRunner, Report
+from nlk_client.connection.address import Address
+from nlk_client.connection.saved_identity import connect_with_saved_token
+from nlk_lab.bots.loading import load_bot
+from nlk_net.bots.instance import Bot
+from nlk_net.io.bot_names import name_for
 from nlk_net.protocol.requests import Join
 
 
@@ -32,7 +39,7 @@ from nlk_net.protocol.requests import Join
 @options.password
 @options.reconnect
 def bot(
-    address: "nlk_client.Address",
+    address: Address,
     source: str,
     name: str | None,
     table: str,
@@ -48,14 +55,8 @@ def bot(
 
     NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
     """
-    from nlk_cli.output import warn
-    from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
-    from nlk_client.bots.runner import BotRunner, Report
-    from nlk_client.connection.saved_identity import connect_with_saved_token
-    from nlk_lab.bots.loading import load_bot
-    from nlk_net.io.bot_names import name_for
 
-    async def play(password: str | None) -> None:
+    async def play(loaded_bot: Bot, password: str | None) -> None:
         async with connect_with_saved_token(
             address,
             name or name_for(source),
@@ -66,12 +67,11 @@ def bot(
             reconnect_seconds=reconnect,
             trace=click.echo if trace else None,
         ) as client:
-            report = Report(click.echo, sys.stdout.encoding, save_games)
-            runner = BotRunner(client, own, report, seed, keep_going=keep_going)
+            report = Report(click.echo, output_encoding(), save_games)
+            runner = BotRunner(client, loaded_bot, report, seed, keep_going=keep_going)
             await until_interrupted(lambda: runner.play(games))
         if runner.failure:
             raise runner.failure
 
     with reporting_bot_errors():
-        own = load_bot(source)
-        run_client(play, password)
+        run_client(partial(play, load_bot(source)), password)

@@ -3,6 +3,14 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.running import run, terminate_on_hang_up, until_interrupted
+from nlk_lab.check.run import check_client
+from nlk_lab.check.scenarios import SCENARIOS, Scenario
+from nlk_lab.processes import CannotRun, found
+
+# A shell gives these exit statuses to a program that SIGINT or SIGTERM has ended.
+_INTERRUPTED = 130
+_TERMINATED = 143
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -15,26 +23,28 @@ def check(command: tuple[str, ...], only: str | None, patience: float) -> None:
     COMMAND runs once for each scenario, all at the same time. It must play at the host in
     NLK_ADDRESS (host:port) and the table in NLK_TABLE. The exit status is 0 if it passes.
     """
-    from nlk_cli.running import run, terminate_on_hang_up, until_interrupted
-    from nlk_lab.check.run import check_client
-    from nlk_lab.check.scenarios import SCENARIOS
-    from nlk_lab.processes import CannotRun, found
+    scenarios = SCENARIOS if only is None else [_scenario_named(only)]
+    status = _INTERRUPTED
 
-    chosen = [scenario for scenario in SCENARIOS if only in (None, scenario.name)]
-    if not chosen:
-        names = ", ".join(scenario.name for scenario in SCENARIOS)
-        raise click.UsageError(f"There is no scenario {only!r}. They are: {names}.")
-    terminate_on_hang_up()
-    status = 130
-
-    async def work() -> None:
+    async def check_and_set_status() -> None:
         nonlocal status
-        status = 0 if await check_client(found(command), chosen, patience, click.echo) else 1
+        passed = await check_client(found(command), scenarios, patience, click.echo)
+        status = 0 if passed else 1
 
+    terminate_on_hang_up()
     try:
-        run(lambda: until_interrupted(work))
+        run(lambda: until_interrupted(check_and_set_status))
     except CannotRun as error:
         raise click.ClickException(str(error)) from None
-    except SystemExit:  # SIGTERM, which is no pass
-        status = 143
+    except SystemExit:
+        # `until_interrupted` exits with 0 at SIGTERM, which here would look like a pass.
+        status = _TERMINATED
     raise click.exceptions.Exit(status)
+
+
+def _scenario_named(name: str) -> Scenario:
+    for scenario in SCENARIOS:
+        if scenario.name == name:
+            return scenario
+    names = ", ".join(scenario.name for scenario in SCENARIOS)
+    raise click.UsageError(f"There is no scenario {name!r}. They are: {names}.")
