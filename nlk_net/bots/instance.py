@@ -24,13 +24,14 @@ BotLike: TypeAlias = Strategy | Chooser | type[Chooser]
 
 @dataclass(frozen=True)
 class Bot:
-    source: str  # a level or a file, as a command takes it
+    source: str  # This is a level or a file, as a command takes it.
     code: BotLike
-    quick: bool = False  # so quick that it needs no thread
+    quick: bool = False  # A quick bot needs no thread.
+    # A bot from a file has this called before each turn, to make its own modules importable.
     use_imports: Callable[[], None] | None = None
 
     def strategy(self) -> Strategy:
-        """For one game: a class gets a new instance."""
+        """Return the function that chooses the moves of one game. A class gets a new instance."""
         chooser: Any = self.code() if isinstance(self.code, type) else self.code
         strategy: Strategy = getattr(chooser, "choose", chooser)
         return strategy
@@ -46,16 +47,18 @@ class BotInstance:
         self._strategy: Strategy | None = None
 
     def choose(self, turn: Turn) -> Move:
-        """A legal move. Raises `BotFailure`."""
+        """Return the bot's move. Raises `BotFailure` if it crashes or the move is illegal."""
         if self._bot.use_imports:
             self._bot.use_imports()
         try:
-            self._strategy = self._strategy or self._bot.strategy()
+            if self._strategy is None:
+                self._strategy = self._bot.strategy()
             move = self._strategy(turn)
         except (Exception, SystemExit) as error:
             raise self._failure("crashed", authors_traceback(error), turn) from error
         if isinstance(move, str) and move in turn.legal:
-            return turn.legal[turn.legal.index(move)]  # never the author's subclass of str
+            # The bot may have returned its own subclass of `str`, which must go no further.
+            return turn.legal[turn.legal.index(move)]
         raise self._failure("played an illegal move", _what_is_wrong(move, turn), turn)
 
     def _failure(self, reason: str, details: str, turn: Turn) -> BotFailure:
@@ -65,10 +68,10 @@ class BotInstance:
 
 
 def _what_is_wrong(move: object, turn: Turn) -> str:
-    advice = "It must return one of the strings in `turn.legal`."
     if inspect.iscoroutine(move):
-        move.close()
+        move.close()  # Otherwise Python would warn that it was never awaited.
         return "`choose` is `async`. Make it a plain `def`: it may take as long as it needs."
+    advice = "It must return one of the strings in `turn.legal`."
     if isinstance(move, str):
         advice = why_illegal(move, turn.legal, turn.view)
     elif move is None:
@@ -77,7 +80,7 @@ def _what_is_wrong(move: object, turn: Turn) -> str:
 
 
 def seed_modules(seed: str) -> None:
-    """For bots that use these instead of `turn.random`. `seed` is hexadecimal."""
+    """Seed `random` and NumPy from a hexadecimal text, for bots that do not use `turn.random`."""
     random.seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(int(seed[:8], 16))

@@ -1,4 +1,9 @@
-"""Playing a bot over the network, and telling how it fares."""
+"""Playing a bot over the network, and reporting how it fares.
+
+A bot may think for longer than a silent connection lasts. So one task keeps receiving, which also
+keeps the heartbeat going, and leaves each prompt for a second task, which runs the bot in a thread.
+Only the latest prompt is kept: when the game moves on, an unanswered one is dropped.
+"""
 
 import secrets
 from collections.abc import Callable
@@ -30,7 +35,7 @@ class Score(NamedTuple):
 
 
 class Report:
-    """With no `show` it only keeps the score."""
+    """Keeps a bot's score, passes lines about its games to `show`, and saves them in `folder`."""
 
     def __init__(
         self,
@@ -38,11 +43,11 @@ class Report:
         encoding: str = "utf-8",
         folder: Path | None = None,
     ) -> None:
-        self._folder = folder  # for the games
-        self._failures: set[tuple[str, str]] = set()
         self.score = Score(0, 0)
         self._write = show
         self._style = Style(encoding)
+        self._folder = folder
+        self._failures_seen: set[tuple[str, str]] = set()
 
     def joined(self, state: ClientState) -> None:
         assert state.table
@@ -58,47 +63,56 @@ class Report:
         self._show(f"{reason} Reconnecting...")
 
     def failed(self, failure: BotFailure) -> None:
-        """In full, the first time for each place in the code."""
-        kind = failure.reason, failure.details.rpartition("\n")[0]
-        text = "" if kind in self._failures else failure_report(failure, positions_folder()) + "\n"
-        self._failures.add(kind)
-        for line in f"{text}{failure.source} {failure.reason}, so `normal` makes that move.".split(
-            "\n"
-        ):
-            self._show(line)
+        """Report a failure, in full only the first time for each place in the bot's code."""
+        # The last line of a traceback is the error's message, which may differ each time.
+        place_in_code = failure.details.rpartition("\n")[0]
+        if (failure.reason, place_in_code) not in self._failures_seen:
+            self._failures_seen.add((failure.reason, place_in_code))
+            for line in failure_report(failure, positions_folder()).split("\n"):
+                self._show(line)
+        self._show(f"{failure.source} {failure.reason}, so `normal` makes that move.")
 
     def timed_out(self) -> None:
         self._show("The time for a move ran out, so the host has moved instead.")
 
     def ended(self, state: ClientState) -> None:
-        game, verdict = state.game, state.verdict
+        game = state.game
         assert game is not None
         assert game.ended is not None
-        games, losses = self.score.games + 1, self.score.losses + (game.ended.loser == game.seat)
+        games, losses = self.score
+        games += 1
+        if game.ended.loser == game.seat:
+            losses += 1
         self.score = Score(games, losses)
         self._show(f"Game {games}: {result(game, self._style)} Lost {losses} of {games}.")
-        if verdict and verdict is not Verdict.FAIR:
-            self._show(shuffle_report(verdict))
-        try:
-            if self._folder and state.table:
-                save(
-                    self._folder,
-                    game.events,
-                    state.table.table,
-                    game.options,
-                    game.seat,
-                    game.levels,
-                )
-        except OSError as error:
-            self._show(f"This game could not be saved: {error.strerror}.")
+        if state.verdict and state.verdict is not Verdict.FAIR:
+            self._show(shuffle_report(state.verdict))
+        if self._folder and state.table:
+            table = state.table.table
+            try:
+                save(self._folder, game.events, table, game.options, game.seat, game.levels)
+            except OSError as error:
+                self._show(f"This game could not be saved: {error.strerror}.")
 
     def _show(self, line: str) -> None:
         if self._write:
             self._write(self._style.text(line))
 
 
+class _Question(NamedTuple):
+    """A prompt as the bot is to answer it."""
+
+    turn_number: int
+    instance: BotInstance
+    turn: Turn
+
+
 class BotRunner:
-    """One task receives and sends the heartbeat, while another waits for the bot's thread."""
+    """Plays a bot through a client.
+
+    When the bot fails, `play` ends and leaves the `failure`. With `keep_going`, `normal` makes that
+    move instead.
+    """
 
     def __init__(
         self,
@@ -109,86 +123,103 @@ class BotRunner:
         *,
         keep_going: bool = False,
     ) -> None:
-        self._keep_going = keep_going  # after a failure, `normal` makes that move
         self.failure: BotFailure | None = None
         self._client = client
         self._bot = bot
         self._report = report
+        self._keep_going = keep_going
         self._seed = secrets.token_hex(8) if seed is None else seed
+        # Only a bot from a file gets `random` and NumPy seeded. A script's are its own business.
         self._seeds_modules = seed is not None and bot.use_imports is not None
         self._state = ClientState()
-        self._instance: tuple[str, BotInstance] | None = None  # with its game's id
-        self._waiting: tuple[int, BotInstance, Turn] | None = None  # the latest prompt, unanswered
-        self._thinking: tuple[int, BotInstance, Turn] | None = None
+        self._instance: BotInstance | None = None
+        self._instance_game_id = ""
+        self._waiting: _Question | None = None
+        self._being_answered: _Question | None = None
         self._prompted = trio.lowlevel.ParkingLot()
 
     async def play(self, games: int | None) -> None:
-        """Play `games` games or for ever, or until there is a `failure`."""
+        """Play that many games, or for ever if `games` is None."""
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._think, nursery.cancel_scope)
+            nursery.start_soon(self._answer_questions, nursery.cancel_scope)
             await self._listen(games)
             nursery.cancel_scope.cancel()
 
     async def _listen(self, games: int | None) -> None:
-        state, report, just_welcomed = self._state, self._report, False
+        state = self._state
+        just_welcomed = False
         while state.games_over != games:
             match await self._client.receive():
                 case Reconnecting(reason):
-                    report.lost_link(reason)
+                    self._report.lost_link(reason)
                 case Welcome() as welcome:
                     state.welcomed(welcome)
                     just_welcomed = True
                 case TableInfo() as table:
                     state.see_table(table)
                     if just_welcomed:
-                        report.joined(state)
+                        self._report.joined(state)
                         just_welcomed = False
                     in_game = table.playing and table.seat is not None
                     if not (in_game or state.said_ready):
                         await self._client.send(state.ready())
                 case Events() as message:
-                    self._waiting, before = None, state.games_over
-                    for _ in state.see_events(message):
-                        if state.games_over > before:
-                            report.ended(state)
+                    self._on_events(message)
                 case Prompt() as prompt:
-                    await self._take(prompt)
+                    await self._on_prompt(prompt)
                 case Error(Code.TIMEOUT):
                     self._waiting = None
-                    report.timed_out()
+                    self._report.timed_out()
 
-    async def _take(self, prompt: Prompt) -> None:
+    def _on_events(self, message: Events) -> None:
+        self._waiting = None
+        games_before = self._state.games_over
+        for _ in self._state.see_events(message):
+            if self._state.games_over > games_before:
+                self._report.ended(self._state)
+
+    async def _on_prompt(self, prompt: Prompt) -> None:
         game = self._state.game
         if game is None or not prompt.legal:
             raise garbled("its prompt does not fit the game")
-        if self._instance is None or self._instance[0] != game.dealt.game:
-            seed = f"{self._seed}:{self._state.games_over}"
-            if self._seeds_modules:
-                seed_modules(digest(ascii(seed)))
-            self._instance = game.dealt.game, BotInstance(self._bot, seed)
-        _, instance = self._instance
+        instance = self._instance_for(game.dealt.game)
         turn = game.turn(prompt, instance.random)
         if self._bot.quick:
             await self._client.send(Move(prompt.turn, instance.choose(turn)))
-        elif (prompt.turn, instance, turn) != self._thinking:  # a reconnection repeats the prompt
-            self._waiting = prompt.turn, instance, turn
+            return
+        question = _Question(prompt.turn, instance, turn)
+        # After a reconnection the host repeats its prompt, which the bot may be working on.
+        if question != self._being_answered:
+            self._waiting = question
             self._prompted.unpark()
 
-    async def _think(self, scope: trio.CancelScope) -> None:
+    def _instance_for(self, game_id: str) -> BotInstance:
+        """Return the bot's instance for a game. Each game gets a new one."""
+        if self._instance is None or self._instance_game_id != game_id:
+            seed = f"{self._seed}:{self._state.games_over}"
+            if self._seeds_modules:
+                seed_modules(digest(ascii(seed)))
+            self._instance = BotInstance(self._bot, seed)
+            self._instance_game_id = game_id
+        return self._instance
+
+    async def _answer_questions(self, play_scope: trio.CancelScope) -> None:
         while True:
-            self._thinking, self._waiting = self._waiting, None
-            if self._thinking is None:
+            question = self._being_answered = self._waiting
+            self._waiting = None
+            if question is None:
                 await self._prompted.park()
                 continue
-            number, instance, turn = self._thinking
             try:
-                move = await trio.to_thread.run_sync(instance.choose, turn, abandon_on_cancel=True)
+                move = await trio.to_thread.run_sync(
+                    question.instance.choose, question.turn, abandon_on_cancel=True
+                )
             except BotFailure as failure:
                 if not self._keep_going:
                     self.failure = failure
-                    scope.cancel()
+                    play_scope.cancel()
                     return
                 self._report.failed(failure)
-                move = normal(turn)
-            # Even a late move is sent: it tells the host to stop playing for us.
-            await self._client.send(Move(number, move))
+                move = normal(question.turn)
+            # Even a late move is sent, because it tells the host to stop playing for us.
+            await self._client.send(Move(question.turn_number, move))

@@ -38,18 +38,21 @@ async def play_bot(
     `bot` is a function, or a class or an object with `choose`. The address, the table and the
     password default to NLK_ADDRESS, NLK_TABLE and NLK_PASSWORD, or else `localhost` and `main`.
     """
-    own, report = Bot(_file_of(bot), bot), Report()
+    source = _file_of(bot)
+    report = Report()
     address = address or os.environ.get("NLK_ADDRESS") or "localhost"
+    if isinstance(address, str):
+        address = Address.parse(address)
     with ungrouped():
         async with connect(
-            Address.parse(address) if isinstance(address, str) else address,
-            name=name or name_for(own.source),
+            address,
+            name=name or name_for(source),
             bot=True,
             join=Join(table or os.environ.get("NLK_TABLE") or MAIN_TABLE),
             password=password or os.environ.get("NLK_PASSWORD") or None,
             reconnect_seconds=_RECONNECT_SECONDS,
         ) as client:
-            runner = BotRunner(client, own, report, seed)
+            runner = BotRunner(client, Bot(source, bot), report, seed)
             await runner.play(games)
     if runner.failure:
         runner.failure.add_note(f"\n{where_and_how_to_retry(runner.failure, positions_folder())}")
@@ -58,6 +61,8 @@ async def play_bot(
 
 
 def _blocking(play: Callable[P, Awaitable[Score]]) -> Callable[P, Score]:
+    """Return a function with the same parameters, for a script that does not use trio."""
+
     @wraps(play, assigned=("__doc__", "__annotations__"))
     def run_bot(*arguments: P.args, **options: P.kwargs) -> Score:
         return trio.run(partial(play, *arguments, **options))
@@ -65,10 +70,11 @@ def _blocking(play: Callable[P, Awaitable[Score]]) -> Callable[P, Score]:
     return run_bot
 
 
-run_bot = _blocking(play_bot)  # for a script that does not use trio
+run_bot = _blocking(play_bot)
 
 
 def _file_of(bot: BotLike) -> str:
+    """Return the file that defines a bot, or a made-up name if it has none."""
     try:
         return inspect.getfile(getattr(bot, "choose", bot))  # type: ignore[arg-type]
     except TypeError:

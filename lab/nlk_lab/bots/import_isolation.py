@@ -1,7 +1,8 @@
-"""The modules that a bot file imports from beside itself.
+"""Keeping apart the modules that bot files import from their own folders.
 
-Two versions of a bot may each have a `helpers.py`, and may import it at any time. So only those of
-the bot that runs now are in `sys.modules`, and only its folder is on `sys.path`.
+Two versions of a bot may each have a `helpers.py`, and may import it at any time. But a process has
+only one `sys.modules` and one `sys.path`. So they hold the modules and the folder of the bot that
+runs now, and are switched over before another bot runs.
 """
 
 import sys
@@ -11,50 +12,56 @@ from typing import ClassVar
 
 
 class ImportIsolation:
+    """The imports of one bot."""
+
     _in_use: ClassVar["ImportIsolation | None"] = None
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._entry = str(folder)
-        self._modules: dict[str, ModuleType] = {}
-        self._others: set[str] = set()  # imported, and not from here
-        self._count = 0
+        self._own_modules: dict[str, ModuleType] = {}
+        self._other_names: set[str] = set()  # These are known to come from elsewhere.
+        self._module_count = 0  # `sys.modules` had this size when the bot last began to run.
 
     def use(self) -> None:
-        if ImportIsolation._in_use is self:
+        """Switch `sys.modules` and `sys.path` over to this bot."""
+        previous = ImportIsolation._in_use
+        if previous is self:
             return
-        if ImportIsolation._in_use:
-            ImportIsolation._in_use._put_away()
+        if previous:
+            previous._withdraw()
         ImportIsolation._in_use = self
-        self._others = self._others or set(sys.modules)
-        # At the end of the path, so that a bot's file cannot shadow a module that nlk needs.
-        sys.path.append(self._entry)
-        sys.modules.update(self._modules)
-        self._count = len(sys.modules)
+        if not self._other_names:
+            self._other_names = set(sys.modules)
+        # The folder comes last, so that a bot's file cannot shadow a module that nlk needs.
+        sys.path.append(str(self._folder))
+        sys.modules.update(self._own_modules)
+        self._module_count = len(sys.modules)
 
-    def _put_away(self) -> None:
-        self._notice_imports()
-        for name in self._modules:
+    def _withdraw(self) -> None:
+        if len(sys.modules) != self._module_count:
+            self._classify_new_modules()
+        for name in self._own_modules:
             sys.modules.pop(name, None)
-        if self._entry in sys.path:
-            del sys.path[-1 - sys.path[::-1].index(self._entry)]
+        # Only the last entry is ours. An earlier one may have been there all along.
+        for index in reversed(range(len(sys.path))):
+            if sys.path[index] == str(self._folder):
+                del sys.path[index]
+                break
 
-    def _notice_imports(self) -> None:
-        if len(sys.modules) != self._count:
-            for name in sorted(sys.modules.keys() - self._others):
-                if self._is_from_here(name):
-                    self._modules[name] = sys.modules[name]
-                else:
-                    self._others.add(name)
+    def _classify_new_modules(self) -> None:
+        # Sorting puts each package before its submodules.
+        for name in sorted(sys.modules.keys() - self._other_names):
+            if self._is_own(name):
+                self._own_modules[name] = sys.modules[name]
+            else:
+                self._other_names.add(name)
 
-    def _is_from_here(self, name: str) -> bool:
+    def _is_own(self, name: str) -> bool:
         if "." in name:
-            return name.partition(".")[0] in self._modules
-        place = self._folder / name
-        if file := _file_of(sys.modules[name]):
-            return Path(file).parent in (self._folder, place)
-        return place.is_dir()  # a package with no `__init__.py`
-
-
-def _file_of(module: ModuleType) -> str | None:
-    return getattr(module, "__file__", None)
+            package = name.partition(".")[0]
+            return package in self._own_modules
+        package_folder = self._folder / name
+        file = getattr(sys.modules[name], "__file__", None)
+        if not file:
+            return package_folder.is_dir()  # It may be a package with no `__init__.py`.
+        return Path(file).parent in (self._folder, package_folder)

@@ -1,6 +1,15 @@
-"""Between a client and the host, changing what the host sends as a scenario asks."""
+"""The relay that stands between the client that is checked and a real host.
 
-from collections.abc import Iterator
+A friendly host on a quick link never shows a client most of what the protocol allows: a frame that
+comes in pieces, a field from a newer version, a lost connection. The relay produces these, so the
+host needs no test mode. The client's frames pass through unchanged. Each message of the host's is
+decoded, rewritten as the scenario asks, shown to the observer, and delivered whole, in pieces or
+merged with its neighbours.
+
+The relay also speaks to the host in the client's name. It adds the bots when the client is to sit
+down first, and it finishes the games of a client that thinks for long, to keep the check short.
+"""
+
 from contextlib import suppress
 
 import msgpack
@@ -15,102 +24,122 @@ from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REQUEST_BYTES
 from nlk_net.protocol.requests import AddBot, Move
 from nlk_net.protocol.tracing import Tracer
 
-# A client that thinks for long has the rest of each game played for it, as a host's clock would.
+# After this long, a client plays only the first few turns of each game itself.
 HURRY_AFTER_SECONDS = 5
 _OWN_TURNS = 3
-_CUT_AT_TURN = 2
-_PAUSE_SECONDS = 0.05  # long enough for a client to read what has come so far
-_LONG_PAUSES = 16
-_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
+_TURNS_BEFORE_CUT = 1
+_PAUSE_SECONDS = 0.05  # This is long enough for a client to read what has come so far.
+_LONG_PAUSES = 16  # Later pieces of a split frame follow at once, or a game would take minutes.
+_STREAM_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Relay:
-    """One connection. When the client closes it, the host is not told, so the game stands."""
+    """Relays one connection. If the client closes it, the host is not told, so the game stands."""
 
     def __init__(self, client: trio.abc.Stream, host: trio.abc.Stream, observer: Observer) -> None:
-        self._client, self._host = client, host
-        self._scenario, self._observer = observer.scenario, observer
+        self._client = client
+        self._host = host
+        self._observer = observer
+        self._scenario = observer.scenario
         self._tracer = Tracer(observer.note)
-        self._to_host = trio.Lock()
+        self._sending_to_host = trio.Lock()
         self._hurry_at = trio.current_time() + HURRY_AFTER_SECONDS
-        self._bots_owed = (self._scenario.players - 1) * self._scenario.sits_first
-        self._held = b""
+        self._must_add_bots = self._scenario.sits_first
+        self._unsent = b""
         self._pauses = 0
 
     async def run(self) -> None:
         self._observer.connected()
         async with self._client, self._host, trio.open_nursery() as nursery:
-            nursery.start_soon(self._from_client)
-            with suppress(*_GONE):
-                await self._from_host()
+            nursery.start_soon(self._relay_from_client)
+            with suppress(*_STREAM_GONE):
+                await self._relay_from_host()
             nursery.cancel_scope.cancel()
 
-    async def _from_client(self) -> None:
+    async def _relay_from_client(self) -> None:
         frames = FrameReader(MAX_REQUEST_BYTES)
         try:
             async for data in self._client:
                 self._tracer.from_client(bytes(data))
-                # Whole frames only, as ours go between them.
+                # Only whole frames are passed on, because the relay's own go between them.
                 for body in frames.feed(bytes(data)):
-                    await self._tell_host(framed(body))
+                    await self._send_to_host(framed(body))
         except Refusal as refusal:
             self._observer.fail(f"It sent a bad frame. {refusal.message}")
-        except _GONE:
+        except _STREAM_GONE:
             pass
         self._observer.note("(the client closed the connection)")
 
-    async def _from_host(self) -> None:
-        frames, observer = FrameReader(MAX_REPLY_BYTES), self._observer
-        while data := await self._receive():
-            for message in map(msgpack.unpackb, frames.feed(data)):
-                if message["type"] == "table" and self._bots_owed:
-                    owed, self._bots_owed = self._bots_owed, 0
-                    await self._tell_host(frame(AddBot()) * owed)
-                if message["type"] == "turn":
-                    due = self._scenario.resumes and not observer.was_cut
-                    if due and observer.turns == _CUT_AT_TURN - 1:
-                        observer.cut()
-                        return
-                    if observer.turns >= _OWN_TURNS and trio.current_time() > self._hurry_at:
-                        await self._move_for_client(message)
-                        continue
-                framed_messages = list(self._rewritten(message))
-                observer.host_said(message)
-                for data in framed_messages:
-                    await self._deliver(data, urgent=message["type"] == "turn")
+    async def _relay_from_host(self) -> None:
+        """Return when the host closes the connection, or when it is time to cut it."""
+        frames = FrameReader(MAX_REPLY_BYTES)
+        while data := await self._receive_from_host():
+            for body in frames.feed(data):
+                message = msgpack.unpackb(body)
+                is_turn = message["type"] == "turn"
+                if message["type"] == "table" and self._must_add_bots:
+                    await self._add_bots()
+                if is_turn and self._is_time_to_cut():
+                    self._observer.cut()
+                    return
+                if is_turn and self._is_time_to_hurry():
+                    await self._move_for_client(message)
+                else:
+                    await self._pass_to_client(message)
 
-    def _rewritten(self, message: Fields) -> Iterator[bytes]:
-        for fields in self._scenario.rewrite(message):
-            data = framed(msgpack.packb(fields))
-            self._tracer.from_host(data)
-            yield data
+    def _is_time_to_cut(self) -> bool:
+        if not self._scenario.resumes or self._observer.was_cut:
+            return False
+        return self._observer.turns == _TURNS_BEFORE_CUT
+
+    def _is_time_to_hurry(self) -> bool:
+        return self._observer.turns >= _OWN_TURNS and trio.current_time() > self._hurry_at
+
+    async def _add_bots(self) -> None:
+        self._must_add_bots = False
+        await self._send_to_host(frame(AddBot()) * (self._scenario.players - 1))
 
     async def _move_for_client(self, turn: Fields) -> None:
         move = yardstick(turn["legal"], turn["view"].get("trump"))
-        await self._tell_host(frame(Move(turn["turn"], move)))
+        await self._send_to_host(frame(Move(turn["turn"], move)))
 
-    async def _tell_host(self, data: bytes) -> None:
-        async with self._to_host:
+    async def _send_to_host(self, data: bytes) -> None:
+        async with self._sending_to_host:
             await self._host.send_all(data)
 
-    async def _receive(self) -> bytes:
-        if self._held:
+    async def _receive_from_host(self) -> bytes:
+        # Frames that wait to be merged are sent as soon as the host falls silent.
+        if self._unsent:
             with trio.move_on_after(_PAUSE_SECONDS):
                 return bytes(await self._host.receive_some())
-            await self._flush()
+            await self._send_unsent()
         return bytes(await self._host.receive_some())
 
-    async def _deliver(self, data: bytes, *, urgent: bool) -> None:
-        if self._scenario.delivery == "split":
-            for piece in (data[:2], data[2:7]):
-                await self._client.send_all(piece)
-                self._pauses += 1
-                await trio.sleep(_PAUSE_SECONDS if self._pauses <= _LONG_PAUSES else 0)
-            data = data[7:]
-        self._held += data
-        if urgent or self._scenario.delivery != "merged":
-            await self._flush()
+    async def _pass_to_client(self, message: Fields) -> None:
+        frames = [framed(msgpack.packb(fields)) for fields in self._scenario.rewrite(message)]
+        # The frames are traced first, because the observer keeps none after it has seen a fault.
+        for data in frames:
+            self._tracer.from_host(data)
+        self._observer.host_said(message)
+        for data in frames:
+            match self._scenario.delivery:
+                case "whole":
+                    await self._client.send_all(data)
+                case "split":
+                    await self._send_in_pieces(data)
+                case "merged":
+                    self._unsent += data
+                    if message["type"] == "turn":  # Nothing more comes until the client moves.
+                        await self._send_unsent()
 
-    async def _flush(self) -> None:
-        held, self._held = self._held, b""
-        await self._client.send_all(held)
+    async def _send_in_pieces(self, data: bytes) -> None:
+        """Break a frame once inside its four bytes of length, and once inside its body."""
+        for piece in (data[:2], data[2:7]):
+            await self._client.send_all(piece)
+            self._pauses += 1
+            await trio.sleep(_PAUSE_SECONDS if self._pauses <= _LONG_PAUSES else 0)
+        await self._client.send_all(data[7:])
+
+    async def _send_unsent(self) -> None:
+        data, self._unsent = self._unsent, b""
+        await self._client.send_all(data)

@@ -156,9 +156,9 @@ async def _judge(process: Process, observer: Observer, patience: float) -> str:
             await observer.over.wait()
         limit = _time_limit(observer, patience)
         if status is not None:
-            observer.fail(f"It {exit_text(status)} when it should {observer.owes}.")
-        elif trio.current_time() > observer.owes_since + limit:
-            observer.fail(f"It did not {observer.owes} within {limit:g} seconds.")
+            observer.fail(f"It {exit_text(status)} when it should {observer.expected}.")
+        elif trio.current_time() > observer.expected_since + limit:
+            observer.fail(f"It did not {observer.expected} within {limit:g} seconds.")
     # A client that crashes now gets the time to print why.
     with trio.move_on_after(_EXIT_SECONDS):
         status = await process.wait()

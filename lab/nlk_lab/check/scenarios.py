@@ -1,4 +1,4 @@
-"""What a client is put through. protocol.md allows a host all of it."""
+"""The scenarios that a client is put through. protocol.md allows a host to do all of this."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,39 +9,49 @@ from nlk_net.protocol.errors import Code
 
 Fields: TypeAlias = dict[str, Any]
 
-_NEW = {"new_number": 7, "new_map": {"type": "turn", "list": [1, "two", {"three": True}]}}
+_UNKNOWN_FIELDS = {
+    "new_number": 7,
+    "new_map": {"type": "turn", "list": [1, "two", {"three": True}]},
+}
+
+
+def _unchanged(message: Fields) -> list[Fields]:
+    return [message]
 
 
 def _with_long_queue(message: Fields) -> list[Fields]:
     if message["type"] == "table" and message["playing"]:
-        return [
-            {**message, "queue": [f"Waiting player number {n}" for n in range(30_000)]},
-            message,
-        ]
+        queue = [f"Waiting player number {n}" for n in range(30_000)]
+        return [{**message, "queue": queue}, message]
     return [message]
 
 
 def _as_draw(message: Fields) -> list[Fields]:
-    if "loser" in (last := message.get("events", [{}])[-1]):
-        message["events"].insert(-1, {"type": "out", "seat": last.pop("loser")})
-        last["reason"] = "draw"
+    """Let the loser go out just before the end, so that the game has no loser."""
+    events = message.get("events")
+    if events and "loser" in events[-1]:
+        ended = events[-1]
+        events.insert(-1, {"type": "out", "seat": ended.pop("loser")})
+        ended["reason"] = "draw"
     return [message]
 
 
 def _with_new_fields(message: Fields) -> list[Fields]:
     inner = [*message.get("events", []), *message.get("players", []), message.get("view", {})]
     for fields in (message, *inner):
-        fields.update(_NEW)
+        fields.update(_UNKNOWN_FIELDS)
     return [message]
 
 
 def _with_new_message(message: Fields) -> list[Fields]:
-    return [{"type": "weather", **_NEW}, message] if message["type"] == "turn" else [message]
+    if message["type"] == "turn":
+        return [{"type": "weather", **_UNKNOWN_FIELDS}, message]
+    return [message]
 
 
 def _with_new_event(message: Fields) -> list[Fields]:
     if message["type"] == "events" and message["events"][0]["type"] != "dealt":
-        message["events"].insert(0, {"type": "sneezed", **_NEW})
+        message["events"].insert(0, {"type": "sneezed", **_UNKNOWN_FIELDS})
     return [message]
 
 
@@ -56,15 +66,16 @@ def _with_errors(message: Fields) -> list[Fields]:
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    advice: str
+    advice: str  # It is shown if the client fails.
     players: int = 4
     rules: Rules = STANDARD
     games: int = 1
-    sits_first: bool = False
-    rewrite: Callable[[Fields], list[Fields]] = lambda message: [message]
+    sits_first: bool = False  # The bots join after the client, which so gets seat 0.
+    # This returns the messages that the client is sent in place of one of the host's.
+    rewrite: Callable[[Fields], list[Fields]] = _unchanged
     delivery: Literal["whole", "split", "merged"] = "whole"
-    excused: tuple[Code, ...] = ()
-    resumes: bool = False  # and so is optional
+    excused: tuple[Code, ...] = ()  # These errors from the host do not fail the client.
+    resumes: bool = False  # The connection is cut once. A client need not pass such a scenario.
 
 
 SCENARIOS = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from nlk_lab.runner.contestants import Contestant, HouseBot, PythonBot
-from nlk_lab.runner.plan import Batch, Fixture, Plan, seed_for
+from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan, seed_for
 from nlk_lab.runner.program_table import ProgramBot
 from nlk_lab.runner.results import Forfeited, Result, keeps_forfeiting
 from nlk_net.bots.turn import Position
@@ -14,12 +14,15 @@ from nlk_net.game import Replay
 
 
 class BatchPlayer:
+    """Plays one batch after another, and keeps the processes of entrants who play on."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._contestants: dict[int, Contestant] = {}  # by entrant
+        self._contestants: dict[int, Contestant] = {}  # The key is the entrant's number.
 
     def play(self, batch: Batch) -> Iterator[Result]:
-        self._keep_only({entrant for fixture in batch for entrant in fixture.seating})
+        """Yield a result for each fixture, in order."""
+        self._prepare_contestants(batch)
         games: Counter[int] = Counter()
         forfeits: Counter[int] = Counter()
         dropped: set[int] = set()
@@ -27,53 +30,86 @@ class BatchPlayer:
             if dropped.intersection(fixture.seating):
                 yield Result(fixture.number, fixture.seating, skipped=True)
                 continue
-            yield (result := self._play(fixture))
+            result = self._play_game(fixture)
+            yield result
             games.update(fixture.seating)
-            if result.forfeit and self._plan.disqualifies and (loser := result.loser) is not None:
+            loser = result.loser
+            if self._plan.disqualifies and result.forfeit and loser is not None:
                 forfeits[loser] += 1
                 if result.forfeit.final or keeps_forfeiting(forfeits[loser], games[loser]):
                     dropped.add(loser)
         for contestant in self._contestants.values():
             contestant.end_batch()
 
-    def _keep_only(self, entrants: set[int]) -> None:
-        for number in self._contestants.keys() - entrants:
+    def _prepare_contestants(self, batch: Batch) -> None:
+        """Close the contestants that this batch does not need, and make those that it lacks."""
+        needed: set[int] = set()
+        for fixture in batch:
+            needed.update(fixture.seating)
+        for number in self._contestants.keys() - needed:
             self._contestants.pop(number).close()
-        for number in entrants - self._contestants.keys():
-            entrant, plan = self._plan.entrants[number], self._plan
-            if entrant.command:
-                self._contestants[number] = ProgramBot(entrant, plan)
-            elif entrant.file:
-                self._contestants[number] = PythonBot(entrant, plan.move_seconds)
-            else:
-                self._contestants[number] = HouseBot(entrant.source)
+        for number in needed - self._contestants.keys():
+            self._contestants[number] = self._contestant_for(self._plan.entrants[number])
 
-    def _play(self, fixture: Fixture) -> Result:
-        plan, seating = self._plan, fixture.seating
-        seated = [self._contestants[entrant] for entrant in seating]
-        result = Result(fixture.number, seating, [0.0] * plan.seats, [0] * plan.seats)
-        setup, started = plan.setup(fixture, 0), 0
+    def _contestant_for(self, entrant: Entrant) -> Contestant:
+        if entrant.command:
+            return ProgramBot(entrant, self._plan)
+        if entrant.file:
+            return PythonBot(entrant, self._plan.move_seconds)
+        return HouseBot(entrant.source)
+
+    def _play_game(self, fixture: Fixture) -> Result:
+        plan = self._plan
+        seated = [self._contestants[entrant] for entrant in fixture.seating]
+        result = Result(
+            fixture.number, fixture.seating, seconds=[0.0] * plan.seats, choices=[0] * plan.seats
+        )
+        setup = plan.setup(fixture, viewer=0)
         replay = Replay(setup)
-        game, forfeiting_seat = replay.game, None
+        started: list[Contestant] = []
+        forfeiting_seat = None
         try:
             for seat, contestant in enumerate(seated):
+                # Only at an anonymous table does each seat see other names.
                 contestant.start(plan.setup(fixture, seat) if plan.anonymous else setup, seat)
-                started += 1
-            while not game.outcome:
-                seat = game.to_move
-                move, seconds = seated[seat].choose(replay)
-                if len(game.legal_moves) > 1:
-                    result.seconds[seat] += seconds
-                    result.choices[seat] += 1
-                replay.play(move)
-            result.loser = None if game.outcome.loser is None else seating[game.outcome.loser]
-            result.events = replay.events if plan.keep_losses and result.loser == 0 else None
+                started.append(contestant)
+            _play_moves(replay, seated, result)
         except Forfeited as forfeited:
-            result.loser, result.forfeit, forfeiting_seat = seating[seat], forfeited.forfeit, seat
-            if started == plan.seats:
-                seed, events = seed_for(setup.secret, seat), tuple(replay.events)
-                position = Position(seat=seat, seed=seed, rules=plan.rules, events=events)
-                result.forfeit = replace(result.forfeit, position=position)
-        for contestant in seated[:started]:
+            if len(started) < plan.seats:
+                forfeiting_seat = len(started)
+                result.forfeit = forfeited.forfeit
+            else:
+                forfeiting_seat = replay.game.to_move
+                result.forfeit = replace(forfeited.forfeit, position=_position_in(replay))
+            result.loser = fixture.seating[forfeiting_seat]
+        else:
+            if plan.keep_losses and result.loser == 0:
+                result.events = replay.events
+        for contestant in started:
             contestant.finish(replay, forfeiting_seat)
         return result
+
+
+def _play_moves(replay: Replay, seated: list[Contestant], result: Result) -> None:
+    """Play to the end, and note the times and the loser in `result`. Raises `Forfeited`."""
+    game = replay.game
+    while not game.outcome:
+        seat = game.to_move
+        move, seconds = seated[seat].choose(replay)
+        if len(game.legal_moves) > 1:
+            result.seconds[seat] += seconds
+            result.choices[seat] += 1
+        replay.play(move)
+    if game.outcome.loser is not None:
+        result.loser = result.seating[game.outcome.loser]
+
+
+def _position_in(replay: Replay) -> Position:
+    """Return the turn of the seat that is to move, as `nlk retry` needs it."""
+    seat = replay.game.to_move
+    return Position(
+        seat=seat,
+        seed=seed_for(replay.setup.secret, seat),
+        rules=replay.setup.rules,
+        events=tuple(replay.events),
+    )

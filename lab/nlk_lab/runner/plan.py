@@ -1,4 +1,8 @@
-"""Who plays, and the cards and seats of a game. None of it depends on where the game runs."""
+"""Who plays in a contest, and the cards and seats of each game.
+
+Every secret and every random number of a game is derived from the plan's seed and the game's
+`Fixture`. So a game is the same whichever worker plays it, and whenever.
+"""
 
 import os
 import shlex
@@ -21,43 +25,49 @@ COMMAND_PREFIX = "cmd:"
 
 @dataclass(frozen=True)
 class Entrant:
-    """A level, unless it has a file or a command."""
+    """A bot in a contest. If it has neither a file nor a command, its source is a level."""
 
-    source: str  # as typed
+    source: str  # This is what the user typed.
     file: BotFile | None = None
     command: tuple[str, ...] = ()
-    folder: str = ""  # where it starts; by default where nlk did
-    filler: bool = False
+    folder: str = ""  # It starts in this folder, or by default where nlk did.
+    filler: bool = False  # It only takes a seat that the arena's bots leave free.
 
 
 def entrant_for(source: str) -> Entrant:
-    """Raises `BadBot` and `CannotRun`."""
+    """Return the entrant for a level, a file or cmd:COMMAND. Raises `BadBot` and `CannotRun`."""
     if source in levels_for(installed_search()):
         prepare_level(source)
         return Entrant(source)
     if not source.startswith(COMMAND_PREFIX):
         return Entrant(source, read_bot(source))
-    found(words := split_command(source.removeprefix(COMMAND_PREFIX)))
+    words = split_command(source.removeprefix(COMMAND_PREFIX))
+    found(words)  # A missing program is reported now, and not by a worker.
     if needs_shell(words):
         print(f"Note: {NO_SHELL}", file=sys.stderr)
     return Entrant(source, command=words)
 
 
 def split_command(text: str) -> tuple[str, ...]:
+    """Return a command's words, split as a shell would. Raises `CannotRun`."""
+    # On Windows a backslash belongs to a path, and escapes nothing.
+    escaped = text.replace("\\", "\\\\") if os.name == "nt" else text
     try:
-        return tuple(shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text))
+        return tuple(shlex.split(escaped))
     except ValueError:
         raise CannotRun(f"{text} has a quote that is not closed.") from None
 
 
 class Fixture(NamedTuple):
+    """A game that is to be played. Games with the same `deal` have the same cards."""
+
     number: int
     deal: int
-    seating: tuple[int, ...]  # the entrant in each seat
+    seating: tuple[int, ...]  # This holds the number of the entrant in each seat.
     dealer: int = 0
 
 
-# Bots start afresh in each one, so its games must not depend on the number of jobs.
+# Bots start afresh in each batch, so its games must not depend on the number of jobs.
 Batch: TypeAlias = list[Fixture]
 
 
@@ -68,19 +78,22 @@ class Plan:
     seed: str
     rules: Rules
     move_seconds: float
-    anonymous: bool = False  # bots do not learn whom they play
-    disqualifies: bool = False  # one that keeps forfeiting misses the rest of the batch
-    keep_losses: bool = False  # the first entrant's
+    anonymous: bool = False  # Bots are not told whom they play.
+    # A bot that cannot be loaded, or keeps forfeiting, misses the rest of its batch. Without this,
+    # one that cannot be loaded stops the contest.
+    disqualifies: bool = False
+    keep_losses: bool = False  # The games that the first entrant loses come back with their events.
 
     @property
     def has_programs(self) -> bool:
         return any(entrant.command for entrant in self.entrants)
 
     def secret(self, deal: int) -> str:
+        """Return the secret from which a deal is shuffled."""
         return digest(f"{self.seed!a}:deal:{deal}")[:32]
 
     def setup(self, fixture: Fixture, viewer: int) -> DealSetup:
-        """With the names that the bot in seat `viewer` is shown."""
+        """Return a game's setup, with the names that the bot in seat `viewer` is shown."""
         secret = self.secret(fixture.deal)
         if self.anonymous:
             names = [f"Opponent {n}" for n in range(1, self.seats)]
@@ -101,14 +114,18 @@ class Plan:
 
     @cached_property
     def _names(self) -> list[str]:
-        names = ("Program" if each.command else name_for(each.source) for each in self.entrants)
-        return [f"{name} {number}" for number, name in enumerate(names, 1)]
+        names = []
+        for number, entrant in enumerate(self.entrants, 1):
+            name = "Program" if entrant.command else name_for(entrant.source)
+            names.append(f"{name} {number}")
+        return names
 
 
 def module_seed_for(secret: str) -> str:
+    """Return the seed of `random` and NumPy in the game with this secret."""
     return digest(f"{secret}:module")
 
 
 def seed_for(secret: str, seat: int) -> str:
-    """Of `turn.random`. By seat, so that the luck of a bot's own choices goes with the cards."""
+    """Return the seed of `turn.random`. It goes with the seat, as the luck of the cards does."""
     return digest(f"{secret}:seat:{seat}")[:16]
