@@ -1,5 +1,6 @@
 """Giving a bot the turns of a saved position or game again."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from nlk_lab.formatting import align_columns
@@ -8,50 +9,91 @@ from nlk_net.bots.failure import describe_turn
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.turn import Position
 from nlk_net.game import BadRecord, Move, Replay, record
+from nlk_net.io.files import MIB, FileProblem, TooLarge, read_bytes
 from nlk_net.io.positions import BadPosition, read_position
+from nlk_net.text import decode_text
+
+_MAX_MIB = record.MAX_BYTES // MIB
+_FORMAT_NAMED_WITHIN = 200  # A saved game names its format within this many characters.
 
 
 class Retry(NamedTuple):
+    """The turns to give again: `position` itself, and the same seat's turns before it."""
+
     position: Position
-    played: tuple[Move, ...] = ()  # in a saved game, at each of the seat's turns
-    listed: bool = False  # every choice, and not just the last turn
+    played: tuple[Move, ...] = ()  # A saved game tells which move was made at each of them.
+    list_all: bool = False  # Otherwise only the last turn is shown.
     module_seed: str = "0"
 
 
-def retry_of(data: bytes, seat: int | None, turn: int | None) -> Retry:
-    """Raises `BadPosition`."""
-    if record.FORMAT.encode() not in data[:200].replace(b"\0", b""):
-        if seat is not None or turn:
-            raise BadPosition("is no saved game, so it takes neither --turn nor --seat.")
-        return Retry(read_position(data))
+def read_retry(path: Path, seat: int | None, turn: int | None) -> Retry:
+    """Read a saved position, or a seat's turns in a saved game. Raises `BadPosition`."""
+    try:
+        data = read_bytes(path, _MAX_MIB)
+        text = decode_text(data)
+    except TooLarge:
+        limit = f"A saved position or game has at most {_MAX_MIB} MiB."
+        raise BadPosition(f"{path} is too large. {limit}") from None
+    except FileProblem as problem:
+        raise BadPosition(str(problem)) from None
+    except UnicodeDecodeError:
+        raise BadPosition(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if record.FORMAT in text[:_FORMAT_NAMED_WITHIN]:
+        return _retry_of_game(data, path, seat, turn)
+    if seat is not None or turn is not None:
+        raise BadPosition(f"{path} is no saved game, so it takes neither --turn nor --seat.")
+    return Retry(read_position(data, path))
+
+
+def _retry_of_game(data: bytes, path: Path, seat: int | None, turn: int | None) -> Retry:
     try:
         replay = Replay.from_record(data)
     except BadRecord as error:
-        raise BadPosition(f"cannot be read, at {error}") from None
-    seat = record.decode(data).header.seat if seat is None else seat
+        raise BadPosition(f"{path} cannot be read, at {error}") from None
+    if seat is None:
+        seat = record.decode(data).header.seat
     if seat is None or seat not in range(replay.game.players):
-        raise BadPosition(f"needs a --seat from 0 to {replay.game.players - 1}.")
-    turns = [(move, events) for game, move, events in replay.steps() if game.to_move == seat]
-    if turn and turn > len(turns):
-        raise BadPosition(f"has turns 1 to {len(turns)} for seat {seat}.")
-    played, counts = zip(*turns[:turn], strict=True)
-    secret, events = replay.setup.secret, tuple(replay.events[: counts[-1]])
+        raise BadPosition(f"{path} needs a --seat from 0 to {replay.game.players - 1}.")
+
+    moves = []
+    events_before_move = []
+    for game, move, event_count in replay.steps():
+        if game.to_move == seat:
+            moves.append(move)
+            events_before_move.append(event_count)
+    last_turn = len(moves) if turn is None else turn
+    if last_turn > len(moves):
+        raise BadPosition(f"{path} has turns 1 to {len(moves)} for seat {seat}.")
+
     position = Position(
-        seat=seat, seed=seed_for(secret, seat), rules=replay.setup.rules, events=events
+        seat=seat,
+        seed=seed_for(replay.setup.secret, seat),
+        rules=replay.setup.rules,
+        events=tuple(replay.events[: events_before_move[last_turn - 1]]),
     )
-    return Retry(position, played, turn is None, module_seed_for(secret))
+    return Retry(
+        position,
+        played=tuple(moves[:last_turn]),
+        list_all=turn is None,
+        module_seed=module_seed_for(replay.setup.secret),
+    )
 
 
-def retried(bot: Bot, retry: Retry) -> str:
-    """What it does now, in words. Raises `BotFailure`."""
+def run_retry(bot: Bot, retry: Retry) -> str:
+    """Give the bot the turns, and return what it does now, in words. Raises `BotFailure`."""
     seed_modules(retry.module_seed)
     instance = BotInstance(bot, retry.position.seed)
-    choices = [(turn.legal, instance.choose(turn)) for turn in retry.position.turns()]
-    if not retry.listed:
-        then = f" In the game it was {retry.played[-1]!r}." if retry.played else ""
-        now = f"{bot.source} plays {choices[-1][1]!r}, which is legal.{then}"
-        return f"{describe_turn(retry.position.turn())}\n\n{now}"
-    rows = [["Turn", "In the game", "Now"]]
-    for number, ((legal, move), played) in enumerate(zip(choices, retry.played, strict=True), 1):
-        rows += [[str(number), played, "the same" if move == played else move]] * (len(legal) > 1)
-    return "\n".join([*align_columns(rows), "", "--turn N shows one."])
+    choices = [(turn, instance.choose(turn)) for turn in retry.position.turns()]
+    if retry.list_all:
+        rows = [["Turn", "In the game", "Now"]]
+        for index, (turn, move) in enumerate(choices):
+            played = retry.played[index]
+            if len(turn.legal) > 1:
+                rows.append([str(index + 1), played, "the same" if move == played else move])
+        return "\n".join([*align_columns(rows), "", "--turn N shows one."])
+
+    _, last_move = choices[-1]
+    outcome = f"{bot.source} plays {last_move!r}, which is legal."
+    if retry.played:
+        outcome += f" In the game it was {retry.played[-1]!r}."
+    return f"{describe_turn(retry.position.turn())}\n\n{outcome}"

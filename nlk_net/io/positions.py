@@ -1,7 +1,6 @@
-"""Telling an author what their bot did wrong, and saving the position for `nlk retry`."""
+"""The file in which a bot's failure is saved for `nlk retry`, and the report that names it."""
 
 import hashlib
-import json
 import os
 import shlex
 import subprocess
@@ -11,68 +10,71 @@ import msgspec
 
 from nlk_net.bots.failure import BotFailure, describe_turn, harmless_lines
 from nlk_net.bots.turn import Position
-from nlk_net.game.record import MAX_BYTES
+from nlk_net.io.files import Damaged, FileProblem, decode_versioned, write_atomically
+from nlk_net.text import decode_text
 
 FORMAT = "nlk-position"
 VERSION = 1
 
 
+class BadPosition(Exception):
+    """A file gives no turn to try again. The message names the file and the cause."""
+
+
 def failure_report(failure: BotFailure, folder: Path) -> str:
+    """Save the position in `folder`, and return all that the bot's author should be told."""
     return f"{failure}\n\n{where_and_how_to_retry(failure, folder)}"
 
 
 def where_and_how_to_retry(failure: BotFailure, folder: Path) -> str:
-    """Saves the position."""
+    """Save the position in `folder`. Return it in words, with the command that tries it again."""
     try:
         turn = failure.position.turn()
     except ValueError:
         return "The position cannot be rebuilt. The host may have newer rules: upgrade nlk."
     try:
         path = save_position(folder, failure.position, failure)
-        retry = f"To try this turn again:\n    {_command('nlk', 'retry', failure.source, path)}"
     except OSError as error:
-        retry = f"The position could not be saved for `nlk retry`: {error}"
-    return harmless_lines(f"{describe_turn(turn)}\n\n{retry}")
+        advice = f"The position could not be saved for `nlk retry`: {error}"
+    else:
+        command = _as_typed(["nlk", "retry", failure.source, str(path)])
+        advice = f"To try this turn again:\n    {command}"
+    return harmless_lines(f"{describe_turn(turn)}\n\n{advice}")
 
 
-def _command(*words: str | Path) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join([str(word) for word in words])
-
-
-class BadPosition(Exception):
-    pass
+def _as_typed(command: list[str]) -> str:
+    """Return a command with the quotes that this system's shell needs."""
+    if os.name == "nt":
+        return subprocess.list2cmdline(command)
+    return shlex.join(command)
 
 
 def save_position(folder: Path, position: Position, failure: BotFailure | None = None) -> Path:
-    stamp = {"format": FORMAT, "version": VERSION}
-    why = {"reason": failure.reason, "details": harmless_lines(failure.details)} if failure else {}
-    data = msgspec.json.encode(stamp | why | msgspec.to_builtins(position)) + b"\n"
+    """Write a file that is named after its content, and return its path. Raises `OSError`."""
+    fields: dict[str, object] = {"format": FORMAT, "version": VERSION}
+    if failure:
+        fields["reason"] = failure.reason
+        fields["details"] = harmless_lines(failure.details)
+    fields.update(msgspec.to_builtins(position))
+    data = msgspec.json.encode(fields) + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{hashlib.sha256(data).hexdigest()[:10]}.json"
-    path.write_bytes(data)
+    write_atomically(path, data, private=False)
     return path
 
 
-def read_position(data: bytes) -> Position:
-    """Raises `BadPosition`."""
-    if len(data) > MAX_BYTES:
-        raise BadPosition(f"is over {MAX_BYTES >> 20} MiB, so it is no saved position or game.")
+def read_position(data: bytes, path: Path | str = "The file") -> Position:
+    """Return the position in a file's content. Raises `BadPosition`, which names `path`."""
     try:
-        fields = json.loads(data)  # unlike msgspec, it reads whatever encoding an editor chose
-    except (ValueError, RecursionError) as error:
-        if FORMAT.encode() in data.replace(b"\0", b""):
-            raise BadPosition(f"is not valid JSON: {error}.") from None
-        fields = None
-    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-        raise BadPosition("is not a saved position. Use the file that a bot's failure named.")
-    if type(version := fields.get("version")) is not int:
-        raise BadPosition(f"is damaged: `version` must be a number, not {str(version)[:20]!r}.")
-    if version != VERSION:
-        raise BadPosition("is in a format that this nlk does not know. Upgrade nlk to read it.")
-    try:
-        position = msgspec.convert(fields, Position)
-        position.turn()
-    except (ValueError, LookupError, msgspec.ValidationError) as error:
-        raise BadPosition(f"is damaged: {error}") from None
+        # Anything else is the wrong file, which should not be called a damaged position.
+        if FORMAT not in decode_text(data):
+            raise BadPosition(
+                f"{path} is not a saved position. Use the file that a bot's failure named."
+            )
+        position = decode_versioned(data, Position, VERSION, path)
+        position.turn()  # This replays the events, and so checks them.
+    except FileProblem as problem:
+        raise BadPosition(str(problem)) from None
+    except (ValueError, LookupError) as error:
+        raise BadPosition(str(Damaged(path, str(error).rstrip(".")))) from None
     return position

@@ -1,10 +1,16 @@
 """`nlk retry`"""
 
+import pdb
 from pathlib import Path
 
 import click
 
 from nlk_cli import options
+from nlk_cli.running import reporting_bot_errors
+from nlk_lab.bots.loading import load_bot
+from nlk_lab.retry import read_retry, run_retry
+from nlk_net.bots.failure import BotFailure, harmless_lines
+from nlk_net.io.positions import BadPosition
 
 
 @click.command()
@@ -22,22 +28,13 @@ def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bo
     of that game, so that it has the same memory and the same random numbers. With no --turn, its
     choices in a saved game are listed beside those that were made.
     """
-    import pdb
-
-    from nlk_cli.running import reporting_bot_errors
-    from nlk_client.saved_games import read
-    from nlk_lab.bots.loading import load_bot
-    from nlk_lab.retry import retried, retry_of
-    from nlk_net.bots.failure import BotFailure, harmless_lines
-    from nlk_net.io.positions import BadPosition
-
     try:
-        asked = retry_of(read(file), seat, turn)
+        turns = read_retry(file, seat, turn)
     except BadPosition as error:
-        raise click.ClickException(f"{file} {error}") from None
+        raise click.ClickException(str(error)) from None
     with reporting_bot_errors():
         try:
-            click.echo(harmless_lines(retried(load_bot(source), asked)))
+            click.echo(harmless_lines(run_retry(load_bot(source), turns)))
         except BotFailure as failure:
             if debug and failure.__cause__:
                 click.echo(failure)
