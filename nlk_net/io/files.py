@@ -140,7 +140,7 @@ def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str
     # The version is checked before the rest, since a newer file may have any other shape.
     found = fields.get("version") if isinstance(fields, dict) else None
     if type(found) is not int:  # `isinstance` would let `true` pass.
-        raise Damaged(path, "`version` must be a number")
+        raise Damaged(path, f"`version` must be a number, such as {version}")
     if found > version:
         raise Newer(path)
     if found < version:

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from nlk_cli.commands.admin import admin
 from nlk_cli.main import main
 from tests.support.processes import NLK
 
@@ -45,6 +47,21 @@ def test_a_password_with_no_terminal_to_type_it_at(nlk):
     host = subprocess.run(command, input="", env=nlk.env, **options)
     assert host.returncode == 1
     assert "set NLK_PASSWORD" in host.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ('{"version": 1, "address": "", "token": ""}', "admin.json is damaged"),
+        ('{"version": 1, "addr', "admin.json is damaged"),
+        ('{"version": 2}', "Upgrade nlk"),
+    ],
+)
+def test_an_admin_file_that_cannot_be_used(content, advice, tmp_path):
+    (tmp_path / "admin.json").write_text(content)
+    result = CliRunner().invoke(admin, ["players", "--data", str(tmp_path)])
+    assert result.exit_code == 1
+    assert advice in result.output
 
 
 def test_a_port_in_use(nlk):

@@ -114,11 +114,16 @@ def _running_host(folder: Path) -> AdminFile:
 
 
 def _ask_host(host: AdminFile, action: str, target: str) -> None:
+    try:
+        address = Address.parse(host.address)
+    except ValueError as error:
+        raise click.ClickException(f"The host's admin.json is damaged: {error}") from None
+
     def request(offset: int) -> Admin:
         return Admin(host.token, action, target, offset)
 
     async def ask(_password: str | None) -> None:
-        pages = await fetch_pages(Address.parse(host.address), request, Listing, None)
+        pages = await fetch_pages(address, request, Listing, None)
         rows = [row for page in pages for row in page.rows]
         if action in _HEADINGS:
             rows.insert(0, _HEADINGS[action])
