@@ -1,8 +1,8 @@
 """Child processes for callers that block.
 
 The arena asks a child for every move, so a message must cost next to nothing. The caller therefore
-simply blocks on the pipe, with no time-out. One watchdog thread looks at all such waits many times
-a second, and ends a wait that has lasted too long by killing the child's tree.
+simply blocks on the pipe, with no time-out. One watchdog thread looks at all children many times
+a second, and ends a wait that has lasted too long by killing that child's tree.
 """
 
 import subprocess
@@ -15,7 +15,6 @@ from math import inf
 from nlk_net.io.processes.messages import (
     EXIT_SECONDS,
     ChildDied,
-    ChildFailed,
     ChildHung,
     read_message,
     write_message,
@@ -87,102 +86,115 @@ class Child(Process):
 
     _STREAMS = subprocess.PIPE
 
+    def __init__(
+        self,
+        command: Sequence[str],
+        *,
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(command, cwd=cwd, env=env)
+        assert self._popen.stdin
+        assert self._popen.stdout
+        self._input = self._popen.stdin
+        self._output = self._popen.stdout
+        # The caller's thread writes only these two, so that a wait needs no lock.
+        self._wait_number = 0
+        self._time_limit: float | None = None  # while it waits
+        # The watchdog's thread writes only these.
+        self._timed_wait_number = 0
+        self._seconds_waited = 0.0
+        self._timed_out = False
+        _watchdog.watch(self)
+
     def send(self, message: bytes) -> None:
         """Send a message. If the child has died, the next `receive` says so."""
-        assert self._popen.stdin
-        with suppress(OSError, ValueError):  # The pipe is broken, or `end` has closed it.
-            write_message(self._popen.stdin, message)
+        try:
+            write_message(self._input, message)
+        except (OSError, ValueError):  # The pipe is broken, or `end` has closed it.
+            return
 
     def receive(self, seconds: float = inf) -> bytes:
         """Return the child's next message. Raises `ChildDied` or `ChildHung`."""
-        return self._exchange(None, seconds)
+        return self.ask(None, seconds)
 
-    def ask(self, question: bytes, seconds: float) -> bytes:
-        """Send a message and return the next one, with one time limit for both."""
-        return self._exchange(question, seconds)
+    def ask(self, question: bytes | None, seconds: float) -> bytes:
+        """Send a message, if one is given, and return the next one, all within one time limit."""
+        self._wait_number += 1
+        self._time_limit = seconds
+        try:
+            if question is not None:
+                self.send(question)
+            return read_message(self._output)
+        except (EOFError, OSError, ValueError):
+            pass
+        finally:
+            self._time_limit = None
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(EXIT_SECONDS)
+        status = self.end()
+        if self._timed_out:
+            raise ChildHung(seconds)
+        raise ChildDied(status)
 
     def end(self) -> int:
+        _watchdog.forget(self)
         status = super().end()
-        for pipe in (self._popen.stdin, self._popen.stdout):
-            assert pipe
+        for pipe in (self._input, self._output):
             with suppress(OSError):  # Part of a message may be left unsent.
                 pipe.close()
         return status
 
-    def _exchange(self, question: bytes | None, seconds: float) -> bytes:
-        assert self._popen.stdout
-        wait = _Wait(self._popen, self._tree, seconds)
-        _watchdog.watch(wait)
-        try:
-            if question is not None:
-                self.send(question)
-            return read_message(self._popen.stdout)
-        except (EOFError, OSError, ValueError):
-            pass
-        finally:
-            _watchdog.forget(wait)
-        raise self._failure(wait, seconds)
-
-    def _failure(self, wait: "_Wait", seconds: float) -> ChildFailed:
-        with suppress(subprocess.TimeoutExpired):
-            self._popen.wait(EXIT_SECONDS)
-        status = self.end()
-        if wait.timed_out:
-            return ChildHung(seconds)
-        return ChildDied(status)
-
-
-class _Wait:
-    """One wait for a message."""
-
-    def __init__(self, popen: subprocess.Popen[bytes], tree: Tree, seconds: float) -> None:
-        self._popen = popen
-        self._tree = tree
-        self._seconds_left = seconds
-        self.timed_out = False
-
-    def count(self, seconds: float) -> None:
-        """Count some time against this wait, and end it if no message can be expected any more."""
-        self._seconds_left -= seconds
-        if self._popen.poll() is not None:
+    def _count_tick(self, seconds: float) -> None:
+        """Count a tick against the current wait, and end it if no message is to be expected."""
+        limit = self._time_limit
+        if limit is None:
+            return
+        if self._timed_wait_number != self._wait_number:
+            # This wait began during the tick, which therefore does not count.
+            self._timed_wait_number = self._wait_number
+            self._seconds_waited = 0
+            return
+        self._seconds_waited += seconds
+        if self.poll() is not None:
             # Something that the child has forked may be holding the pipe open.
             self._tree.kill()
-        elif self._seconds_left <= 0:
-            self.timed_out = True
+        elif self._seconds_waited >= limit:
+            self._timed_out = True
             self._tree.kill()
 
 
 class _Watchdog:
+    """Its thread runs for as long as there is a child to watch."""
+
     def __init__(self) -> None:
-        self._waits: set[_Wait] = set()
+        self._children: set[Child] = set()
         self._lock = threading.Lock()
         self._running = False
 
-    def watch(self, wait: _Wait) -> None:
+    def watch(self, child: Child) -> None:
         with self._lock:
-            self._waits.add(wait)
+            self._children.add(child)
             if not self._running:
                 threading.Thread(target=self._run, name="watchdog", daemon=True).start()
                 self._running = True
 
-    def forget(self, wait: _Wait) -> None:
+    def forget(self, child: Child) -> None:
         with self._lock:
-            self._waits.remove(wait)
+            self._children.discard(child)
 
     def _run(self) -> None:
         while True:
-            with self._lock:
-                earlier = self._waits.copy()
             start = time.monotonic()
             time.sleep(TICK_SECONDS)
+            seconds = _tick_since(start)
             with self._lock:
-                lasting = self._waits & earlier
-                if not (self._waits or earlier):
+                children = list(self._children)
+                if not children:
                     self._running = False
                     return
-            seconds = _tick_since(start)
-            for wait in lasting:
-                wait.count(seconds)
+            for child in children:
+                child._count_tick(seconds)
 
 
 _watchdog = _Watchdog()
