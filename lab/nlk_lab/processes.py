@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from nlk_net.protocol.limits import MAIN_TABLE
 
-LOOPBACK = "127.0.0.1"
+LOOPBACK_IP = "127.0.0.1"
 NO_SHELL = "The command has no shell, so cd, &&, |, >, ~ and variables do not work. Use a script."
 
 _SHELL_BUILTINS = ("cd", "source", "export")
@@ -18,7 +18,7 @@ class CannotRun(Exception):
     """A command cannot be run. The message says why, and what to do."""
 
 
-def found(command: Sequence[str], folder: str = "") -> list[str]:
+def resolve_command(command: Sequence[str], folder: str = "") -> list[str]:
     """Return the command with its program's whole path, which Windows needs for a script.
 
     A relative path is taken from `folder`. Raises `CannotRun`.
@@ -52,4 +52,4 @@ def needs_shell(command: Sequence[str]) -> bool:
 
 def client_environment(port: int) -> dict[str, str]:
     """Return the environment for a client that is to play at the main table on this port."""
-    return {**os.environ, "NLK_ADDRESS": f"{LOOPBACK}:{port}", "NLK_TABLE": MAIN_TABLE}
+    return {**os.environ, "NLK_ADDRESS": f"{LOOPBACK_IP}:{port}", "NLK_TABLE": MAIN_TABLE}

@@ -6,7 +6,7 @@ from nlk_cli import options
 from nlk_cli.running import run, terminate_on_hang_up, until_interrupted
 from nlk_lab.check.run import check_client
 from nlk_lab.check.scenarios import SCENARIOS, Scenario
-from nlk_lab.processes import CannotRun, found
+from nlk_lab.processes import CannotRun, resolve_command
 
 # A shell gives these exit statuses to a program that SIGINT or SIGTERM has ended.
 _INTERRUPTED = 130
@@ -28,7 +28,7 @@ def check(command: tuple[str, ...], only: str | None, patience: float) -> None:
 
     async def check_and_set_status() -> None:
         nonlocal status
-        passed = await check_client(found(command), scenarios, patience, click.echo)
+        passed = await check_client(resolve_command(command), scenarios, patience, click.echo)
         status = 0 if passed else 1
 
     terminate_on_hang_up()

@@ -14,7 +14,7 @@ import trio
 from nlk_lab.check.observer import Observer
 from nlk_lab.check.relay import Relay
 from nlk_lab.check.scenarios import Scenario
-from nlk_lab.processes import LOOPBACK, CannotRun, client_environment
+from nlk_lab.processes import LOOPBACK_IP, CannotRun, client_environment
 from nlk_net.io.processes.asynchronous import Process
 from nlk_net.io.processes.messages import exit_text
 from nlk_net.text import harmless
@@ -128,7 +128,7 @@ async def try_client(command: Sequence[str], observer: Observer, patience: float
         await Relay(client, await connect(), observer).run()
 
     async with running_host(settings) as connect, trio.open_nursery() as nursery:
-        listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
+        listeners = await trio.open_tcp_listeners(0, host=LOOPBACK_IP)
         nursery.start_soon(trio.serve_listeners, relay, listeners)
         async with await _start(command, listeners[0].socket.getsockname()[1]) as process:
             nursery.start_soon(_keep_last_output, process, output)

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from nlk_lab.bots.loading import BotFile, prepare_level, read_bot
-from nlk_lab.processes import NO_SHELL, CannotRun, found, needs_shell
+from nlk_lab.processes import NO_SHELL, CannotRun, needs_shell, resolve_command
 from nlk_net.bots.levels import levels_for
 from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
@@ -42,7 +42,7 @@ def entrant_for(source: str) -> Entrant:
     if not source.startswith(COMMAND_PREFIX):
         return Entrant(source, read_bot(source))
     words = split_command(source.removeprefix(COMMAND_PREFIX))
-    found(words)  # A missing program is reported now, and not by a worker.
+    resolve_command(words)  # A missing program is reported now, and not by a worker.
     if needs_shell(words):
         print(f"Note: {NO_SHELL}", file=sys.stderr)
     return Entrant(source, command=words)

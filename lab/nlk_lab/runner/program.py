@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from nlk_lab.processes import LOOPBACK, CannotRun, client_environment, found
+from nlk_lab.processes import LOOPBACK_IP, CannotRun, client_environment, resolve_command
 from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.time_limits import too_slow
@@ -25,7 +25,7 @@ class EntrantLink(Link):
     """A seat's link to the lobby. This base drops all messages, for a seat played elsewhere."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(LOOPBACK)
+        super().__init__(LOOPBACK_IP)
         self.name = name
         # This takes effect when the worker next waits for the entrant.
         self.forfeit: Forfeit | None = None
@@ -44,10 +44,12 @@ class Program(EntrantLink):
         """Start the program, and give it `seconds` to connect. Raises `Forfeited`."""
         super().__init__(name)
         command, folder = entrant.command, entrant.folder
-        with socket.create_server((LOOPBACK, 0)) as listener:
+        with socket.create_server((LOOPBACK_IP, 0)) as listener:
             try:
                 environment = client_environment(listener.getsockname()[1])
-                self._process = Process(found(command, folder), env=environment, cwd=folder or None)
+                self._process = Process(
+                    resolve_command(command, folder), env=environment, cwd=folder or None
+                )
             except (OSError, CannotRun) as error:
                 problem = f"Cannot run {command[0]}: {error}"
                 raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
