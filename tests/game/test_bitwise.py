@@ -54,7 +54,7 @@ def test_phase_one_has_the_games_moves_and_leads_to_its_phase_two(seed, players)
 
     assert phase_one.is_over(rules, position)
     assert SUITS[phase_one.trump_of(rules, position)] == game.view(0).trump
-    second = BitPhaseTwo(0, [0] * players, [0] * players, 0, 0, 7, [0] * players)
+    second = BitPhaseTwo(0, [0] * players, [0] * players, 0, 0, 0, 7, [0] * players)
     phase_one.start_phase_two(rules, position, second)
     assert second == BitPhaseTwo.of(phase_of(game))
 

@@ -17,7 +17,7 @@ from nlk_net.game.cards import CARDS, MAX_PLAYERS
 
 # A list in a position is annotated with its NumPy type and its greatest length.
 SetsBySeat: TypeAlias = Annotated[list[Bits], "i8", MAX_PLAYERS]
-NumbersBySeat: TypeAlias = Annotated[list[int], "i1", MAX_PLAYERS]
+NumbersBySeat: TypeAlias = Annotated[list[int], "i8", MAX_PLAYERS]
 # A card's number is its place in `CARDS`. One more entry lets `bit_length` serve as an index too.
 SetsByCard: TypeAlias = Annotated[list[Bits], "i8", len(CARDS) + 1]
 NumbersByCard: TypeAlias = Annotated[list[int], "i1", len(CARDS)]

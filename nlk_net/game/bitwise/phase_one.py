@@ -133,6 +133,7 @@ def start_phase_two(rules: StackRules, first: BitPhaseOne, second: BitPhaseTwo) 
         second.hands[seat] = first.stacks[seat]
         second.next_seat[seat] = (seat + rules.phase_two_step) % rules.players
     second.players = second.holders = rules.players
+    second.table_limit = 2 * rules.players
     second.attacker = first.to_move
     second.idle_bouts = second.outs = 0
     second.attack = second.beaten = second.ranks = 0

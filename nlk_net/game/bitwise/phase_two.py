@@ -62,6 +62,7 @@ class BitPhaseTwo:
     hands: SetsBySeat
     next_seat: NumbersBySeat  # for each player who is not out, the next one in playing order
     holders: int  # the number of players who are not out
+    table_limit: int  # the most cards that a bout can have
     attacker: int
     idle_bouts: int
     went_out: NumbersBySeat  # who has gone out since this position was set up, in order
@@ -81,11 +82,13 @@ class BitPhaseTwo:
         next_seat = [0] * players
         for place, seat in enumerate(in_play):
             next_seat[in_play[place - 1]] = seat
+        most_attacks = len(in_play) if phase.rules.throw_limit == "holding" else players
         position = cls(
             players=players,
             hands=phase.hands.copy(),
             next_seat=next_seat,
             holders=len(in_play),
+            table_limit=2 * most_attacks,
             attacker=in_play[0] if in_play else NOBODY,
             idle_bouts=phase.idle_bouts,
             went_out=[0] * players,
@@ -118,7 +121,7 @@ def play_bout(rules: BoutRules, position: BitPhaseTwo, choose: Choose, chooser: 
                 wanted = 0
                 while True:
                     legal = hands[thrower] & ranks
-                    if legal and thrower != defender:
+                    if legal and thrower != defender and beaten.bit_count() < position.table_limit:
                         wanted = choose(chooser, thrower, legal, legal & non_trumps, True)
                         if wanted:
                             break
@@ -159,9 +162,6 @@ def play_bout(rules: BoutRules, position: BitPhaseTwo, choose: Choose, chooser: 
         if not hands[defender]:
             position.somebody_is_out = True
             break
-        most_attacks = position.holders if rules.limit_by_holders else position.players
-        if beaten.bit_count() >= 2 * most_attacks:
-            break
         ranks |= rules.same_rank[attack_index] | rules.same_rank[answer.bit_length()]
         thrower = attacker
         attack = 0
@@ -171,7 +171,7 @@ def play_bout(rules: BoutRules, position: BitPhaseTwo, choose: Choose, chooser: 
     position.attacker = next_attacker
     position.idle_bouts = 0 if beaten else position.idle_bouts + 1
     if position.somebody_is_out:
-        _go_out(position, attacker)
+        _go_out(rules, position, attacker)
     return True
 
 
@@ -184,7 +184,7 @@ def _pause(position: BitPhaseTwo, attack: Bits, beaten: Bits, ranks: Bits, throw
     return False
 
 
-def _go_out(position: BitPhaseTwo, first: int) -> None:
+def _go_out(rules: BoutRules, position: BitPhaseTwo, first: int) -> None:
     """Take the players with no cards out of the playing order, from seat `first` on."""
     seat = first
     for _ in range(position.holders):
@@ -199,6 +199,8 @@ def _go_out(position: BitPhaseTwo, first: int) -> None:
             if position.attacker == seat:
                 position.attacker = following
         seat = following
+    if rules.limit_by_holders:
+        position.table_limit = 2 * position.holders
     position.somebody_is_out = False
     position.idle_bouts = 0
 

@@ -148,7 +148,6 @@ def _credit_path(state: Any, nodes: Any, loser: int) -> None:
     if loser != NOBODY:
         state.scores[loser] = 0
 
-    nodes[_ROOT].visits += 1
     for step in range(state.depth):
         node = nodes[state.path[step]]
         node.visits += 1
@@ -168,7 +167,9 @@ def _run(rules: Any, start: Any, states: Any, nodes: Any, work: int) -> tuple[in
         state.node = _ROOT if len(nodes) > 1 else _OFF_THE_TREE
         bouts = play_to_end(rules[0], state.position, _choose, (state, nodes))
         loser = loser_of(state.position)
-        _credit_path(state, nodes, loser)
+        if state.depth:
+            _credit_path(state, nodes, loser)
+        nodes[_ROOT].visits += 1
         visits += 1
         if loser == state.seat:
             losses += 1
