@@ -19,18 +19,24 @@ def choose(turn: Turn) -> str:
         losers = [loser_after(move, game.copy(), trump, turn.random) for _ in range(PLAYOUTS)]
         return losers.count(turn.view.seat)
 
-    usual = thrifty(game.legal_moves, trump)
+    usual = usual_move(game.legal_moves, trump)
+    # Among the moves that lose least, the usual one is preferred.
     return min(turn.legal, key=lambda move: (losses(move), move != usual))
 
 
 def loser_after(move: str, game: Game, trump: str, random: Random) -> int | None:
     game.play(move)
     while not game.outcome:
-        legal = game.legal_moves
-        game.play(random.choice(legal) if random.random() < SLIPS else thrifty(legal, trump))
+        if random.random() < SLIPS:
+            game.play(random.choice(game.legal_moves))
+        else:
+            game.play(usual_move(game.legal_moves, trump))
     return game.outcome.loser
 
 
-def thrifty(legal: tuple[str, ...], trump: str) -> str:
-    """As `normal` plays: the lowest card that is no trump, or `pass`, or else the first move."""
-    return next((move for move in legal if move != "take" and move[-1] != trump), legal[0])
+def usual_move(legal: tuple[str, ...], trump: str) -> str:
+    """Return `normal`'s move: the lowest card that is no trump, or `pass`, or the first move."""
+    for move in legal:
+        if move != "take" and not move.endswith(trump):
+            return move
+    return legal[0]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Hashable
 from ipaddress import IPv6Network, ip_address
 from typing import Generic, TypeVar
 
-# Tunnels come from here, so it may be many people and has no share of its own.
+# This is the source of every connection from this machine. The per-address limits do not apply to
+# it, because tunnels come from here and so it may be many people.
 LOOPBACK = "loopback"
 OPERATOR = "operator"  # the address of a player who runs the host in their own process
 
@@ -14,16 +15,27 @@ T = TypeVar("T", bound=Hashable)
 
 
 def source_of(address: str) -> str:
-    """What counts as one address: an IPv6 customer has a whole /64 to pick from."""
-    if address in (LOOPBACK, OPERATOR) or (parsed := ip_address(address)).is_loopback:
+    """Return the source of an address, which is what the per-address limits count by."""
+    if address in (LOOPBACK, OPERATOR):
         return LOOPBACK
-    return address if parsed.version == 4 else str(IPv6Network((int(parsed), 64), strict=False))
+    parsed = ip_address(address)
+    if parsed.is_loopback:
+        return LOOPBACK
+    if parsed.version == 4:
+        return address
+    # An IPv6 customer has a whole /64 network to pick from.
+    return str(IPv6Network((int(parsed), 64), strict=False))
 
 
 def visitor_source(address: str) -> str:
-    """For a gateway's visitor, who is one person unless they come through a tunnel."""
+    """Return the source of a gateway's visitor.
+
+    Tunnels use only the two usual loopback addresses, so any other one counts as one person.
+    """
     source = source_of(address)
-    return address if source == LOOPBACK and address not in ("127.0.0.1", "::1") else source
+    if source == LOOPBACK and address not in ("127.0.0.1", "::1"):
+        return address
+    return source
 
 
 class RateLimit:
@@ -37,13 +49,14 @@ class RateLimit:
         self._updated = -math.inf
 
     def covers(self, cost: float, now: float) -> bool:
+        """Refill the bucket, and return whether it holds enough for `cost`."""
         if now > self._updated:
             self.left = min(self._burst, self.left + (now - self._updated) * self._per_second)
             self._updated = now
         return self.left >= cost
 
     def spend(self, cost: float, now: float) -> bool:
-        """False, and nothing is spent, if there is too little left."""
+        """Take `cost` from the bucket. If too little is left, take nothing and return False."""
         covered = self.covers(cost, now)
         if covered:
             self.left -= cost
@@ -51,10 +64,12 @@ class RateLimit:
 
 
 class RateLimits(dict[Hashable, RateLimit]):
-    """One for each key, made on demand. Past `kept`, the oldest is dropped."""
+    """A `RateLimit` for each key, made on demand. Past `kept` keys, the oldest is dropped."""
 
     def __init__(self, burst: float, per_second: float, kept: int = 10_000) -> None:
-        self._burst, self._per_second, self._kept = burst, per_second, kept
+        self._burst = burst
+        self._per_second = per_second
+        self._kept = kept
 
     def __missing__(self, key: Hashable) -> RateLimit:
         if len(self) >= self._kept:
@@ -66,6 +81,7 @@ class FairQueue(Generic[T]):
     """Addresses take turns, and so do the items of each address. An item is in it only once."""
 
     def __init__(self) -> None:
+        # Dictionaries keep their order, so the inner ones serve as ordered sets.
         self._by_source: dict[str, dict[T, None]] = {}
 
     def __bool__(self) -> bool:
@@ -75,14 +91,16 @@ class FairQueue(Generic[T]):
         self._by_source.setdefault(source, {})[item] = None
 
     def discard(self, source: str, item: T) -> None:
-        if item in (items := self._by_source.get(source, {})):
+        items = self._by_source.get(source, {})
+        if item in items:
             del items[item]
             if not items:
                 del self._by_source[source]
 
     def pop(self) -> T:
         source = next(iter(self._by_source))
-        items = self._by_source[source] = self._by_source.pop(source)  # now it is the last
+        items = self._by_source.pop(source)
+        self._by_source[source] = items  # Now this source is the last in line.
         item = next(iter(items))
         self.discard(source, item)
         return item
@@ -91,9 +109,10 @@ class FairQueue(Generic[T]):
 def least_wanted(
     items: Collection[T], keep: int, worth: Callable[[T], float], source: Callable[[T], str]
 ) -> list[T]:
-    """Which to drop so that `keep` remain: what one address has past a quarter, then the rest.
+    """Return the items to drop so that `keep` of them remain.
 
-    Within each of those the least worth goes first, and among equals the earliest.
+    First go those that one address has beyond a quarter of `keep`, and then the others. In both
+    groups the item of least worth goes first, and among equals the earliest.
     """
     ranked = sorted(items, key=worth)
     held = Counter(map(source, ranked))
@@ -101,7 +120,9 @@ def least_wanted(
     others: list[T] = []
     for item in ranked:
         address = source(item)
-        is_over = address != LOOPBACK and held[address] > keep // 4
-        (over_share if is_over else others).append(item)
+        if address != LOOPBACK and held[address] > keep // 4:
+            over_share.append(item)
+        else:
+            others.append(item)
         held[address] -= 1
     return (over_share + others)[: max(0, len(ranked) - keep)]

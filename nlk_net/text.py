@@ -4,17 +4,16 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeAlias
 
 MAX_NAME = 32
 _MAX_UNTIDY_NAME = 256  # the time to normalise a text grows with the square of its length
 
-# Turns an English template and its values into a sentence. Clients pass their translator.
+# This turns an English template and its values into a sentence. Clients pass their translator.
 Say: TypeAlias = Callable[..., str]
 
-_JOINERS = "\u200c\u200d"  # Persian words and emoji need them
-# Scotland's and its like are spelled in invisible tags, which are allowed nowhere else.
+_JOINERS = "\u200c\u200d"  # Persian words and emoji need these.
+# Scotland's flag and its like are spelled in invisible tags, which are allowed nowhere else.
 _FLAG = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)")
 _EMOJI = re.compile("[\U0001f300-\U0001faff]")  # some are newer than Python's tables
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # printable by category, blank on a screen
@@ -40,21 +39,27 @@ def decode_text(data: bytes, *, utf8_only: bool = False) -> str:
 
 
 def harmless(text: str) -> str:
-    """One line that no terminal or log acts on: controls and direction marks become `?`."""
+    """Return a line that no terminal or log acts on. Controls and direction marks become `?`."""
     if text.isprintable():
         return text
     parts = _FLAG.split(text.replace("\t", " "))
-    return "".join(
-        "?"
-        if n % 2 == 0 and unicodedata.category(c) in _UNSAFE_CATEGORIES and c not in _JOINERS
-        else c
-        for n, part in enumerate(parts)
-        for c in part
-    )
+    # The flags are at the odd places, and stay as they are.
+    for place in range(0, len(parts), 2):
+        parts[place] = "".join("?" if _is_unsafe(char) else char for char in parts[place])
+    return "".join(parts)
+
+
+def _is_unsafe(char: str) -> bool:
+    return unicodedata.category(char) in _UNSAFE_CATEGORIES and char not in _JOINERS
+
+
+def _is_visible(char: str) -> bool:
+    """Return whether it is a letter, a number, a punctuation mark or a symbol."""
+    return unicodedata.category(char)[0] in "LNPS" or _EMOJI.match(char) is not None
 
 
 def clean_name(text: str, say: Say = str.format) -> str:
-    """The name of a player or a table, with tidy spaces. Raises `BadName`."""
+    """Return the name of a player or a table, with tidy spaces. Raises `BadName`."""
     too_long = BadName(say("A name has at most {n} characters.", n=MAX_NAME))
     if len(text) > _MAX_UNTIDY_NAME:
         raise too_long
@@ -63,12 +68,15 @@ def clean_name(text: str, say: Say = str.format) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if len(name) > MAX_NAME:
         raise too_long
-    if not (any(unicodedata.category(char)[0] in "LNPS" for char in name) or _EMOJI.search(name)):
+    if not any(map(_is_visible, name)):
         raise BadName(say("A name needs at least one visible character."))
     return name
 
 
 def read_seconds(text: str, most: float) -> float | None:
-    with suppress(ValueError):
-        return seconds if 0 <= (seconds := float(text.replace(",", "."))) <= most else None
-    return None
+    """Return the number that a person typed, or None unless it is one from 0 to `most`."""
+    try:
+        seconds = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds <= most else None

@@ -11,7 +11,8 @@ import { decode, encode } from "@msgpack/msgpack";
 function choose({ legal, view }) {
   if (view.phase === 1) return legal[0];
   const plain = legal.find((move) => move.includes(" ") && !move.endsWith(view.trump));
-  return plain ?? (legal.includes("pass") ? "pass" : legal[0]); // Never throw in a trump.
+  if (plain) return plain;
+  return legal.includes("pass") ? "pass" : legal[0]; // Never throw in a trump.
 }
 
 /** @param {string} text */
@@ -54,7 +55,8 @@ function handle(message) {
   const ended = events.find(({ type }) => type === "ended");
   // We have no seat while we wait for the next game, and seat 0 is a seat.
   if (ended && table.seat != null) {
-    console.log(`Game ${++played}: ${ended.loser === table.seat ? "lost" : "survived"}.`);
+    played += 1;
+    console.log(`Game ${played}: ${ended.loser === table.seat ? "lost" : "survived"}.`);
     send({ type: played < games ? "ready" : "leave" }); // Leaving frees the seat at once.
   }
   if (message.type === "left") socket.end();

@@ -24,6 +24,8 @@ BotLike: TypeAlias = Strategy | Chooser | type[Chooser]
 
 @dataclass(frozen=True)
 class Bot:
+    """A bot's code, which is a function, an object with `choose`, or a class of such objects."""
+
     source: str  # This is a level or a file, as a command takes it.
     code: BotLike
     quick: bool = False  # A quick bot needs no thread.

@@ -14,6 +14,8 @@ from nlk_net.game.rules import STANDARD
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Turn:
+    """All that a bot knows when it is to move. docs/bots.md describes each field."""
+
     legal: Sequence[Move]
     view: View
     random: Random = field(repr=False)
@@ -22,7 +24,7 @@ class Turn:
     seconds: float | None = field(default=None, compare=False)  # left for this move, if limited
 
     def game(self) -> Game:
-        """A game of your own at this turn, rebuilt from the events, to copy and play on.
+        """Return a game of your own at this turn, rebuilt from the events, to copy and play on.
 
         In phase one each call makes a new guess at the talon's order, with `random`.
         """
@@ -33,7 +35,7 @@ Strategy: TypeAlias = Callable[[Turn], Move]
 
 
 def replay_to(seat: int, events: Sequence[Event], rules: Rules, random: Random) -> Replay:
-    """The game up to the turn of `seat` that follows `events`. Raises `ValueError`."""
+    """Return the game up to the turn of `seat` that follows `events`. Raises `ValueError`."""
     replay = Replay.from_events(events, rules, random)
     # Those who were asked to throw in before this seat have passed, which caused no event.
     while replay.game.outcome or replay.game.to_move != seat:
@@ -44,7 +46,7 @@ def replay_to(seat: int, events: Sequence[Event], rules: Rules, random: Random) 
 def turn_in(
     game: Game, events: Sequence[Event], random: Random, seconds: float | None = None
 ) -> Turn:
-    """The turn of the seat to move. It holds nothing that the seat may not know."""
+    """Return the turn of the seat to move. It holds nothing that the seat may not know."""
     return Turn(
         legal=game.legal_moves,
         view=game.view(game.to_move),
@@ -64,14 +66,16 @@ class Position(msgspec.Struct, frozen=True, kw_only=True):
     events: tuple[Event, ...]
 
     def turns(self) -> Iterator[Turn]:
-        """Each turn that the seat has had in this game, and last this one. Raises `ValueError`."""
-        random, replay = Random(self.seed), self._replay()
-        for game, _, known in replay.steps():
+        """Yield the seat's earlier turns in this game, and last this one. Raises `ValueError`."""
+        random = Random(self.seed)
+        replay = self._replay()
+        for game, _, events_so_far in replay.steps():
             if game.to_move == self.seat:
-                yield turn_in(game, self.events[:known], random)
+                yield turn_in(game, self.events[:events_so_far], random)
         yield turn_in(replay.game, self.events, random)
 
     def turn(self) -> Turn:
+        """Return this turn. Raises `ValueError` if the events do not lead to it."""
         return turn_in(self._replay().game, self.events, Random(self.seed))
 
     def _replay(self) -> Replay:

@@ -1,4 +1,4 @@
-"""The simple, sound way to play."""
+"""The `normal` bot's way to play, which is simple and sound. The searches call it "usual"."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from nlk_net.game import Move
 
 
 def yardstick(legal: Sequence[Move], trump: str | None) -> Move:
-    """The lowest non-trump that serves; else the lowest trump, which it never throws in."""
+    """Return the lowest card that is no trump, or else the lowest trump. It throws in no trump."""
     if trump is None:  # phase one
         return legal[0]
     # Legal moves come lowest card first, and end in their suit; `take` or `pass` comes last.
@@ -17,5 +17,6 @@ def yardstick(legal: Sequence[Move], trump: str | None) -> Move:
 
 
 def usual_first(legal: Sequence[Move], trump: str | None) -> list[Move]:
+    """Return the legal moves, with the `normal` bot's first."""
     usual = yardstick(legal, trump)
     return [usual, *(move for move in legal if move != usual)]

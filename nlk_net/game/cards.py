@@ -20,7 +20,7 @@ SUIT = {card: card[-1] for card in CARDS}
 
 
 def lowest_rank(players: int) -> int:
-    """Return the lowest rank in the pack. Nine players use all, and each player fewer one less."""
+    """Return the pack's lowest rank. Nine players use every rank, and eight all but the twos."""
     return MAX_PLAYERS - players
 
 

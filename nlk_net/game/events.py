@@ -25,10 +25,11 @@ class Dealt(_Event, frozen=True):
     names: tuple[str, ...]
     cards: tuple[Card, ...]
     cuts: tuple[str, ...]
-    # Not `Rules`: a newer host may have more options. An older one sends none.
+    # This is no `Rules`, since a newer host may have more options. An older one sends none.
     rules: dict[str, Any] | None = None
 
     def __hash__(self) -> int:
+        # The usual hash of all fields would fail on the dictionary of rules.
         return hash((self.game, self.cards))
 
 

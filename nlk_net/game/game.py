@@ -20,7 +20,7 @@ class IllegalMove(ValueError):
 
 
 class _NoSuchSeat(ValueError, IndexError):
-    """Callers may catch either."""
+    """A seat is not at the table. The public API lets callers catch either base class."""
 
 
 class Game:
@@ -53,7 +53,7 @@ class Game:
         return f"<Game of {self.players}: {state}>"
 
     def play(self, move: Move) -> list[Event]:
-        """Make a move, and return what it caused. Raises `IllegalMove` and changes nothing."""
+        """Make a move, and return what it caused. An `IllegalMove` changes nothing."""
         if move not in self.legal_moves:
             if not isinstance(move, str):
                 raise IllegalMove(
@@ -72,35 +72,44 @@ class Game:
         return events
 
     def view(self, seat: int) -> View:
-        """What that seat sees. Raises `ValueError` for a seat that is not at the table."""
+        """Return what that seat sees. Raises `ValueError` for a seat that is not at the table."""
         if not 0 <= seat < self.players:
             raise _NoSuchSeat(f"the seats are 0 to {self.players - 1}, not {seat}")
         return self._phase.view(seat)
 
     def key(self) -> Hashable:
-        """Equal for positions that play on alike, however they were reached."""
+        """Return a key that is equal for positions that play on alike, however they arose."""
         return self._phase.key()
 
     def to_text(self) -> str:
-        """The position as one line, which includes the talon's order. See docs/bots.md."""
+        """Return the position as one line, which includes the talon's order. See docs/bots.md."""
         return position_text.write(self._phase, self.dealer)
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        """The game at a position from `to_text`. It has no `first_cards`. Raises `ValueError`."""
+        """Return the game at a position from `to_text`. Raises `ValueError`.
+
+        Its `first_cards` are empty, since the text does not tell them.
+
+        >>> Game.from_text("2 7C,AS/8C/out/out - S 0 0 1 0 0 -").legal_moves
+        ('lead 7C', 'lead AS')
+        """
         game = cls.__new__(cls)
         phase, game.players, game.dealer = position_text.read(text)
-        game._phase, game.rules, game.first_cards = phase, phase.rules, ()
+        game._phase = phase
+        game.rules = phase.rules
+        game.first_cards = ()
         game.outcome = phase.outcome if isinstance(phase, PhaseTwo) else None
         game.to_move, game.legal_moves = phase.to_move, phase.legal
         return game
 
     def copy(self) -> Self:
+        """Return a game at the same position, which can be played on without changing this one."""
         twin = copy.copy(self)
         twin._phase = self._phase.copy()
         return twin
 
 
 def phase_of(game: Game) -> PhaseOne | PhaseTwo:
-    """For our own searches. The phases are no part of the promised interface."""
+    """Return the game's present phase, for our own searches. It is no part of the public API."""
     return game._phase

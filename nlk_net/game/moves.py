@@ -14,41 +14,47 @@ BARE_VERBS = ("draw", "keep", "take", "pass")
 
 
 def split(move: Move) -> tuple[str, str]:
-    """The verb, and the card or seat ("" for none)."""
+    """Return the move's verb, and its card or seat, which is "" if it has neither."""
     verb, _, target = move.partition(" ")
     return verb, target
 
 
 def card_verb(legal: Sequence[Move]) -> str:
-    """What playing a card is called at a phase-two turn with these legal moves."""
+    """Return the verb for playing a card, at a turn of phase two with these legal moves."""
     return {"take": "beat", "pass": "throw"}.get(legal[-1], "lead")
 
 
-Show: TypeAlias = Callable[[Card], str]
+Show: TypeAlias = Callable[[Card], str]  # It spells a card for the reader.
 
 
 def why_illegal(
     move: Move, legal: Sequence[Move], view: View, show: Show = str, say: Say = str.format
 ) -> str:
+    """Return a sentence that tells a player why `move` is not among the `legal` ones."""
     if not legal:
         return say("The game is over.")
     verb, target = split(move)
     is_gift = verb == "give" and target in map(str, range(len(view.counts)))
-    if not (is_gift or move in BARE_VERBS or (verb in CARD_VERBS and target in ORDER)):
+    plays_card = verb in CARD_VERBS and target in ORDER
+    if not (is_gift or plays_card or move in BARE_VERBS):
         return say("{text} is not a move.", text=repr(move[:40]))
     if view.phase == 1:
         if is_gift:
             return _why_no_gift(int(target), view, show, say)
-        return _phase_one_duty(legal, view, show, say)
+        return _what_phase_one_expects(legal, view, show, say)
+    return _why_not_in_bout(verb, target, view, show, say)
+
+
+def _why_not_in_bout(verb: str, target: str, view: View, show: Show, say: Say) -> str:
     table = view.table or ()
     if not table:
-        expected, duty = "lead", say("You attack: lead any card.")
-    elif len(table) % 2:
-        expected, duty = "beat", say("You defend: beat {card}, or take.", card=show(table[-1]))
-    else:
-        expected, duty = "throw", say("You may throw in a card, or pass.")
-    if verb != expected:
-        return duty
+        if verb != "lead":
+            return say("You attack: lead any card.")
+    elif len(table) % 2 == 1:
+        if verb != "beat":
+            return say("You defend: beat {card}, or take.", card=show(table[-1]))
+    elif verb != "throw":
+        return say("You may throw in a card, or pass.")
     if target not in view.hand:
         return say("You do not hold {card}.", card=show(target))
     if verb == "beat":
@@ -70,7 +76,7 @@ def _why_no_gift(to: int, view: View, show: Show, say: Say) -> str:
     return say("You have no card to give onto {card} now.", card=show(view.tops[to]))
 
 
-def _phase_one_duty(legal: Sequence[Move], view: View, show: Show, say: Say) -> str:
+def _what_phase_one_expects(legal: Sequence[Move], view: View, show: Show, say: Say) -> str:
     assert view.tops is not None
     if view.drawn and "keep" in legal:
         return say("You drew {card}, and must place it first.", card=show(view.drawn))

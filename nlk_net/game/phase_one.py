@@ -17,6 +17,13 @@ _RECEIVERS = {gift: seat for seat, gift in enumerate(_GIFTS)}
 
 
 class PhaseOne:
+    """A position of phase one.
+
+    A card fits another player's stack if it is one rank above that stack's top. In a turn the
+    player may first give away their own top card. Then they draw, and give each drawn card away,
+    until they keep one.
+    """
+
     legal: tuple[Move, ...]  # empty once the talon's last card is kept
 
     def __init__(
@@ -35,10 +42,15 @@ class PhaseOne:
     def play(self, move: Move) -> list[Event]:
         if move == "draw":
             card = self.drawn = self.talon.pop()
-            # The talon's last card is always kept, so nobody starts phase two empty-handed.
-            self.legal = self._choices(card, ("keep",)) if self.talon else ("keep",)
+            if self.talon:
+                self.legal = self._choices(card, ("keep",))
+            else:
+                # The talon's last card is always kept, so nobody starts phase two empty-handed.
+                self.legal = ("keep",)
             return [Drew(self.to_move, card)]
-        return self._keep() if move == "keep" else self._give(_RECEIVERS[move])
+        if move == "keep":
+            return self._keep()
+        return self._give(_RECEIVERS[move])
 
     def view(self, seat: int) -> View:
         return View(
@@ -67,6 +79,7 @@ class PhaseOne:
         self.legal = self._choices(stack[-1], ("draw",)) if stack else ("draw",)
 
     def _choices(self, card: Card, otherwise: tuple[Move]) -> tuple[Move, ...]:
+        """Return the gifts of this card, and the move `otherwise` if the rules leave it open."""
         below = self._rank_below[card]
         if below not in self._top_ranks:
             return otherwise
@@ -74,12 +87,16 @@ class PhaseOne:
         for seat, rank in enumerate(self._top_ranks):
             if rank == below and seat != self.to_move:
                 gifts += (_GIFTS[seat],)
-        return gifts if gifts and self.rules.giving == "must" else gifts + otherwise
+        if gifts and self.rules.giving == "must":
+            return gifts
+        return gifts + otherwise
 
     def _give(self, to: int) -> list[Event]:
-        seat, from_stack = self.to_move, self.drawn is None
+        seat = self.to_move
         stack = self.stacks[seat]
-        card, self.drawn = self.drawn or stack.pop(), None
+        from_stack = self.drawn is None
+        card = stack.pop() if self.drawn is None else self.drawn
+        self.drawn = None
         self.stacks[to].append(card)
         self._top_ranks[to] = RANK[card]
         self.legal = ("draw",)
@@ -90,8 +107,9 @@ class PhaseOne:
         return [Gave(seat, to, card)]
 
     def _keep(self) -> list[Event]:
-        seat, card, self.drawn = self.to_move, self.drawn, None
+        seat, card = self.to_move, self.drawn
         assert card
+        self.drawn = None
         self.stacks[seat].append(card)
         self._top_ranks[seat] = RANK[card]
         if not self.talon:
@@ -104,6 +122,11 @@ class PhaseOne:
 
 @cache
 def _rank_below(players: int, ace_wraps: bool) -> dict[Card, int]:
-    """For each card, the rank that it fits."""
-    lowest = lowest_rank(players)
-    return {card: ACE if ace_wraps and RANK[card] == lowest else RANK[card] - 1 for card in CARDS}
+    """Return, for each card, the rank that it fits onto."""
+    below = {}
+    for card in CARDS:
+        if ace_wraps and RANK[card] == lowest_rank(players):
+            below[card] = ACE
+        else:
+            below[card] = RANK[card] - 1
+    return below

@@ -17,8 +17,10 @@ STALEMATE_BOUTS = 50
 
 
 class PhaseTwo:
-    """The table tells where a bout stands: empty before the lead, an odd number of cards while
-    the defender must answer, an even number while the others are asked to throw in.
+    """A position of phase two.
+
+    The table tells where a bout stands. It is empty before the lead, has an odd number of cards
+    while the defender must answer, and an even number while the others are asked to throw in.
     """
 
     to_move: int
@@ -37,18 +39,18 @@ class PhaseTwo:
         self.hands = [bits_of(hand) for hand in hands]
         self.table: tuple[Card, ...] = ()
         self.ranks: Bits = 0  # every card of the ranks on the table
-        self.to_ask: list[int] = []
-        self.idle_bouts = 0
+        self.to_ask: list[int] = []  # who can still throw in, in order
+        self.idle_bouts = 0  # since a card was last discarded or a player went out
         self.outcome: Ended | None = None
         self._beaters = beaters(trump)
         order = around(attacker, phase_two_step(rules), len(self.hands))
-        # Who is not out, in playing order from the attacker.
+        # These are the players who are not out, in playing order from the attacker.
         self.in_play = [seat for seat in order if seat not in out]
         self.next_bout()
 
     @classmethod
     def after(cls, first: PhaseOne) -> Self:
-        """Whoever kept the talon's last card attacks, and its suit is trumps."""
+        """Return the start of phase two. The last card names trumps, and its keeper attacks."""
         seat = first.to_move
         return cls(first.rules, first.stacks, SUIT[first.stacks[seat][-1]], seat)
 
@@ -68,7 +70,9 @@ class PhaseTwo:
             return self._ask([Beat(seat, card)])
         self.to_move = defender
         self.legal = answers(self.hands[defender] & self._beaters[bit])
-        return [Led(seat, defender, card) if len(self.table) == 1 else Threw(seat, card)]
+        if len(self.table) == 1:
+            return [Led(seat, defender, card)]
+        return [Threw(seat, card)]
 
     def view(self, seat: int) -> View:
         return View(
@@ -88,15 +92,16 @@ class PhaseTwo:
         return self.rules, self.trump, self.table, turn, *self.hands
 
     def copy(self) -> Self:
-        """A shallow copy is enough for all but `hands`: the rest is replaced, never changed."""
+        # Only `hands` needs a copy of its own. The other values are replaced, and never changed.
         twin = object.__new__(type(self))
         twin.__dict__ = self.__dict__.copy()
         twin.hands = self.hands.copy()
         return twin
 
     def _throwers(self) -> list[int]:
+        """Return the players who can throw in, in the order in which they are asked."""
         hands, defender = self.hands, self.defender
-        limit = len(self.in_play if self.rules.throw_limit == "holding" else hands)
+        limit = len(self.in_play) if self.rules.throw_limit == "holding" else len(hands)
         throwers = []
         if len(self.table) < 2 * limit and hands[defender]:
             for seat in self.in_play:
@@ -105,6 +110,7 @@ class PhaseTwo:
         return throwers
 
     def _ask(self, events: list[Event]) -> list[Event]:
+        """Ask the next player to throw in, or end the bout. Return `events` and what follows."""
         if not self.to_ask:
             return self._end_bout(events, next_attacker=1)
         self.to_move = self.to_ask[0]
@@ -112,13 +118,15 @@ class PhaseTwo:
         return events
 
     def _take(self) -> list[Event]:
-        start = 0 if self.rules.take == "all" else -1
-        self.table, taken = self.table[:start], self.table[start:]
+        if self.rules.take == "all":
+            taken, self.table = self.table, ()
+        else:
+            taken, self.table = self.table[-1:], self.table[:-1]
         self.hands[self.defender] |= bits_of(taken)
         return self._end_bout([Took(self.defender, taken)], next_attacker=2)
 
     def _end_bout(self, events: list[Event], next_attacker: int) -> list[Event]:
-        """`next_attacker` is a place in `in_play`."""
+        """Discard, let players go out, and go on. `next_attacker` is a place in `in_play`."""
         hands, before = self.hands, self.in_play
         self.in_play = before[next_attacker:] + before[:next_attacker]
         self.idle_bouts += 1
@@ -132,10 +140,12 @@ class PhaseTwo:
                 self.in_play.remove(seat)
                 self.idle_bouts = 0
         self.next_bout()
-        return [*events, self.outcome] if self.outcome else events
+        if self.outcome:
+            events.append(self.outcome)
+        return events
 
     def next_bout(self) -> None:
-        """Start it, or end the game."""
+        """Start the next bout, or end the game."""
         if not self.in_play:
             self.outcome = Ended("draw")
         elif len(self.in_play) == 1:

@@ -24,6 +24,8 @@ class BadRecord(ValueError):
 
 
 class _Stamp(msgspec.Struct):
+    """The part of a header that every version has."""
+
     format: str
     version: int
 
@@ -34,6 +36,9 @@ class Header(_Stamp):
     rules: dict[str, Any]
     seat: int | None = None  # of whoever saved it
     levels: tuple[str, ...] = ()  # by seat: a house bot's level, "bot" or "person"
+
+
+_EVENT_DECODER = msgspec.json.Decoder(Event)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ def encode(
     seat: int | None,
     levels: Sequence[str] = (),
 ) -> bytes:
+    """Return the bytes of a record's file."""
     header = Header(
         FORMAT, VERSION, ended_at.replace(microsecond=0), table, rules, seat, tuple(levels)
     )
@@ -61,23 +67,31 @@ def encode(
 
 
 def decode(data: bytes, say: Say = str.format) -> Record:
-    """From a deal to an end, with the moves between unchecked. Raises `BadRecord`."""
+    """Return the record in a file's bytes. Raises `BadRecord`.
+
+    It must run from a deal to an end, but the moves between those are not checked.
+    """
     if len(data) > MAX_BYTES:
         raise BadRecord(1, say("a game record has at most {n} MiB.", n=MAX_BYTES >> 20), say)
-    numbered = [(n, line) for n, raw in enumerate(_lines(data, say), 1) if (line := raw.strip())]
-    (first, head), *rest = numbered or [(1, "")]
-    header, events = _header(first, head, say), []
-    for number, line in rest:
-        try:
-            events.append(msgspec.json.decode(line, type=Event))
-        except (msgspec.MsgspecError, RecursionError) as error:
-            reason = say("this is no event ({detail}).", detail=str(error)[:80])
-            raise BadRecord(number, reason, say) from None
+    lines = _lines_by_number(data, say)
+    header_number = min(lines, default=1)
+    header = _header(header_number, lines.pop(header_number, ""), say)
+    events = [_event(number, line, say) for number, line in lines.items()]
     if events and not _is_deal(events[0]):
-        raise BadRecord(rest[0][0], say("this cannot follow from the lines before it."), say)
+        raise BadRecord(min(lines), say("this cannot follow from the lines before it."), say)
     if not (events and isinstance(events[-1], Ended)):
-        raise BadRecord(numbered[-1][0], say("the record stops before the game ends."), say)
-    return Record(header, events, [number for number, _ in rest])
+        last_number = max(lines, default=header_number)
+        raise BadRecord(last_number, say("the record stops before the game ends."), say)
+    return Record(header, events, list(lines))
+
+
+def _event(number: int, line: str, say: Say) -> Event:
+    try:
+        event: Event = _EVENT_DECODER.decode(line)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        reason = say("this is no event ({detail}).", detail=str(error)[:80])
+        raise BadRecord(number, reason, say) from None
+    return event
 
 
 def _is_deal(event: Event) -> bool:
@@ -88,14 +102,16 @@ def _is_deal(event: Event) -> bool:
     )
 
 
-def _lines(data: bytes, say: Say) -> list[str]:
+def _lines_by_number(data: bytes, say: Say) -> dict[int, str]:
+    """Return the lines that are not blank."""
     try:
         text = decode_text(data)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadRecord(line, say("this is not UTF-8. Save the file as UTF-8."), say) from None
-    # Not `splitlines`, which also breaks at characters that a name may hold.
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    # `splitlines` would also break at characters that a name may hold.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return {number: line.strip() for number, line in enumerate(lines, 1) if line.strip()}
 
 
 def _header(number: int, line: str, say: Say) -> Header:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from itertools import zip_longest
 from random import Random
 from typing import Self
 
@@ -13,7 +14,7 @@ from nlk_net.game.events import Beat, Dealt, Drew, Ended, Event, Gave, Kept, Led
 from nlk_net.game.game import Game
 from nlk_net.game.moves import Move
 from nlk_net.game.rules import STANDARD, BadRule, Rules
-from nlk_net.game.seats import ANTICLOCKWISE, CLOCKWISE, around
+from nlk_net.game.seats import ANTICLOCKWISE, CLOCKWISE, around, phase_two_step
 from nlk_net.game.shuffle import digest, shuffled
 from nlk_net.text import Say, mark
 
@@ -39,14 +40,18 @@ class Fault(Enum):
 
 
 class BadEvent(ValueError):
+    """The event at `place` in a game's events cannot be true."""
+
     def __init__(self, place: int, fault: Fault) -> None:
         super().__init__(f"event {place}: {fault.value}")
-        self.place, self.fault = place, fault
+        self.place = place
+        self.fault = fault
 
 
 class Replay:
-    """`game` is the position after `moves`, and `events` all that happened, from `dealt` on.
+    """A game with its history.
 
+    `game` is the position after `moves`, and `events` are all that happened, from `dealt` on.
     The deck follows from the setup's secret and cuts, unless one is given.
     """
 
@@ -57,33 +62,45 @@ class Replay:
         self.moves: list[Move] = []
         self._deck = deck or shuffled(setup.secret, setup.cuts)
         self.game = self.game_at(0)
-        commitment, cards, rules = (
-            digest(setup.secret),
-            self.game.first_cards,
-            setup.rules.options(),
+        dealt = Dealt(
+            game=setup.game,
+            dealer=setup.dealer,
+            commitment=digest(setup.secret),
+            names=setup.names,
+            cards=self.game.first_cards,
+            cuts=setup.cuts,
+            rules=setup.rules.options(),
         )
-        self.events: list[Event] = [
-            Dealt(setup.game, setup.dealer, commitment, setup.names, cards, setup.cuts, rules)
-        ]
+        self.events: list[Event] = [dealt]
         for move in moves:
             self.play(move)
 
     @classmethod
     def from_events(cls, events: Sequence[Event], rules: Rules, random: Random) -> Self:
-        """The game that these events tell. Raises `ValueError` if they tell none.
+        """Return the game that these events tell. Raises `ValueError` if they tell none.
 
         `random` orders the cards that are still in the talon. The secret may not be known, so the
         shuffle is not checked.
         """
-        if not (events and isinstance(dealt := events[0], Dealt)):
+        if not events or not isinstance(events[0], Dealt):
             raise BadEvent(0, Fault.RULES)
-        seen = [card for _, card in _cards_seen(dealt, events, rules.direction == "anticlockwise")]
+        dealt = events[0]
+        seen = [card for _, card in _cards_seen(dealt, events, phase_two_step(rules))]
         unseen = [card for card in pack(len(dealt.cards)) if card not in seen]
         random.shuffle(unseen)
+        # Only the last event of a finished game tells the secret and the next commitment.
         end = events[-1] if isinstance(events[-1], Ended) else Ended("")
-        fixed = {name: getattr(dealt, name) for name in ("game", "dealer", "names", "cuts")}
-        replay = cls(Setup(secret=end.secret, rules=rules, **fixed), deck=seen + unseen)
-        replay.events[0], replay.next_commitment = dealt, end.next_commitment
+        setup = Setup(
+            game=dealt.game,
+            secret=end.secret,
+            dealer=dealt.dealer,
+            names=dealt.names,
+            cuts=dealt.cuts,
+            rules=rules,
+        )
+        replay = cls(setup, deck=seen + unseen)
+        replay.events[0] = dealt
+        replay.next_commitment = end.next_commitment
         while (start := len(replay.events)) < len(events):
             move = _move_behind(events[start], replay.game)
             if move not in replay.game.legal_moves:
@@ -95,13 +112,12 @@ class Replay:
 
     @classmethod
     def from_record(cls, data: bytes, say: Say = str.format) -> Self:
-        """A saved game, with its shuffle and every move checked. Raises `BadRecord`."""
+        """Return a saved game, with its shuffle and every move checked. Raises `BadRecord`."""
         saved = record.decode(data, say)
         try:
             check_shuffle(saved.events)
-            return cls.from_events(
-                saved.events, STANDARD.with_options(saved.header.rules), Random()
-            )
+            rules = STANDARD.with_options(saved.header.rules)
+            return cls.from_events(saved.events, rules, Random())
         except BadRule:
             line, reason = 1, say("this nlk does not know one of these house rules.")
         except BadEvent as error:
@@ -109,7 +125,7 @@ class Replay:
         raise record.BadRecord(line, reason, say)
 
     def play(self, move: Move) -> list[Event]:
-        """As `Game.play`, and the move and its events are added to the history."""
+        """Make a move as `Game.play` does, and add it and its events to the history."""
         events = self.game.play(move)
         if outcome := self.game.outcome:
             events[-1] = Ended(
@@ -120,7 +136,7 @@ class Replay:
         return events
 
     def game_at(self, n: int) -> Game:
-        """A new `Game`, as it stood after the first `n` moves. Raises `IndexError`."""
+        """Return a new `Game`, as it stood after the first `n` moves. Raises `IndexError`."""
         if not 0 <= n <= len(self.moves):
             raise IndexError(f"this game has positions 0 to {len(self.moves)}, not {n}")
         setup = self.setup
@@ -130,11 +146,14 @@ class Replay:
         return game
 
     def until(self, n: int) -> "Replay":
-        """A new `Replay` of the first `n` moves, to play on from there."""
+        """Return a new `Replay` of the first `n` moves, to play on from there."""
         return Replay(self.setup, self.moves[:n], self._deck)
 
     def steps(self) -> Iterator[tuple[Game, Move, int]]:
-        """Each move, with the game and the number of events before it. The game is reused."""
+        """Yield for each move the game before it, the move, and the number of events before it.
+
+        It is the same `Game` each time, so copy it to keep a position.
+        """
         game, events = self.game_at(0), 1
         for move in self.moves:
             yield game, move, events
@@ -142,33 +161,43 @@ class Replay:
 
 
 def check_shuffle(events: Sequence[Event]) -> None:
-    """Hold a finished game's cards against its secret, under any rules. Raises `BadEvent`."""
+    """Check a finished game's cards against its secret, under any rules. Raises `BadEvent`."""
     dealt, ended = events[0], events[-1]
     assert isinstance(dealt, Dealt)
     if not isinstance(ended, Ended) or digest(ended.secret) != dealt.commitment:
         raise BadEvent(len(events) - 1, Fault.SECRET)
-    # The player who was dealt to first also moves first.
+    # The player who was dealt to first also moves first, which tells the direction of the deal.
     opener = next((event.seat for event in events if isinstance(event, Drew | Gave)), None)
-    seen = _cards_seen(dealt, events, opener != (dealt.dealer + CLOCKWISE) % len(dealt.cards))
+    dealt_clockwise = opener == (dealt.dealer + CLOCKWISE) % len(dealt.cards)
+    seen = _cards_seen(dealt, events, CLOCKWISE if dealt_clockwise else ANTICLOCKWISE)
     deck = shuffled(ended.secret, dealt.cuts)
-    for (place, card), real in zip([*seen, (len(events) - 1, "")], [*deck, ""], strict=False):
-        if card != real:
+    # If the game shows too few cards, its last event is at fault.
+    for shown, card in zip_longest(seen, deck):
+        place, shown_card = shown if shown else (len(events) - 1, None)
+        if shown_card != card:
             raise BadEvent(place, Fault.CARDS)
 
 
-def _cards_seen(
-    dealt: Dealt, events: Sequence[Event], anticlockwise: bool
-) -> list[tuple[int, Card]]:
-    """From the top of the deck on, each with the place of the event that shows it."""
-    step = ANTICLOCKWISE if anticlockwise else CLOCKWISE
+def _cards_seen(dealt: Dealt, events: Sequence[Event], step: int) -> list[tuple[int, Card]]:
+    """Return the known cards from the deck's top on, each with the place of its event.
+
+    `step` is the direction of the deal.
+    """
     seen = [(0, dealt.cards[seat]) for seat in around(dealt.dealer + step, step, len(dealt.cards))]
-    return seen + [(n, event.card) for n, event in enumerate(events) if isinstance(event, Drew)]
+    for place, event in enumerate(events):
+        if isinstance(event, Drew):
+            seen.append((place, event.card))
+    return seen
 
 
 def _move_behind(event: Event, game: Game) -> Move:
-    """A pass causes no event. So a player who is asked to throw in passed, unless they threw."""
-    if "pass" in game.legal_moves and not (isinstance(event, Threw) and event.seat == game.to_move):
+    """Return the next move on the way to this event, or "" if no move causes it."""
+    # A pass causes no event. So a player who is asked to throw in has passed, unless they threw.
+    threw = isinstance(event, Threw) and event.seat == game.to_move
+    if "pass" in game.legal_moves and not threw:
         return "pass"
     if isinstance(event, Led | Beat | Threw):
         return f"{_CARD_VERBS[type(event)]} {event.card}"
-    return f"give {event.to}" if isinstance(event, Gave) else _BARE_MOVES.get(type(event), "")
+    if isinstance(event, Gave):
+        return f"give {event.to}"
+    return _BARE_MOVES.get(type(event), "")

@@ -24,9 +24,9 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
     next_dealer: Literal["clockwise", "loser"] = "clockwise"
 
     def with_options(self, options: Mapping[str, object]) -> Self:
-        """These rules with some options changed. Raises `BadRule`."""
+        """Return these rules with some options changed. Raises `BadRule`."""
         for name, value in options.items():
-            # 1 == True, so the type counts too.
+            # In Python 1 == True, so the type has to match too.
             if not any(type(value) is type(known) and value == known for known in _values(name)):
                 raise _bad_value(name)
         return msgspec.structs.replace(self, **options)
@@ -37,21 +37,23 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
 
 STANDARD = Rules()
 
-# The values of each option, the default first.
+# This has the values of each option, the default first. One that is no `Literal` is a `bool`.
 OPTIONS: dict[str, tuple[str | bool, ...]] = {
     field.name: get_args(field.type) or (False, True) for field in msgspec.structs.fields(Rules)
 }
 
 
 def spell(value: object) -> str:
-    """An option's value as people type it."""
+    """Return an option's value as people type it."""
     return str(value).lower()
 
 
 def changed_options(options: Mapping[str, object]) -> list[str]:
-    """NAME=VALUE for each that differs from the standard game."""
+    """Return NAME=VALUE for each option that differs from the standard game."""
     standard = STANDARD.options()
-    return [f"{name}={spell(v)}" for name, v in options.items() if v != standard.get(name)]
+    return [
+        f"{name}={spell(value)}" for name, value in options.items() if value != standard.get(name)
+    ]
 
 
 def parse_option(text: str, say: Say = str.format) -> tuple[str, str | bool]:
@@ -66,12 +68,8 @@ def parse_option(text: str, say: Say = str.format) -> tuple[str, str | bool]:
 
 def _values(name: str, say: Say = str.format) -> tuple[str | bool, ...]:
     if name not in OPTIONS:
-        known = ", ".join(OPTIONS)
-        raise BadRule(
-            say(
-                "There is no rule {name}. The rules are {known}.", name=repr(name[:40]), known=known
-            )
-        )
+        values = {"name": repr(name[:40]), "known": ", ".join(OPTIONS)}
+        raise BadRule(say("There is no rule {name}. The rules are {known}.", **values))
     return OPTIONS[name]
 
 

@@ -15,18 +15,18 @@ def phase_two_step(rules: Rules) -> int:
 
 
 def around(first: int, step: int, players: int) -> list[int]:
-    """Every seat once, from `first` on."""
+    """Return every seat once, from `first` on."""
     return [(first + step * n) % players for n in range(players)]
 
 
 def dealing_order(dealer: int, players: int, rules: Rules) -> list[int]:
-    """The seats in the order that they are dealt to. The first also starts phase one."""
+    """Return the seats in the order that they are dealt to. The first also starts phase one."""
     step = phase_two_step(rules)
     return around(dealer + step, step, players)
 
 
 def next_dealers(dealer: int, loser: int | None, players: int, rules: Rules) -> list[int]:
-    """Who deals after this game: the first of these seats whose player is still there."""
+    """Return the candidates for the next deal. The first whose player is still there deals."""
     clockwise = around(dealer + CLOCKWISE, CLOCKWISE, players)
     if rules.next_dealer == "loser" and loser is not None:
         return [loser, *clockwise]

@@ -1,4 +1,9 @@
-"""A shuffle that the host commits to, the players cut, and anybody can check afterwards."""
+"""A shuffle that the host commits to, the players cut, and anybody can check afterwards.
+
+Before a game the host publishes the digest of a secret. Each player may then add a text of their
+own, called a cut. The order of the deck follows from the secret and all the cuts, so nobody can
+choose it alone. When the game ends, the host reveals the secret.
+"""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -11,6 +16,6 @@ def digest(text: str) -> str:
 
 
 def shuffled(secret: str, cuts: Sequence[str]) -> list[Card]:
-    """The deck, top card first, for one cut per seat ("" for none)."""
+    """Return the deck, top card first. `cuts` has a text for each seat, which may be empty."""
     key = digest(":".join([secret, *cuts]))
     return sorted(pack(len(cuts)), key=lambda card: digest(f"{key}:{card}"))

@@ -1,6 +1,11 @@
-"""From a frame's untrusted bytes to a typed message."""
+"""From a frame's untrusted bytes to a typed message.
 
-from itertools import chain
+Decoding has three steps. First the bytes are unpacked, within limits on size and depth, so that no
+frame can take much time or memory. Then the values are normalised, because clients are written in
+many languages, whose libraries disagree: one sends 3.0 for 3, another bytes for text, or nil for a
+field that is not set. Last, msgspec checks the result against the message's type.
+"""
+
 from typing import Any, Literal, get_args
 
 import msgpack
@@ -31,8 +36,9 @@ _REQUIRED = {
 }
 
 _MOST_NAMES = 2000
-_THREE_PAIRS = b"\x83"
+_THREE_PAIRS = b"\x83"  # In msgpack, a map of three pairs starts with this byte.
 _PLAIN_MOVE_BYTES = 64
+_UNREADABLE = object()  # This stands for a value that fits no field.
 
 
 class _PlainMove(msgspec.Struct):
@@ -53,7 +59,10 @@ class BadMessage(Refusal):
 
 
 def decode_plain_move(body: bytes) -> Move | None:
-    """A fast path, as nearly every request is a move. None for all that it does not know."""
+    """Return the request if it is a move in its simplest form, and otherwise None.
+
+    This is a fast path, since nearly every request is a move.
+    """
     # A short map of just `type`, `turn` and `move` cannot break a limit, and needs no normalising.
     if len(body) <= _PLAIN_MOVE_BYTES and body[:1] == _THREE_PAIRS:
         try:
@@ -65,8 +74,8 @@ def decode_plain_move(body: bytes) -> Move | None:
 
 
 def decode_request(body: bytes) -> Request:
-    """Raises `Refusal`."""
-    fields = unpack(body, MAX_REQUEST_ITEMS, levels=2)  # no request has a field that lies deeper
+    """Return the request in a frame's body. Raises `Refusal`."""
+    fields = unpack(body, MAX_REQUEST_ITEMS, levels=2)  # No request has a field that lies deeper.
     kind = fields.get("type")
     if not isinstance(kind, str):
         raise BadMessage("Every message needs the text field `type`.")
@@ -74,27 +83,33 @@ def decode_request(body: bytes) -> Request:
     if cls is None:
         kind = harmless(kind[:40])
         raise BadMessage(f"Unknown `type` {kind!r}. Use one of {', '.join(REQUEST_TYPES)}.", kind)
-    # Clients in languages such as Go send "" or 0 for a field that they do not set.
-    for name in [name for name, value in fields.items() if value == ""]:
-        if name not in _REQUIRED[cls]:
-            del fields[name]
-    for name in ("players", "match"):
-        if fields.get(name) == 0 and fields[name] is not False:
-            del fields[name]
-    if fields.get("rules") == []:
-        del fields["rules"]
-    elif isinstance(rules := fields.get("rules"), dict):
-        fields["rules"] = {name: value for name, value in rules.items() if value != ""}
+    _drop_unset_fields(fields, _REQUIRED[cls])
     try:
         return msgspec.convert(fields, cls)
     except msgspec.ValidationError as error:
-        # msgspec would quote the cut's regular expression.
-        fault = "`cut` is up to 64 ASCII letters and digits." if "$.cut" in str(error) else error
+        fault = str(error)
+        if "$.cut" in fault:  # msgspec would quote the cut's regular expression.
+            fault = "`cut` is up to 64 ASCII letters and digits."
         raise BadMessage(f"Bad `{kind}`: {fault}", kind) from None
 
 
+def _drop_unset_fields(fields: dict[str, Any], required: set[str]) -> None:
+    """Drop the "", 0 or [] that a client in a language such as Go sends for a field not set."""
+    for name, value in list(fields.items()):
+        if value == "" and name not in required:
+            del fields[name]
+    for name in ("players", "match"):
+        if fields.get(name) == 0 and fields[name] is not False:  # In Python, False == 0.
+            del fields[name]
+    rules = fields.get("rules")
+    if rules == []:
+        del fields["rules"]
+    elif isinstance(rules, dict):
+        fields["rules"] = {name: value for name, value in rules.items() if value != ""}
+
+
 def decode_reply(body: bytes) -> Reply | None:
-    """None for a type that this version does not know. Raises `Refusal`."""
+    """Return the reply, or None if this version does not know its type. Raises `Refusal`."""
     fields = unpack(body, MAX_REPLY_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):
@@ -107,13 +122,16 @@ def decode_reply(body: bytes) -> Reply | None:
         reply = msgspec.convert(fields, REPLY_TYPES[kind])
     except msgspec.ValidationError as error:
         raise BadMessage(f"Bad `{kind}`: {str(error)[:200]}", kind) from None
-    if fault := _absurd(reply, len(body)):
+    if fault := _why_too_large(reply, len(body)):
         raise BadMessage(f"Bad `{kind}`: {fault}.", kind)
     return reply
 
 
-def _absurd(reply: Reply, size: int) -> str:
-    """What no host sends, and would cost a client much time or memory to show."""
+def _why_too_large(reply: Reply, size: int) -> str:
+    """Return what is too large in this reply, or "" if nothing is.
+
+    No real host sends such a reply, and it would cost a client much time or memory to show.
+    """
     if size > MAX_REPLY_TEXT and _longest_text(msgspec.to_builtins(reply)) > MAX_REPLY_TEXT:
         return f"a text has over {MAX_REPLY_TEXT} characters"
     names: list[str] = []
@@ -121,10 +139,12 @@ def _absurd(reply: Reply, size: int) -> str:
         case TableInfo() if max(reply.size or 0, len(reply.players)) > MAX_PLAYERS:
             return f"a table has over {MAX_PLAYERS} seats"
         case TableInfo():
-            names = [*(p.name for p in reply.players), *(s.name for s in reply.standings)]
-            names += [reply.table, *reply.queue, *reply.muted]
+            names = [reply.table, *reply.queue, *reply.muted]
+            names += [player.name for player in reply.players]
+            names += [standing.name for standing in reply.standings]
         case Tables(tables):
-            names = [name for table in tables for name in (table.table, *table.names)]
+            for table in tables:
+                names += [table.table, *table.names]
         case Standings(players):
             names = [player.name for player in players]
         case Events((Dealt() as dealt, *_)):
@@ -137,8 +157,11 @@ def _absurd(reply: Reply, size: int) -> str:
 def _longest_text(value: Any) -> int:
     if isinstance(value, str):
         return len(value)
-    parts = [*value, *value.values()] if isinstance(value, dict) else value
-    return max(map(_longest_text, parts), default=0) if isinstance(parts, list | tuple) else 0
+    if isinstance(value, dict):
+        value = [*value.keys(), *value.values()]
+    if isinstance(value, list | tuple):
+        return max(map(_longest_text, value), default=0)
+    return 0
 
 
 def _is_unknown_event(event: object) -> bool:
@@ -147,7 +170,7 @@ def _is_unknown_event(event: object) -> bool:
 
 
 def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, Any]:
-    """With that many levels normalised. Raises `Refusal`."""
+    """Return the map in a frame's body, normalised down to `levels`. Raises `Refusal`."""
     try:
         # Without these caps, a short frame can claim huge arrays and have them allocated.
         unpacked = msgpack.unpackb(
@@ -165,22 +188,28 @@ def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, 
             f"A frame must hold one msgpack map, with text in UTF-8, at most {max_items} items "
             f"in an array or map, and at most {MAX_NESTING} levels.",
         )
-    nested: list[Any] = [unpacked]
-    for _ in range(MAX_NESTING):
-        items = chain.from_iterable(
-            c.values() if type(c) is dict else c for c in filter(None, nested)
-        )
-        if not (nested := [item for item in items if type(item) in (dict, list)]):
-            break
-    else:
+    if _nests_too_deep(unpacked):
         raise Refusal(Code.BAD_FRAME, f"A frame may nest at most {MAX_NESTING} levels deep.")
     fields: dict[str, Any] = _normalise(unpacked, levels)
     return fields
 
 
+def _nests_too_deep(unpacked: dict[Any, Any]) -> bool:
+    """Look at one level after another, since recursion could overflow the stack."""
+    containers: list[Any] = [unpacked]
+    for _ in range(MAX_NESTING):
+        items: list[Any] = []
+        for container in filter(None, containers):
+            items.extend(container.values() if type(container) is dict else container)
+        containers = [item for item in items if type(item) in (dict, list)]
+        if not containers:
+            return False
+    return True
+
+
 def _read_ext(code: int, _data: bytes) -> object:
-    """Ext 0 is JavaScript's `undefined`. No other has a meaning, so none fits any field."""
-    return None if code == 0 else ...
+    """Return None for ext 0, which is JavaScript's `undefined`. No other ext has a meaning."""
+    return None if code == 0 else _UNREADABLE
 
 
 def _normalise(value: Any, levels: int) -> Any:
@@ -192,13 +221,15 @@ def _normalise(value: Any, levels: int) -> Any:
         try:
             return value.decode()
         except UnicodeDecodeError:
-            return ...
+            return _UNREADABLE
     if not levels or (kind is not dict and kind is not list):
         return value
     if kind is list:
         return [_normalise(item, levels - 1) for item in value]
-    return {
-        name: _normalise(item, levels - 1)
-        for key, item in value.items()
-        if item is not None and type(name := _normalise(key, 0)) is str
-    }
+    fields = {}
+    for key, item in value.items():
+        if item is not None:  # A nil counts as a field that is left out.
+            name = _normalise(key, 0)
+            if type(name) is str:
+                fields[name] = _normalise(item, levels - 1)
+    return fields

@@ -7,7 +7,7 @@ import msgspec
 
 from nlk_net.protocol.errors import Code, Refusal
 
-TLS_OPENING = b"\x16\x03"  # no frame starts so: its length would be far over the limit
+TLS_OPENING = b"\x16\x03"  # No frame starts so, as its length would be far over the limit.
 _HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -21,6 +21,7 @@ class Message(msgspec.Struct, tag=_snake_case, tag_field="type", omit_defaults=T
 
 
 def wire_type(cls: type[msgspec.Struct]) -> str:
+    """Return the `type` that a message or an event of this class has on the wire."""
     return str(cls.__struct_config__.tag)
 
 
@@ -42,15 +43,21 @@ class FrameReader:
         self._buffer = bytearray()
 
     def lone(self, data: bytes) -> bytes:
-        """The body, if `data` is just one whole frame and needs no `feed`; else nothing."""
+        """Return the body if `data` is exactly the next frame, which then needs no `feed`.
+
+        Otherwise return no bytes. This is a fast path, since most reads bring one whole frame.
+        """
         length = int.from_bytes(data[:_HEADER], "big")
-        whole = not self._buffer and length == len(data) - _HEADER and length <= self._limit
-        return data[_HEADER:] if whole else b""
+        if not self._buffer and length == len(data) - _HEADER and length <= self._limit:
+            return data[_HEADER:]
+        return b""
 
     def has_more(self) -> bool:
-        """Whether `feed` would yield or raise with no more data."""
-        length, held = int.from_bytes(self._buffer[:_HEADER], "big"), len(self._buffer) - _HEADER
-        return held >= 0 and (held >= length or length > self._limit)
+        """Return whether `feed` would yield or raise with no more data."""
+        if len(self._buffer) < _HEADER:
+            return False
+        length = int.from_bytes(self._buffer[:_HEADER], "big")
+        return len(self._buffer) >= _HEADER + length or length > self._limit
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         """Yield the body of each frame that is now whole. Raises `Refusal`."""

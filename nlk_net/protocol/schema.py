@@ -17,9 +17,12 @@ def json_schema() -> dict[str, Any]:
     for definition in definitions.values():
         fields = definition["properties"]
         if "rules" in fields:
-            optional = "rules" not in definition["required"]
-            fields["rules"] = _any_of(["Rules"], {"type": "null"}) if optional else _ref("Rules")
-        if "cut" in fields:  # many validators lack look-ahead, which only Python's `$` needs
+            # The types take any map here, but the schema can name the rules of this version.
+            if "rules" in definition["required"]:
+                fields["rules"] = _ref("Rules")
+            else:
+                fields["rules"] = _any_of(["Rules"], {"type": "null"})
+        if "cut" in fields:  # Many validators lack look-ahead, which only Python's `$` needs.
             text = fields["cut"]["anyOf"][0]
             text["pattern"] = text["pattern"].partition("(?!")[0]
     definitions["Events"]["properties"]["events"]["items"] = _ref("Event")

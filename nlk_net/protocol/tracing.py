@@ -13,7 +13,7 @@ _SECRETS = ("token", "password", "signature", "key")
 
 
 class Tracer:
-    """One connection. As in protocol.md, `>` is the client and `<` the host."""
+    """Shows the frames of one connection. As in protocol.md, `>` is the client and `<` the host."""
 
     def __init__(self, show: Callable[[str], object]) -> None:
         self._show = show
@@ -26,8 +26,10 @@ class Tracer:
         self._feed("<", data)
 
     def _feed(self, arrow: str, data: bytes) -> None:
+        if arrow not in self._readers:  # After a bad frame, the next one cannot be found.
+            return
         try:
-            for body in self._readers[arrow].feed(data) if arrow in self._readers else ():
+            for body in self._readers[arrow].feed(data):
                 self._show(f"{arrow} {_as_json(body)}")
         except Refusal as refusal:
             del self._readers[arrow]
@@ -38,15 +40,21 @@ def _as_json(body: bytes) -> str:
     try:
         fields = _masked(unpack(body, MAX_REPLY_ITEMS))
     except Refusal:
-        # Not the bytes themselves, which may hold a password.
+        # The bytes themselves are not shown, since they may hold a password.
         return f"({len(body)} bytes that are no msgpack map)"
     return harmless(json.dumps(fields, ensure_ascii=False, default=lambda _: "(ext or bin)"))
 
 
 def _masked(value: object) -> object:
-    if isinstance(value, dict):
-        return {
-            name: "***" if name.lower() in _SECRETS and item != "" else _masked(item)
-            for name, item in value.items()
-        }
-    return list(map(_masked, value)) if isinstance(value, list) else value
+    """Return the value with every secret in it replaced by stars."""
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields: dict[str, object] = {}
+    for name, item in value.items():
+        if name.lower() in _SECRETS and item != "":
+            fields[name] = "***"
+        else:
+            fields[name] = _masked(item)
+    return fields

@@ -9,9 +9,9 @@ from nlk_net.game.phase_two import PhaseTwo
 
 
 def guesses(phase: PhaseOne, random: Random) -> Iterator[dict[Move, PhaseTwo]]:
-    """For one guess at the talon after another, how phase two starts after each move.
+    """Yield, for one guess at the talon after another, how phase two starts after each move.
 
-    The talon's order in `phase` is not used.
+    The rest of phase one is played as `normal` would. The talon's order in `phase` is not used.
     """
     talon = sorted(phase.talon)
     while True:

@@ -14,7 +14,7 @@ from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 
 _SAFE_ENOUGH = 0.025  # The search stops early if its best move loses no more often than this.
-_WORK_PER_GUESS = 12
+_WORK_PER_GUESS = 12  # Setting up a guess takes about as long as this many bouts.
 
 
 def best_move(replay: Replay, random: Random, search: Search) -> Move:
