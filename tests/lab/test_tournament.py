@@ -251,6 +251,14 @@ def test_a_game_that_cannot_be_rated_is_refused_with_its_line(tmp_path, game, sa
         pass
 
 
+def test_results_with_cr_line_endings_are_not_cut_off(tmp_path):
+    data = b"\r".join((ROOT / "tests/data/tournament-1.jsonl").read_bytes().splitlines())
+    (tmp_path / "results.jsonl").write_bytes(data)
+    with pytest.raises(RunError, match="CR line endings"), open_results(tmp_path):
+        pass
+    assert (tmp_path / "results.jsonl").read_bytes() == data
+
+
 def test_with_no_losses_everybody_has_the_mean_rating():
     assert [rating.value for rating in ratings({}, 3, [])] == [1500] * 3
 

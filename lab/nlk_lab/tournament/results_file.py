@@ -97,6 +97,8 @@ class ResultsFile:
 
     def _cut_off(self, unfinished_line: bytes) -> None:
         """Remove what an interrupted write left, unless the file is somebody else's."""
+        if b"\r" in unfinished_line:  # nlk never writes one, so these may be many sound lines.
+            raise RunError(f"{self.path} has CR line endings. Save it with LF or CRLF.")
         could_be_header = _HEADER_START.startswith(unfinished_line[: len(_HEADER_START)])
         if self.header is None and not could_be_header:
             raise RunError(f"{self.path} is no tournament's. {_USE_ANOTHER_FOLDER}")
