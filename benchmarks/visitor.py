@@ -13,6 +13,8 @@ from nlk_client.errors import ungrouped
 
 
 class Page:
+    """An open page. Its `view` holds the latest of each part, and the lines of both logs."""
+
     def __init__(self, socket: WebSocketConnection) -> None:
         self.socket = socket
         self.view: dict[str, Any] = {}
@@ -20,21 +22,30 @@ class Page:
 
     @property
     def moves(self) -> list[dict[str, Any]]:
-        holders = [*(self.view.get("hand") or ()), *self.view.get("seats", ())]
-        bare = self.view["call"]["moves"] if self.view.get("call") else []
-        return [holder["move"] for holder in holders if holder.get("move")] + bare
+        """Return the moves that are on offer: on cards, on seats, and beside the call."""
+        cards_and_seats = [*(self.view.get("hand") or ()), *self.view.get("seats", ())]
+        offers = [each["move"] for each in cards_and_seats if each.get("move")]
+        if call := self.view.get("call"):
+            offers += call["moves"]
+        return offers
 
     @property
     def actions(self) -> list[str]:
         return [button["action"] for button in self.view.get("buttons", ())]
 
-    async def tap(self, action: str, name: str = "", **fields: object) -> None:
+    async def tap(self, action: str, argument: str = "", **fields: object) -> None:
         self._sent_at = trio.current_time()
-        await self.socket.send_message(json.dumps({"action": action, "name": name, **fields}))
+        tap = {"action": action, "argument": argument, **fields}
+        await self.socket.send_message(json.dumps(tap))
 
     async def receive(self) -> dict[str, Any]:
         update: dict[str, Any] = json.loads(await self.socket.get_message())
-        self.view |= update
+        for name, part in update.items():
+            if name in ("log", "chat"):
+                earlier = [] if part["replace"] else self.view[name]
+                self.view[name] = [*earlier, *part["lines"]][-part["keep"] :]
+            else:
+                self.view[name] = part
         if trio.current_time() - self._sent_at > 4:
             await self.tap("alive")
         return update
@@ -60,12 +71,11 @@ class Visitor:
         return response.json() if response.is_success else response.status_code
 
     async def enter(self, name: str | None = None, **entry: object) -> dict[str, Any] | None:
-        """The failure, if there is one."""
+        """Enter as the first page does. Return why that failed, or None if it did not."""
         if "Cookie" not in self.headers:
             await self.post("start")
-        failure: dict[str, Any] | None = (await self.post("enter", name=name, **entry)).get(
-            "failure"
-        )
+        outcome = await self.post("enter", name=name, **entry)
+        failure: dict[str, Any] | None = outcome.get("failure")
         return failure
 
     @asynccontextmanager

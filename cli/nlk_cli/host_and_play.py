@@ -9,7 +9,7 @@ from nlk_cli.presenting import Presentation
 from nlk_cli.running import terminate_on_hang_up
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_client.folders import games_folder
-from nlk_client.session.session import Preferences
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_net.protocol.requests import Join
 from nlk_net.sharing import OPERATOR
 from nlk_server.host import InProcess
@@ -20,8 +20,8 @@ _RECONNECT_SECONDS = 10
 def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, plain: bool) -> None:
     """Run a host until its operator quits. The terminal is the game's, so it logs to a file."""
     join = Join(wait=True)
-    preferences = Preferences(name=name, join=join, pace=pace, bell=bell, records=games_folder())
-    presentation = Presentation(preferences, plain=plain)
+    preferences = Preferences(name=name, join=join, pace=pace, bell=bell)
+    presentation = Presentation(preferences, SessionConfig(records=games_folder()), plain=plain)
 
     async def play(running: Running) -> None:
         invitation = tuple(join_command(address) for address in running.friends_addresses)

@@ -9,7 +9,7 @@ from nlk_cli.running import reporting_bot_errors
 from nlk_client.bots.opponent import play_as_opponent
 from nlk_client.connection.client import connect
 from nlk_client.i18n import tr
-from nlk_client.session.session import Preferences
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_lab.bots.keyboard import forbid_keyboard
 from nlk_lab.bots.loading import load_bot, prepare_level
 from nlk_net.bots.levels import levels_for
@@ -20,7 +20,9 @@ from nlk_server.settings import Settings
 _RECONNECT_SECONDS = 10
 
 
-def play_alone(settings: Settings, level: str, preferences: Preferences, *, plain: bool) -> bool:
+def play_alone(
+    settings: Settings, level: str, preferences: Preferences, config: SessionConfig, *, plain: bool
+) -> bool:
     """Play against bots, and return whether the player stayed for all the games asked for.
 
     `level` is the level of the house bots, or else a file whose bot takes every other seat.
@@ -34,7 +36,7 @@ def play_alone(settings: Settings, level: str, preferences: Preferences, *, plai
     else:
         own_bots = other_seats
         forbid_keyboard()
-    presentation = Presentation(preferences, plain=plain)
+    presentation = Presentation(preferences, replace(config, alone=True), plain=plain)
 
     async def main(_password: str | None) -> None:
         async with open_host(settings) as host, trio.open_nursery() as nursery:

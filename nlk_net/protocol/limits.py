@@ -1,6 +1,8 @@
 """The numbers that both ends rely on."""
 
 PROTOCOL = 1
+# This rises with each release that adds a request or a field to the protocol.
+REVISION = 1
 DEFAULT_PORT = 7000
 MAIN_TABLE = "main"
 LADDER_TABLE = "ladder"

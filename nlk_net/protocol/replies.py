@@ -27,6 +27,7 @@ class Welcome(Message):
     name: str
     token: str
     table: str | None = None
+    revision: int = 0
 
 
 class SeatInfo(msgspec.Struct, omit_defaults=True):

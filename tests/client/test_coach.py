@@ -12,7 +12,8 @@ from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_
 from nlk_client.coach.review import Review
 from nlk_client.coach.stats import stats_lines, stats_of
 from nlk_client.folders import games_folder
-from nlk_client.line.coaching import LineBoard
+from nlk_client.line.coach import LineCoach
+from nlk_client.model.coaching import CoachBoard
 from nlk_client.saved_games import save
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.state.game import GameState
@@ -99,7 +100,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
     _, puzzle = thrown_away()
     seat, script = puzzle.replay.game.to_move, Script(interactive=True)
 
-    class Player(LineBoard):
+    class Player(CoachBoard):
         errs = False
 
         async def ask_move(self, prompt):
@@ -113,7 +114,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
         puzzle_game[:] = [puzzle.replay.game]
         return await solve(board, puzzle, words)
 
-    board = Player(script, 0, ThreadSearcher(HASTY))
+    board = Player(LineCoach(script, 0, None), STYLE, 0, ThreadSearcher(HASTY))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(puzzles, "solve", watched)
         for board.errs in (False, False, True):
@@ -164,9 +165,10 @@ async def test_the_line_client_reviews_plays_on_and_goes_back_to_the_table():
         assert "after a game that you played" in await ann.type("review")
         await ann.enter_until("Game over.")
         assert "Your chance of losing" in await ann.type("review")
-        await ann.type("phase")
+        await ann.type("play")
         await ann.enter_until("from there")
-        assert "Enter: play again" in await ann.type("")
+        assert "Your chance of losing" in await ann.type("")
+        assert "Enter: play again" in await ann.type("close")
 
 
 async def test_being_dealt_in_ends_a_review():
@@ -176,7 +178,7 @@ async def test_being_dealt_in_ends_a_review():
                 await ann.type("")
                 if "Game over." not in ann.text:
                     await bob.type("")
-            assert "Play on from where?" in await ann.type("", "review")
+            assert "Play phase two again" in await ann.type("", "review")
             await bob.type("")
             with trio.fail_after(TIMEOUT):
                 while ann.text.count("First cards:") < 2:

@@ -6,7 +6,8 @@ import pytest
 import trio
 
 from nlk_client import i18n
-from nlk_client.line import commands
+from nlk_client.model.actions import ACTIONS
+from nlk_client.model.dialogs import word_help_rows
 from nlk_client.text.decisions import VERBS
 from nlk_client.text.notation import read_card
 from nlk_client.text.rules import LESSONS, SEED, one_screen
@@ -39,14 +40,12 @@ def test_no_translation_is_missing_stale_or_broken(language):
 @pytest.mark.parametrize("language", i18n.languages())
 def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
     i18n.Translator(language).use()
-    words = [
-        i18n.tr(word)
-        for word in (*commands.ANY_TIME, *commands.BETWEEN_GAMES, *commands.FOR_THE_OWNER, *VERBS)
-    ]
+    commands = {action.word for action in ACTIONS.values() if action.word}
+    words = [i18n.tr(word) for word in (*commands, *VERBS)]
     assert len(set(words)) == len(words)
     assert all(word.isalpha() and word.islower() for word in words)
     assert len(one_screen()) < 24
-    assert max(map(width, one_screen() + commands.help_lines(Style("utf-8")))) < 80
+    assert max(map(width, one_screen() + Style("utf-8").columns(word_help_rows()))) < 80
 
 
 def test_ukrainian_has_its_plurals_and_court_cards():
@@ -97,7 +96,7 @@ async def test_a_whole_game_in_ukrainian_has_no_english_in_it():
 
 async def test_the_guided_game_teaches_every_rule_in_about_three_minutes(autojump_clock):
     settings = Settings(players=4, bots=3, seed=SEED)
-    async with open_host(settings) as host, person(host, learning=True, games=1, pace=0.7) as ann:
+    async with open_host(settings) as host, person(host, guided=True, games=1, pace=0.7) as ann:
         while not ann.done:
             await ann.type("") if ann.question else await trio.sleep(0.1)
         watching = trio.current_time()

@@ -7,7 +7,7 @@ from nlk_client.errors import Garbled
 from nlk_client.line.board import board, menu
 from nlk_client.state.client import ClientState, Verdict
 from nlk_client.text.narration import narrate, shuffle_report
-from nlk_client.text.rules import all_house_rules
+from nlk_client.text.rules import house_rule
 from nlk_client.text.style import Style, width
 from nlk_net.game import Rules, replay, shuffled
 from nlk_net.game.cards import CARDS, in_order
@@ -122,7 +122,7 @@ def test_columns_line_up_in_any_script_and_encoding(encoding):
 
 def test_every_house_rule_is_explained():
     others = [f"{name}={spell(value)}" for name, values in OPTIONS.items() for value in values[1:]]
-    assert [option for option, _ in all_house_rules()] == others
+    assert all(house_rule(option).startswith(f"House rule {option}: ") for option in others)
 
 
 def test_a_replayed_game_keeps_its_own_rules_when_the_tables_have_changed():

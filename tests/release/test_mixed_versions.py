@@ -13,6 +13,8 @@ from tests.support.processes import ENTERS, Processes
 
 FIRST, SECOND = "7eeeea7", "ab7dc93"
 
+UPGRADE = "Ask whoever runs it to upgrade."
+
 
 def only(release):
     return pytest.mark.parametrize("released", [release], indirect=True)
@@ -74,15 +76,21 @@ def test_a_seed_gives_the_arena_the_same_games(nlk, released):
     assert losses(nlk) == losses(released) != []
 
 
+def test_at_a_released_host_a_client_plays_on_and_says_once_to_upgrade(nlk, released):
+    address = released.host("--players", 4, "--bots", 3).address
+    typing = "standings\nlock\nmatch 2\n" + ENTERS
+    join = ["join", address, "--match", 3, "--games", 1, "--pace", 0]
+    output = nlk.start(*join, typing=typing).finish()
+    assert (output.count(UPGRADE), output.count("--match did not apply")) == (1, 1)
+    assert "The shuffle checks out." in output
+    assert nlk.start("bot", address, "--games", 2).finish().count(UPGRADE) == 1
+
+
 @only(FIRST)
-def test_what_the_released_host_cannot_do_is_said_plainly(nlk, released):
-    address = released.host().address
-    standings = nlk.start("standings", address)
+def test_a_list_that_the_released_host_lacks_leads_to_the_same_advice(nlk, released):
+    standings = nlk.start("standings", released.host().address)
     standings.finish(1)
-    assert "too old" in standings.err
-    typing = "standings\nlock\nmatch 2\nbegin\nquit\n"
-    output = nlk.start("join", address, "--match", 3, typing=typing).finish()
-    assert (output.count("too old"), output.count("--match did not apply")) == (4, 1)
+    assert UPGRADE in standings.err
 
 
 @only(SECOND)

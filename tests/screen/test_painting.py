@@ -9,14 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_client import i18n
-from nlk_client.scene import choices
-from nlk_client.scene.actions import PickCard
-from nlk_client.scene.scene import Flight, Scene
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
+from nlk_client.screen.frame import Flight, Frame, PickCard, choices_in
 from nlk_client.state.game import Aids
 from nlk_client.text.rules import LESSONS
 from nlk_client.text.style import width, wrap
@@ -25,9 +23,10 @@ from tests.support.records import positions
 
 
 def scene_of(state, prompt=None, **fields):
-    scene = Scene(table=state.table, game=state.game, verdict=state.verdict, **fields)
+    scene = Frame(table=state.table, game=state.game, verdict=state.verdict, **fields)
     if prompt:
-        scene.prompt, scene.choices = prompt, choices.moves(prompt, state.game, scene.style)
+        scene.prompt = prompt
+        scene.choices = choices_in(scene, [])
     return scene
 
 
@@ -53,7 +52,7 @@ def test_nine_players_nine_pairs_and_forty_cards_fit(size, language):
         rank, sign = ("".join(canvas.text[box.y + n][box.x + 1 : box.x + 3]) for n in (1, 2))
         assert (rank.strip(), sign[0]) == (scene.style.rank(card), scene.style.sign(card))
         assert ("*" in sign) == (card[-1] == game.trump)
-        assert canvas.action_at(box.x + 1, box.y + 1) == PickCard(card)
+        assert canvas.target_at(box.x + 1, box.y + 1) == PickCard(card)
     felt = lay_out(*size, open_hands=False).felt
     assert len(re.findall("[♣♦♥♠]", "".join(map("".join, canvas.text[felt.y : felt.bottom])))) >= 17
 

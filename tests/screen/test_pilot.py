@@ -9,9 +9,10 @@ import pytest
 from trio.testing import MockClock
 
 from nlk_client import i18n
+from nlk_client.model.controls import Command
 from nlk_client.saved_games import newest_first
-from nlk_client.scene import presenter
-from nlk_client.scene.actions import Command, PickCard, Play
+from nlk_client.screen.app import GUARD_SECONDS
+from nlk_client.screen.frame import KeyPress, PickCard, play
 from nlk_client.screen.replay import ReplayApp
 from nlk_client.text.rules import LESSONS, SEED
 from nlk_net.bots.analysis import analyse_with
@@ -76,13 +77,13 @@ async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players
 @under_asyncio
 async def test_a_whole_game_by_mouse():
     async with on_screen({**SOLO, "rules": Rules(giving="may")}, size=(140, 40)) as anna:
-        await anna.click(Command.READY)
+        await anna.click(Command("ready"))
         await anna.until(lambda: anna.scene.game)
         verbs = set()
         while prompt := await anna.next_decision():
             move = prompt.legal[-1 if prompt.turn % 4 == 0 else 0]
             verb, _, card = move.partition(" ")
-            await anna.click(PickCard(card) if verb in ("lead", "beat", "throw") else Play(move))
+            await anna.click(PickCard(card) if verb in ("lead", "beat", "throw") else play(move))
             await anna.until(lambda: anna.scene.prompt is not prompt)
             verbs.add(verb)
         assert {"give", "lead", "beat"} <= verbs
@@ -102,19 +103,19 @@ async def test_arrows_digits_one_key_and_the_hint():
             return scene.game.events[told]
 
         await anna.play_until(lambda p: p.legal[0].startswith("lead") and len(p.legal) > 2)
-        suggested = scene.selected
+        suggested = anna.keyboard.selected
         await anna.press("right", "h")
         await anna.see("Hint: lead")
-        assert scene.selected == suggested
-        beside = scene.choices[suggested - 1].action.move
+        assert anna.keyboard.selected == suggested
+        beside = anna.keyboard.choices[suggested - 1].target.argument
         assert f"lead {(await plays('left', 'enter')).card}" == beside
 
         assert await anna.play_until(lambda p: p.legal[-1] == "take")
         assert type(await plays("space")).__name__ == "Took"
 
         await anna.play_until(lambda p: p.view.phase == 2)
-        first = scene.choices[0].action.move
-        assert (await plays(*["1", "enter"][: 1 + (len(scene.choices) > 9)])).card in first
+        first = anna.keyboard.choices[0].target.argument
+        assert (await plays(*["1", "enter"][: 1 + (len(anna.keyboard.choices) > 9)])).card in first
 
 
 @under_asyncio
@@ -135,21 +136,21 @@ async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
     async with on_screen(SOLO, clock=MockClock(), pace=0.75, bell=True) as anna:
         rings = []
         monkeypatch.setattr(anna.app, "bell", lambda: rings.append(1))
-        await anna.pass_time(presenter.GUARD_SECONDS)
+        await anna.pass_time(GUARD_SECONDS)
         await deal(anna)
         await anna.pass_time(0.8)
-        await anna.until(lambda: anna.scene.flight)
+        await anna.until(lambda: anna.app.table_view.frame.flight)
         await anna.press("minus")
         await anna.see("Pace: 1 s a move.")
         assert not anna.scene.prompt
         await anna.press("s")
         prompt = await anna.next_decision()
-        assert not anna.presenter.session.playback.skipping
+        assert not anna.model.session.playback.skipping
         await anna.press("enter", "1", "space", "h")
         await anna.see("Hint:")
         assert anna.scene.prompt is prompt
         assert rings == [1]
-        await anna.pass_time(presenter.GUARD_SECONDS)
+        await anna.pass_time(GUARD_SECONDS)
         await anna.press("enter")
         await anna.until(lambda: anna.scene.prompt is not prompt)
 
@@ -273,13 +274,13 @@ async def test_a_watcher_sees_whose_move_it_is_but_no_hand():
 @under_asyncio
 async def test_the_guided_game_gives_every_lesson_and_ends():
     lessons = []
-    async with on_screen({**SOLO, "seed": SEED}, learning=True, games=1, alone=True) as anna:
+    async with on_screen({**SOLO, "seed": SEED}, guided=True, games=1, alone=True) as anna:
         scene = anna.scene
         while not anna.finished.done():
-            await anna.until(lambda: scene.call or scene.prompt or anna.finished.done())
+            await anna.until(lambda: scene.lesson_waits or scene.prompt or anna.finished.done())
             before = scene.lesson, scene.prompt
-            lessons.append(scene.lesson)
-            anna.app.controls.act(Command.PRESS)
+            lessons.append(str(scene.lesson or ""))
+            await anna.act(KeyPress("enter"))
             await anna.until(
                 lambda: (scene.lesson, scene.prompt) != before or anna.finished.done()  # noqa: B023
             )
@@ -299,7 +300,7 @@ async def test_a_replay_steps_both_ways_with_all_hands_open():
         assert "step 1 of" in start
         assert await after("right", "down", "up", "left") == start
         assert "Phase two" in await after("2")
-        scene = app.table_view.scene
+        scene = app.table_view.frame
         for hand in scene.game.hands:
             assert all(scene.style.rank(card) in str(app.table_view.canvas) for card in hand)
         assert "Game over" in await after("end", "right")
@@ -327,7 +328,7 @@ async def test_keys_in_a_burst_around_a_dialog_do_not_reach_the_table():
         anna.burst("c", *"hi", "enter")
         await anna.see("<Anna> hi")  # so the host has served all that was sent before
         assert (len(anna.scene.table.players), anna.scene.game) == (4, None)
-        assert not anna.presenter.state.said_ready
+        assert not anna.model.state.said_ready
 
 
 @under_asyncio
@@ -398,7 +399,7 @@ async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
         await anna.press("c")
         await anna.see("line 0")
         anna.burst("escape")
-        await anna.until(lambda: not anna.scene.chatting)
+        await anna.until(lambda: not anna.app.chatting)
         visitor(anna, "Cid")
         await anna.see("Cid")
         for key, shown in [("m", "muted"), ("l", "Locked"), ("k", "[b]Bob leaves")]:
@@ -434,18 +435,16 @@ async def test_a_lost_game_is_reviewed_and_played_on_from_its_mistake(size):
         await anna.see("Show the mistakes")
         await anna.press("enter")
         await anna.see("Better: ")
-        while "proved safe" not in " ".join((panel := anna.presenter.shown.panel).lines):
+        while "proved safe" not in " ".join((panel := anna.model.shown.panel).lines):
             await anna.press("enter")
-            await anna.until(lambda: anna.presenter.shown.panel is not panel)
-        await anna.click(
-            next(c.action for c in anna.presenter.shown.choices if c.label == "Play on")
-        )
-        await anna.until(lambda: anna.presenter.shown.prompt)
-        while "from there" not in (shown := anna.presenter.shown).call:
+            await anna.until(lambda: anna.model.shown.panel is not panel)
+        await anna.click(next(c.target for c in anna.keyboard.choices if c.label == "Play on"))
+        await anna.until(lambda: anna.model.shown.prompt)
+        while not (shown := anna.model.shown).question:
             if shown.prompt:
                 game = shown.game.turn(shown.prompt, Random()).game()
-                anna.app.controls.act(Play(next(iter(analyse_with(HASTY, game)))))
-            await anna.until(lambda: shown.prompt or "from there" in shown.call)
+                await anna.act(play(next(iter(analyse_with(HASTY, game)))))
+            await anna.until(lambda: shown.prompt or shown.question)
         await anna.see("You survived from there!")
         await anna.press("enter")
         await anna.see("Better: ")
@@ -463,7 +462,7 @@ async def test_the_drill_hides_the_aids_and_the_stack_stays_in_view():
         await anna.see("Who holds")
         assert "░" in anna.text
         assert anna.text.count("♠") + anna.text.count("♣") > 1
-        while anna.presenter.board:
+        while anna.model.board:
             await anna.press("2")
-        await anna.until(lambda: any("Memory: " in line.text for line in anna.scene.log))
+        await anna.until(lambda: any("Memory: " in line.text for line in anna.app.make_frame().log))
         await anna.until(lambda: "░" not in anna.text)

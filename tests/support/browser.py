@@ -92,14 +92,14 @@ class Visitor:
         self.page.wait_for_selector(".seat")
         return self
 
-    def tap(self, action, name=None):
-        named = f'[data-name="{name}"]' if name else ""
+    def tap(self, action, argument=None):
+        named = f'[data-argument="{argument}"]' if argument else ""
         scope = "dialog" if self.page.locator("dialog[open]").count() else ".room"
         self.page.locator(f'{scope} [data-action="{action}"]{named}').first.click()
 
-    def open_dialog(self, name):
-        self.tap("open", "menu")
-        self.page.locator(f'dialog [data-name="{name}"]').click()
+    def open_dialog(self, action):
+        self.tap("menu")
+        self.page.locator(f'dialog [data-action="{action}"]').click()
         self.page.wait_for_selector('dialog [data-action="language"]', state="detached")
 
     def close_dialog(self):

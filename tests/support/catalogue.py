@@ -14,7 +14,7 @@ from nlk_client.i18n import LOCALES
 from tests.support.processes import ROOT
 
 FOLDERS = ("cli", "client", "lab", "nlk_net")
-TRANSLATORS = ("tr", "trn", "mark", "say")
+TRANSLATORS = ("tr", "trn", "later", "mark", "say")
 
 
 def _name(function):

@@ -10,21 +10,22 @@ from textual.events import Key
 
 from nlk_client.connection.client import connect
 from nlk_client.i18n import current_translator
-from nlk_client.scene.actions import Command
 from nlk_client.screen.app import GameApp
+from nlk_client.screen.frame import KeyPress
 from nlk_client.screen.trio_guest import guest_run
 from nlk_client.session.searcher import ThreadSearcher
-from nlk_client.session.session import Preferences, open_session
+from nlk_client.session.session import open_session
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 from tests.support.games import HASTY
 from tests.support.processes import TIMEOUT
+from tests.support.script import session_options
 
 
 class Player:
     def __init__(self, app, pilot, host, nursery):
         self.app, self.pilot, self.host, self.nursery = app, pilot, host, nursery
-        self.presenter, self.scene = app.presenter, app.presenter.scene
+        self.model, self.scene, self.keyboard = app.model, app.model.scene, app.keyboard
 
     @property
     def text(self):
@@ -52,6 +53,17 @@ class Player:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
+    async def act(self, target):
+        """Give the app a key or a click directly, which is much faster than the pilot."""
+        done = asyncio.Event()
+
+        async def act():
+            await self.app.act(target)
+            done.set()
+
+        self.app.call_later(act)
+        await done.wait()
+
     def burst(self, *keys):
         """All at once, as over a slow link."""
         for key in keys:
@@ -62,7 +74,7 @@ class Player:
         view = self.app.table_view
         view.redraw()
         box = next(box for box, named in view.canvas.targets if named == action)
-        assert view.canvas.action_at(box.x + 1, box.y) == action
+        assert view.canvas.target_at(box.x + 1, box.y) == action
         await self.pilot.click(view, offset=(box.x + 1, box.y))
 
     async def next_decision(self):
@@ -73,18 +85,18 @@ class Player:
 
     async def play_until(self, condition):
         while (prompt := await self.next_decision()) and not condition(prompt):
-            await self.until(lambda: not self.presenter.guarded)
-            self.app.controls.act(Command.PRESS)
+            await self.until(lambda: not self.app.guarded)
+            await self.act(KeyPress("enter"))
             await self.until(lambda: self.scene.prompt is not prompt)
         return prompt
 
 
 @asynccontextmanager
 async def on_screen(
-    settings=None, size=(80, 24), endpoint=None, clock=None, search=HASTY, **preferences
+    settings=None, size=(80, 24), endpoint=None, clock=None, search=HASTY, **chosen
 ):
     """With a mock `clock`, time passes for the host and the client only in `Player.pass_time`."""
-    preferences = Preferences(**{"name": "Anna", **preferences})
+    preferences, config = session_options(**{"name": "Anna", **chosen})
     settings = Settings(**{"seed": "screen", **(settings or {})})
     made, shown = asyncio.get_running_loop().create_future(), trio.Event()
 
@@ -95,12 +107,12 @@ async def on_screen(
             async with (
                 connect(way, **options, reconnect_seconds=TIMEOUT) as client,
                 open_session(
-                    client, preferences, ThreadSearcher(search), current_translator()
+                    client, preferences, config, ThreadSearcher(search), current_translator()
                 ) as session,
             ):
                 made.set_result((session, host, nursery))
                 await shown.wait()
-                await app.play()
+                await app.model.run()
             nursery.cancel_scope.cancel()
 
     start_run = partial(trio.lowlevel.start_guest_run, clock=clock)

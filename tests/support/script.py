@@ -9,8 +9,9 @@ from nlk_client import connect
 from nlk_client.i18n import Translator, current_language
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.searcher import ThreadSearcher
-from nlk_client.session.session import Preferences, open_session
+from nlk_client.session.session import open_session
 from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess
@@ -55,19 +56,27 @@ class Script(Console):
         return "\n".join(self.shown)
 
 
+def session_options(**options):
+    """Sort the options into the player's preferences and the session's configuration."""
+    chosen = {name: options.pop(name) for name in Preferences.__annotations__ if name in options}
+    return Preferences(**chosen), SessionConfig(**options)
+
+
 @asynccontextmanager
-async def person(host, name="Ann", *, interactive=True, join=None, language=None, **preferences):
+async def person(host, name="Ann", *, interactive=True, join=None, language=None, **options):
     script, join = Script(interactive), Join(**join or {})
-    preferences = Preferences(name=name, join=join, **preferences)
+    preferences, config = session_options(name=name, join=join, **options)
     translator = Translator(language or current_language())
     endpoint = host if hasattr(host, "open") else InProcess(host)
 
     async def run():
         async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
             async with open_session(
-                client, preferences, ThreadSearcher(HASTY), translator
+                client, preferences, config, ThreadSearcher(HASTY), translator
             ) as session:
-                await LineClient(session, script).run()
+                client = LineClient(session, script)
+                script.model = client.model
+                await client.run()
         script.done = True
 
     async with trio.open_nursery() as nursery:

@@ -8,6 +8,7 @@ import trio
 from trio_websocket import ConnectionClosed, ConnectionRejected
 
 from benchmarks.visitor import Visitor
+from nlk_client.model.actions import ACTIONS
 from nlk_client.web import gateway, page_link, server, visit
 from nlk_client.web.app import STATIC, Site
 from nlk_client.web.cookie import CookieCodec
@@ -97,7 +98,7 @@ async def test_a_name_gets_nobody_anothers_seat_and_a_cookie_gets_the_account_ba
         account = lobby.roster.by_name.get("Ann").account
         async with sitting(port, "Ann") as other:
             assert other.view["seats"][0]["name"] == "Ann 2"
-        await ann.tap("leave")
+        await ann.tap("quit")
         await ann.until(lambda view: "ending" in view)
         await until(lambda: not lobby.roster.by_name.get("Ann").link)
         lobby.forget(lobby.roster.by_name.get("Ann"), 0)
@@ -189,14 +190,13 @@ async def test_a_page_that_misbehaves_is_cut_off_and_its_seat_stays(messages, ca
 
 
 async def test_no_tap_breaks_a_visit(caplog):
-    source = (ROOT / "client/nlk_client/web/visit.py").read_text()
-    actions = {*re.findall(r'"([a-z_]+)"', source), *visit._COMMANDS} - {"leave"}
+    actions = {*ACTIONS, "no such action"} - {"quit"}
     async with serving(players=4, bots=3) as (lobby, port):
         for name in ("", "AS", "main", "\x1b[2J" + "я" * 500, "menu"):
             async with sitting(port, "Ann") as page:
                 for action in sorted(actions):
                     await page.tap(action, name, values={"players": "99", "x": ""})
-                await page.tap("open", "rules")
+                await page.tap("rules")
                 await page.until(lambda view: (view["dialog"] or {}).get("name") == "rules")
         assert all(player.link for player in lobby.roster)
     assert "Traceback" not in caplog.text
@@ -235,10 +235,11 @@ async def test_a_silent_page_keeps_its_lobby_seat_but_not_a_game_waiting(monkeyp
 
 async def test_tables_the_owners_controls_and_a_kick():
     async with serving() as (lobby, port), sitting(port, "Ann") as ann:
-        await ann.tap("open", "new_table")
-        await ann.tap("create", " ")
+        await ann.tap("new_table")
+        await ann.tap("create_table", values={"name": " "})
         await ann.until(told("one visible character"))
-        await ann.tap("create", "den & co", values={"players": "5", "take": "all", "match": "2"})
+        values = {"name": "den & co", "players": "5", "take": "all", "match": "2"}
+        await ann.tap("create_table", values=values)
         await ann.until(lambda view: view["query"] == "?table=den+%26+co")
         assert ann.view["bar"]["notes"] == ["A match to 2 losses", "take all"]
         async with sitting(port, "Bob", table="den & co") as bob:
@@ -248,8 +249,8 @@ async def test_tables_the_owners_controls_and_a_kick():
                 await ann.tap(action, name)
             await bob.until(told("Bob is muted"))
             assert told("Badger")(bob.view)
-            assert "open" not in [b["action"] for b in bob.view["buttons"] if b["name"] == "bots"]
-            await ann.tap("remove", "Badger")
+            assert "bots" not in bob.actions
+            await ann.tap("remove_bot", "Badger")
             await ann.tap("kick", "Bob")
             await bob.until(lambda view: "ending" in view)
         assert (bob.view["ending"]["askTable"], "--" in bob.view["ending"]["text"]) == (True, False)
@@ -265,6 +266,7 @@ async def test_each_visitor_has_their_own_language_and_can_switch():
             await olia.until(told("Bob сідає"))
             await olia.tap("language", "en")
             await olia.until(told("Waiting for"))
+            assert "Bob sits down." in [line["text"] for line in olia.view["log"]]
             await bob.tap("add_bot")
             await olia.until(told("(a bot) sits down"))
             assert olia.view["settings"]["language"] == "en"

@@ -107,14 +107,14 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
     page.route_web_socket("**/ws", relay)
     page.reload()
     ann.enter("Ann")
-    invite = page.locator('#buttons [data-name="invite"]')
+    invite = page.locator('#buttons [data-action="invite"]')
     invite.focus()
     remember_elements(page)
     page.locator('[data-action="ready"]').dispatch_event("click")  # This moves no focus.
     page.wait_for_selector(".seat.own.ready")
     page.wait_for_selector('[data-action="unready"]')
     assert kept(page, ".seat") == [True] * 4
-    assert kept(page, '[data-action="unready"], [data-name="invite"]') == [False, True]
+    assert kept(page, '[data-action="unready"], [data-action="invite"]') == [False, True]
     expect(invite).to_be_focused()
 
     def show(cards, playable, log):
@@ -171,7 +171,7 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     television.enter("TV").see(f"{ann.url}")
     television.page.evaluate("() => { Element.prototype.animate = () => { throw Error('moved') } }")
 
-    ann.tap("open", "configure")
+    ann.tap("size_and_rules")
     ann.page.get_by_label("A defender takes").select_option("all")
     ann.page.get_by_role("button", name="OK").click()
     television.see("picks up the whole table")
@@ -188,8 +188,8 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     television.page.wait_for_selector(".pile")
     # In one step, since the television may still be redrawing that button at each move.
     television.page.evaluate("document.querySelector('[data-action=skip]').click()")
-    ann.open_dialog("leave")
-    ann.tap("leave")
+    ann.open_dialog("ask_to_leave")
+    ann.tap("quit")
     expect(ann.page.get_by_role("textbox", name="Your name")).to_have_value("Ann")
     television.see("Game over")
 

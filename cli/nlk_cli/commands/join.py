@@ -10,7 +10,7 @@ from nlk_client.connection.address import Address
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_client.folders import games_folder
 from nlk_client.recent_hosts import remember_host
-from nlk_client.session.session import Preferences
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_net.protocol.requests import Join
 
 
@@ -49,10 +49,8 @@ def join(
         raise click.MissingParameter(param_hint="'HOST[:PORT]'", param_type="argument")
     host = address or choose_host()
     request = Join(table, watch, players, rules or None, wait=True, match=match)
-    preferences = Preferences(
-        name=name, join=request, games=games, pace=pace, bell=bell, records=games_folder()
-    )
-    presentation = Presentation(preferences, plain=plain)
+    preferences = Preferences(name=name, join=request, games=games, pace=pace, bell=bell)
+    presentation = Presentation(preferences, SessionConfig(records=games_folder()), plain=plain)
 
     async def visit(password: str | None) -> None:
         async with connect_with_saved_token(

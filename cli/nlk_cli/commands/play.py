@@ -6,7 +6,7 @@ from nlk_cli import options
 from nlk_cli.local_game import play_alone
 from nlk_cli.presenting import full_screen_possible
 from nlk_client.folders import games_folder
-from nlk_client.session.session import Preferences
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.state.game import Aids
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
@@ -64,9 +64,10 @@ def play(
         bell=bell,
         aids=Aids.ALL if open_hands else Aids(aids),
         drill=drill,
-        alone=True,
+    )
+    config = SessionConfig(
         deal_at_once=on_screen,
         one_match=match is not None and not on_screen,
         records=games_folder(),
     )
-    play_alone(settings, level, preferences, plain=plain)
+    play_alone(settings, level, preferences, config, plain=plain)

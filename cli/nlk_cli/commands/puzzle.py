@@ -33,6 +33,6 @@ def puzzle(
     if plain or not full_screen_possible():
         coach_in_lines(work, pace)
         return
-    last_scene = coach_on_screen(work, pace)
-    if count and last_scene.log:  # The screen is gone, so the score is left in the terminal.
-        click.echo(last_scene.log[-1].text)
+    score = coach_on_screen(work, pace)
+    if count and score:  # The screen is gone, so the score is left in the terminal.
+        click.echo(score)

@@ -13,8 +13,8 @@ from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_poss
 from nlk_cli.saved_game import reading
 from nlk_client.coach.review import Review
 from nlk_client.i18n import tr
-from nlk_client.line.coaching import offer_to_play_on, report
-from nlk_client.scene.coaching import show_review
+from nlk_client.line.review import report
+from nlk_client.model.review import offer_to_step_through, review_game
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_net.game import Replay
@@ -42,7 +42,7 @@ def review(
     if seed:
         seed = ascii(seed)  # Any text is then fit for a seed, even one in another encoding.
     if full_screen_possible() and not (plain or as_json):
-        coach_on_screen(lambda board: show_review(board, game, remember=is_own, seed=seed), pace)
+        coach_on_screen(lambda board: review_game(board, game, remember=is_own, seed=seed), pace)
         return
     reviewed = _search(game, seed)
     if is_own:
@@ -52,7 +52,7 @@ def review(
         return
     show_lines(report(reviewed, output_style()))
     if at_terminal():
-        coach_in_lines(lambda board: offer_to_play_on(board, reviewed), pace)
+        coach_in_lines(lambda board: offer_to_step_through(board, reviewed), pace)
 
 
 def _search(game: GameState, seed: str) -> Review:

@@ -10,8 +10,6 @@ from nlk_cli.output import output_style
 from nlk_cli.running import run_client
 from nlk_client.connection.address import Address
 from nlk_client.connection.handshake import fetch_pages
-from nlk_client.i18n import tr
-from nlk_client.text.host_errors import HOST_TOO_OLD
 from nlk_client.text.standings import host_standings
 from nlk_net.protocol.replies import Standings
 from nlk_net.protocol.requests import GetStandings
@@ -34,8 +32,6 @@ def standings(
             return GetStandings(all_time, offset, password, ladder)
 
         pages = await fetch_pages(address, request, Standings, password)
-        if pages[0].ladder != ladder:
-            raise click.ClickException(tr(HOST_TOO_OLD))
         players = tuple(player for page in pages for player in page.players)
         if as_json:
             click.echo(json.dumps({"players": [asdict(player) for player in players]}))

@@ -17,6 +17,7 @@ from nlk_client.errors import garbled
 from nlk_client.folders import positions_folder
 from nlk_client.saved_games import save
 from nlk_client.state.client import ClientState, Verdict, empty_seats
+from nlk_client.text.host_errors import advice_on_host
 from nlk_client.text.narration import result, shuffle_report
 from nlk_client.text.style import Style
 from nlk_net.bots import Turn, normal
@@ -44,6 +45,7 @@ class Report:
         folder: Path | None = None,
     ) -> None:
         self.score = Score(0, 0)
+        self._advised_on_host = False
         self._write = show
         self._style = Style(encoding)
         self._folder = folder
@@ -58,6 +60,11 @@ class Report:
             self._show(f"Waiting for {missing} more.")
         if state.table.seat is None:
             self._show("Waiting for a seat.")
+
+    def welcomed(self, welcome: Welcome) -> None:
+        if not self._advised_on_host and (advice := advice_on_host(welcome)):
+            self._advised_on_host = True
+            self._show(str(advice))
 
     def lost_link(self, reason: str) -> None:
         self._show(f"{reason} Reconnecting...")
@@ -154,6 +161,7 @@ class BotRunner:
                     self._report.lost_link(reason)
                 case Welcome() as welcome:
                     state.welcomed(welcome)
+                    self._report.welcomed(welcome)
                     just_welcomed = True
                 case TableInfo() as table:
                     state.see_table(table)

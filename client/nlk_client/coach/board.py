@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple, Protocol
 
-from nlk_client.i18n import tr
+from nlk_client.i18n import Phrase, Words, later
 from nlk_client.session.searcher import Searcher
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
@@ -20,46 +20,52 @@ class Stop(Exception):
 
 
 class Chart(NamedTuple):
-    """Of the chance of losing."""
+    """The chance of losing through a game."""
 
     values: list[float]
-    marks: list[int]  # places in `values`
-    current: int | None
+    marks: list[int]  # These are the places in `values` of the mistakes.
+    current: int | None  # This is the place of the mistake that is being shown.
 
 
 class Board(Protocol):
-    """The methods that wait raise `Stop`."""
+    """Where the coach shows a game and asks about it. The methods that wait raise `Stop`."""
 
     style: Style
     searcher: Searcher
 
-    def say(self, text: str) -> None: ...
+    def say(self, words: Words) -> None: ...
 
     def set_up(self, game: GameState) -> None:
-        """The position that all further calls are about."""
+        """Show the position that all further calls are about."""
 
     async def show(self, events: Sequence[Event]) -> None:
-        """The game has applied these."""
+        """Show events that the game has applied, and pause for the player to follow them."""
 
-    async def ask_move(self, prompt: Prompt) -> Move: ...
+    async def ask_move(self, prompt: Prompt) -> Move:
+        """Return the legal move that the player chooses."""
 
-    async def ask(self, question: str, answers: Sequence[str]) -> int: ...
+    async def ask(self, question: Words, answers: Sequence[Words]) -> int:
+        """Return the place among the answers of the one that the player chooses."""
 
 
 class Practice:
+    """A game that goes on from the end of a replay, with the player in one seat."""
+
     def __init__(self, board: Board, replay: Replay, seat: int) -> None:
-        self.replay, self.game, self.seat = replay, replay.game, seat
-        self.state, self._board = GameState.of(replay, seat), board
+        self.replay = replay
+        self.game = replay.game
+        self.seat = seat
+        self.state = GameState.of(replay, seat)
+        self._board = board
         board.set_up(self.state)
 
     @property
     def is_over(self) -> bool:
-        """For the player."""
+        """Return whether the game is over for the player, though the others may play on."""
         return self.game.outcome is not None or self.seat in self.state.out
 
     async def ask(self) -> Move:
-        legal = self.game.legal_moves
-        prompt = Prompt(len(self.replay.moves), legal, self.game.view(self.seat))
+        prompt = Prompt(len(self.replay.moves), self.game.legal_moves, self.game.view(self.seat))
         return await self._board.ask_move(prompt)
 
     async def play(self, move: Move) -> None:
@@ -68,18 +74,22 @@ class Practice:
             await self._board.show([event])
 
 
-async def play_on(board: Board, replay: Replay, seat: int, levels: Sequence[str]) -> str:
-    """Each other seat is played at its level, or else by the hard bot. Returns how it went."""
+async def play_on(board: Board, replay: Replay, seat: int, levels: Sequence[str]) -> Phrase:
+    """Play the rest of a game against bots of those levels, and return a sentence on how it went.
+
+    The hard bot plays any seat whose level is not known.
+    """
     practice, game, random = Practice(board, replay, seat), replay.game, Random()
     while not practice.is_over:
-        level = levels[game.to_move] if game.to_move < len(levels) else "hard"
         if len(game.legal_moves) == 1:
             move = game.legal_moves[0]
         elif game.to_move == seat:
             move = await practice.ask()
         else:
+            level = levels[game.to_move] if game.to_move < len(levels) else "hard"
             turn = turn_in(game, replay.events, Random(random.random()))
             move = await board.searcher.run(strategy_for(level, board.searcher.search), turn)
         await practice.play(move)
-    lost = game.outcome and game.outcome.loser == seat
-    return tr("You lost from there.") if lost else tr("You survived from there!")
+    if game.outcome and game.outcome.loser == seat:
+        return later("You lost from there.")
+    return later("You survived from there!")

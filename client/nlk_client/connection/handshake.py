@@ -18,7 +18,7 @@ from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, garbled
 from nlk_client.state.client import name_to_join
-from nlk_client.text.host_errors import error_text
+from nlk_client.text.host_errors import OLDER_HOST, error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.limits import MAX_LISTED, PROTOCOL, TABLES_PER_PAGE
 from nlk_net.protocol.replies import (
@@ -180,6 +180,12 @@ async def fetch_pages(
             offset += rows
             if rows == 0 or offset >= page.total:
                 return pages
+    except ClientError as error:
+        # With no `hello` there is no revision to check. But a host that finds fault with a plain
+        # request for a list does not know that request. Only the operator's has typed input.
+        if error.code == Code.BAD_MESSAGE and kind is not Listing:
+            raise ClientError.say(OLDER_HOST) from None
+        raise
     finally:
         await wire.close()
 

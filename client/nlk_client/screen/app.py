@@ -1,33 +1,47 @@
-"""The full-screen game: the table, its dialogs and its chat line."""
+"""The full-screen game: the table, the dialog over it, and the chat line."""
 
-import trio
+import math
+
 from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from nlk_client.i18n import tr
-from nlk_client.scene.actions import GAME_KEYS, Action, Command
-from nlk_client.scene.controls import Controls
-from nlk_client.scene.presenter import Presenter
-from nlk_client.screen.dialogs import Help, OwnerDialog, StandingsDialog, TableForm, TableList
-from nlk_client.screen.view import SceneApp
+from nlk_client.i18n import later, tr
+from nlk_client.model import dialogs
+from nlk_client.model.actions import ACTIONS, Place, buttons, perform, table_buttons
+from nlk_client.model.conditions import When
+from nlk_client.model.controls import Command
+from nlk_client.model.model import Model
+from nlk_client.model.notices import Notice
+from nlk_client.screen.coach import keys_of_coach
+from nlk_client.screen.dialog import DialogScreen
+from nlk_client.screen.frame import Choice, Frame, KeyPress, Target, frame_of
+from nlk_client.screen.keys import Keyboard
+from nlk_client.screen.view import FrameApp
 from nlk_client.session.session import Session
+from nlk_client.text.keys import key_name
+from nlk_client.text.style import Style
 from nlk_client.text.tables import PASTE_CUT
 from nlk_net.protocol.limits import MAX_CHAT
-from nlk_net.protocol.replies import Standings, Tables
-from nlk_net.protocol.requests import Chat, GetStandings, Join, ListTables, Request
-from nlk_net.text import harmless
 
-_MOST_TABLES_LISTED = 500
+# For this long after a question appears, a key that would answer it is ignored. It is about a
+# reaction time, so such a key was meant for what stood there before.
+GUARD_SECONDS = 0.4
+_ANSWERS = ("move", "decline", "answer", "read_lesson")
 
 
-class GameApp(SceneApp):
-    KEYS = GAME_KEYS
+class GameApp(FrameApp):
+    """It is the model's `Display`."""
 
     def __init__(self, session: Session) -> None:
-        self.presenter = Presenter(session, self)
-        self.controls = Controls(self.presenter)
-        super().__init__(self.presenter.scene, self.presenter.now)
+        self.model = Model(session, self, Style("utf-8"))
+        super().__init__(self.model.now)
+        self.keyboard = Keyboard()
+        self._dialog: DialogScreen | None = None
+        self._asked: tuple[object, ...] = ()
+        self._guard_until = -math.inf
+        self._q_closed_something = False
+        self._asked_to_quit = False
         self._chat = Input(
             id="chat",
             placeholder=tr("Say something. Enter sends it, Esc closes."),
@@ -36,104 +50,143 @@ class GameApp(SceneApp):
             select_on_focus=False,
         )
 
-    async def play(self) -> None:
-        """Under trio, until the player leaves or the games are over. Raises `ClientError`."""
-        async with trio.open_nursery() as nursery:
+    @property
+    def guarded(self) -> bool:
+        return self.model.now() < self._guard_until
 
-            async def take_actions() -> None:
-                await self.controls.run()
-                nursery.cancel_scope.cancel()
-
-            nursery.start_soon(take_actions)
-            await self.presenter.run()
-            nursery.cancel_scope.cancel()
-
-    def redraw(self) -> None:
-        self.table_view.scene = self.presenter.shown
-        self.call_later(self.table_view.redraw)
-
-    def ring(self) -> None:
-        self.call_later(self.bell)
-
-    def show_list(self, page: Tables | Standings) -> None:
-        self.call_later(self._add_page, page)
-
-    def show_final_standings(self) -> None:
-        self.call_later(self._open_final_standings)
+    @property
+    def chatting(self) -> bool:
+        return self._chat.display
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
         yield self._chat
 
-    async def act(self, action: Action | None) -> None:
-        state, style = self.presenter.state, self.presenter.scene.style
-        match self.controls.act(action):
-            case Command.CHAT:
-                self._set_chatting(True)
-            case Command.HELP:
-                await self.push_screen(Help(self._dialog_closed, state.rules))
-            case Command.TABLES:
-                await self.push_screen(TableList(self._dialog_closed, style))
-                self.controls.request(ListTables())
-            case Command.STANDINGS:
-                await self.push_screen(StandingsDialog(self._dialog_closed, state.table, style))
-                if not self.presenter.session.preferences.alone:
-                    self.controls.request(GetStandings(), GetStandings(all_time=True))
-            case Command.OWNER if table := state.table:
-                others = self.presenter.others
-                await self.push_screen(OwnerDialog(self._dialog_closed, style, table, others))
-            case Command.CONFIGURE if state.table:
-                await self.push_screen(TableForm(self._dialog_closed, state.table))
+    def redraw(self) -> None:
+        model = self.model
+        offered = [] if model.board else table_buttons(model, Place.WIDE_TABLE)
+        self.keyboard.follow(model.shown, offered)
+        lesson = model.scene.lesson if model.scene.lesson_waits else None
+        asked = (model.scene.prompt, lesson, model.board, bool(offered))
+        if asked != self._asked and any(asked):
+            self._guard()
+        self._asked = asked
+        self.table_view.forget_frame()
+        self.call_later(self._show)
+
+    def tell(self, notice: Notice) -> None:
+        """The frame shows the scene's logs."""
+
+    def ring(self) -> None:
+        self.call_later(self.bell)
+
+    def make_frame(self) -> Frame:
+        frame = frame_of(self.model.shown, self.keyboard.choices)
+        frame.selected = self.keyboard.selected
+        frame.keys = keys_of_coach() if self.model.board else self._key_line()
+        frame.chatting = self.chatting
+        return frame
+
+    async def take_key(self, key: str) -> bool:
+        if self._dialog:
+            self._q_closed_something = True
+            return await self._dialog.take_key(key)
+        if self.chatting and key == "escape":
+            self._set_chatting(False)
+            return True
+        return await super().take_key(key)
+
+    async def act(self, target: Target) -> None:
+        model = self.model
+        command = self.keyboard.command_for(target, with_coach=model.board is not None)
+        if command is None or (self.guarded and _answers_a_question(command)):
+            command = Command("present")
+        elif command.action == "say":
+            # That key has no words to send yet, so it opens the line in which to type them.
+            self._set_chatting(not model.session.config.alone)
+            command = Command("present")
+        must_confirm = command.action == "quit" and self._quit_may_be_a_slip()
+        self._asked_to_quit = must_confirm
+        self._q_closed_something = model.board is not None
+        if must_confirm:
+            model.say(later("Press q again to leave the game."))
+            command = Command("present")
+        await self._perform(command)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Paste) and isinstance(field := self.focused, Input):
-            text, most = " ".join(event.text.splitlines()), field.max_length or MAX_CHAT
-            event.text = text[: most - len(field.value) + len(field.selected_text)]
-            if event.text != text:
-                self.notify(tr(PASTE_CUT, n=most), markup=False)
+        if isinstance(event, events.Paste) and isinstance(self.focused, Input):
+            event.text = self._fit_paste(event.text, self.focused)
         await super().on_event(event)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.input is self._chat:
-            if text := event.value.strip():
-                self.controls.request(Chat(harmless(text)))
-            if not self.presenter.session.offline:
-                self._chat.clear()
-            self._set_chatting(False)
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "escape" and self._chat.has_focus:
-            self._set_chatting(False)
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.input is not self._chat:
+            return
+        if event.value.strip():
+            perform(self.model, Command("say", event.value))
+        if not self.model.session.offline:  # A line that could not be sent is kept.
+            self._chat.clear()
+        self._set_chatting(False)
 
     def on_descendant_focus(self) -> None:
-        if self._chat.display and self.table_view.has_focus:  # a click
-            self._chat.display = self.presenter.scene.chatting = False
-            self.table_view.redraw()
+        if self.chatting and self.table_view.has_focus:  # The player has clicked on the table.
+            self._set_chatting(False)
+
+    def _key_line(self) -> list[Choice]:
+        keys = [
+            Choice(KeyPress(button.key), button.label, key_name(button.key))
+            for button in buttons(self.model, Place.KEY_LINE)
+        ]
+        if self.model.scene.prompt:
+            keys.insert(0, Choice(KeyPress("enter"), tr("play"), key_name("enter")))
+        # The line is cut to fit, and the help tells of all that is cut off.
+        return sorted(keys, key=lambda choice: choice.key not in ACTIONS["key_help"].keys)
+
+    def _guard(self) -> None:
+        if self.model.session.playback.pace > 0:
+            self._guard_until = self.model.now() + GUARD_SECONDS
+
+    def _quit_may_be_a_slip(self) -> bool:
+        """One key is easily hit by mistake, and `q` also closes the help and the review."""
+        if self._asked_to_quit or self.model.session.config.hosting:
+            return False  # The model itself asks a host once more.
+        game = self.model.scene.running
+        in_game = game is not None and game.seat is not None and game.seat not in game.out
+        return in_game or self._q_closed_something
+
+    async def _perform(self, command: Command) -> None:
+        perform(self.model, command)
+        await self._show()
+
+    async def _show(self) -> None:
+        """Repaint the table, and open, update or close the dialog to match the model."""
+        self.table_view.redraw()
+        # A dialog that opens by itself waits until the chat line is closed.
+        dialog = None if self.chatting else dialogs.build(self.model)
+        if self._dialog and (dialog is None or dialog.name != self._dialog.dialog.name):
+            self._dialog = None
+            self.pop_screen()
+            self._guard()
+        if dialog and self._dialog:
+            self._dialog.update(dialog)
+        elif dialog:
+            self._dialog = DialogScreen(dialog, self.model.scene.style, self._perform)
+            await self.push_screen(self._dialog)
 
     def _set_chatting(self, chatting: bool) -> None:
-        """A half-typed line stays for the next time."""
-        self._chat.display = self.presenter.scene.chatting = chatting
+        """Open or close the chat line. What is half typed stays there for the next time."""
+        self._chat.display = chatting
         self.table_view.screen.set_focus(self._chat if chatting else self.table_view)
-        self._dialog_closed(None)
+        self._guard()
+        self.model.refresh()
 
-    def _dialog_closed(self, result: Request | None) -> None:
-        self.presenter.guard()
-        if isinstance(result, Join):
-            self.controls.join(result)
-        elif result:
-            self.controls.request(result)
-        self.presenter.refresh()
+    def _fit_paste(self, pasted: str, field: Input) -> str:
+        """Return a paste as one line that fits the field, and say so if some was left out."""
+        text, most = " ".join(pasted.splitlines()), field.max_length or MAX_CHAT
+        room = most - len(field.value) + len(field.selected_text)
+        if len(text) > room:
+            self.notify(tr(PASTE_CUT, n=most), markup=False)
+        return text[:room]
 
-    async def _open_final_standings(self) -> None:
-        if self.focused is self.table_view and not self.presenter.board:
-            scene = self.presenter.scene
-            await self.push_screen(StandingsDialog(self._dialog_closed, scene.table, scene.style))
 
-    def _add_page(self, page: Tables | Standings) -> None:
-        dialog = self.screen
-        if isinstance(page, Standings) and isinstance(dialog, StandingsDialog):
-            dialog.add(page)
-        elif isinstance(page, Tables) and isinstance(dialog, TableList):
-            dialog.add(page)
-            if page.tables and len(dialog.tables) < min(page.total, _MOST_TABLES_LISTED):
-                self.controls.request(ListTables(len(dialog.tables)))
+def _answers_a_question(command: Command) -> bool:
+    return command.action in _ANSWERS or ACTIONS[command.action].when is When.BETWEEN_GAMES

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wcwidth import wcwidth
 
-from nlk_client.scene.actions import Action
+from nlk_client.screen.frame import Target
 from nlk_net.text import harmless
 
 # Terminals disagree on how wide a joiner or an emoji selector makes the character before it.
@@ -80,7 +80,7 @@ class Canvas:
         self.width, self.height = width, height
         self.text = [[" "] * width for _ in range(height)]
         self.inks = [[ink] * width for _ in range(height)]
-        self.targets: list[tuple[Box, Action]] = []
+        self.targets: list[tuple[Box, Target]] = []
 
     def __str__(self) -> str:
         return "\n".join("".join(row).rstrip() for row in self.text)
@@ -121,12 +121,12 @@ class Canvas:
         text = clip(text, box.width)
         self.put(box.x + (box.width - len(cells(text))) // 2, y, text, ink)
 
-    def on_click(self, box: Box, action: Action) -> None:
-        self.targets.append((box, action))
+    def on_click(self, box: Box, target: Target) -> None:
+        self.targets.append((box, target))
 
-    def action_at(self, x: int, y: int) -> Action | None:
+    def target_at(self, x: int, y: int) -> Target | None:
         """Return what a click on a cell does, or None. Of overlapping boxes, the latest wins."""
-        for box, action in reversed(self.targets):
+        for box, target in reversed(self.targets):
             if box.x <= x < box.right and box.y <= y < box.bottom:
-                return action
+                return target
         return None

@@ -1,20 +1,49 @@
 """The coach on a screen of its own, with no table behind it."""
 
-from nlk_client.scene.actions import GAME_KEYS, Action
-from nlk_client.scene.coaching import SceneBoard
-from nlk_client.screen.view import SceneApp
+import trio
+
+from nlk_client.i18n import tr
+from nlk_client.model.actions import ACTIONS
+from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.notices import Notice
+from nlk_client.screen.frame import Choice, Frame, KeyPress, Target, frame_of
+from nlk_client.screen.keys import Keyboard
+from nlk_client.screen.view import FrameApp
 from nlk_client.session.searcher import Searcher
+from nlk_client.text.style import Style
 
 
-class CoachApp(SceneApp):
-    KEYS = GAME_KEYS
+class CoachApp(FrameApp):
+    """It is the `Display` of a board of its own."""
 
     def __init__(self, pace: float, searcher: Searcher) -> None:
-        self.board = SceneBoard(self._redraw, pace, searcher)
-        super().__init__(self.board.scene)
+        super().__init__(trio.lowlevel.current_clock().current_time)
+        self.board = CoachBoard(self, Style("utf-8"), pace, searcher)
+        self._keyboard = Keyboard()
 
-    async def act(self, action: Action | None) -> None:
-        self.board.act(action)
-
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
+        self._keyboard.follow(self.board.scene, [])
         self.call_later(self.table_view.redraw)
+
+    def tell(self, notice: Notice) -> None:
+        """The frame shows the scene's log."""
+
+    def ring(self) -> None:
+        """The coach has no clock, and so needs no bell."""
+
+    def make_frame(self) -> Frame:
+        frame = frame_of(self.board.scene, self._keyboard.choices)
+        frame.selected = self._keyboard.selected
+        frame.keys = keys_of_coach()
+        return frame
+
+    async def act(self, target: Target) -> None:
+        if command := self._keyboard.command_for(target, with_coach=True):
+            self.board.perform(command)
+        self.redraw()
+
+
+def keys_of_coach() -> list[Choice]:
+    """Return the bottom line for while the coach is in front."""
+    back = ACTIONS["back"]
+    return [Choice(KeyPress(back.keys[0]), tr("back"), back.keys[0])]

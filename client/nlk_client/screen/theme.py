@@ -1,6 +1,6 @@
 """The screen's colours. Nothing rests on them alone: each meaning also has a word or a sign."""
 
-from nlk_client.scene.scene import Tone
+from nlk_client.model.notices import Tone
 from nlk_client.screen.canvas import Ink
 
 _NEAR_BLACK = "#121417"

@@ -1,6 +1,7 @@
-"""The moves that a client suggests."""
+"""The moves that a client suggests: the usual one, and the hard bot's as a hint."""
 
 from copy import deepcopy
+from dataclasses import dataclass
 from random import Random
 
 from nlk_client.session.searcher import Searcher, SearchFailed
@@ -10,28 +11,37 @@ from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots.levels import strategy_for
 from nlk_net.bots.yardstick import yardstick
-from nlk_net.game import Move
+from nlk_net.game import Game, Move
 from nlk_net.protocol.replies import Prompt
 
 
+@dataclass(frozen=True)
+class Hint:
+    prompt: Prompt
+    move: Move
+    state: GameState  # This is a copy, since the game moves on.
+    position: Game | None  # This is None where no reason can be given.
+
+    def words(self, style: Style) -> str:
+        why = reason(self.position, self.move, self.state.names, style) if self.position else ""
+        return hint_text(self.move, why, self.state, style)
+
+
 def suggestion(prompt: Prompt) -> Move:
-    """What Enter plays. It is only the `normal` bot's move, so that thinking still pays."""
+    """Return what Enter plays. It is only the `normal` bot's move, so that thinking still pays."""
     return yardstick(prompt.legal, prompt.view.trump)
 
 
-async def hint(
-    prompt: Prompt, game: GameState, style: Style, searcher: Searcher
-) -> tuple[Move, str]:
-    """The hard bot's move, and the words for it."""
-    # Seeded by the position, so that asking again gives the same hint. The game may move on.
-    turn, game = game.turn(prompt, Random(repr(prompt.view))), deepcopy(game)
+async def hint_for(prompt: Prompt, game: GameState, searcher: Searcher) -> Hint:
+    """Return the hard bot's move for this prompt."""
+    # The search is seeded by the position, so that asking again gives the same hint.
+    turn = game.turn(prompt, Random(repr(prompt.view)))
+    state = deepcopy(game)
     try:
         move = await searcher.run(strategy_for("hard", searcher.search), turn)
-        why = reason(turn.game(), move, game.names, style)
-    except ValueError:  # the table has a house rule that only a newer version knows
-        move = why = ""
-    except SearchFailed:
-        move = why = ""
-    if move not in prompt.legal:
-        move, why = suggestion(prompt), ""
-    return move, hint_text(move, why, game, style)
+        if move in prompt.legal:
+            return Hint(prompt, move, state, turn.game())
+    except (SearchFailed, ValueError):
+        pass
+    # The search has failed, or the table has a house rule that only a newer version knows.
+    return Hint(prompt, suggestion(prompt), state, None)

@@ -1,11 +1,15 @@
 """The host's errors in the player's language. The host itself speaks only English."""
 
-from nlk_client.i18n import current_language, tr
+from nlk_client.i18n import Phrase, current_language, later, tr
 from nlk_net.protocol.errors import Code
-from nlk_net.protocol.replies import Error
+from nlk_net.protocol.limits import REVISION
+from nlk_net.protocol.replies import Error, Welcome
 from nlk_net.text import mark
 
-HOST_TOO_OLD = mark("This host's nlk is too old for that. Ask whoever runs it to upgrade.")
+OLDER_HOST = mark(
+    "This host's nlk is older than yours, so some things may not work. "
+    "Ask whoever runs it to upgrade."
+)
 _BY_CODE: dict[str, str] = {
     Code.WRONG_PASSWORD: mark("That is not this host's password."),
     Code.BAD_NAME: mark("The host does not accept that name."),
@@ -47,10 +51,13 @@ _BY_REFUSED_REQUEST = {
 }
 
 
+def advice_on_host(welcome: Welcome) -> Phrase | None:
+    """Return the advice to upgrade a host that is older than this client, or else None."""
+    return later(OLDER_HOST) if welcome.revision < REVISION else None
+
+
 def error_text(error: Error) -> str:
     """Return an error in the player's language, or the host's words if we have none for it."""
-    if error.message.startswith(("Unknown `type`", "`level` must be")):
-        return tr(HOST_TOO_OLD)
     if current_language() == "en":
         return error.message  # The host's own words are the most exact.
     if error.code in _BY_CODE:

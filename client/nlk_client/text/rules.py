@@ -2,7 +2,7 @@
 
 import re
 
-from nlk_client.i18n import tr
+from nlk_client.i18n import Phrase, later, tr
 from nlk_client.state.game import GameState
 from nlk_net.game import Rules, events
 from nlk_net.game.rules import changed_options
@@ -99,15 +99,12 @@ def paragraphs() -> list[str]:
 
 def house_rules(rules: Rules) -> list[str]:
     """Return a line for each option that differs from the standard game."""
-    return [
-        tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
-        for option in changed_options(rules.options())
-    ]
+    return [house_rule(option) for option in changed_options(rules.options())]
 
 
-def all_house_rules() -> list[tuple[str, str]]:
-    """Return every house rule as it is typed, with its meaning."""
-    return [(option, tr(meaning)) for option, meaning in _MEANINGS.items()]
+def house_rule(option: str) -> str:
+    """Return a sentence on a house rule, which is given as it is typed: "take=all"."""
+    return tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
 
 
 # This seed gives a short game, in which a learner who follows the suggestions meets every lesson
@@ -183,14 +180,14 @@ class Lessons:
         self.given: set[str] = set()
         self._texts = LESSONS if guided else _AT_A_TABLE
 
-    def after(self, event: events.Event, game: GameState) -> str | None:
+    def after(self, event: events.Event, game: GameState) -> Phrase | None:
         """Return a new lesson on an event that `game` has just applied, or None."""
         topic = type(event).__name__.lower()
         if isinstance(event, events.Gave) and game.gave_own and "gave" in self.given:
             topic = "gave own"
         return self._once(topic)
 
-    def before(self, prompt: Prompt) -> str | None:
+    def before(self, prompt: Prompt) -> Phrase | None:
         """Return a new lesson on the choice that the player is about to make, or None."""
         if prompt.legal == ("draw",):
             return self._once("draw?")
@@ -202,8 +199,8 @@ class Lessons:
             return self._once("pass?")
         return self._once("lead?")
 
-    def _once(self, topic: str) -> str | None:
+    def _once(self, topic: str) -> Phrase | None:
         if topic in self.given or topic not in self._texts:
             return None
         self.given.add(topic)
-        return tr(self._texts[topic])
+        return later(self._texts[topic])

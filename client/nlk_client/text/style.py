@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import wcwidth
 
-from nlk_client.i18n import tr, trn
+from nlk_client.i18n import current_language, tr, trn
 from nlk_net.game import Card
 from nlk_net.game.cards import RANKS
 from nlk_net.text import harmless, mark
@@ -24,15 +24,14 @@ class Style:
         self._encoding = encoding
         has_signs = self._can_show("".join(SUIT_SIGNS.values()))
         self._signs = SUIT_SIGNS if has_signs else {}
-        letters = court_letters()
-        self._letters = letters if self._can_show("".join(letters.values())) else {}
+        self._letters_by_language: dict[str, dict[str, str]] = {}
 
     def card(self, card: Card) -> str:
         return self.rank(card) + self.sign(card)
 
     def rank(self, card: Card) -> str:
         rank = card[:-1]
-        return self._letters.get(rank, rank)
+        return self._court_letters().get(rank, rank)
 
     def sign(self, card: Card) -> str:
         """Return the sign of a card's suit. A bare suit may stand for the card."""
@@ -61,6 +60,14 @@ class Style:
             padded = [pad(cell, room) for cell, room in zip(row, widths, strict=True) if room > 0]
             lines.append((indent + "  ".join(padded)).rstrip())
         return lines
+
+    def _court_letters(self) -> dict[str, str]:
+        language = current_language()
+        if language not in self._letters_by_language:
+            letters = court_letters()
+            can_show = self._can_show("".join(letters.values()))
+            self._letters_by_language[language] = letters if can_show else {}
+        return self._letters_by_language[language]
 
     def _can_show(self, text: str) -> bool:
         try:

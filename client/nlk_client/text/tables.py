@@ -13,7 +13,6 @@ from nlk_net.text import mark
 
 PASTE_CUT = mark("Only {n} characters fit, so the rest was left out.")
 NO_HINTS = mark("The table's owner has turned hints off.")
-NOTHING_TO_REVIEW = mark("A review is for after a game that you played.")
 _BOT_NAMES = {
     "easy": mark("easy bot"),
     "normal": mark("normal bot"),
@@ -92,12 +91,6 @@ def marks(name: str, table: TableInfo) -> list[str]:
     return words
 
 
-def invitation(commands: Sequence[str]) -> list[str]:
-    if not commands:
-        return [tr("You are the host. Only this machine can join.")]
-    return [tr("You are the host. Friends join with:"), *(f"    {command}" for command in commands)]
-
-
 def bystanders(table: TableInfo) -> list[str]:
     """Return lines about those without a seat: who is in the queue, and how many watch."""
     lines = []
@@ -169,144 +162,6 @@ def _names_of_unready(table: TableInfo) -> list[str]:
         if not player.ready:
             names.append(tr("you") if seat == table.seat else player.name)
     return names
-
-
-def arrival(table: TableInfo, *, watching: bool) -> list[str]:
-    """Return what somebody who has just come to the table should know."""
-    lines = []
-    if table.seeded:
-        lines.append(tr("This host deals from a seed: whoever knows the seed knows the cards."))
-    if table.ladder:
-        lines.append(tr("This is the ladder. Whoever is ready plays others near their rating."))
-    elif table.seat is None and not watching:
-        # House bots and absent players give up their seats, so only these are in the way.
-        present = [player for player in table.players if player.connected and not player.level]
-        has_room = len(present) + len(table.queue) <= (table.size or MAX_PLAYERS)
-        if table.playing and has_room:
-            lines.append(tr("A game is on. You watch it, and get a seat for the next one."))
-        else:
-            lines.append(tr("The table is full. You watch, and get a seat when one is free."))
-        if table.playing and not present:
-            lines.append(
-                tr("It is paused. If its players stay away ten minutes, you get the table.")
-            )
-    return lines
-
-
-def news(
-    old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool, touch: bool
-) -> list[str]:
-    """Return a sentence for each thing that changed between two `table` messages.
-
-    With `readiness`, it is news that somebody is ready. With `touch`, no sentence names a key.
-    """
-    if new.ladder and old.table != new.table:
-        return []  # Each game of the ladder has a new table, which is no news.
-    lines = []
-    if new.changes != old.changes and new.changed_by not in (None, own_name):
-        lines.append(tr("{name} changes the table.", name=new.changed_by))
-    lines += _news_of_other_players(old, new, own_name, readiness=readiness)
-    lines += _news_of_own_seat(old, new, own_name, touch=touch)
-    for name in new.queue:
-        if name not in old.queue and name != own_name:
-            lines.append(tr("{name} waits for a seat.", name=name))
-    if new.watchers > old.watchers:
-        lines.append(tr("A watcher arrives."))
-    if new.size != old.size:
-        lines.append(tr("The table is now for {size} players.", size=size_text(new.size)))
-    return lines + _news_of_owner(old, new, own_name)
-
-
-def _news_of_other_players(
-    old: TableInfo, new: TableInfo, own_name: str, *, readiness: bool
-) -> list[str]:
-    before = {player.name: player for player in old.players}
-    # The start and the end of a game change everybody's readiness, which is no news.
-    tell_readiness = readiness and not old.playing and not new.playing
-    lines = []
-    for player in new.players:
-        if player.name == own_name:
-            continue
-        was = before.get(player.name)
-        line = _news_of_player(was, player, playing=new.playing, readiness=tell_readiness)
-        if line is not None:
-            lines.append(line)
-    still_here = {player.name for player in new.players} | {own_name, *new.queue}
-    for player in before.values():
-        if player.connected and player.name not in still_here:
-            lines.append(tr("{name} leaves.", name=player.name))
-    return lines
-
-
-def _news_of_player(
-    was: SeatInfo | None, now: SeatInfo, *, playing: bool, readiness: bool
-) -> str | None:
-    """Return the most important change to a seated player, or None if there is none."""
-    name = now.name
-    if was is None:
-        if now.bot:
-            return tr("{name} (a bot) sits down.", name=name)
-        return tr("{name} sits down.", name=name)
-    if was.connected and not now.connected:
-        if playing:
-            return tr("{name} has gone. A bot plays that seat if they stay away.", name=name)
-        return tr("{name} has gone.", name=name)
-    if now.dozing and not was.dozing:
-        return tr("{name} is not answering, so a bot plays that seat.", name=name)
-    reconnected = now.connected and not was.connected
-    took_seat_back = playing and was.dozing and not now.dozing
-    if reconnected or took_seat_back:
-        return tr("{name} is back.", name=name)
-    if readiness and now.ready != was.ready:
-        if now.ready:
-            return tr("{name} is ready.", name=name)
-        return tr("{name} is not ready.", name=name)
-    return None
-
-
-def _news_of_own_seat(old: TableInfo, new: TableInfo, own_name: str, *, touch: bool) -> list[str]:
-    lines = []
-    if old.seat is not None and new.seat is None:
-        if touch:
-            remedy = tr("Get ready to have a seat again.")
-        else:
-            remedy = tr("Press Enter to get a seat again.")
-        lines.append(tr("The others go on without you for now.") + " " + remedy)
-    if dozes(new) and not dozes(old):
-        lines.append(dozing_text(touch=touch))
-    game_ended = old.playing and not new.playing
-    if game_ended and own_name in old.queue and own_name in new.queue:
-        lines.append(tr("You have no seat yet. You get one when you are ready and one is free."))
-    return lines
-
-
-def _news_of_owner(old: TableInfo, new: TableInfo, own_name: str) -> list[str]:
-    """Return what changed about who owns the table, and about the owner's settings."""
-    lines = []
-    if new.match != old.match:
-        lines.append(f"{match_text(new.match)}." if new.match else tr("The match is called off."))
-    if new.owner != old.owner:
-        if new.owner == own_name:
-            lines.append(tr("You now own the table."))
-        elif new.owner is not None:
-            lines.append(tr("{name} now owns the table.", name=new.owner))
-    if new.locked != old.locked:
-        if new.locked:
-            lines.append(tr("Only the owner can change the table now."))
-        else:
-            lines.append(tr("The table is unlocked."))
-    if new.no_hints != old.no_hints:
-        lines.append(tr(NO_HINTS) if new.no_hints else tr("Hints are on again."))
-    for name in new.muted:
-        if name not in old.muted:
-            lines.append(tr("{name} is muted.", name=name))
-    return lines
-
-
-def dozing_text(*, touch: bool) -> str:
-    if touch:
-        return tr("A bot plays for you.")
-    return tr("A bot plays for you. Press Enter to take over.")
 
 
 def dozes(table: TableInfo) -> bool:

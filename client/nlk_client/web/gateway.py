@@ -20,8 +20,9 @@ from nlk_client.connection.handshake import Forwarded, place_of
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
+from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.searcher import ProcessSearcher
-from nlk_client.session.session import Preferences, Session, open_session
+from nlk_client.session.session import Session, open_session
 from nlk_client.web.cookie import Identity
 from nlk_client.web.messages import Entry, Failure, PageSettings
 from nlk_client.web.visit import Visit
@@ -153,7 +154,7 @@ class Gateway:
                 async with self._open_session(arrival) as session:
                     if counts_as_guess:
                         self._guesses[source].left += 1  # The password was right.
-                    visit = Visit(session, arrival.settings, arrival.site)
+                    visit = Visit(session, arrival.settings.language)
                     admitted = Admitted(
                         visit, arrival.address, arrival.ticket, arrival.name, arrival.password
                     )
@@ -181,8 +182,12 @@ class Gateway:
         host = self._host
         if self._key:
             host = Forwarded(self._host, Forward(self._key, arrival.address))
+        config = SessionConfig(web_address=arrival.site)
         preferences = Preferences(
-            name=arrival.name, join=arrival.join, pace=arrival.settings.pace, at_gateway=True
+            name=arrival.name,
+            join=arrival.join,
+            pace=arrival.settings.pace,
+            lessons=arrival.settings.lessons,
         )
         async with (
             connect(
@@ -194,7 +199,9 @@ class Gateway:
                 ticket=arrival.ticket,
                 account_secret=bytes.fromhex(arrival.secret),
             ) as client,
-            open_session(client, preferences, self._searcher, i18n.current_translator()) as session,
+            open_session(
+                client, preferences, config, self._searcher, i18n.current_translator()
+            ) as session,
         ):
             yield session
 

@@ -8,20 +8,21 @@ The gateway serves the page itself, so these messages are private and may change
 `static/types.js` is generated from them: run `python -m tests.support.page_types` after a change.
 """
 
-from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta
 
 from nlk_client import i18n
-from nlk_client.scene.captions import Role
-from nlk_client.scene.controls import PACES
-from nlk_client.scene.scene import Tone
+from nlk_client.model.blocks import Dialog, QrCode
+from nlk_client.model.captions import Role
+from nlk_client.model.controls import Button
+from nlk_client.model.effects import PACES
+from nlk_client.model.notices import Tone
 from nlk_net.game import Card, Move
 
 MAX_BYTES = 4096  # The page may send no longer message.
 
-Json: TypeAlias = dict[str, Any]
 Text: TypeAlias = Annotated[str, Meta(max_length=512)]
 
 
@@ -62,24 +63,15 @@ class Entry(Struct):
 
 
 class Tap(Struct):
-    """Something that the visitor did."""
+    """Something that the visitor did. But for "alive", it names one of the model's actions."""
 
     action: Text
-    name: Text = ""  # It names a move, card, player, table or dialog, or is a line of chat.
+    argument: Text = ""  # It names a move, card, player or table, or is a line of chat.
     turn: int = 0  # A move counts only in the turn for which it was offered.
     values: dict[Text, Text] = {}  # These are what was chosen in a form.
 
 
 # The parts of a view.
-
-
-class Button(Struct):
-    """The page sends `action` and `name` back as a `Tap`. With no action it is only a label."""
-
-    label: str
-    action: str
-    name: str = ""
-    kind: Literal["", "primary", "danger", "chosen", "state"] = ""
 
 
 class MoveOffer(Struct):
@@ -172,14 +164,21 @@ class Call(Struct):
     buttons: list[Button]
 
 
-class ChatLine(Struct):
-    name: str
+class NumberedLine(Struct, omit_defaults=True):
+    """A notice in words. Only a line of chat has a speaker."""
+
+    number: int
     text: str
+    tone: Tone
+    speaker: str = ""
 
 
-class Chat(Struct):
-    lines: list[ChatLine]  # Only the latest are kept.
-    count: int  # This many have been said in all.
+class NewLines(Struct):
+    """What to add to a log. The page keeps the earlier lines itself."""
+
+    lines: list[NumberedLine]
+    replace: bool  # The earlier lines are to go.
+    keep: int  # The log shows at most this many.
 
 
 class Flight(Struct):
@@ -206,42 +205,6 @@ class ReviewPanel(Struct):
     marks: list[int]  # These indexes into `values` are numbered on the chart.
     current: int | None  # The page is about this mark.
     lines: list[str]
-
-
-class Invitation(Struct):
-    address: str
-    image: str  # It is a QR code, as a data URL.
-    text: str
-
-
-class FormField(TypedDict):
-    name: str
-    title: str
-    value: str
-    options: list[tuple[str, str]]
-
-
-class Form(TypedDict):
-    fields: list[FormField]
-    button: Button
-    nameLabel: NotRequired[str]
-
-
-class Block(TypedDict, total=False):
-    heading: str
-    text: str
-    note: str
-    problem: str
-    rows: list[list[str]]
-    buttons: list[Button]
-    form: Form
-    invitation: Invitation
-
-
-class Dialog(TypedDict):
-    name: str
-    title: str
-    blocks: list[Block]
 
 
 class Words(Struct):
@@ -288,13 +251,13 @@ class View(Struct):
     call: Call | None
     clock: str
     buttons: list[Button]
-    log: list[Line]
-    chat: Chat
+    log: NewLines
+    chat: NewLines
     lesson: Callout | None
     travel: Travel | None
     panel: ReviewPanel | None
     dialog: Dialog | None
-    invitation: Invitation | None
+    invitation: QrCode | None
     query: str  # The page puts it into its address, so that a reload leads to the same table.
     settings: PageSettings
     words: Words

@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from nlk_client.connection.token_store import Ticket
 from nlk_client.web.messages import Ended, Taken, Tap, View, changed_parts
+from nlk_client.web.view import ViewBuilder
 from nlk_client.web.visit import Visit
 from nlk_net.sharing import RateLimit
 
@@ -49,12 +50,13 @@ async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
 
 async def _send_views(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
     shown: View | None = None
+    builder = ViewBuilder()
     token = ticket.token
     # With a new token the page must enter again, as only that can update its cookie.
     while visit.page is socket and not visit.ending and ticket.token == token:
         # The event is taken first, so that a change during the send is not missed.
         changed = visit.changed
-        view = visit.view()
+        view = visit.view(builder)
         await _send(socket, changed_parts(shown, view))
         shown = view
         await trio.sleep(_REST_SECONDS)

@@ -4,17 +4,17 @@ The page has no rule and no text of its own, so the view says everything: each w
 and each card that travels. In a game it holds only the cards that the player may see.
 """
 
-from itertools import islice
 from typing import Literal
 
 import msgspec
 
-from nlk_client.i18n import tr
-from nlk_client.scene import captions
-from nlk_client.scene.actions import Command, Play
-from nlk_client.scene.coaching import SceneBoard
-from nlk_client.scene.presenter import Presenter
-from nlk_client.scene.scene import LogLine, Panel, Scene, Tone
+from nlk_client.i18n import current_language, tr
+from nlk_client.model import captions, dialogs
+from nlk_client.model.actions import Place, button, buttons, table_buttons
+from nlk_client.model.controls import Button
+from nlk_client.model.model import Model
+from nlk_client.model.notices import Tone
+from nlk_client.model.scene import Panel, Scene
 from nlk_client.state.game import GameState, known_rules
 from nlk_client.text import tables
 from nlk_client.text.decisions import describe, task
@@ -23,17 +23,12 @@ from nlk_client.text.style import card_count
 from nlk_client.web.messages import (
     Bar,
     Bout,
-    Button,
     Call,
     Callout,
-    Chat,
-    ChatLine,
-    Dialog,
     Flight,
     GameSeat,
     HeldCard,
     Interval,
-    Invitation,
     Line,
     LobbySeat,
     MoveOffer,
@@ -44,54 +39,57 @@ from nlk_client.web.messages import (
     View,
     Words,
 )
+from nlk_client.web.notice_feed import NoticeFeed
+from nlk_client.web.words import page_words
 from nlk_net.game import Card, Move, events
 from nlk_net.game.cards import MIN_PLAYERS, SUIT
 from nlk_net.game.moves import BARE_VERBS, card_verb
 from nlk_net.protocol.replies import SeatInfo, TableInfo
 
 _MOVES_SHOWN = 8  # The log shows no more, since remembering the moves is part of the game.
-_GET_READY = (Command.READY, Command.REMATCH, Command.NEW_MATCH)
+_CHAT_LINES_SHOWN = 60
 
 
-def build_view(
-    presenter: Presenter,
-    *,
-    dialog: Dialog | None,
-    invitation: Invitation | None,
-    query: str,
-    settings: PageSettings,
-    words: Words,
-) -> View:
-    """Return the view of the table, or of the review if one is open.
+class ViewBuilder:
+    """Builds the views for one page, and remembers which notices that page has been sent."""
 
-    The keyword arguments are the parts of the view that do not come from the scene.
-    """
-    scene = presenter.scene
-    table, game = scene.table, scene.running
-    assert table
-    view = View(
-        bar=_bar(scene, table, game),
-        banner=_banner(presenter, table),
-        seats=_game_seats(scene, table, game) if game else _lobby_seats(table),
-        centre=_centre(scene, game),
-        hand=_hand(scene, game),
-        call=_call(presenter, game),
-        clock=captions.clock(scene) if game and not game.ended else "",
-        buttons=_buttons(scene, table),
-        log=_log(scene),
-        chat=_chat(presenter),
-        lesson=_lesson(presenter),
-        travel=_travel(scene, game, presenter.flight_seconds),
-        panel=None,
-        dialog=dialog,
-        invitation=invitation,
-        query=query,
-        settings=settings,
-        words=words,
-    )
-    if presenter.board:
-        return _with_review(view, presenter.board)
-    return view
+    def __init__(self) -> None:
+        self._log = NoticeFeed(_MOVES_SHOWN)
+        self._chat = NoticeFeed(_CHAT_LINES_SHOWN)
+        self._words: Words | None = None
+
+    def build(self, model: Model) -> View:
+        """Return the view of the table, or of the review if one is open."""
+        scene, session = model.scene, model.session
+        scene.now = model.now()
+        table, game = scene.table, scene.running
+        assert table
+        if self._words is None or self._words.language != current_language():
+            self._words = page_words()
+        # A watcher's page may be on a television, where others can scan the code.
+        invites = model.state.watching and not table.playing
+        has_lessons = session.lessons is not None
+        view = View(
+            bar=_bar(scene, table, game),
+            banner=Callout(scene.banner.text, scene.banner.button) if scene.banner else None,
+            seats=_game_seats(scene, table, game) if game else _lobby_seats(table),
+            centre=_centre(scene, game),
+            hand=_hand(scene, game),
+            call=_call(model, game),
+            clock=captions.clock(scene) if game and not game.ended else "",
+            buttons=table_buttons(model, Place.NARROW_TABLE),
+            log=self._log.update(model.shown.notices, scene.style),
+            chat=self._chat.update(scene.chat_lines, scene.style),
+            lesson=_lesson(model),
+            travel=_travel(scene, game),
+            panel=None,
+            dialog=dialogs.build(model),
+            invitation=dialogs.invitation(model, table) if invites else None,
+            query=dialogs.page_query(table, watch=model.state.watching),
+            settings=PageSettings(model.chosen_language, session.playback.pace, has_lessons),
+            words=self._words,
+        )
+        return _with_review(view, model) if model.board else view
 
 
 # Around the table.
@@ -109,59 +107,10 @@ def _bar(scene: Scene, table: TableInfo, game: GameState | None) -> Bar:
     return Bar(trumps if game.trump else talon, [direction, *notes])
 
 
-def _banner(presenter: Presenter, table: TableInfo) -> Callout | None:
-    text = presenter.scene.banner
-    if not text:
+def _lesson(model: Model) -> Callout | None:
+    if model.scene.lesson is None:
         return None
-    if tables.dozes(table) and not presenter.session.offline:
-        return Callout(text, Button(tr("Take over"), "present", kind="primary"))
-    return Callout(text, None)
-
-
-def _lesson(presenter: Presenter) -> Callout | None:
-    text = presenter.scene.lesson
-    if not text and presenter.unread_lessons:
-        text = presenter.unread_lessons[0]
-    if not text:
-        return None
-    return Callout(text, Button(tr("Got it"), "lesson_read"))
-
-
-def _log(scene: Scene) -> list[Line]:
-    newest_first = list(islice(reversed(scene.log), _MOVES_SHOWN))
-    return _lines(newest_first[::-1])
-
-
-def _lines(lines: list[LogLine]) -> list[Line]:
-    return [Line(line.text, line.tone) for line in lines if line.text]
-
-
-def _chat(presenter: Presenter) -> Chat:
-    lines = [ChatLine(line.name, line.text) for line in presenter.said]
-    return Chat(lines, presenter.lines_said)
-
-
-def _buttons(scene: Scene, table: TableInfo) -> list[Button]:
-    """Return those of the screen's buttons that are needed often. The menu has the rest."""
-    if scene.prompt or not scene.choices:
-        return []
-    offered = {choice.action: choice.label for choice in scene.choices}
-    buttons = []
-    for command, label in offered.items():
-        if command in _GET_READY:
-            buttons.append(Button(label, "ready", kind="primary"))
-        elif command in (Command.IS_READY, Command.IS_WATCHING):
-            buttons.append(Button(label, "", kind="state"))
-        elif command in (Command.UNREADY, Command.SIT, Command.START, Command.FILL, Command.REVIEW):
-            buttons.append(Button(label, Command(command).name.lower()))
-    if Command.CONFIGURE in offered:
-        buttons.append(Button(tr("Bots"), "open", "bots"))
-        buttons.append(Button(offered[Command.CONFIGURE], "open", "configure"))
-    if table.standings:
-        buttons.append(Button(tr("Standings"), "open", "standings"))
-    elif table.seat is not None:
-        buttons.append(Button(tr("Invite"), "open", "invite"))
-    return buttons
+    return Callout(str(model.scene.lesson), button(model, "read_lesson"))
 
 
 # The seats.
@@ -283,12 +232,16 @@ def _centre(scene: Scene, game: GameState | None) -> Talon | Bout | Interval:
 
 def _interval(scene: Scene) -> Interval:
     # It is the gateway that checks the shuffle, so the page tells only of a failure.
-    lines = [line for line in captions.between_games(scene) if line.tone is not Tone.QUIET]
+    lines = [
+        Line(text, tone)
+        for text, tone in captions.between_games(scene)
+        if text and tone is not Tone.QUIET
+    ]
     losers_cards = []
     last_game = scene.game
     if last_game and last_game.ended and last_game.ended.loser is not None:
         losers_cards = last_game.sorted_hand(last_game.ended.loser)
-    return Interval(_lines(lines), losers_cards)
+    return Interval(lines, losers_cards)
 
 
 def _hand(scene: Scene, game: GameState | None) -> list[HeldCard] | None:
@@ -305,9 +258,9 @@ def _hand(scene: Scene, game: GameState | None) -> list[HeldCard] | None:
     return hand
 
 
-def _travel(scene: Scene, game: GameState | None, seconds: float) -> Travel | None:
+def _travel(scene: Scene, game: GameState | None) -> Travel | None:
     """Return the cards that the latest events moved, or None if there is nothing to animate."""
-    if not game or not seconds:
+    if not game or not scene.travel_seconds:
         return None
     # A card that moved twice is shown on its last flight only.
     flights: dict[Card, Flight] = {}
@@ -316,7 +269,7 @@ def _travel(scene: Scene, game: GameState | None, seconds: float) -> Travel | No
             flights[flight.card] = flight
     if not flights:
         return None
-    return Travel(len(game.events), seconds, list(flights.values()))
+    return Travel(len(game.events), scene.travel_seconds, list(flights.values()))
 
 
 def _flights(event: events.Event, game: GameState) -> list[Flight]:
@@ -345,22 +298,17 @@ def _flights(event: events.Event, game: GameState) -> list[Flight]:
 # The player's decision.
 
 
-def _call(presenter: Presenter, game: GameState | None) -> Call | None:
+def _call(model: Model, game: GameState | None) -> Call | None:
     if not game or game.ended:
         return None
-    scene, session = presenter.scene, presenter.session
-    buttons = []
+    scene, offered = model.scene, buttons(model, Place.CALL)
     if scene.prompt:
-        if session.has_hints:
-            buttons.append(Button(tr("hint"), "hint"))
-        return _decision(scene, game, buttons)
-    if session.playback.pace:
-        buttons.append(Button(tr("skip"), "skip"))
+        return _decision(scene, game, offered)
     name = None if scene.waiting is None else game.names[scene.waiting]
-    return Call("wait", captions.whose_move(scene, name), [], buttons)
+    return Call("wait", captions.whose_move(scene, name), [], offered)
 
 
-def _decision(scene: Scene, game: GameState, buttons: list[Button]) -> Call:
+def _decision(scene: Scene, game: GameState, beside: list[Button]) -> Call:
     assert scene.prompt
     legal = scene.prompt.legal
     offers = []
@@ -368,8 +316,8 @@ def _decision(scene: Scene, game: GameState, buttons: list[Button]) -> Call:
         if move in BARE_VERBS and (offer := _offer(scene, game, move)):
             offers.append(offer)
     if legal[-1] == "pass":
-        return Call("throw", tr("Throw a card in?"), offers, buttons)
-    return Call("move", task(legal, game, scene.style).rstrip(":"), offers, buttons)
+        return Call("throw", tr("Throw a card in?"), offers, beside)
+    return Call("move", task(legal, game, scene.style).rstrip(":"), offers, beside)
 
 
 def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
@@ -377,15 +325,15 @@ def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
     if not scene.prompt or move not in scene.prompt.legal:
         return None
     label = describe(move, game, scene.style)
-    return MoveOffer(move, scene.prompt.turn, label, suggested=scene.chosen == Play(move))
+    return MoveOffer(move, scene.prompt.turn, label, suggested=move == scene.suggested)
 
 
 # A review.
 
 
-def _with_review(view: View, board: SceneBoard) -> View:
+def _with_review(view: View, model: Model) -> View:
     """Return the view with the review in place of the table. The chat and the banner stay."""
-    scene, game = board.scene, board.scene.game
+    scene, game = model.shown, model.shown.game
     assert game
     return msgspec.structs.replace(
         view,
@@ -393,12 +341,11 @@ def _with_review(view: View, board: SceneBoard) -> View:
         seats=_game_seats(scene, None, game),
         centre=_centre(scene, game),
         hand=None if scene.panel else _hand(scene, game),
-        call=_review_call(scene, game),
+        call=_review_call(scene, game, button(model, "back")),
         clock="",
         buttons=_review_answers(scene),
-        log=_log(scene),
         lesson=None,
-        travel=_travel(scene, game, 0.8 * min(board.pace, 1)),
+        travel=_travel(scene, game),
         panel=_review_panel(scene.panel) if scene.panel else None,
     )
 
@@ -411,23 +358,25 @@ def _review_notes(scene: Scene, game: GameState) -> list[str]:
 
 
 def _review_answers(scene: Scene) -> list[Button]:
-    if scene.prompt:
+    if scene.question is None:
         return []
-    return [
-        Button(choice.label, "answer", str(n), "primary" if n == 0 else "")
-        for n, choice in enumerate(scene.choices)
-    ]
+    answers = []
+    for number, words in enumerate(scene.question.answers):
+        is_default = number == scene.question.default
+        answers.append(
+            Button(str(words), "answer", str(number), kind="primary" if is_default else "")
+        )
+    return answers
 
 
-def _review_call(scene: Scene, game: GameState) -> Call | None:
+def _review_call(scene: Scene, game: GameState, back: Button) -> Call | None:
     if scene.panel:
         return None
-    back = Button(tr("Back"), "quit")
     if scene.prompt:
         return _decision(scene, game, [back])
-    if scene.choices:  # One of the answers leads back.
-        return Call("wait", scene.call, [], [])
-    return Call("wait", scene.call, [], [back])
+    if scene.question:  # One of the answers leads back.
+        return Call("wait", captions.coach_call(scene), [], [])
+    return Call("wait", captions.coach_call(scene), [], [back])
 
 
 def _review_panel(panel: Panel) -> ReviewPanel:

@@ -15,7 +15,7 @@ from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.limits import PROTOCOL
+from nlk_net.protocol.limits import PROTOCOL, REVISION
 from nlk_net.protocol.replies import Challenge, Welcome
 from nlk_net.sharing import OPERATOR
 from nlk_server.lobby.accounts import KEY, Accounts
@@ -143,7 +143,7 @@ class SignIn:
         if table and not table.seating.readmit(player):
             table.leave(player, now)
             table = None
-        player.tell(Welcome(PROTOCOL, player.name, token, player.table))
+        player.tell(Welcome(PROTOCOL, player.name, token, player.table, REVISION))
         if table:
             table.resume(player, now)
 

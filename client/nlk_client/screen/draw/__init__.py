@@ -1,1 +1,1 @@
-"""Drawing a scene on a canvas. `paint` is the way in."""
+"""Drawing a frame on a canvas. `paint` is the way in."""

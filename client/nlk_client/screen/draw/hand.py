@@ -2,12 +2,11 @@
 
 import math
 
-from nlk_client.scene.actions import Choice, PickCard, Play
-from nlk_client.scene.scene import Scene
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas, cells, clip
 from nlk_client.screen.draw.cards import draw_card
 from nlk_client.screen.draw.layout import Layout
+from nlk_client.screen.frame import Choice, Frame, PickCard, play
 from nlk_client.state.game import GameState
 from nlk_net.game import Card
 from nlk_net.game.moves import card_verb
@@ -15,48 +14,48 @@ from nlk_net.game.moves import card_verb
 _MIN_STEP = 3  # A covered card still shows its edge and a rank of two digits.
 
 
-def draw_hand(canvas: Canvas, layout: Layout, scene: Scene, game: GameState, seat: int) -> None:
+def draw_hand(canvas: Canvas, layout: Layout, frame: Frame, game: GameState, seat: int) -> None:
     """Draw the player's cards in one row, or in two rows of smaller cards if they do not fit."""
     hand = game.sorted_hand(seat)
-    flight = scene.flying
+    flight = frame.flying
     if flight and flight.target == seat:
         hand.remove(flight.card)
     area = layout.hand
     width, height = (7, 5) if layout.big else (5, 4)
     if _MIN_STEP * (len(hand) - 1) + width <= area.width:
-        _draw_row(canvas, area._replace(y=area.y + layout.hand_margin), scene, hand, width, height)
+        _draw_row(canvas, area._replace(y=area.y + layout.hand_margin), frame, hand, width, height)
         return
     half = math.ceil(len(hand) / 2)
     upper = area._replace(height=area.height // 2)
     lower = upper._replace(y=upper.bottom)
-    _draw_row(canvas, upper, scene, hand[:half], width=4, height=upper.height)
-    _draw_row(canvas, lower, scene, hand[half:], width=4, height=lower.height)
+    _draw_row(canvas, upper, frame, hand[:half], width=4, height=upper.height)
+    _draw_row(canvas, lower, frame, hand[half:], width=4, height=lower.height)
 
 
 def _draw_row(
-    canvas: Canvas, area: Box, scene: Scene, cards: list[Card], width: int, height: int
+    canvas: Canvas, area: Box, frame: Frame, cards: list[Card], width: int, height: int
 ) -> None:
     """Draw cards of the given size side by side, overlapping as much as they must.
 
     A card that can be played has a number, and stands higher where there is room.
     """
-    trump = scene.game.trump if scene.game else None
-    verb = card_verb(scene.prompt.legal) if scene.prompt else ""
+    trump = frame.game.trump if frame.game else None
+    verb = card_verb(frame.prompt.legal) if frame.prompt else ""
     spare_rows = area.height - height
     # On the card a number looks like a rank, so it goes under the card if it can.
     numbers_below = spare_rows >= 1
     step = min(width + 1, (area.width - width) // max(1, len(cards) - 1))
     left = area.centred(step * (len(cards) - 1) + width, 1).x
     for place, card in enumerate(cards):
-        number = scene.number_of(Play(f"{verb} {card}"))
+        number = frame.number_of(play(f"{verb} {card}"))
         playable = number is not None
-        chosen = number == scene.selected + 1
+        chosen = number == frame.selected + 1
         box = Box(left + place * step, area.y, width, height)
         if not playable and spare_rows >= 2:
             box = box._replace(y=box.y + 1)
-        idle = not playable and (scene.prompt is not None or trump is None)
+        idle = not playable and (frame.prompt is not None or trump is None)
         on_card = None if numbers_below else number
-        draw_card(canvas, box, card, scene.style, trump, idle=idle, chosen=chosen, number=on_card)
+        draw_card(canvas, box, card, frame.style, trump, idle=idle, chosen=chosen, number=on_card)
         if playable and numbers_below:
             visible_width = width if card == cards[-1] else min(step, width)
             under = Box(box.x, box.bottom, visible_width, 2)
@@ -83,12 +82,12 @@ def button_rows(choices: list[Choice], room: int) -> list[list[Choice]]:
     return rows
 
 
-def draw_buttons(canvas: Canvas, area: Box, scene: Scene) -> None:
+def draw_buttons(canvas: Canvas, area: Box, frame: Frame) -> None:
     """Draw the choices as centred buttons. If not all rows fit, the selected one is shown."""
-    rows = button_rows(scene.choices, area.width - 4)
+    rows = button_rows(frame.choices, area.width - 4)
     if not rows:
         return
-    chosen = scene.choices[scene.selected]
+    chosen = frame.choices[frame.selected]
     chosen_row = next(index for index, row in enumerate(rows) if chosen in row)
     first_shown = max(0, chosen_row - area.height + 1)
     rows = rows[first_shown : first_shown + area.height]
@@ -106,7 +105,7 @@ def _draw_button(canvas: Canvas, x: int, y: int, choice: Choice, chosen: bool, r
     """Draw one button, and return the column after it."""
     text = clip(caption(choice, chosen), room)
     end = canvas.put(x, y, text, theme.YOUR_MOVE if chosen else theme.BUTTON)
-    canvas.on_click(Box(x, y, end - x, 1), choice.action)
+    canvas.on_click(Box(x, y, end - x, 1), choice.target)
     return end
 
 

@@ -4,13 +4,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from nlk_client.i18n import tr
-from nlk_client.scene import captions
-from nlk_client.scene.actions import Play
-from nlk_client.scene.scene import Scene
+from nlk_client.model import captions
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas, Ink, cells, clip
 from nlk_client.screen.draw.cards import draw_back, draw_card, draw_space
 from nlk_client.screen.draw.layout import Layout
+from nlk_client.screen.frame import Frame, play
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
 from nlk_client.text.style import card_count
@@ -68,15 +67,15 @@ def _draw_lobby_player(canvas: Canvas, place: Box, text: Box, table: TableInfo, 
     canvas.put(text.x, text.y + 2, tables.status(player, table), status_ink)
 
 
-def draw_game_seats(canvas: Canvas, layout: Layout, scene: Scene, game: GameState) -> None:
+def draw_game_seats(canvas: Canvas, layout: Layout, frame: Frame, game: GameState) -> None:
     for seat, box in enumerate(seat_boxes(layout, len(game.names), game.seat)):
-        drawing = _GameSeat(canvas, scene, game, seat)
-        if scene.open_hands and not layout.big:
+        drawing = _GameSeat(canvas, frame, game, seat)
+        if frame.open_hands and not layout.big:
             drawing.draw_with_hand_for_card(box)
         else:
             drawing.draw(layout, box)
-        gift = Play(f"give {seat}")
-        if scene.number_of(gift) is not None:
+        gift = play(f"give {seat}")
+        if frame.number_of(gift) is not None:
             canvas.on_click(box, gift)
 
 
@@ -90,16 +89,16 @@ class _PlacedWord(NamedTuple):
 class _GameSeat:
     """Draws one seat during a game."""
 
-    def __init__(self, canvas: Canvas, scene: Scene, game: GameState, seat: int) -> None:
+    def __init__(self, canvas: Canvas, frame: Frame, game: GameState, seat: int) -> None:
         self.canvas = canvas
-        self.scene = scene
+        self.frame = frame
         self.game = game
         self.seat = seat
         self.player: SeatInfo | None = None
-        if scene.table and seat < len(scene.table.players):
-            self.player = scene.table.players[seat]
+        if frame.table and seat < len(frame.table.players):
+            self.player = frame.table.players[seat]
         self.hand = game.hands[seat]
-        flight = scene.flying
+        flight = frame.flying
         if flight and flight.target == seat:
             self.hand = self.hand[:-1]  # The last card has not landed yet.
 
@@ -112,13 +111,13 @@ class _GameSeat:
             self.canvas.put(x, text.y, clip(level, text.right - x), theme.ON_FELT)
         self.canvas.put(text.x, text.y + 1, self._cards_and_losses(text.width), theme.ON_FELT)
         self._put_roles(Box(text.x, text.y + 2, text.width, 1), self._roles())
-        if self.scene.open_hands:
+        if self.frame.open_hands:
             self._put_hand(Box(box.x, place.bottom, box.width, 2))
 
     def draw_with_hand_for_card(self, box: Box) -> None:
         """Draw a seat that has too little room for both its card and its open hand."""
         if self.game.trump is None and self.hand:
-            top_card = self.scene.style.card(self.hand[-1])
+            top_card = self.frame.style.card(self.hand[-1])
             roles = [(f"[{top_card}]", theme.STRONG)]
         else:
             roles = self._roles()[:1]
@@ -134,10 +133,10 @@ class _GameSeat:
         elif self.game.trump is not None:
             draw_back(self.canvas, box)
         else:
-            scene = self.scene
-            number = scene.number_of(Play(f"give {self.seat}"))
-            chosen = number == scene.selected + 1
-            draw_card(self.canvas, box, self.hand[-1], scene.style, number=number, chosen=chosen)
+            frame = self.frame
+            number = frame.number_of(play(f"give {self.seat}"))
+            chosen = number == frame.selected + 1
+            draw_card(self.canvas, box, self.hand[-1], frame.style, number=number, chosen=chosen)
 
     def _cards_and_losses(self, room: int) -> str:
         """Return the number of cards, and the games lost in the longest form that fits."""
@@ -151,7 +150,7 @@ class _GameSeat:
 
     def _put_name(self, box: Box) -> int:
         """Write the name, with a pointer if the seat is to move. Return the column after it."""
-        if self.seat == self.scene.waiting:
+        if self.seat == self.frame.waiting:
             ink = theme.GOLD
             self.canvas.put(box.x - 1, box.y, "►", ink)
         elif self.seat in self.game.out:
@@ -190,8 +189,8 @@ class _GameSeat:
 
         The words are wrapped to the width of the box, and may run past its bottom.
         """
-        style = self.scene.style
-        shown = self.game.shown_hand(self.seat, self.scene.aids)
+        style = self.frame.style
+        shown = self.game.shown_hand(self.seat, self.frame.aids)
         shown = [card for card in shown if card in self.hand]
         words = []
         x, y = box.x, box.y

@@ -5,7 +5,7 @@
 // an update does not concern stays, with its focus, its animations and a finger that is on it.
 //
 // Every text goes in as a text node, never as markup.
-/** @import { Button, Invitation, MoveOffer } from "./types.js" */
+/** @import { Button, MoveOffer, QrCode } from "./types.js" */
 
 /**
  * A child that is null, undefined, false or an empty string is left out.
@@ -68,13 +68,13 @@ export function labelAsImage(element, label) {
 }
 
 /** @param {Button} spec */
-export function button({ label, action, name, kind }) {
-  if (!action) return make("p", kind, label);
+export function button({ label, action, argument, kind }) {
+  if (kind === "state") return make("p", kind, label);
   const element = make("button", kind, label);
   element.dataset.action = action;
-  element.dataset.name = name;
+  element.dataset.argument = argument;
   if (kind === "chosen") element.ariaCurrent = "true";
-  return keyed(`${action} ${name}`, element);
+  return keyed(`${action} ${argument}`, element);
 }
 
 /**
@@ -91,7 +91,7 @@ export function moveButton({ move, turn, label, suggested }, className, ...child
   return keyed(move, element);
 }
 
-/** @param {Invitation} invitation */
+/** @param {QrCode} code */
 export function qrCode({ address, image, text }) {
   const picture = make("img");
   picture.src = image;

@@ -101,8 +101,8 @@ function drawHeldCard({ card, trump, unplayable, move }, words) {
   if (unplayable) {
     element.classList.add("unplayable");
     // A tap on it asks the gateway why it cannot be played.
-    element.dataset.action = "card";
-    element.dataset.name = card;
+    element.dataset.action = "why_not";
+    element.dataset.argument = card;
   }
   return keyed(card, element);
 }

@@ -1,6 +1,6 @@
 // All that is shown at a table. It draws the parts of the view that change, and reports taps.
-/** @import { Callout, ChatLine, Line, Tap, View } from "./types.js" */
-import { drawDialog } from "./dialog.js";
+/** @import { Callout, NewLines, NumberedLine, Tap, View } from "./types.js" */
+import { drawDialog, tapForForm } from "./dialog.js";
 import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
 import { drawHand } from "./hand.js";
@@ -25,11 +25,13 @@ export class Room {
     this.movesDisabled = false;
     this.usesKeyboard = false;
     this.wasAskedToMove = isAskedToMove(view);
-    /** @type {Line[]} */
-    this.logShown = [];
-    this.firstLogNumber = 0;
-    this.chatLinesShown = view.chat.count;
-    this.chatLinesRead = view.chat.count;
+    /** @type {NumberedLine[]} */
+    this.logLines = [];
+    /** @type {NumberedLine[]} */
+    this.chatLines = [];
+    // What was said before this page was there gets no bubble, and does not count as unread.
+    this.lastChatShown = lastNumber(view.chat.lines);
+    this.lastChatRead = this.lastChatShown;
 
     const template = /** @type {HTMLTemplateElement} */ (byId("room"));
     fill(byId("page"), template.content.cloneNode(true));
@@ -58,7 +60,7 @@ export class Room {
     byId("close-chat").onclick = () => this.showChat(false);
     byId("say").onsubmit = (event) => {
       event.preventDefault();
-      const sent = this.send({ action: "say", name: line.value });
+      const sent = this.send({ action: "say", argument: line.value });
       if (sent) line.value = "";
     };
 
@@ -69,8 +71,11 @@ export class Room {
       if (onBackdrop) dialog.close();
     };
     dialog.onclose = () => {
-      // Opening a dialog with no name tells the gateway that the visitor has closed this one.
-      if (this.view.dialog && !dialog.open) this.send({ action: "open" });
+      if (this.view.dialog && !dialog.open) this.send({ action: "close_dialog" });
+    };
+    dialog.onsubmit = (event) => {
+      event.preventDefault();
+      if (event.target instanceof HTMLFormElement) this.send(tapForForm(event.target));
     };
   }
 
@@ -79,12 +84,12 @@ export class Room {
     if (!(target instanceof Element)) return;
     const control = target.closest("[data-move], [data-action]");
     if (!(control instanceof HTMLElement)) return;
-    const { move, turn, action = "", name } = control.dataset;
+    const { move, turn, action = "", argument } = control.dataset;
     if (!move) {
-      this.send({ action, name });
+      this.send({ action, argument });
       return;
     }
-    this.send({ action: "move", name: move, turn: Number(turn) });
+    this.send({ action: "move", argument: move, turn: Number(turn) });
     // The next decision may put another move under the finger, and a double tap would play it.
     this.disableMoves(true);
     setTimeout(() => this.disableMoves(false), DOUBLE_TAP_MS);
@@ -116,6 +121,8 @@ export class Room {
   /** @param {Partial<View>} parts */
   update(parts) {
     const view = Object.assign(this.view, parts);
+    if (parts.log) this.logLines = withNewLines(this.logLines, parts.log);
+    if (parts.chat) this.chatLines = withNewLines(this.chatLines, parts.chat);
     /**
      * Return whether any of these parts must be drawn. In a new language, they all must.
      * @param {(keyof View)[]} names
@@ -134,7 +141,7 @@ export class Room {
     if (changed("log")) this.drawLog();
     if (changed("chat")) this.drawChat();
     if (changed("hand")) drawHand(view);
-    if (changed("dialog")) drawDialog(view, this.send);
+    if (changed("dialog")) drawDialog(view);
     // The felt comes last, since it has the room that the parts above have left.
     const redrawn = this.redrawIfResized();
     if (!redrawn) {
@@ -204,31 +211,27 @@ export class Room {
     this.wasAskedToMove = asked;
   }
 
-  /** A line keeps its number as it moves up, so that a screen reader says each line once. */
+  /** A line is keyed by its number, so that a screen reader says each line once. */
   drawLog() {
-    const lines = this.view.log;
-    this.firstLogNumber += countDropped(this.logShown, lines);
-    this.logShown = lines;
     const drawLines = () =>
-      lines.map(({ tone, text }, n) => keyed(this.firstLogNumber + n, make("p", tone, text)));
+      this.logLines.map(({ number, tone, text }) => keyed(number, make("p", tone, text)));
     patch(byId("log"), ...drawLines());
     patch(byId("news"), ...drawLines().slice(-NEWS_LINES));
   }
 
   drawChat() {
-    const { lines, count } = this.view.chat;
+    const lines = this.chatLines;
     const chat = byId("chat");
-    const firstNumber = count - lines.length;
-    patch(chat, ...lines.map((line, n) => keyed(firstNumber + n, chatLine(line))));
+    patch(chat, ...lines.map((line) => keyed(line.number, chatLine(line))));
     chat.scrollTop = chat.scrollHeight;
 
-    const newLines = count - this.chatLinesShown;
-    if (newLines > 0) lines.slice(-newLines).forEach(showBubble);
-    this.chatLinesShown = count;
+    lines.filter((line) => line.number > this.lastChatShown).forEach(showBubble);
+    this.lastChatShown = lastNumber(lines);
 
-    const countRestarted = count < this.chatLinesRead;
-    if (this.isChatOpen() || countRestarted) this.chatLinesRead = count;
-    const unread = count - this.chatLinesRead;
+    // A new visit numbers its lines from the start.
+    const numbersRestarted = this.lastChatShown < this.lastChatRead;
+    if (this.isChatOpen() || numbersRestarted) this.lastChatRead = this.lastChatShown;
+    const unread = lines.filter((line) => line.number > this.lastChatRead).length;
     byId("unread").hidden = unread === 0;
     byId("unread").textContent = `${unread}`;
   }
@@ -261,22 +264,25 @@ function drawCallout(area, callout) {
 }
 
 /**
- * Return how many lines have left the top of the log.
- * @param {Line[]} before
- * @param {Line[]} after
+ * Return a log's lines after an update.
+ * @param {NumberedLine[]} shown
+ * @param {NewLines} update
  */
-function countDropped(before, after) {
-  let dropped = 0;
-  while (!before.slice(dropped).every((line, n) => line.text === after[n]?.text)) dropped++;
-  return dropped;
+function withNewLines(shown, { lines, replace, keep }) {
+  return (replace ? lines : [...shown, ...lines]).slice(-keep);
 }
 
-/** @param {ChatLine} line */
-function chatLine({ name, text }) {
-  return make("p", "", make("bdi", "speaker", name), " ", make("bdi", "", text));
+/** @param {NumberedLine[]} lines */
+function lastNumber(lines) {
+  return lines.length > 0 ? lines[lines.length - 1].number : 0;
 }
 
-/** @param {ChatLine} line */
+/** @param {NumberedLine} line */
+function chatLine({ speaker, text }) {
+  return make("p", "", make("bdi", "speaker", speaker), " ", make("bdi", "", text));
+}
+
+/** @param {NumberedLine} line */
 function showBubble(line) {
   const bubble = chatLine(line);
   byId("bubbles").append(bubble);

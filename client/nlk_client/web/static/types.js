@@ -21,7 +21,7 @@
 /**
  * @typedef {object} Tap
  * @property {string} action
- * @property {string} [name]
+ * @property {string} [argument]
  * @property {number} [turn]
  * @property {Record<string, string>} [values]
  */
@@ -85,7 +85,8 @@
  * @typedef {object} Button
  * @property {string} label
  * @property {string} action
- * @property {string} name
+ * @property {string} argument
+ * @property {string} key
  * @property {"" | "chosen" | "danger" | "primary" | "state"} kind
  */
 
@@ -180,15 +181,18 @@
  */
 
 /**
- * @typedef {object} ChatLine
- * @property {string} name
+ * @typedef {object} NumberedLine
+ * @property {number} number
  * @property {string} text
+ * @property {Tone} tone
+ * @property {string} [speaker]
  */
 
 /**
- * @typedef {object} Chat
- * @property {Array<ChatLine>} lines
- * @property {number} count
+ * @typedef {object} NewLines
+ * @property {Array<NumberedLine>} lines
+ * @property {boolean} replace
+ * @property {number} keep
  */
 
 /**
@@ -215,44 +219,94 @@
  */
 
 /**
- * @typedef {object} FormField
- * @property {string} name
- * @property {Array<[string, string]>} options
- * @property {string} title
- * @property {string} value
- */
-
-/**
- * @typedef {object} Form
- * @property {Button} button
- * @property {Array<FormField>} fields
- * @property {string} [nameLabel]
- */
-
-/**
- * @typedef {object} Invitation
- * @property {string} address
- * @property {string} image
+ * @typedef {object} Heading
+ * @property {"heading"} type
  * @property {string} text
  */
 
 /**
- * @typedef {object} Block
- * @property {Array<Button>} [buttons]
- * @property {Form} [form]
- * @property {string} [heading]
- * @property {Invitation} [invitation]
- * @property {string} [note]
- * @property {string} [problem]
- * @property {Array<Array<string>>} [rows]
- * @property {string} [text]
+ * @typedef {object} Paragraph
+ * @property {"paragraph"} type
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} Problem
+ * @property {"problem"} type
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} Article
+ * @property {"article"} type
+ * @property {Array<string>} paragraphs
+ * @property {Array<string>} lines
+ */
+
+/**
+ * @typedef {object} Rows
+ * @property {"rows"} type
+ * @property {Array<string>} headings
+ * @property {Array<Array<string>>} rows
+ */
+
+/**
+ * @typedef {object} QrCode
+ * @property {"qrcode"} type
+ * @property {string} address
+ * @property {string} text
+ * @property {string} image
+ */
+
+/**
+ * @typedef {object} Item
+ * @property {"item"} type
+ * @property {string} text
+ * @property {string} note
+ * @property {Array<Button>} buttons
+ */
+
+/**
+ * @typedef {object} Buttons
+ * @property {"buttons"} type
+ * @property {Array<Button>} buttons
+ */
+
+/**
+ * @typedef {object} TextField
+ * @property {"textfield"} type
+ * @property {string} name
+ * @property {string} title
+ * @property {number} maxLength
+ */
+
+/**
+ * @typedef {object} Option
+ * @property {string} value
+ * @property {string} label
+ */
+
+/**
+ * @typedef {object} ChoiceField
+ * @property {"choicefield"} type
+ * @property {string} name
+ * @property {string} title
+ * @property {string} value
+ * @property {Array<Option>} options
+ */
+
+/**
+ * @typedef {object} Form
+ * @property {"form"} type
+ * @property {Array<TextField | ChoiceField>} fields
+ * @property {Button} button
  */
 
 /**
  * @typedef {object} Dialog
- * @property {Array<Block>} blocks
  * @property {string} name
  * @property {string} title
+ * @property {Array<Heading | Paragraph | Problem | Article | Rows | QrCode | Item | Buttons | Form>} blocks
  */
 
 /**
@@ -265,13 +319,13 @@
  * @property {Call | null} call
  * @property {string} clock
  * @property {Array<Button>} buttons
- * @property {Array<Line>} log
- * @property {Chat} chat
+ * @property {NewLines} log
+ * @property {NewLines} chat
  * @property {Callout | null} lesson
  * @property {Travel | null} travel
  * @property {ReviewPanel | null} panel
  * @property {Dialog | null} dialog
- * @property {Invitation | null} invitation
+ * @property {QrCode | null} invitation
  * @property {string} query
  * @property {PageSettings} settings
  * @property {Words} words

@@ -1,0 +1,93 @@
+"""Who may use an action and when, and what a player is told who may not.
+
+The host has the last word on all that it is asked. These checks decide which buttons are shown,
+and they give a reason in the player's language without a round trip.
+"""
+
+from enum import Enum, auto
+
+from nlk_client.i18n import Phrase, later
+from nlk_client.model.model import Model
+from nlk_client.text.tables import NO_HINTS
+
+
+class Who(Enum):
+    ANYBODY = auto()
+    PLAYER = auto()  # This is anybody but a watcher, so also somebody in the queue.
+    TABLE_CHANGER = auto()  # This is anybody with a seat, but only the owner of a locked table.
+    OWNER = auto()
+    HINTED = auto()  # This is anybody at a table whose owner allows hints.
+    ALONE = auto()  # This is the one person at `nlk play`.
+    AMONG_OTHERS = auto()  # This is anybody at a host that others can reach.
+
+
+class When(Enum):
+    ANY_TIME = auto()
+    CONNECTED = auto()
+    BETWEEN_GAMES = auto()  # This includes the games of others, and it needs a connection.
+    OWN_MOVE = auto()  # Only a hint asks for this. A late move is simply dropped.
+    AFTER_OWN_GAME = auto()
+    WITH_COACH = auto()
+
+
+def refusal(model: Model, who: Who, when: When) -> Phrase | None:
+    """Return why the player may not use such an action now, or None if they may."""
+    return _wrong_person(model, who) or _wrong_time(model, when)
+
+
+def between_games(model: Model) -> bool:
+    """Return whether the player has no game of their own going on, and can ask for one."""
+    table = model.state.table
+    if table is None or model.session.config.guided:
+        return False
+    return not table.playing or table.seat is None
+
+
+def can_review(model: Model) -> bool:
+    game = model.state.game
+    if game is None or model.session.config.guided:
+        return False
+    return game.ended is not None and game.seat is not None
+
+
+def _wrong_person(model: Model, who: Who) -> Phrase | None:
+    state, alone = model.state, model.session.config.alone
+    table = state.table
+    assert table
+    match who:
+        case Who.PLAYER | Who.TABLE_CHANGER if state.watching:
+            return later("You are watching. Take a seat to play.")
+        case Who.TABLE_CHANGER if table.ladder:
+            return later("The ladder's tables cannot be changed.")
+        case Who.TABLE_CHANGER if table.seat is None:
+            return later("Only a seated player can change the table.")
+        case Who.TABLE_CHANGER if table.locked and not state.is_owner:
+            return later(
+                "Only {name}, the owner, can change this table, which is locked.", name=table.owner
+            )
+        case Who.OWNER if table.owner is None:
+            return later("Only the table's owner can do that.")
+        case Who.OWNER if not state.is_owner:
+            return later("Only {name}, the owner, can do that.", name=table.owner)
+        case Who.HINTED if table.no_hints:
+            return later(NO_HINTS)
+        case Who.ALONE if not alone:
+            return later("That is for playing alone, with `nlk play`.")
+        case Who.AMONG_OTHERS if alone:
+            return later("That is for a host with other people, which `nlk join` leads to.")
+    return None
+
+
+def _wrong_time(model: Model, when: When) -> Phrase | None:
+    match when:
+        case When.CONNECTED | When.BETWEEN_GAMES if model.session.offline:
+            return later("Not sent: there is no connection yet.")
+        case When.BETWEEN_GAMES if not between_games(model):
+            return later("A game is on, and that works only between games.")
+        case When.OWN_MOVE if model.scene.prompt is None:
+            return later("Ask for a hint when it is your move.")
+        case When.AFTER_OWN_GAME if not can_review(model):
+            return later("A review is for after a game that you played.")
+        case When.WITH_COACH if model.board is None:
+            return later("That works only in a review.")
+    return None

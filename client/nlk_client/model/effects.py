@@ -1,0 +1,286 @@
+"""What the actions do. `actions.perform` has checked who asks and when before any of these runs.
+
+An effect is a function of the model and the command. It raises `Refused` for a bad argument.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import TypeAlias
+
+from nlk_client import i18n
+from nlk_client.i18n import Phrase, later, tr
+from nlk_client.model import table_form
+from nlk_client.model.controls import Command, Refused
+from nlk_client.model.model import Model, OpenDialog
+from nlk_client.model.moves import chosen_move
+from nlk_client.model.notices import Position
+from nlk_client.state.client import name_to_join
+from nlk_client.state.game import Aids
+from nlk_client.text.notation import as_latin_keys
+from nlk_client.text.rules import Lessons
+from nlk_client.text.style import listed
+from nlk_net.bots.levels import LEVEL_NAMES
+from nlk_net.protocol import requests
+from nlk_net.protocol.limits import MAX_CHAT
+from nlk_net.protocol.requests import Request
+from nlk_net.text import MAX_NAME, BadName, clean_name, harmless, read_seconds
+
+PACES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+_SLOWEST_TYPED_PACE = 60
+
+Effect: TypeAlias = Callable[[Model, Command], None]
+
+
+def sends(request: Request) -> Effect:
+    """Return the effect that sends this request."""
+    return lambda model, _command: model.request(request)
+
+
+def opens(name: str, *lists: Request, stays_open: bool = False) -> Effect:
+    """Return the effect that opens this dialog, and asks the host for these lists for it."""
+
+    def effect(model: Model, _command: Command) -> None:
+        # A host that nobody else can reach has nothing to list that the table does not show.
+        wanted = () if model.session.config.alone else lists
+        model.open_dialog(OpenDialog(name, stays_open, wanted=deque(wanted)))
+
+    return effect
+
+
+def nothing(_model: Model, _command: Command) -> None:
+    """Do nothing but what every command does: show that the player is there, and close a dialog."""
+
+
+# Playing.
+
+
+def respond(model: Model, command: Command) -> None:
+    """Give a move or an answer to whoever asks for one: the coach, or else the host."""
+    if model.board:
+        model.board.perform(command)
+    elif move := chosen_move(model.scene, command):
+        model.play(move)
+
+
+def hint(model: Model, _command: Command) -> None:
+    model.give_hint()
+
+
+def review(model: Model, _command: Command) -> None:
+    if model.board is None:
+        model.start_review()
+
+
+def read_lesson(model: Model, _command: Command) -> None:
+    model.read_lesson()
+
+
+def show_position(model: Model, _command: Command) -> None:
+    model.tell(Position())
+
+
+def skip(model: Model, _command: Command) -> None:
+    if model.scene.running and model.scene.prompt is None:
+        model.scene.travel_seconds = 0
+        model.session.playback.skip()
+
+
+def quit_session(model: Model, _command: Command) -> None:
+    if model.session.config.hosting and model.last_action != "quit":
+        raise Refused(later("Leaving stops the host for everybody. Quit again to do so."))
+    model.leave()
+
+
+# The player's own settings.
+
+
+def faster(model: Model, _command: Command) -> None:
+    now = model.session.playback.pace
+    _set_pace(model, max((pace for pace in PACES if pace < now), default=0.0))
+
+
+def slower(model: Model, _command: Command) -> None:
+    now = model.session.playback.pace
+    _set_pace(model, min((pace for pace in PACES if pace > now), default=now))
+
+
+def set_pace(model: Model, command: Command) -> None:
+    seconds = read_seconds(command.argument, most=_SLOWEST_TYPED_PACE)
+    if seconds is None:
+        raise Refused(later("Type pace and a number of seconds, as in: pace 0.2"))
+    _set_pace(model, seconds)
+
+
+def _set_pace(model: Model, seconds: float) -> None:
+    model.session.playback.set_pace(seconds)
+    model.say(Phrase(pace_text, seconds))
+
+
+def pace_text(seconds: float) -> str:
+    return tr("Pace: {n} s a move.", n=f"{seconds:g}")
+
+
+def switch_bell(model: Model, _command: Command) -> None:
+    model.bell = not model.bell
+    model.say(later("The bell is on.") if model.bell else later("The bell is off."))
+
+
+def switch_drill(model: Model, _command: Command) -> None:
+    model.drill = not model.drill
+    if model.drill:
+        model.say(later("The memory drill is on."))
+    else:
+        model.say(later("The memory drill is off."))
+
+
+def switch_aids(model: Model, _command: Command) -> None:
+    if model.aids is Aids.NONE:
+        model.aids = Aids.TRUMPS
+        model.say(later("The others' trumps and aces are shown."))
+    elif model.aids is Aids.TRUMPS:
+        model.aids = Aids.ALL
+        model.say(later("All cards are shown."))
+    else:
+        model.aids = Aids.NONE
+        model.say(later("The others' cards are hidden."))
+
+
+def switch_lessons(model: Model, _command: Command) -> None:
+    session = model.session
+    session.lessons = None if session.lessons else Lessons(guided=False)
+    model.drop_lessons()
+
+
+def set_language(model: Model, command: Command) -> None:
+    if command.argument in i18n.languages():
+        model.chosen_language = model.session.translator.language = command.argument
+
+
+# Between games.
+
+
+def ready(model: Model, _command: Command) -> None:
+    if not model.state.said_ready:
+        model.request(model.state.ready())
+
+
+def unready(model: Model, _command: Command) -> None:
+    model.request(model.state.unready())
+
+
+def deal_now(model: Model, _command: Command) -> None:
+    model.request(*model.state.start_now())
+
+
+def fill(model: Model, command: Command) -> None:
+    model.request(*model.state.fill_and_ready(_bot_for(model, command)))
+
+
+def add_bot(model: Model, command: Command) -> None:
+    model.request(_bot_for(model, command))
+
+
+def _bot_for(model: Model, command: Command) -> requests.AddBot:
+    level = _as_typed_in_latin(command.argument) or model.session.preferences.level
+    if level not in LEVEL_NAMES:
+        raise Refused(later("The levels are {levels}.", levels=Phrase(listed, LEVEL_NAMES)))
+    return requests.AddBot(level)
+
+
+def remove_bot(model: Model, command: Command) -> None:
+    """Remove the house bot of that name, or with no name the last one."""
+    assert model.state.table
+    if not command.argument:
+        model.request(requests.RemoveBot())
+        return
+    for seat, player in enumerate(model.state.table.players):
+        if player.level and player.name.lower() == _as_typed_in_latin(command.argument):
+            model.request(requests.RemoveBot(seat))
+            return
+    raise Refused(later("No house bot here has that name."))
+
+
+def configure(model: Model, command: Command) -> None:
+    """Set the values of the form, or else the one NAME=VALUE that was typed."""
+    values = command.values
+    if not values:
+        name, _, value = _as_typed_in_latin(command.argument).partition("=")
+        values = {name.strip(): value.strip()}
+    model.request(table_form.request_for(values))
+
+
+def sets(field: str) -> Effect:
+    """Return the effect that gives one field of the table's form the typed value."""
+
+    def effect(model: Model, command: Command) -> None:
+        model.request(table_form.request_for({field: _as_typed_in_latin(command.argument)}))
+
+    return effect
+
+
+def _as_typed_in_latin(text: str) -> str:
+    return as_latin_keys(text.lower())
+
+
+# Other tables.
+
+
+def sit(model: Model, _command: Command) -> None:
+    assert model.state.table
+    model.join(requests.Join(name_to_join(model.state.table)))
+
+
+def join(model: Model, command: Command) -> None:
+    model.join(requests.Join(_table_name(command.argument)))
+
+
+def watch(model: Model, command: Command) -> None:
+    model.join(requests.Join(_table_name(command.argument), watch=True))
+
+
+def create_table(model: Model, command: Command) -> None:
+    values = dict(command.values)
+    name = _table_name(values.pop("name", ""))
+    wanted = table_form.request_for(values)
+    model.join(requests.Join(name, False, wanted.players, wanted.rules, match=wanted.match))
+
+
+def _table_name(text: str) -> str:
+    try:
+        return clean_name(text, tr)
+    except BadName as error:
+        raise Refused(str(error)) from None
+
+
+# Other people.
+
+
+def say(model: Model, command: Command) -> None:
+    text = command.argument.strip()
+    if not text:
+        raise Refused(later("Type say and then your words, as in: say good luck"))
+    if len(text) > MAX_CHAT:
+        raise Refused(later("Not sent: a chat line has at most {n} characters.", n=MAX_CHAT))
+    model.send(requests.Chat(harmless(text)))
+
+
+def sends_for_player(request: Callable[[str], Request]) -> Effect:
+    """Return the effect that sends the request for the player whom the command names."""
+
+    def effect(model: Model, command: Command) -> None:
+        if not 0 < len(command.argument) <= MAX_NAME:
+            raise Refused(later("Type a player's name after that."))
+        model.request(request(harmless(command.argument)))
+
+    return effect
+
+
+def set_hints(model: Model, command: Command) -> None:
+    word = command.argument.lower()
+    if word not in ("on", "off", tr("on"), tr("off")):
+        raise Refused(later("Type hints on, or hints off."))
+    model.request(requests.Hints(off=word in ("off", tr("off"))))
+
+
+def close_dialog(model: Model, _command: Command) -> None:
+    model.dialog = None

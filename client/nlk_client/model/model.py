@@ -1,0 +1,421 @@
+"""What one player sees of their session, kept up to date from the host's news."""
+
+import math
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeAlias
+
+import trio
+from msgspec.structs import replace
+
+from nlk_client.coach.board import Stop
+from nlk_client.coach.drill import drill
+from nlk_client.i18n import Phrase, Words, later, tr
+from nlk_client.model import notices, table_news
+from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.controls import Button
+from nlk_client.model.review import review_game
+from nlk_client.model.scene import Banner, Display, Scene
+from nlk_client.session.hints import Hint, hint_for, suggestion
+from nlk_client.session.searcher import SearchFailed
+from nlk_client.session.session import Arrival, Decision, Happened, News, Session
+from nlk_client.state.client import name_to_join
+from nlk_client.state.game import Aids, GameState
+from nlk_client.text.host_errors import error_text
+from nlk_client.text.style import Style
+from nlk_client.text.tables import dozes
+from nlk_net.game import Move
+from nlk_net.game.events import Ended
+from nlk_net.protocol import requests
+from nlk_net.protocol.errors import Code
+from nlk_net.protocol.replies import (
+    Error,
+    Pong,
+    Prompt,
+    Said,
+    Standings,
+    TableInfo,
+    Tables,
+    Welcome,
+)
+from nlk_net.protocol.requests import Join, Request
+
+_MOST_TABLES_LISTED = 500
+
+Task: TypeAlias = Callable[[], Awaitable[None]]
+
+
+@dataclass
+class OpenDialog:
+    """Which dialog is open, and what has come for it. `dialogs.build` makes its blocks."""
+
+    name: str
+    stays_open: bool = False  # Other dialogs close when one of their buttons is pressed.
+    asked_for: bool = True  # The final standings of a match open by themselves.
+    problem: Words = ""
+    lists: list[Tables | Standings] = field(default_factory=list)
+    # The requests for the lists that have not come yet. Only the first has been sent.
+    wanted: deque[Request] = field(default_factory=deque)
+
+
+class Model:
+    def __init__(self, session: Session, display: Display, style: Style) -> None:
+        self.session = session
+        self.state = session.state
+        self.scene = Scene(style=style, web_address=session.config.web_address)
+        if session.config.invitation:
+            self.scene.invitation = session.config.invitation[0]
+        self.board: CoachBoard | None = None  # While there is one, it is shown in front.
+        self.dialog: OpenDialog | None = None
+
+        # What the player can switch while they play.
+        self.bell = session.preferences.bell
+        self.aids = session.preferences.aids
+        self.drill = session.preferences.drill
+        self.chosen_language = ""
+
+        self.last_action = ""
+        self.unanswered = 0  # This counts the requests that the host has not yet served.
+        self.hint_pending = False
+        self.leaving = False
+        # Trio's clock is read through this, which also works from Textual's side.
+        self.now = trio.lowlevel.current_clock().current_time
+
+        self._display = display
+        self._to_send, self._outgoing = trio.open_memory_channel[Sequence[Request]](math.inf)
+        self._to_start, self._tasks = trio.open_memory_channel[Task](math.inf)
+        self._told_table: TableInfo | None = None
+        self._came_from: Join | None = None  # This leads back if a move to another table fails.
+        self._timed_out = False
+        self._last_prompt: Prompt | None = None
+        self._hint: Hint | None = None
+        self._reviewing = trio.CancelScope()
+        self._lesson_on_move: Phrase | None = None
+        self._unread_lessons: deque[Phrase] = deque()
+        self._lesson_read = trio.Event()
+
+    @property
+    def shown(self) -> Scene:
+        """Return the coach's scene if it is in front, or else the table's."""
+        return self.board.scene if self.board else self.scene
+
+    async def run(self) -> None:
+        """Follow the session until the player leaves or their games are over.
+
+        Raises `ClientError` if play cannot go on.
+        """
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._send_until_player_leaves, nursery.cancel_scope)
+            nursery.start_soon(self._start_tasks, nursery)
+            while not self.session.finished:
+                await self._follow(await self.session.next())
+                self.refresh()
+            nursery.cancel_scope.cancel()
+
+    def refresh(self) -> None:
+        """Bring the scene up to date with the session, and have it drawn."""
+        scene, state = self.scene, self.state
+        scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
+        scene.aids = self.aids
+        scene.banner = self._banner()
+        scene.lesson = self._lesson_on_move or next(iter(self._unread_lessons), None)
+        scene.lesson_waits = self.session.config.guided and bool(self._unread_lessons)
+        self._display.redraw()
+
+    def tell(self, notice: notices.Notice) -> None:
+        if isinstance(notice, notices.ChatLine):
+            self.scene.chat_lines.add(notice)
+        elif not isinstance(notice, notices.Aside):
+            self.scene.notices.add(notice)
+        self._display.tell(notice)
+
+    def say(self, words: Words) -> None:
+        self.tell(notices.Remark(words))
+
+    # The effects of actions are made from the methods below.
+
+    def send(self, *asked: Request) -> None:
+        if not self.leaving:
+            self._to_send.send_nowait(asked)
+
+    def request(self, *asked: Request) -> None:
+        """Send requests, and count them in `unanswered` until the host has served them all."""
+        self.unanswered += 1
+        self.send(*asked, requests.Ping())
+
+    def play(self, move: Move) -> None:
+        assert self.scene.prompt
+        self.send(requests.Move(self.scene.prompt.turn, move))
+        self._close_prompt()
+
+    def join(self, wanted: Join) -> None:
+        """Move to another table, or between playing and watching at this one."""
+        table = self.state.table
+        assert table
+        # A table closes behind its last client, so the way back must be able to make it again.
+        name = name_to_join(table)
+        here = Join(name, self.state.watching, table.size, table.rules, True, table.match)
+        if wanted.table == here.table:
+            wanted = replace(here, watch=wanted.watch)
+        if wanted != here:
+            self._came_from = here
+            self.request(requests.Leave(), replace(wanted, wait=True))
+
+    def leave(self) -> None:
+        """Have `run` return, once all that is queued has been sent."""
+        self.leaving = True
+        self._to_send.close()
+
+    def show_presence(self) -> None:
+        """Tell the host that the player is back, if their time had run out."""
+        if not self._timed_out:
+            return
+        self._timed_out = False
+        if self.session.playback.behind:
+            self.session.playback.skip()
+        self.send(requests.Back())
+        if self.scene.prompt is None:
+            self.say(later("Welcome back."))
+
+    def open_dialog(self, dialog: OpenDialog) -> None:
+        self.dialog = dialog
+        if self.session.offline:
+            dialog.wanted.clear()
+        self._ask_for_next_list()
+
+    def give_hint(self) -> None:
+        assert self.scene.prompt
+        assert self.scene.game
+        if not self.hint_pending:
+            self.hint_pending = True
+            self._to_start.send_nowait(self._give_hint)
+
+    def start_review(self) -> None:
+        assert self.state.game
+        self._reviewing = trio.CancelScope()
+        board = self._open_board(Aids.ALL)
+        self._to_start.send_nowait(partial(self._review, board, self.state.game, self._reviewing))
+
+    def read_lesson(self) -> None:
+        """Put away the lesson that is shown."""
+        if self._lesson_on_move:
+            self._lesson_on_move = None
+        elif self._unread_lessons:
+            self._unread_lessons.popleft()
+            self._lesson_read.set()
+
+    def drop_lessons(self) -> None:
+        self._lesson_on_move = None
+        self._unread_lessons.clear()
+        self._lesson_read.set()
+
+    # The model's own tasks.
+
+    async def _send_until_player_leaves(self, running: trio.CancelScope) -> None:
+        async for asked in self._outgoing:
+            await self.session.send(*asked)
+        running.cancel()
+
+    async def _start_tasks(self, nursery: trio.Nursery) -> None:
+        """Start each search as a task of its own, so that no move waits for one."""
+        async for task in self._tasks:
+            nursery.start_soon(task)
+
+    async def _give_hint(self) -> None:
+        scene = self.scene
+        prompt, game = scene.prompt, scene.game
+        if prompt and game and not (self._hint and self._hint.prompt is prompt):
+            self._hint = await hint_for(prompt, game, self.session.searcher)
+        self.hint_pending = False
+        if self._hint and self._hint.prompt is scene.prompt:  # The game may have moved on.
+            self._lesson_on_move = None
+            self.say(Phrase(self._hint.words, scene.style))
+            scene.suggested = self._hint.move
+            scene.hints_given += 1
+        self.refresh()
+
+    async def _review(self, board: CoachBoard, game: GameState, scope: trio.CancelScope) -> None:
+        try:
+            with scope, suppress(Stop):
+                await review_game(board, game, remember=self.session.config.records is not None)
+        except SearchFailed as failure:
+            self.say(str(failure))
+        self._close_board(board)
+
+    async def _drill(self, game: GameState) -> None:
+        board = self._open_board(Aids.NONE)
+        with suppress(Stop):
+            await drill(board, game, self.say)
+        self._close_board(board)
+
+    def _open_board(self, aids: Aids) -> CoachBoard:
+        pace, searcher = self.session.playback.pace, self.session.searcher
+        self.board = CoachBoard(self._display, self.scene.style, pace, searcher, aids)
+        self.board.scene.game = self.state.game
+        return self.board
+
+    def _close_board(self, board: CoachBoard) -> None:
+        if self.board is board:
+            self.board = None
+            self.refresh()
+
+    # Following the news.
+
+    async def _follow(self, news: News) -> None:
+        match news:
+            case Welcome():
+                self._welcomed(news)
+            case Arrival():
+                self._arrived(news)
+            case TableInfo():
+                self._table_changed(news)
+            case Happened():
+                await self._happened(news)
+            case Decision():
+                self._ask_for_move(news)
+            case Said(name, text):
+                self.tell(notices.ChatLine(name, text, self.now()))
+            case Tables() | Standings():
+                self._list_came(news)
+            case Pong():
+                self.unanswered = max(0, self.unanswered - 1)
+            case Error():
+                self._refused_by_host(news)
+            case Phrase():
+                self.say(news)
+
+    def _welcomed(self, welcome: Welcome) -> None:
+        # What was asked over a lost connection is never answered.
+        self.unanswered = 0
+        self._ask_for_next_list()
+        if welcome.table is None:
+            self._close_prompt()
+
+    def _arrived(self, arrival: Arrival) -> None:
+        table, before = arrival.table, self._told_table
+        self._told_table, self._came_from = table, None
+        self._set_countdown(table)
+        if before and name_to_join(before) != name_to_join(table):
+            self.scene.notices.clear()
+            self.scene.chat_lines.clear()
+        if self.session.config.guided:
+            return
+        join, first = self.session.client.join, before is None
+        news = table_news.introduction(table, join, resumed=arrival.resumed, first=first)
+        if first:
+            news += table_news.invitation(self.session.config)
+        for notice in [notices.Arrived(table), *news]:
+            self.tell(notice)
+
+    def _table_changed(self, table: TableInfo) -> None:
+        before, self._told_table = self._told_table, table
+        assert before
+        self._set_countdown(table)
+        if self.session.finished:
+            return
+        for notice in table_news.changes(before, table, self.state.name):
+            self.tell(notice)
+        match_just_ended = before.playing and table.match_loser is not None
+        # A watcher may be a television, on which nobody would close the dialog.
+        if match_just_ended and not (self.dialog or self.board or self.state.watching):
+            self.open_dialog(OpenDialog("standings", asked_for=False))
+
+    def _set_countdown(self, table: TableInfo) -> None:
+        if not table.playing:
+            seconds = table.wait_ends_in if table.starts_in is None else table.starts_in
+            self.scene.deadline = self.session.deadline_in(seconds)
+
+    async def _happened(self, news: Happened) -> None:
+        self._close_prompt()
+        game = self.state.game
+        if game is None:
+            return
+        self.scene.game = game
+        self.scene.waiting = news.waiting if news.waiting in range(len(game.names)) else None
+        self.scene.deadline = news.deadline
+        playback = self.session.playback
+        pace = 0 if playback.skipping else playback.pace
+        self.scene.show_events([] if news.replay else news.events, self.now(), pace)
+        self._tell_events(news, game)
+        if news.deals and game.seat is not None:
+            self._reviewing.cancel()
+            self.board = None
+        self._unread_lessons += news.lessons
+        while self.session.config.guided and self._unread_lessons:
+            self._lesson_read = trio.Event()
+            self.refresh()
+            await self._lesson_read.wait()
+        if news.names_trumps and self.drill:
+            await self._drill(game)
+
+    def _tell_events(self, news: Happened, game: GameState) -> None:
+        for event in news.events:
+            self.tell(notices.Happening(event, game))
+            if isinstance(event, Ended):
+                if game.out:
+                    self.tell(notices.OrderOut(game))
+                if self.state.verdict:
+                    self.tell(notices.ShuffleChecked(self.state.verdict))
+        if news.replay and not (self.state.followed or game.ended):
+            self.tell(notices.Position(later("The game so far has come to this.")))
+
+    def _ask_for_move(self, decision: Decision) -> None:
+        scene, prompt, last = self.scene, decision.prompt, self._last_prompt
+        # After a reconnection the same decision is asked again, and a hint for it still holds.
+        if last is None or (last.turn, last.view) != (prompt.turn, prompt.view):
+            scene.suggested = suggestion(prompt)
+        scene.prompt = self._last_prompt = prompt
+        scene.deadline = decision.deadline
+        self._lesson_on_move = decision.lesson
+        if self.bell:
+            self._display.ring()
+
+    def _close_prompt(self) -> None:
+        if self.scene.prompt:
+            self.scene.prompt = self.scene.deadline = self._lesson_on_move = None
+
+    def _list_came(self, page: Tables | Standings) -> None:
+        dialog = self.dialog
+        if dialog is None or not dialog.wanted or not _answers(page, dialog.wanted[0]):
+            return  # It was for a dialog that has been closed since.
+        request = dialog.wanted.popleft()
+        dialog.lists.append(page)
+        if isinstance(page, Tables) and isinstance(request, requests.ListTables) and page.tables:
+            listed = request.offset + len(page.tables)
+            if listed < min(page.total, _MOST_TABLES_LISTED):
+                dialog.wanted.append(requests.ListTables(listed))
+        self._ask_for_next_list()
+
+    def _ask_for_next_list(self) -> None:
+        if self.dialog and self.dialog.wanted:
+            self.send(self.dialog.wanted[0])
+
+    def _refused_by_host(self, error: Error) -> None:
+        self.say(Phrase(error_text, error))
+        if error.code == Code.TIMEOUT:
+            self._timed_out = True
+            self._close_prompt()
+        if error.re == "join" and self._came_from:
+            self.request(self._came_from)
+            self._came_from = None
+        if self.dialog and error.re in ("list_tables", "get_standings"):
+            self.dialog.wanted.clear()
+
+    def _banner(self) -> Banner | None:
+        if self.session.offline:
+            return Banner(tr("{reason} Reconnecting...", reason=self.session.offline.reason))
+        if self.state.table and dozes(self.state.table):
+            take_over = Button(tr("Take over"), "present", key="enter", kind="primary")
+            return Banner(tr("A bot plays for you."), take_over)
+        return None
+
+
+def _answers(page: Tables | Standings, request: Request) -> bool:
+    """Return whether the page is the list that the request asked for."""
+    if isinstance(request, requests.GetStandings):
+        asked = (request.all_time, request.ladder)
+        return isinstance(page, Standings) and (page.all_time, page.ladder) == asked
+    return isinstance(page, Tables)

@@ -1,0 +1,129 @@
+"""What is on the table now, and what the player is being asked, as plain data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from nlk_client.coach.board import Chart
+from nlk_client.i18n import Phrase, Words
+from nlk_client.model.controls import Button
+from nlk_client.model.notices import ChatLine, Notice, NoticeLog
+from nlk_client.session.searcher import SearchProgress
+from nlk_client.state.client import Verdict
+from nlk_client.state.game import Aids, GameState
+from nlk_client.text.keys import key_name
+from nlk_client.text.style import Style
+from nlk_net.game import Move
+from nlk_net.game.events import Event
+from nlk_net.protocol.replies import Prompt, TableInfo
+
+_TRAVEL_SHARE_OF_PACE = 0.8
+_LONGEST_TRAVEL_SECONDS = 1.0
+
+
+class Display(Protocol):
+    """What the model needs of a presenter. No method may wait."""
+
+    def redraw(self) -> None:
+        """The scene or the dialog may have changed."""
+
+    def tell(self, notice: Notice) -> None:
+        """There is a new notice. A presenter that draws the scene's logs can ignore this."""
+
+    def ring(self) -> None:
+        """It is the player's move, and they have asked for the bell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A question of the coach's, which the action `answer` answers by a number from 0."""
+
+    text: Words
+    answers: Sequence[Words]
+    default: int = 0  # This is the answer that Enter gives.
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A page of a review."""
+
+    chart: Chart
+    text: Phrase
+
+    @property
+    def lines(self) -> list[str]:
+        return str(self.text).splitlines()
+
+
+@dataclass(frozen=True)
+class Banner:
+    """A warning that stays for as long as its cause does, perhaps with a button that ends it."""
+
+    text: str
+    button: Button | None = None
+
+    def with_key(self) -> str:
+        """Return the text for a terminal, which names the button's key."""
+        if self.button is None:
+            return self.text
+        return f"{self.text} {key_name(self.button.key)}: {self.button.label}"
+
+
+@dataclass
+class Scene:
+    """Every time here is on trio's clock."""
+
+    style: Style = field(default_factory=lambda: Style("utf-8"))
+    now: float = 0  # A presenter sets this before it draws.
+
+    table: TableInfo | None = None  # The coach's scene has none.
+    game: GameState | None = None  # This is the running game, or else the last one.
+    verdict: Verdict | None = None  # This is about the shuffle of a game that has ended.
+    aids: Aids = Aids.NONE
+    waiting: int | None = None  # This is the seat to move, unless that is secret.
+    deadline: float | None = None  # This is of the move, or of the wait for the next game.
+
+    # The events that have just happened, and when and for how long their cards are on their way.
+    latest: list[Event] = field(default_factory=list)
+    travel_start: float = 0
+    travel_seconds: float = 0
+
+    prompt: Prompt | None = None
+    suggested: Move = ""  # This is the usual move for the prompt, or else the hinted one.
+    hints_given: int = 0  # It rises at each hint, even if the suggestion stays the same.
+    question: Question | None = None
+    progress: SearchProgress | None = None
+    panel: Panel | None = None
+    lesson: Phrase | None = None
+    lesson_waits: bool = False  # The game stands still until the lesson has been read.
+
+    banner: Banner | None = None
+    invitation: str = ""  # This is the command with which friends join.
+    web_address: str = ""
+
+    notices: NoticeLog[Notice] = field(default_factory=NoticeLog)
+    chat_lines: NoticeLog[ChatLine] = field(default_factory=NoticeLog)
+
+    @property
+    def running(self) -> GameState | None:
+        """Return the game, unless the table has moved on to the time between games."""
+        if self.table is None or self.table.playing:
+            return self.game
+        return None
+
+    @property
+    def open_hands(self) -> bool:
+        return self.aids is not Aids.NONE
+
+    @property
+    def seconds_left(self) -> int | None:
+        if self.deadline is None:
+            return None
+        return max(0, math.ceil(self.deadline - self.now))
+
+    def show_events(self, events: Sequence[Event], now: float, pace: float) -> None:
+        """Set the cards of these events on their way, so that they land before the next move."""
+        self.latest = list(events)
+        self.travel_start = now
+        self.travel_seconds = min(pace * _TRAVEL_SHARE_OF_PACE, _LONGEST_TRAVEL_SECONDS)

@@ -1,0 +1,194 @@
+"""The notices that a `table` message gives rise to: on arrival, and at each change."""
+
+from nlk_client.i18n import Phrase, Words, later, tr
+from nlk_client.model.notices import Notice, Readiness, TableNews
+from nlk_client.session.config import SessionConfig
+from nlk_client.state.game import known_rules
+from nlk_client.text import tables
+from nlk_client.text.rules import house_rule
+from nlk_client.text.standings import match_text
+from nlk_net.game.cards import MAX_PLAYERS
+from nlk_net.game.rules import changed_options
+from nlk_net.protocol.replies import SeatInfo, TableInfo
+from nlk_net.protocol.requests import Join
+
+
+def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) -> list[Notice]:
+    """Return what somebody should know who has just come to the table by that `join`.
+
+    `first` says that it is their first table, and so the one that their flags asked for.
+    """
+    news = _house_rules(table)
+    if resumed:
+        news.append(later("You are back where you were."))
+    else:
+        news += _wishes_not_met(table, join, first=first)
+    if table.seeded:
+        news.append(later("This host deals from a seed: whoever knows the seed knows the cards."))
+    if table.ladder:
+        news.append(later("This is the ladder. Whoever is ready plays others near their rating."))
+    elif table.seat is None and not join.watch:
+        news += _wait_for_seat(table)
+    return [TableNews(words) for words in news]
+
+
+def invitation(config: SessionConfig) -> list[Notice]:
+    """Return how friends can join, if the host runs in this process."""
+    if config.invitation is None:
+        return []
+    news: list[Words] = []
+    if config.invitation:
+        news.append(later("You are the host. Friends join with:"))
+        news += [f"    {command}" for command in config.invitation]
+    else:
+        news.append(later("You are the host. Only this machine can join."))
+    if config.web_address:
+        news += [later("With a phone or a browser:"), f"    {config.web_address}"]
+    return [TableNews(words) for words in news]
+
+
+def changes(old: TableInfo, new: TableInfo, own_name: str) -> list[Notice]:
+    """Return a notice for each thing that has changed between two `table` messages."""
+    if new.ladder and old.table != new.table:
+        return []  # Each game of the ladder has a new table, which is no news.
+    news: list[Words] = []
+    if new.changes != old.changes and new.changed_by not in (None, own_name):
+        news.append(later("{name} changes the table.", name=new.changed_by))
+    news += _comings_and_goings(old, new, own_name)
+    news += _own_seat(old, new, own_name)
+    news += _settings(old, new)
+    news += _ownership(old, new, own_name)
+    notices: list[Notice] = [TableNews(words) for words in news]
+    return notices + _readiness(old, new, own_name)
+
+
+def _house_rules(table: TableInfo) -> list[Words]:
+    options = changed_options(known_rules(table.rules).options())
+    return [Phrase(house_rule, option) for option in options]
+
+
+def _wishes_not_met(table: TableInfo, join: Join, *, first: bool) -> list[Words]:
+    wanted_rules = join.rules or {}
+    other_rules = any(table.rules.get(name) != value for name, value in wanted_rules.items())
+    if other_rules or join.players not in (None, table.size):
+        if first:
+            return [later("This table already existed, so --players and --rule did not apply.")]
+        return [later("This table already existed, so it keeps its size and rules.")]
+    if first and join.match not in (None, table.match):
+        return [later("This table keeps its own settings, so --match did not apply.")]
+    return []
+
+
+def _wait_for_seat(table: TableInfo) -> list[Words]:
+    # House bots and absent players give up their seats, so only the rest are in the way.
+    present = [player for player in table.players if player.connected and not player.level]
+    has_room = len(present) + len(table.queue) <= (table.size or MAX_PLAYERS)
+    news: list[Words] = []
+    if table.playing and has_room:
+        news.append(later("A game is on. You watch it, and get a seat for the next one."))
+    else:
+        news.append(later("The table is full. You watch, and get a seat when one is free."))
+    if table.playing and not present:
+        news.append(later("It is paused. If its players stay away ten minutes, you get the table."))
+    return news
+
+
+def _comings_and_goings(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+    before = {player.name: player for player in old.players}
+    news: list[Words] = []
+    for player in new.players:
+        change = _change_of_player(before.get(player.name), player, playing=new.playing)
+        if change and player.name != own_name:
+            news.append(change)
+    still_here = {player.name for player in new.players} | {own_name, *new.queue}
+    for player in old.players:
+        if player.connected and player.name not in still_here:
+            news.append(later("{name} leaves.", name=player.name))
+    for name in new.queue:
+        if name not in old.queue and name != own_name:
+            news.append(later("{name} waits for a seat.", name=name))
+    if new.watchers > old.watchers:
+        news.append(later("A watcher arrives."))
+    return news
+
+
+def _change_of_player(was: SeatInfo | None, now: SeatInfo, *, playing: bool) -> Phrase | None:
+    """Return the most important change to a seated player, or None if there is none."""
+    name = now.name
+    if was is None:
+        if now.bot:
+            return later("{name} (a bot) sits down.", name=name)
+        return later("{name} sits down.", name=name)
+    if was.connected and not now.connected:
+        if playing:
+            return later("{name} has gone. A bot plays that seat if they stay away.", name=name)
+        return later("{name} has gone.", name=name)
+    if now.dozing and not was.dozing:
+        return later("{name} is not answering, so a bot plays that seat.", name=name)
+    reconnected = now.connected and not was.connected
+    took_seat_back = playing and was.dozing and not now.dozing
+    if reconnected or took_seat_back:
+        return later("{name} is back.", name=name)
+    return None
+
+
+def _readiness(old: TableInfo, new: TableInfo, own_name: str) -> list[Notice]:
+    if old.playing or new.playing:
+        return []  # The start and the end of a game change everybody's readiness.
+    was_ready = {player.name: player.ready for player in old.players}
+    notices: list[Notice] = []
+    for player in new.players:
+        changed = player.name in was_ready and player.ready != was_ready[player.name]
+        if changed and player.connected and player.name != own_name:
+            if player.ready:
+                notices.append(Readiness(later("{name} is ready.", name=player.name)))
+            else:
+                notices.append(Readiness(later("{name} is not ready.", name=player.name)))
+    return notices
+
+
+def _own_seat(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+    news: list[Words] = []
+    if old.seat is not None and new.seat is None:
+        news.append(later("The others go on without you for now. Get ready to have a seat again."))
+    game_ended = old.playing and not new.playing
+    if game_ended and own_name in old.queue and own_name in new.queue:
+        news.append(later("You have no seat yet. You get one when you are ready and one is free."))
+    return news
+
+
+def _settings(old: TableInfo, new: TableInfo) -> list[Words]:
+    news: list[Words] = []
+    if new.size != old.size:
+        size = Phrase(tables.size_text, new.size)
+        news.append(later("The table is now for {size} players.", size=size))
+    if new.match != old.match:
+        news.append(Phrase(_match_sentence, new.match))
+    if new.rules != old.rules:
+        news += _house_rules(new) or [later("The rules are now the standard ones.")]
+    return news
+
+
+def _match_sentence(match: int | None) -> str:
+    return f"{match_text(match)}." if match else tr("The match is called off.")
+
+
+def _ownership(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+    """Return what has changed about who owns the table, and about what only they can set."""
+    news: list[Words] = []
+    if new.owner != old.owner:
+        if new.owner == own_name:
+            news.append(later("You now own the table."))
+        elif new.owner is not None:
+            news.append(later("{name} now owns the table.", name=new.owner))
+    if new.locked != old.locked:
+        if new.locked:
+            news.append(later("Only the owner can change the table now."))
+        else:
+            news.append(later("The table is unlocked."))
+    if new.no_hints != old.no_hints:
+        news.append(later(tables.NO_HINTS) if new.no_hints else later("Hints are on again."))
+    for name in new.muted:
+        if name not in old.muted:
+            news.append(later("{name} is muted.", name=name))
+    return news

@@ -1,0 +1,41 @@
+"""What a session is told at its start: what the player chose, and where they are playing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nlk_client.state.game import Aids
+from nlk_net.protocol.requests import Join
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preferences:
+    """What the player chose, by a flag or on the page."""
+
+    name: str
+    join: Join = field(default_factory=Join)
+    games: int | None = None  # They leave after this many.
+    pace: float = 0  # This many seconds pass between two moves.
+    bell: bool = False
+    aids: Aids = Aids.NONE
+    drill: bool = False
+    lessons: bool = False
+    level: str = "normal"  # The bots that they add are of this level.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionConfig:
+    """What the command or the gateway that opens the session has arranged."""
+
+    alone: bool = False  # The host runs in this process, and nobody else can reach it.
+    guided: bool = False  # This is the game of `nlk learn`, which waits at each lesson.
+    deal_at_once: bool = False
+    one_match: bool = False  # The session ends with the first match.
+    # These are the commands with which friends join, if this player runs the host.
+    invitation: tuple[str, ...] | None = None
+    web_address: str = ""  # Friends can open the page there.
+    records: Path | None = None  # Finished games are saved in this folder.
+
+    @property
+    def hosting(self) -> bool:
+        """Return whether the host that friends play at stops when this session ends."""
+        return self.invitation is not None

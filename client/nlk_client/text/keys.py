@@ -1,0 +1,12 @@
+"""The names of keys, as a player reads them."""
+
+from nlk_client.i18n import tr
+
+
+def key_name(key: str) -> str:
+    """Return the name to show for a key that is given as Textual spells it."""
+    if key == "space":
+        return tr("Space")
+    if key == "enter":
+        return "Enter"
+    return key
