@@ -16,8 +16,9 @@ from nlk_cli.main import COMMANDS
 from nlk_lab.runner.results import RunError
 from nlk_lab.tournament.entrants import read_entries
 from nlk_lab.tournament.ratings import ratings
-from nlk_lab.tournament.results_file import open_results
+from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, open_results
 from nlk_lab.tournament.schedule import Schedule
+from nlk_net.game import Rules
 from tests.support.processes import ROOT, TIMEOUT
 
 FIRST = "def choose(turn): return turn.legal[0]"
@@ -172,6 +173,19 @@ def test_a_killed_tournament_resumes_to_the_same_result(nlk):
     assert "games = 160, not 9" in nlk.fails(*command, "--games", 9)
     write(nlk.folder / "club", {"a.py": NORMAL})
     assert "have changed" in nlk.fails(*command)
+
+
+def test_a_tournament_from_before_a_house_rule_resumes_only_with_its_standard_value(tmp_path):
+    def begin(rules):
+        with open_results(tmp_path) as results:
+            results.begin(Header(FORMAT, VERSION, "1", 8, 4, rules, None, {}))
+
+    older = Rules().options()
+    del older["take"]
+    begin(older)
+    begin(Rules().options())
+    with pytest.raises(RunError, match="was begun with rules"):
+        begin(Rules(take="all").options())
 
 
 def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):

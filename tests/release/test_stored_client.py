@@ -9,6 +9,7 @@ import pexpect
 import pytest
 
 from nlk_net.game import Replay
+from nlk_net.game.rules import STANDARD
 from tests.release.stored import DATA, FLAGS, PASSWORD, PORT, SEEN, after_the_kill
 from tests.support.processes import ENTERS, TIMEOUT
 
@@ -139,6 +140,7 @@ def test_a_tournament_is_resumed_to_the_same_standings(nlk, batches_lost):
     summary = json.loads(nlk.start(*TOURNAMENT).finish())
 
     then = read_json(DATA / "tournament-summary.json")
+    then["rules"] = STANDARD.options() | then["rules"]  # House rules may have been added since.
     for key in ("seed", "games", "complete", "rules", "forfeit_records"):
         assert summary[key] == then[key]
     for path in ("tournament/results.jsonl", "tournament/standings.csv"):

@@ -15,6 +15,7 @@ import filelock
 import msgspec
 
 from nlk_lab.runner.results import ForfeitRecord, RunError
+from nlk_net.game.rules import STANDARD
 from nlk_net.text import decode_text
 
 FORMAT = "nlk-tournament"
@@ -73,6 +74,8 @@ class ResultsFile:
             self._write_line(header)
             return
         stored = msgspec.structs.asdict(self.header)
+        # A house rule that was added since the file was begun had its standard value there.
+        stored["rules"] = STANDARD.options() | self.header.rules
         for setting, wanted in msgspec.structs.asdict(header).items():
             if setting != "entrants" and stored[setting] != wanted:
                 raise RunError(
