@@ -10,13 +10,20 @@ from tests.support import api
 from tests.support.processes import ROOT
 
 
+def is_kept(old, new):
+    """Whether a parameter is as it was. A default of `Rules` may have gained house rules."""
+    if len(old) == len(new) == 3 and old[2].startswith("Rules("):
+        return old[:2] == new[:2] and new[2].startswith(old[2].removesuffix(")"))
+    return new[: len(old)] == old
+
+
 def breaks(old, new):
     """Whether some call that fitted the old parameters would fail or change with the new."""
     now = {parameter[0]: parameter for parameter in new}
     positional = [[p[0] for p in each if p[1] != "KEYWORD_ONLY"] for each in (old, new)]
     return (
         positional[1][: len(positional[0])] != positional[0]
-        or any(now.pop(p[0], [])[: len(p)] != p for p in old)
+        or not all(is_kept(p, now.pop(p[0], [])) for p in old)
         or any(len(added) < 3 for added in now.values())
     )
 
