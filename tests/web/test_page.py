@@ -1,5 +1,6 @@
 """The page in Chromium, on plain HTTP under a name that is no secure context."""
 
+import itertools
 import json
 
 import pytest
@@ -117,21 +118,25 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
     assert kept(page, '[data-action="unready"], [data-action="invite"]') == [False, True]
     expect(invite).to_be_focused()
 
-    def show(cards, playable, log):
+    numbers = itertools.count(1000)
+
+    def show(cards, playable, new_lines, log):
         hand = [{"card": card, "trump": False, "unplayable": False, "move": None} for card in cards]
         for held in hand:
             if held["card"] in playable:
                 move = f"lead {held['card']}"
                 held["move"] = {"move": move, "turn": 1, "label": move, "suggested": False}
-        lines = [{"text": text, "tone": "plain"} for text in log]
-        sockets[-1].send(json.dumps({"hand": hand, "log": lines}))
+        lines = [{"number": next(numbers), "text": text, "tone": "plain"} for text in new_lines]
+        update = {"lines": lines, "replace": False, "keep": 3}
+        sockets[-1].send(json.dumps({"hand": hand, "log": update}))
         expect(page.locator("#log p")).to_have_text(log)
 
-    show(["7C", "8C", "9C"], playable=["9C"], log=["takes", "leads", "takes"])
+    log = ["takes", "leads", "takes"]
+    show(["7C", "8C", "9C"], playable=["9C"], new_lines=log, log=log)
     nine = page.locator('[data-move="lead 9C"]')
     nine.focus()
     remember_elements(page)
-    show(["8C", "9C", "AS"], playable=["8C", "9C"], log=["leads", "takes", "beats"])
+    show(["8C", "9C", "AS"], playable=["8C", "9C"], new_lines=["beats"], log=[*log[1:], "beats"])
     assert kept(page, "#hand [data-card]") == [True, True, False]
     assert kept(page, "#hand button") == [False, True]
     assert kept(page, "#log p") == [True, True, False]

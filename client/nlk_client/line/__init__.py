@@ -1,1 +1,1 @@
-"""The line client: plain sentences out, typed lines in."""
+"""The line client, which prints plain sentences and reads typed lines."""

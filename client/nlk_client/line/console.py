@@ -16,13 +16,15 @@ from nlk_client.text.style import Style
 
 class Line(NamedTuple):
     text: str
-    question: object  # the one that was open when typing began
+    question: object  # This is the question that was open when typing began.
 
 
 class Console(ABC):
+    """Prints lines and reads lines. Its `question` is whatever the next line would answer."""
+
     def __init__(self, style: Style, *, interactive: bool) -> None:
         self.style = style
-        self.interactive = interactive  # a person is typing, not a script
+        self.interactive = interactive  # A person is typing, and not a script.
         self.question: object = None
 
     @abstractmethod
@@ -30,10 +32,10 @@ class Console(ABC):
 
     @abstractmethod
     async def read(self) -> Line | None:
-        """The next line, or None at the end of input."""
+        """Return the next line, or None at the end of input."""
 
     def status(self, progress: SearchProgress) -> None:
-        """News that the next replaces. Lines cannot be replaced, so figures are left out."""
+        """Show how far a search has come. A printed line stays, so the figures are left out."""
         if progress.compiling:
             self.show(str(progress))
 
@@ -48,7 +50,7 @@ class Console(ABC):
 
 
 class StreamConsole(Console):
-    """Whole lines in and out, with no cursor movement."""
+    """A console that reads and prints whole lines, and never moves the cursor."""
 
     def __init__(self, style: Style, *, interactive: bool) -> None:
         super().__init__(style, interactive=interactive)
@@ -67,16 +69,18 @@ class StreamConsole(Console):
         await trio.lowlevel.checkpoint()
         while not self._lines:
             data = await trio.to_thread.run_sync(_read_stdin, abandon_on_cancel=True)
-            if not (data or self._partial):
-                return None
-            text = self._partial + self._decoder.decode(data or b"\n")
+            if not data:
+                if not self._partial:
+                    return None
+                data = b"\n"  # The last line of the input has no line break.
+            text = self._partial + self._decoder.decode(data)
             *lines, self._partial = text.split("\n")
             self._lines.extend(Line(line.strip("\r"), self.question) for line in lines)
         return self._lines.popleft()
 
 
 def _read_stdin() -> bytes:
-    # Not `sys.stdin.read`: a thread left waiting in it holds a lock that Python needs to exit.
+    # A thread that is left waiting in `sys.stdin.read` would hold a lock that Python needs to exit.
     try:
         return os.read(sys.stdin.fileno(), 4096) if sys.stdin else b""
     except OSError:

@@ -28,6 +28,8 @@ from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.text import harmless
 
 _MIN_TYPING_ROOM = 12
+_MARK_PASTES = "\x1b[?2004h"
+_STOP_MARKING_PASTES = "\x1b[?2004l"
 
 
 class TerminalConsole(Console):
@@ -58,28 +60,38 @@ class TerminalConsole(Console):
 
     async def read(self) -> Line | None:
         while True:
-            while not self._keys:
-                if self._keyboard.closed:
-                    raise ClientError.say("The terminal was closed.")
-                await _wait_for_keys(self._keyboard)
-                for press in self._keyboard.read_keys():
-                    pasted = press.key == Keys.BracketedPaste
-                    self._keys.extend(self._as_one_line(press.data) if pasted else [press.key])
-            key, previous = self._keys.popleft(), self._last_key
+            previous, key = self._last_key, await self._next_key()
             self._last_key = key
             if not self._typed:
                 self._begun_under = self.question
             if key == Keys.ControlC or (key == Keys.ControlD and not self._typed):
                 return Line("quit", None)
+            # Enter may come as a carriage return, a line feed, or the one after the other.
+            if key == Keys.ControlM or (key == Keys.ControlJ and previous != Keys.ControlM):
+                return self._finish_line()
             if key == Keys.ControlZ:
                 self._suspend()
-            if key == Keys.ControlM or (key == Keys.ControlJ and previous != Keys.ControlM):
-                line, self._typed = Line(self._typed, self._begun_under), ""
-                if line.text or self.question is not None:
-                    self.show(self._prompt + line.text)
-                return line
             self._edit(key)
             self._redraw()
+
+    async def _next_key(self) -> Keys | str:
+        while not self._keys:
+            if self._keyboard.closed:
+                raise ClientError.say("The terminal was closed.")
+            await _wait_for_keys(self._keyboard)
+            for press in self._keyboard.read_keys():
+                if press.key == Keys.BracketedPaste:
+                    self._keys.extend(self._as_one_line(press.data))
+                else:
+                    self._keys.append(press.key)
+        return self._keys.popleft()
+
+    def _finish_line(self) -> Line:
+        line = Line(self._typed, self._begun_under)
+        self._typed = ""
+        if line.text or self.question is not None:
+            self.show(self._prompt + line.text)
+        return line
 
     def draw(self, text: str) -> None:
         """Make the bottom line read `text`."""
@@ -90,9 +102,9 @@ class TerminalConsole(Console):
         self._drawn = text
 
     def mark_pastes(self, on: bool) -> None:
-        """Ask the terminal to, so that a pasted line break is not taken for Enter."""
+        """Have the terminal mark pastes, so that a pasted line break is not taken for Enter."""
         if os.environ.get("TERM") != "dumb":
-            click.echo("\x1b[?2004" + "lh"[on], nl=False)
+            click.echo(_MARK_PASTES if on else _STOP_MARKING_PASTES, nl=False)
 
     def _as_one_line(self, pasted: str) -> str:
         text = harmless(" ".join(pasted.split()))
@@ -141,7 +153,8 @@ def _room() -> int:
 
 async def _wait_for_keys(keyboard: Input) -> None:
     if sys.platform == "win32":
-        await trio.sleep(0.02)  # trio can wait only for sockets there; reading does not block
+        # On Windows trio can wait only for sockets, and reading keys does not block, so we poll.
+        await trio.sleep(0.02)
     else:
         await trio.lowlevel.wait_readable(keyboard.fileno())
 
@@ -155,6 +168,6 @@ def open_terminal(style: Style) -> Iterator[TerminalConsole]:
             console.mark_pastes(True)
             yield console
         finally:
-            with suppress(OSError):  # the window may have been closed
+            with suppress(OSError):  # The window may have been closed.
                 console.draw("")
                 console.mark_pastes(False)

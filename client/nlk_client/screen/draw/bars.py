@@ -151,7 +151,7 @@ def draw_call(canvas: Canvas, box: Box, frame: Frame) -> None:
         _draw_call_to_press(canvas, box, frame)
     elif frame.invitation and not frame.running:
         text = tr("Friends join with: {command}", command=frame.invitation)
-        if len(text) > box.width:
+        if len(cells(text)) > box.width:
             text = frame.invitation
         canvas.fill(box, theme.BAR)
         canvas.put_centred(box, box.y, text, theme.GOLD)

@@ -1,0 +1,183 @@
+"""What is written once in the model appears in the line client, on the screen and on the page."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+import trio
+
+from nlk_client import i18n
+from nlk_client.i18n import later
+from nlk_client.line.dialogs import dialog_lines
+from nlk_client.model import blocks, dialogs
+from nlk_client.model.actions import ACTIONS, Action, Place, perform, reachable
+from nlk_client.model.conditions import When, Who
+from nlk_client.model.controls import Command
+from nlk_client.model.model import OpenDialog
+from nlk_client.model.notices import NoticeLog, Remark
+from nlk_client.text.style import Style
+from nlk_client.web.notice_feed import NoticeFeed
+from nlk_client.web.view import ViewBuilder
+from nlk_net.protocol import limits
+from nlk_server.host import open_host
+from nlk_server.lobby import sign_in
+from nlk_server.settings import Settings
+from tests.support.screen import on_screen
+from tests.support.script import person
+
+STYLE = Style("utf-8")
+PAGE = "http://lan.test/"
+
+
+@pytest.fixture
+def new_action(monkeypatch):
+    """An action of the owner's that no presenter has heard of."""
+    action = Action(
+        name="wave",
+        label="Wave at all",
+        help="the owner: wave",
+        key_in_dialog="z",
+        word="wave",
+        who=Who.OWNER,
+        when=When.CONNECTED,
+        places={Place.OWNER_DIALOG: lambda model, table: True},
+        effect=lambda model, command: model.say("You wave."),
+    )
+    monkeypatch.setitem(ACTIONS, action.name, action)
+
+
+async def test_a_new_action_is_a_typed_command_and_a_button_of_the_page(new_action):
+    async with open_host(Settings()) as host, person(host) as ann, person(host, "Bob") as bob:
+        assert "the owner: wave" in await ann.type("help")
+        assert await ann.type("wave") == "You wave."
+        assert await bob.type("wave") == "Only Ann, the owner, can do that."
+        ann.model.dialog = OpenDialog("owner")
+        view = ViewBuilder().build(ann.model)
+        assert "Wave at all" in [button.label for button in view.dialog.blocks[0].buttons]
+
+
+def test_a_new_action_has_its_button_and_key_on_the_screen(new_action):
+    async def run():
+        async with on_screen() as anna:
+            await anna.press("o")
+            await anna.see("z: Wave at all")
+            await anna.press("z")
+            await anna.see("You wave.")
+
+    asyncio.run(run())
+
+
+@pytest.mark.parametrize("with_coach", [False, True])
+def test_no_two_actions_have_the_same_key_or_are_typed_alike(with_coach):
+    actions = reachable(with_coach=with_coach)
+    keys = Counter(key for action in actions for key in action.keys)
+    typed = Counter(
+        (word, bool(action.argument))
+        for action in actions
+        for word in (action.word, *action.other_words)
+        if word
+    )
+    assert set(keys.values()) == set(typed.values()) == {1}
+
+
+async def test_every_dialog_is_opened_by_an_action():
+    opened = set()
+    async with open_host(Settings()) as host, person(host) as ann:
+        build = dialogs.build
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(dialogs, "build", lambda m: opened.add(m.dialog.name) or build(m))
+            for name in ACTIONS.keys() - {"quit", "fill"}:
+                perform(ann.model, Command(name))
+                await ann.type()
+    assert opened == dialogs.DIALOGS.keys()
+
+
+def texts_in(dialog):
+    """Return a text from each block, which any rendering of the dialog must have."""
+    texts = []
+    for block in dialog.blocks:
+        match block:
+            case blocks.Article(lines=lines):
+                texts.append(lines[0])
+            case blocks.Rows(rows=rows):
+                texts.append(rows[0][-1])
+            case blocks.Form(fields):
+                texts += [field.title for field in fields]
+            case blocks.Buttons():
+                pass
+            case _:
+                texts.append(block.text)
+    return texts
+
+
+def test_the_screen_and_the_line_client_can_draw_every_dialog():
+    async def run():
+        async with on_screen({"bots": 1}, size=(100, 80), web_address=PAGE) as anna:
+            for name in dialogs.DIALOGS:
+                anna.model.open_dialog(OpenDialog(name, problem="Not like that."))
+                anna.model.refresh()
+                dialog = dialogs.build(anna.model)
+                printed = "\n".join(dialog_lines(dialog, STYLE))
+                await anna.see(f"{dialog.title}─")
+                for text in texts_in(dialog):
+                    assert text in printed
+                    await anna.see(text)
+
+    asyncio.run(run())
+
+
+async def test_the_line_client_lists_tables_watches_one_and_takes_a_seat():
+    async with open_host(Settings()) as host, person(host, "Bob", join={"table": "den"}) as bob:
+        async with person(host) as ann:
+            listed = await ann.type("tables")
+            assert all(text in listed for text in ("main (you)", "den", "Bob", "join TABLE"))
+            assert "Table den" in await ann.type("watch den")
+            assert "You are watching" in await ann.type("ready")
+            await ann.type("sit")
+            assert "Ann sits down." in bob.text
+
+
+async def test_the_history_is_told_again_in_a_new_language():
+    async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
+        await ann.enter_until("Phase two")
+        await ann.type("hint")
+        log = ann.model.scene.notices.kept()
+        english = [notice.line(STYLE).text for notice in log]
+        with i18n.Translator("uk").in_use():
+            ukrainian = [notice.line(STYLE).text for notice in log]
+    assert any(text.startswith("Hint:") for text in english)
+    assert not set(english) & set(ukrainian)
+    assert not any(letter + sign in "".join(ukrainian) for letter in "JQKA" for sign in "♣♦♥♠")
+
+
+def test_a_page_is_sent_each_notice_once_and_all_again_in_a_new_language():
+    log, feed = NoticeLog(), NoticeFeed(lines_kept=3)
+
+    def sent():
+        update = feed.update(log, STYLE)
+        return update.replace, [(line.number, line.text) for line in update.lines]
+
+    for name in "ABCD":
+        log.add(Remark(later("{name} leaves.", name=name)))
+    assert sent() == (True, [(2, "B leaves."), (3, "C leaves."), (4, "D leaves.")])
+    log.add(Remark("Hello"))
+    assert sent() == (False, [(5, "Hello")])
+    assert feed.update(log, STYLE) is feed.update(log, STYLE)
+    with i18n.Translator("uk").in_use():
+        replace, lines = sent()
+        assert (replace, [number for number, _ in lines]) == (True, [3, 4, 5])
+        assert "leaves" not in lines[0][1]
+        log.clear()
+        assert sent() == (True, [])
+
+
+@pytest.mark.parametrize(("revision", "times"), [(0, 1), (limits.REVISION, 0)])
+async def test_an_older_host_is_pointed_out_once(revision, times, monkeypatch, autojump_clock):
+    monkeypatch.setattr(sign_in, "REVISION", revision)
+    async with open_host(Settings(players=4, bots=3)) as host, person(host) as ann:
+        for connection in host._connections:
+            connection.close()
+        await trio.sleep(5)
+        assert "Reconnected." in ann.text
+        await ann.enter_until("Game over.")
+    assert ann.text.count("Ask whoever runs it to upgrade.") == times
