@@ -65,6 +65,7 @@ class _BotRunner:
     def __init__(self, parent: Parent, stack_file: BinaryIO) -> None:
         self._parent = parent
         self._stack_file = stack_file
+        self._seconds_allowed: float | None = None  # for the present request
         self._first_folder = os.getcwd()
         self._timer_set_at = -inf
         self._bot: Bot
@@ -84,10 +85,14 @@ class _BotRunner:
     @contextmanager
     def compiling(self) -> Iterator[None]:
         """Have the worker stop the bot's clock during the block."""
+        # The timer reads the stack without the GIL, and crashes if it changes at that moment.
+        faulthandler.cancel_dump_traceback_later()
+        self._timer_set_at = -inf
         self._send(Answer(compiling=True))
         try:
             yield
         finally:
+            self._set_stack_timer(self._seconds_allowed)
             self._send(Answer(compiling=False))
 
     def _load(self, request: Load) -> Answer:
@@ -127,6 +132,7 @@ class _BotRunner:
 
         Any later, and on a busy machine the worker might end this process first.
         """
+        self._seconds_allowed = seconds
         if not seconds:
             return
         now = time.monotonic()
