@@ -79,6 +79,9 @@ class LineClient:
                 return
             # Enter after `hint` plays the hinted move, however soon it is pressed.
             await self._until(lambda: not self.model.hint_pending)
+            # A list that is on its way is printed before the next line can ask for another.
+            with trio.move_on_after(_QUIET_SECONDS):
+                await self._until(lambda: self.model.dialog is None)
         await self._end_of_input()
 
     def _take(self, line: Line) -> None:
