@@ -4,6 +4,7 @@ from datetime import datetime
 from itertools import count
 from random import Random
 
+import click
 import pytest
 import trio
 
@@ -13,9 +14,10 @@ from nlk_client.coach.review import Review
 from nlk_client.coach.stats import stats_lines, stats_of
 from nlk_client.folders import games_folder
 from nlk_client.line.coach import LineCoach
+from nlk_client.line.terminal import TerminalConsole
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.saved_games import save
-from nlk_client.session.searcher import ThreadSearcher
+from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
@@ -184,6 +186,18 @@ async def test_being_dealt_in_ends_a_review():
                 while ann.text.count("First cards:") < 2:
                     await ann.type()
             assert "pace and a number" in await ann.type("pace")
+
+
+@pytest.mark.parametrize("columns", [40, 80])
+async def test_a_review_says_at_once_that_it_has_begun_and_that_it_compiles(columns, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    written = []
+    monkeypatch.setattr(click, "echo", lambda text, nl: written.append(text))
+    board = LineCoach(TerminalConsole(STYLE, keyboard=None), 0, ThreadSearcher(HASTY)).board
+    board.tell_progress(SearchProgress())
+    assert "Reviewing the game." in "".join(written)
+    board.tell_progress(SearchProgress(compiling=True))
+    assert "Compiling the search." in "".join(written)
 
 
 def record_of(seed, levels, seat=0):

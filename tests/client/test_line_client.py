@@ -3,12 +3,16 @@ import re
 import pytest
 import trio
 
+from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
 from nlk_client.session import hints
+from nlk_client.text.style import Style
 from nlk_net.protocol.replies import Prompt
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
 from tests.support.script import person
+
+STYLE = Style("utf-8")
 
 
 def hosting(**settings):
@@ -194,3 +198,46 @@ async def test_the_owners_commands_and_the_standings(autojump_clock):
         assert re.search(
             r"All time:\n.*Rating\n +normal bot +\d+ +\d+ +\d+ ± \d+", await ann.type("standings")
         )
+
+
+async def test_moves_are_numbered_as_the_hand_is_shown_so_that_1_is_no_trump():
+    differed = 0
+    async with hosting(players=4, bots=3) as host, person(host) as ann:
+        shown = await ann.enter_until("Phase two")
+        while "Game over." not in shown:
+            legal, game = ann.question.legal, ann.model.scene.game
+            playable = [c for c in game.sorted_hand(game.seat) if any(c in move for move in legal)]
+            menu = shown[shown.rindex("  1) ") :]
+            assert re.findall(r"\d+\) \w+ (\S+[♣♦♥♠])", menu) == [*map(STYLE.card, playable)]
+            differed += playable[0] not in legal[0]
+            shown = await ann.type("1")
+            assert STYLE.card(playable[0]) in shown.splitlines()[0]
+    assert differed
+
+
+async def test_the_losers_cards_are_listed_as_a_hand_is():
+    async with hosting(players=9, bots=8) as host, person(host) as ann:
+        shown = await ann.enter_until("Game over.")
+        game = ann.model.scene.game
+    held = game.sorted_hand(game.ended.loser)
+    assert held != game.hands[game.ended.loser]
+    assert f"left with {STYLE.cards(held)}." in shown
+
+
+async def test_the_rules_say_who_begins_and_how_the_deal_passes():
+    async with hosting() as host, person(host) as ann:
+        rules = await ann.type("rules")
+    assert all(words in rules for words in ("dealer's left begins", "the deal moves clockwise"))
+
+
+async def test_after_a_return_the_game_so_far_is_told():
+    async with hosting(players=4, bots=3) as host:
+        ticket = Ticket()
+        async with person(host, ticket=ticket) as before:
+            await before.enter_until("Phase two")
+        async with person(host, ticket=ticket) as after:
+            log = [notice.line(STYLE).text for notice in after.model.scene.notices.kept()]
+    moves = [line for line in before.shown if re.match(r"\w+ (draws?|keeps?|gives?) ", line)]
+    assert "You are back where you were." in after.text
+    assert [line for line in after.shown if line in moves] == moves
+    assert moves[-1] in log

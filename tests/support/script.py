@@ -63,14 +63,18 @@ def session_options(**options):
 
 
 @asynccontextmanager
-async def person(host, name="Ann", *, interactive=True, join=None, language=None, **options):
+async def person(
+    host, name="Ann", *, interactive=True, join=None, language=None, ticket=None, **options
+):
     script, join = Script(interactive), Join(**join or {})
     preferences, config = session_options(name=name, join=join, **options)
     translator = Translator(language or current_language())
     endpoint = host if hasattr(host, "open") else InProcess(host)
 
     async def run():
-        async with connect(endpoint, name=name, join=join, reconnect_seconds=600) as client:
+        async with connect(
+            endpoint, name=name, join=join, reconnect_seconds=600, ticket=ticket
+        ) as client:
             async with open_session(
                 client, preferences, config, ThreadSearcher(HASTY), translator
             ) as session:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import click
 import trio
 
-from nlk_client.session.searcher import SearchProgress
 from nlk_client.text.style import Style
 
 
@@ -34,10 +33,8 @@ class Console(ABC):
     async def read(self) -> Line | None:
         """Return the next line, or None at the end of input."""
 
-    def status(self, progress: SearchProgress) -> None:
-        """Show how far a search has come. A printed line stays, so the figures are left out."""
-        if progress.compiling:
-            self.show(str(progress))
+    def status(self, text: str) -> None:  # noqa: B027
+        """Show a text that the next one replaces. A console that cannot do so leaves it out."""
 
     def ring(self) -> None:
         click.echo("\a", nl=False)

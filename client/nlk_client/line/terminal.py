@@ -21,7 +21,6 @@ from prompt_toolkit.keys import Keys
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
 from nlk_client.line.console import Console, Line
-from nlk_client.session.searcher import SearchProgress
 from nlk_client.text.style import RED_CARD, Style, width
 from nlk_client.text.tables import PASTE_CUT
 from nlk_net.protocol.limits import MAX_CHAT
@@ -55,8 +54,8 @@ class TerminalConsole(Console):
         self._prompt = f"{prompt} > " if prompt else "> "
         self._redraw()
 
-    def status(self, progress: SearchProgress) -> None:
-        self.ask(self.question, str(progress))
+    def status(self, text: str) -> None:
+        self.ask(self.question, text)
 
     async def read(self) -> Line | None:
         while True:

@@ -17,6 +17,7 @@ from nlk_client.model import dialogs, notices
 from nlk_client.model.actions import Place, table_buttons
 from nlk_client.model.conditions import between_games
 from nlk_client.model.model import Model
+from nlk_client.model.moves import numbered_moves
 from nlk_client.model.scene import Banner, Panel, Question, Scene
 from nlk_client.session.searcher import SearchProgress
 from nlk_client.text import tables
@@ -86,9 +87,18 @@ class SceneView:
         if isinstance(self._console.question, Prompt | Question | Lesson):
             self._console.ask(None)
         if scene.progress and scene.progress != self._progress:
-            self._console.ask(None)
-            self._console.status(scene.progress)
+            self._show_progress(scene.progress)
         self._progress = scene.progress
+
+    def _show_progress(self, progress: SearchProgress) -> None:
+        """Print that a search has begun, and what delays it. Its figures are only a status."""
+        self._console.ask(None)
+        if self._progress is None:
+            self._console.show(tr("Reviewing the game. This takes a few seconds."))
+        if progress.compiling:
+            self._console.show(str(progress))
+        else:
+            self._console.status(str(progress))
 
     def _show_panel(self, scene: Scene, panel: Panel) -> None:
         assert scene.game
@@ -107,7 +117,7 @@ class SceneView:
         if is_new:
             lesson = _lesson_lines(scene.lesson) if scene.lesson else []
             self._console.show("", *lesson, *board(game, self._style, scene.aids))
-            self._console.show(*menu(prompt.legal, game, self._style))
+            self._console.show(*menu(numbered_moves(prompt, game), game, self._style))
         # After a reconnection the same decision comes again, and a half-typed answer still holds.
         last = self._open_prompt
         if last is None or (last.turn, last.view) != (prompt.turn, prompt.view):

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 from nlk_client.i18n import tr
 from nlk_client.model import captions
 from nlk_client.model.controls import Button, Command
+from nlk_client.model.moves import numbered_moves
 from nlk_client.model.notices import LogLine
 from nlk_client.model.scene import Scene
 from nlk_client.text.decisions import describe
 from nlk_client.text.keys import key_name
 from nlk_net.game import Card, Move
 from nlk_net.game.events import Drew, Gave, Kept
-from nlk_net.game.moves import split
 
 
 @dataclass(frozen=True)
@@ -105,18 +105,11 @@ def choices_in(scene: Scene, buttons: list[Button]) -> list[Choice]:
 
 
 def _moves(scene: Scene) -> list[Choice]:
-    """Return the moves in the order of the hand, so that arrows and digits go left to right."""
     prompt, game = scene.prompt, scene.game
     assert prompt
     assert game
-    hand = game.sorted_hand(prompt.view.seat)
-
-    def place_in_hand(move: Move) -> int:
-        _, card = split(move)
-        return hand.index(card) if card in hand else len(hand)
-
     choices = []
-    for number, move in enumerate(sorted(prompt.legal, key=place_in_hand), 1):
+    for number, move in enumerate(numbered_moves(prompt, game), 1):
         key = key_name("space") if move in ("take", "pass") else str(number)
         choices.append(Choice(play(move), describe(move, game, scene.style), key))
     return choices

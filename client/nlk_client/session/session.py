@@ -19,6 +19,7 @@ from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.playback import Playback
 from nlk_client.session.searcher import Searcher
 from nlk_client.state.client import ClientState
+from nlk_client.state.game import GameState
 from nlk_client.text.host_errors import advice_on_host
 from nlk_client.text.rules import Lessons
 from nlk_net.game.events import Beat, Dealt, Ended, Event, Trump
@@ -244,8 +245,7 @@ class Session:
     def _happened(self, message: Events) -> Happened:
         events, lessons = [], []
         for event, game in self.state.see_events(message):
-            # A game that the player comes upon is shown as it stands, and not told from its start.
-            if self.state.followed or not message.replay or isinstance(event, Ended):
+            if not message.replay or self._is_told_in_replay(event, game):
                 events.append(event)
             if self.lessons and (lesson := self.lessons.after(event, game)):
                 lessons.append(lesson)
@@ -254,6 +254,15 @@ class Session:
                 self._save()
         deadline = None if self.playback.behind else self.deadline_in(message.seconds)
         return Happened(events, message.replay, message.waiting, deadline, lessons)
+
+    def _is_told_in_replay(self, event: Event, game: GameState) -> bool:
+        """A player who returns to their running game is told all of it that they have not seen.
+
+        A game of others that they come upon, or one that is over, is only shown as it stands.
+        """
+        table = self.state.table
+        returns = game.seat is not None and table is not None and table.playing
+        return returns or self.state.followed or isinstance(event, Ended)
 
     async def _decision(self, prompt: Prompt) -> News | None:
         if not (self.state.game and self.state.game.allows(prompt)):

@@ -77,7 +77,7 @@ def result(game: GameState, style: Style) -> str:
     assert game.ended
     loser = game.ended.loser
     if loser is not None:
-        cards = style.cards(game.hands[loser])
+        cards = style.cards(game.sorted_hand(loser))
         if loser == game.seat:
             return tr("You lose, left with {cards}.", cards=cards)
         return tr("{name} loses, left with {cards}.", name=game.names[loser], cards=cards)

@@ -14,6 +14,7 @@ NLK: be rid of your cards. Whoever is left holding some loses.
 Ranks go 2 3 4 5 6 7 8 9 10 J Q K A; four players use 7 to A, more add ranks.
 
 Phase one: build stacks (anticlockwise). Everybody starts with one card.
+The player to the dealer's left begins.
 A card FITS another player's stack if it is one rank above its top card, of
 any suit. Nothing fits an ace. On your turn:
   1. If your own top card fits, give it away.
@@ -29,7 +30,8 @@ Phase two: shed your stack, now your hand (clockwise). In each bout:
   3. Once it is beaten, the others may THROW IN a card of a rank on the table,
      which is beaten or taken in turn; at most as many cards as players.
   4. Beaten pairs are discarded. A defender who beat them all attacks next.
-Whoever drew the last card attacks first. With no cards left, you are safe.""")
+Whoever drew the last card attacks first. With no cards left, you are safe.
+The first dealer is drawn by lot. After each game the deal moves clockwise.""")
 
 _MEANINGS = {
     "giving=may": mark("you may draw or keep instead of giving"),
