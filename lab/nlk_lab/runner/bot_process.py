@@ -17,6 +17,7 @@ import msgspec
 
 from nlk_lab.bots.keyboard import forbid_keyboard
 from nlk_lab.bots.loading import BadBot, BotFile
+from nlk_lab.runner.stack_timer import StackTimer
 from nlk_net.bots import Turn
 from nlk_net.bots.failure import BotFailure
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
@@ -64,8 +65,8 @@ class Answer(msgspec.Struct, omit_defaults=True):
 class _BotRunner:
     def __init__(self, parent: Parent, stack_file: BinaryIO) -> None:
         self._parent = parent
-        self._stack_file = stack_file
-        self._seconds_allowed: float | None = None  # for the present request
+        self._stack_timer = StackTimer(stack_file)
+        self._seconds_allowed: float | None = None  # This is for the present request.
         self._first_folder = os.getcwd()
         self._timer_set_at = -inf
         self._bot: Bot
@@ -85,8 +86,7 @@ class _BotRunner:
     @contextmanager
     def compiling(self) -> Iterator[None]:
         """Have the worker stop the bot's clock during the block."""
-        # The timer reads the stack without the GIL, and crashes if it changes at that moment.
-        faulthandler.cancel_dump_traceback_later()
+        self._stack_timer.cancel()
         self._timer_set_at = -inf
         self._send(Answer(compiling=True))
         try:
@@ -128,18 +128,13 @@ class _BotRunner:
         return Answer(move, time.perf_counter() - start)
 
     def _set_stack_timer(self, seconds: float | None) -> None:
-        """Have the stack written at half time, which works even if the bot holds the GIL.
-
-        Any later, and on a busy machine the worker might end this process first.
-        """
         self._seconds_allowed = seconds
         if not seconds:
             return
         now = time.monotonic()
         if now - self._timer_set_at > min(_TIMER_REUSE_SECONDS, seconds / 4):
             self._timer_set_at = now
-            self._stack_file.truncate(0)
-            faulthandler.dump_traceback_later(seconds / 2, file=self._stack_file)
+            self._stack_timer.set(seconds)
 
     def _send(self, answer: Answer) -> None:
         self._parent.send(msgspec.json.encode(answer))

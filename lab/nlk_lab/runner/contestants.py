@@ -14,6 +14,7 @@ from nlk_lab.bots.loading import BadBot, load_bot
 from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame
 from nlk_lab.runner.plan import Entrant, module_seed_for, seed_for
 from nlk_lab.runner.results import Forfeit, Forfeited
+from nlk_lab.runner.stack_timer import HANG_HEADING
 from nlk_lab.runner.time_limits import MORE_TIME, START_SECONDS, too_slow
 from nlk_net.bots.instance import BotInstance
 from nlk_net.bots.turn import turn_in
@@ -24,9 +25,7 @@ from nlk_net.io.processes.messages import ChildDied, ChildHung
 from nlk_net.io.processes.tree import python_command
 from nlk_server.embedding import DealSetup
 
-# These begin the dumps that `faulthandler` writes.
-_HANG_HEADING = "Timeout ("
-_CRASH_HEADING = "Fatal Python error"
+_CRASH_HEADING = "Fatal Python error"  # This is how `faulthandler` begins the dump of a crash.
 # Frames in these files lead to the bot, and are of no interest to its author.
 _OUR_FRAMES = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
 
@@ -139,7 +138,7 @@ class PythonBot:
         try:
             answer = self._process.ask(request, seconds)
         except ChildHung:
-            forfeit = too_slow(seconds, task, self._process.stack(_HANG_HEADING) + MORE_TIME)
+            forfeit = too_slow(seconds, task, self._process.stack(HANG_HEADING) + MORE_TIME)
         except ChildDied as death:
             stack = self._process.stack(_CRASH_HEADING)
             forfeit = Forfeit(f"ended its process, which {death}", stack.strip())
