@@ -80,15 +80,18 @@ def test_no_two_actions_have_the_same_key_or_are_typed_alike(with_coach):
     assert set(keys.values()) == set(typed.values()) == {1}
 
 
-async def test_every_dialog_is_opened_by_an_action():
-    opened = set()
-    async with open_host(Settings()) as host, person(host) as ann:
-        build = dialogs.build
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(dialogs, "build", lambda m: opened.add(m.dialog.name) or build(m))
-            for name in ACTIONS.keys() - {"quit", "fill"}:
-                perform(ann.model, Command(name))
-                await ann.type()
+async def test_every_dialog_is_opened_by_an_action(monkeypatch):
+    opened, build = set(), dialogs.build
+
+    def note_and_build(model):
+        opened.add(model.dialog.name)
+        return build(model)
+
+    monkeypatch.setattr(dialogs, "build", note_and_build)
+    for name in ACTIONS:
+        async with open_host(Settings()) as host, person(host) as ann:
+            perform(ann.model, Command(name))
+            await ann.type()
     assert opened == dialogs.DIALOGS.keys()
 
 
