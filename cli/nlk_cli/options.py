@@ -139,6 +139,9 @@ address = click.argument("address", metavar="HOST[:PORT]", type=ADDRESS)
 name = click.option(
     "--name", type=NAME, default=_login_name, help="Your name. Default: your login name."
 )
+whose_games = click.option(
+    "--name", type=NAME, help="Whose games, if several share this folder. Default: who played last."
+)
 games = click.option(
     "--games", type=click.IntRange(min=1), metavar="N", help="Leave after this many games."
 )

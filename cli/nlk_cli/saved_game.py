@@ -1,51 +1,80 @@
-"""The saved game that a command is given."""
+"""The player's saved games, and the one of them that a command is given."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import click
 
+from nlk_cli.output import warn
+from nlk_client.coach.history import History, history_of
+from nlk_client.errors import ClientError
 from nlk_client.folders import games_folder
 from nlk_client.i18n import tr
-from nlk_client.saved_games import newest_first, read
-from nlk_net.game.record import BadRecord
+from nlk_client.saved_games import cannot_read, read
+from nlk_net.game.record import BadRecord, Record, decode
 
-_MOST_DIGITS = 9
+WATCHED_PREFIX = "w"  # A watched game's number begins with it.
+_NUMBER = re.compile(rf"({WATCHED_PREFIX}?)(\d{{1,9}})")
+
+
+def read_history(name: str | None) -> History:
+    try:
+        return history_of(games_folder(), name)
+    except ClientError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def whose_games_lines(history: History) -> list[str]:
+    """Return a line that says whose games are meant, if several players share the folder."""
+    if not history.others:
+        return []
+    text = tr(
+        "These are the games of {name}. With --name you get those of: {others}.",
+        name=history.name,
+        others=", ".join(history.others),
+    )
+    return [text]
 
 
 @contextmanager
-def reading(file: str | None) -> Iterator[bytes]:
-    """Yield a saved game's bytes, and turn a `BadRecord` in the block into a message.
+def reading(
+    file: str | None, name: str | None, suits: Callable[[Record], bool]
+) -> Iterator[Record]:
+    """Yield a saved game, and turn a `BadRecord` in the block into a message.
 
-    `file` is a path, a number in `nlk history`, or None for the latest game.
+    `file` is a path, a number in `nlk history`, or None for the player's latest game that `suits`.
     """
-    path = _find(file)
+    path = _find(file, name, suits)
     try:
-        yield read(path)
+        yield decode(read(path), tr)
     except BadRecord as error:
         raise click.ClickException(f"{path}, {error}") from None
     except OSError as error:
-        problem = tr("Cannot read {file}", file=path)
-        raise click.ClickException(f"{problem}: {error.strerror}.") from None
+        raise click.ClickException(cannot_read(path, error)) from None
 
 
-def _find(file: str | None) -> Path:
-    if not file:
-        return _numbered(1)
-    if file.isdecimal() and len(file) <= _MOST_DIGITS and not Path(file).exists():
-        return _numbered(int(file))
-    return Path(file)
-
-
-def _numbered(number: int) -> Path:
-    """Return the file of the game that has this number in `nlk history`."""
-    # Even for the number 0 one game is looked for, to tell whether there are any.
-    games = islice(newest_first(games_folder()), max(number, 1))
-    paths = [game.path for game in games]
-    if not paths:
-        raise click.ClickException(tr("No games yet. Try `nlk play`."))
-    if len(paths) != number:
-        raise click.ClickException(tr("There is no such game. `nlk history` lists them."))
-    return paths[-1]
+def _find(file: str | None, name: str | None, suits: Callable[[Record], bool]) -> Path:
+    numbered = _NUMBER.fullmatch(file or "")
+    if file and (not numbered or Path(file).exists()):
+        return Path(file)
+    history = read_history(name)
+    games = history.played + history.watched
+    if not games:
+        problem = history.problems[0] if history.problems else tr("No games yet. Try `nlk play`.")
+        raise click.ClickException(problem)
+    if numbered:
+        games = history.watched if numbered[1] else history.played
+        number = int(numbered[2])
+        if not 1 <= number <= len(games):
+            raise click.ClickException(tr("There is no such game. `nlk history` lists them."))
+        return games[number - 1].path
+    # A file that cannot be read may be the latest game, so the player must hear of it.
+    for line in history.problems:
+        warn(line)
+    if name is None:
+        for line in whose_games_lines(history):
+            warn(line)
+    suitable = (saved for saved in games if suits(saved.record))
+    return next(suitable, games[0]).path

@@ -114,14 +114,24 @@ class Replay:
     def from_record(cls, data: bytes, say: Say = str.format) -> Self:
         """Return a saved game, with its shuffle and every move checked. Raises `BadRecord`."""
         saved = record.decode(data, say)
+        if not saved.finished:
+            reason = say("the record stops before the game ends.")
+            raise record.BadRecord(saved.lines[-1], reason, say)
+        return cls._checked(saved, say)
+
+    @classmethod
+    def _checked(cls, saved: record.Record, say: Say) -> Self:
         try:
-            check_shuffle(saved.events)
+            if saved.finished:
+                check_shuffle(saved.events)
             rules = STANDARD.with_options(saved.header.rules)
-            return cls.from_events(saved.events, rules, Random())
+            return cls.from_events(saved.events, rules, Random(0))
         except BadRule:
             line, reason = 1, say("this nlk does not know one of these house rules.")
         except BadEvent as error:
             line, reason = saved.lines[error.place], say(error.fault.value)
+        except (ValueError, LookupError):  # No pack holds the cards that were dealt and drawn.
+            line, reason = saved.lines[0], say(Fault.CARDS.value)
         raise record.BadRecord(line, reason, say)
 
     def play(self, move: Move) -> list[Event]:
@@ -158,6 +168,14 @@ class Replay:
         for move in self.moves:
             yield game, move, events
             events += len(game.play(move))
+
+
+def check_record(saved: record.Record, say: Say = str.format) -> Replay:
+    """Return a record's game with every move checked. Raises `BadRecord`.
+
+    The shuffle is checked only if the record is finished, since the last event tells the secret.
+    """
+    return Replay._checked(saved, say)
 
 
 def check_shuffle(events: Sequence[Event]) -> None:

@@ -9,6 +9,7 @@ import pytest
 import trio
 
 from nlk_client.coach import puzzles, review_text
+from nlk_client.coach.history import history_of
 from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_progress
 from nlk_client.coach.review import Review
 from nlk_client.coach.stats import stats_lines, stats_of
@@ -44,7 +45,7 @@ def thrown_away():
     """A saved game whose loser missed the one way out of a duel."""
     for replay in map(finished, count()):
         path = save(games_folder(), replay.events, "main", {}, replay.game.outcome.loser)
-        if puzzle := puzzles.own_puzzle(games_folder(), (), HASTY):
+        if puzzle := puzzles.own_puzzle(history_of(games_folder()).played, (), HASTY):
             return replay, puzzle
         path.unlink()
     raise AssertionError
@@ -120,7 +121,8 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(puzzles, "solve", watched)
         for board.errs in (False, False, True):
-            await puzzles.give_puzzles(board, games_folder(), Random(seat), number=1, depth=None)
+            games = history_of(games_folder()).played
+            await puzzles.give_puzzles(board, games, Random(seat), number=1, depth=None)
     assert script.text.count("from a game that you lost") == 1
     assert re.findall(r"Streak: (\d); best: (\d)", script.text) == [
         ("1", "1"),
@@ -230,7 +232,8 @@ def test_scores_that_cannot_be_read_are_not_written_over(content, tmp_path):
     warnings = []
     with updating_progress(warnings.append) as progress:
         progress.streak += 1
-    assert (len(warnings), (tmp_path / "practice.json").read_text()) == (1, content)
+    kept = "practice.json" if content == '{"version": 2}' else "practice-damaged-1.json"
+    assert (len(warnings), (tmp_path / kept).read_text()) == (1, content)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nlk_client.saved_games import newest_first, save, state_of
+from nlk_client.saved_games import read_folder, save, state_of
 from nlk_net.game import Replay, Rules
 from nlk_net.game.record import BadRecord, decode, encode
 from nlk_server.host import open_host
@@ -112,7 +112,7 @@ def test_games_saved_in_the_same_instant_keep_their_order(tmp_path, monkeypatch)
     monkeypatch.setattr("time.time_ns", lambda: 10**18)
     paths = [save(tmp_path, decode(FORMAT_ONE).events, "main", {}, 0) for _ in range(3)]
     assert sorted(tmp_path.iterdir()) == paths
-    assert [saved.path for saved in newest_first(tmp_path)] == paths[-1:]  # it is one game
+    assert [saved.path for saved in read_folder(tmp_path)[0]] == paths[-1:]  # it is one game
     assert len(set(paths)) == 3
 
 

@@ -10,7 +10,7 @@ from trio.testing import MockClock
 
 from nlk_client import i18n
 from nlk_client.model.controls import Command
-from nlk_client.saved_games import newest_first
+from nlk_client.saved_games import read_folder
 from nlk_client.screen.app import GUARD_SECONDS
 from nlk_client.screen.frame import KeyPress, PickCard, play
 from nlk_client.screen.replay import ReplayApp
@@ -69,7 +69,8 @@ async def test_enter_alone_gets_through_the_lobby_a_game_and_the_rematch(players
             await anna.until(lambda: anna.scene.prompt is not prompt)
         await anna.see("Enter: Rematch")
         assert all(words in anna.text for words in ("Game over.", "checks out", "Games lost:"))
-        assert len(next(newest_first(tmp_path)).record.events[0].names) == players
+        (saved,), _ = read_folder(tmp_path)
+        assert len(saved.record.events[0].names) == players
         await anna.press("enter")
         await anna.until(lambda: anna.scene.running)
 

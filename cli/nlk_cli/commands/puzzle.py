@@ -7,8 +7,8 @@ import click
 
 from nlk_cli import options
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
+from nlk_cli.saved_game import read_history
 from nlk_client.coach.puzzles import give_puzzles
-from nlk_client.folders import games_folder
 
 
 @click.command()
@@ -20,16 +20,23 @@ from nlk_client.folders import games_folder
     help="Only generated ones, about this deep. Default: deeper as your streak grows.",
 )
 @click.option("--seed", metavar="TEXT", help="Generate the same puzzles again.")
+@options.whose_games
 @options.pace()
 @options.plain
 @options.lang
 def puzzle(
-    count: int | None, depth: int | None, seed: str | None, pace: float, plain: bool
+    count: int | None,
+    depth: int | None,
+    seed: str | None,
+    name: str | None,
+    pace: float,
+    plain: bool,
 ) -> None:
     """Find the one way out of an endgame. Those from your lost games come first."""
     # `ascii` makes any text fit for a seed, even one that was typed in another encoding.
     random = Random() if seed is None else Random(ascii(seed))
-    work = partial(give_puzzles, folder=games_folder(), random=random, number=count, depth=depth)
+    games = [] if depth else read_history(name).played
+    work = partial(give_puzzles, games=games, random=random, number=count, depth=depth)
     if plain or not full_screen_possible():
         coach_in_lines(work, pace)
         return

@@ -10,32 +10,42 @@ from nlk_cli.saved_game import reading
 from nlk_client.i18n import tr
 from nlk_client.line.board import transcript
 from nlk_client.saved_games import state_of
-from nlk_net.game import Replay
-from nlk_net.game.record import Record, decode
+from nlk_net.game.record import Record
+from nlk_net.game.replay import check_record
 
 
 @click.command()
 @click.argument("file", required=False)
 @click.option("--plain", is_flag=True, help="Print the game instead of stepping through it.")
 @click.option("--verify", is_flag=True, help="Check every move and the shuffle.")
+@options.whose_games
 @options.lang
-def replay(file: str | None, plain: bool, verify: bool) -> None:
+def replay(file: str | None, plain: bool, verify: bool, name: str | None) -> None:
     """Step through a finished game with all hands open.
 
-    FILE is a saved game, or its number in `nlk history`. The default is the latest.
+    FILE is a saved game, or its number in `nlk history`. The default is your latest.
     """
-    with reading(file) as data:
-        record = decode(data, tr)
+    with reading(file, name, suits=lambda record: record.has_result) as record:
         state_of(record)  # This raises if the game cannot be shown.
-        moves = Replay.from_record(data, tr).moves if verify else []
+        moves = check_record(record, tr).moves if verify else []
     if verify:
         if plain:
             show_lines(transcript(record, output_style()))
-        show_lines([tr("Verified: every move ({n}) and the shuffle.", n=len(moves))])
+        show_lines([_verdict(record, len(moves))])
     elif plain or not full_screen_possible():
         show_lines(transcript(record, output_style()))
     else:
         _step_through(record)
+
+
+def _verdict(record: Record, moves: int) -> str:
+    if record.finished:
+        return tr("Verified: every move ({n}) and the shuffle.", n=moves)
+    return tr(
+        "The moves so far ({n}) follow the rules. The shuffle cannot be checked, "
+        "since the record stops before the game's end.",
+        n=moves,
+    )
 
 
 def _step_through(record: Record) -> None:

@@ -17,8 +17,8 @@ from nlk_client.line.review import report
 from nlk_client.model.review import offer_to_step_through, review_game
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
-from nlk_net.game import Replay
-from nlk_net.game.record import decode
+from nlk_net.game.record import Record
+from nlk_net.game.replay import check_record
 
 _PROGRESS_WIDTH = 30
 
@@ -28,17 +28,24 @@ _PROGRESS_WIDTH = 30
 @click.option("--seat", type=int, metavar="N", help="Whose moves, counted from 0. Default: yours.")
 @click.option("--seed", metavar="TEXT", default="", help="Search with other random numbers.")
 @click.option("--plain", is_flag=True, help="Print the review instead of stepping through it.")
+@options.whose_games
 @options.as_json
 @options.pace()
 @options.lang
 def review(
-    file: str | None, seat: int | None, seed: str, plain: bool, as_json: bool, pace: float
+    file: str | None,
+    seat: int | None,
+    seed: str,
+    plain: bool,
+    name: str | None,
+    as_json: bool,
+    pace: float,
 ) -> None:
     """Find the moves that decided a finished game, and play on from them.
 
-    FILE is a saved game, or its number in `nlk history`. The default is the latest.
+    FILE is a saved game, or its number in `nlk history`. The default is your latest.
     """
-    game, is_own = _read(file, seat)
+    game, is_own = _read(file, name, seat)
     if seed:
         seed = ascii(seed)  # Any text is then fit for a seed, even one in another encoding.
     if full_screen_possible() and not (plain or as_json):
@@ -72,16 +79,27 @@ def _search(game: GameState, seed: str) -> Review:
             click.echo(" " * _PROGRESS_WIDTH + "\r", nl=False, err=True)
 
 
-def _read(file: str | None, seat: int | None) -> tuple[GameState, bool]:
+def _has_all_own_moves(record: Record) -> bool:
+    return record.has_all_moves_of(record.header.seat)
+
+
+def _read(file: str | None, name: str | None, seat: int | None) -> tuple[GameState, bool]:
     """Return the game as a seat saw it, and whether that is the seat of whoever saved it."""
-    with reading(file) as data:
-        header = decode(data, tr).header
-        replay = Replay.from_record(data, tr)
+    with reading(file, name, suits=_has_all_own_moves) as record:
+        replay = check_record(record, tr)
+    header = record.header
     if seat is None:
         seat = header.seat
-    if seat not in range(replay.game.players):
+    if seat is None or seat not in range(replay.game.players):
         seats = ", ".join(f"{n} {name}" for n, name in enumerate(replay.setup.names))
         raise click.ClickException(tr("Say whose moves, with --seat: {seats}.", seats=seats))
+    if not record.has_all_moves_of(seat):
+        problem = tr(
+            "This record stops while {name} still holds cards, so it cannot be reviewed. "
+            "`nlk replay` shows it.",
+            name=replay.setup.names[seat],
+        )
+        raise click.ClickException(problem)
     game = GameState.of(replay, seat)
     game.levels = header.levels
     return game, seat == header.seat

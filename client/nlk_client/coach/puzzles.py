@@ -11,9 +11,8 @@ such a position arises in which the obvious move is wrong. A depth cannot be mad
 take the nearest of some candidates. The depth that we look for grows with the player's streak.
 """
 
-from collections.abc import Container
-from itertools import count, islice
-from pathlib import Path
+from collections.abc import Container, Sequence
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -21,7 +20,7 @@ from nlk_client.coach.board import Board, Practice
 from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_progress
 from nlk_client.coach.review import prepare_search
 from nlk_client.i18n import tr
-from nlk_client.saved_games import SavedGame, fingerprint, newest_first
+from nlk_client.saved_games import SavedGame, fingerprint
 from nlk_client.text.decisions import describe
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
@@ -29,7 +28,6 @@ from nlk_net.bots.search import Search
 from nlk_net.bots.search.solver import Solver, after, cards_left
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game, Move, Replay, Setup
-from nlk_net.game.events import Ended
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.game.record import Record
@@ -49,17 +47,14 @@ class Puzzle(NamedTuple):
     game: str = ""  # This is the fingerprint of the player's own game, if it is from one.
 
 
-def own_puzzle(folder: Path, passed: Container[str], search: Search) -> Puzzle | None:
+def own_puzzle(games: Sequence[SavedGame], passed: Container[str], search: Search) -> Puzzle | None:
     """Return a puzzle from the latest lost game that has one, or None.
 
-    Games whose fingerprints are in `passed` are left out.
+    The newest of `games` comes first. Those whose fingerprints are in `passed` are left out.
     """
-    for saved in islice(newest_first(folder), _MAX_SAVED_GAMES):
-        if not isinstance(saved, SavedGame) or fingerprint(saved.record.events) in passed:
-            continue
-        record = saved.record
-        seat, end = record.header.seat, record.events[-1]
-        if seat is None or not isinstance(end, Ended) or end.loser != seat:
+    for saved in games[:_MAX_SAVED_GAMES]:
+        record, seat = saved.record, saved.record.header.seat
+        if seat is None or not record.lost or fingerprint(record.events) in passed:
             continue
         try:
             puzzle = _missed_way_out(record, seat, search)
@@ -171,11 +166,16 @@ def _correction(practice: Practice, wrong: Move, right: Move, style: Style) -> s
 
 
 async def give_puzzles(
-    board: Board, folder: Path, random: Random, *, number: int | None, depth: int | None
+    board: Board,
+    games: Sequence[SavedGame],
+    random: Random,
+    *,
+    number: int | None,
+    depth: int | None,
 ) -> None:
     """Give puzzles until the player stops, or has had `number` of them.
 
-    With a `depth`, all are generated. Otherwise those from the saved games in `folder` come first.
+    With a `depth`, all are generated. Otherwise those from the player's `games` come first.
     """
     searcher = board.searcher
     await prepare_search(searcher, lambda progress: board.say(str(progress)))
@@ -185,7 +185,7 @@ async def give_puzzles(
     for given in count(1):
         puzzle = None
         if not depth:
-            puzzle = await searcher.run(own_puzzle, folder, passed, searcher.search)
+            puzzle = await searcher.run(own_puzzle, games, passed, searcher.search)
         if puzzle is None:
             wanted = depth or _depth_for_streak(progress.streak)
             puzzle = await searcher.run(generated_puzzle, random, wanted, names, searcher.search)

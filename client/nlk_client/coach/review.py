@@ -20,7 +20,6 @@ from random import Random
 from typing import Any, NamedTuple, Self
 
 from nlk_client.coach.progress import updating_progress
-from nlk_client.saved_games import fingerprint
 from nlk_client.session.searcher import OnProgress, Searcher, SearchProgress
 from nlk_client.state.game import GameState
 from nlk_net.bots.analysis import Analyser, Analysis, chance_of_losing
@@ -72,7 +71,7 @@ class Review:
         *,
         seed: str = "",
     ) -> Self:
-        """Review a game that has ended. Raise `ValueError` if it does not follow the rules."""
+        """Review a game that is over for its seat. Raise `ValueError` if it breaks the rules."""
         assert game.seat is not None
         seat, search = game.seat, searcher.search
         replay = Replay.from_events(game.events, game.rules, Random(0))
@@ -119,7 +118,7 @@ class Review:
     def remember(self, warn: Callable[[str], None]) -> None:
         """Save the number of mistakes, for the player's statistics."""
         with updating_progress(warn) as progress:
-            progress.mistakes[fingerprint(self.replay.events)] = len(self.mistakes)
+            progress.note_mistakes(self.replay.events, self.seat, len(self.mistakes))
 
     def as_json(self) -> dict[str, Any]:
         return {"seat": self.seat, "decisions": [_as_json(judged) for judged in self.decisions]}

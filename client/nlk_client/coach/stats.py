@@ -9,11 +9,9 @@ import msgspec
 
 from nlk_client.coach.progress import Progress
 from nlk_client.i18n import tr, trn
-from nlk_client.saved_games import fingerprint
 from nlk_client.text import chart, tables
 from nlk_client.text.style import WIDTH, Style
 from nlk_net.bots.levels import LEVEL_NAMES
-from nlk_net.game.events import Dealt, Ended
 from nlk_net.game.record import Record
 from nlk_net.statistics import Sample, estimate
 from nlk_net.text import mark
@@ -46,6 +44,8 @@ class Stats(msgspec.Struct):
     next_level: str
     puzzles: dict[str, int]
     drill: dict[str, int]
+    name: str
+    without_result: int  # The player left these games, and the host has not told their ends.
 
 
 class _GroupKey(NamedTuple):
@@ -74,22 +74,26 @@ def company_text(level: str) -> str:
     return tables.level(level)
 
 
-def stats_of(oldest_first: Iterable[Record], progress: Progress) -> Stats:
-    """Add up the games that the player had a seat in and that were finished."""
+def stats_of(oldest_first: Iterable[Record], progress: Progress, name: str = "") -> Stats:
+    """Add up the games that the player had a seat in, and whose result for them is known."""
     lost: list[bool] = []
     lost_by_group: dict[_GroupKey, list[bool]] = defaultdict(list)
     mistakes = []
+    without_result = 0
     latest_against_bots = None
     for record in oldest_first:
-        dealt, end, seat = record.events[0], record.events[-1], record.header.seat
-        if seat is None or not isinstance(dealt, Dealt) or not isinstance(end, Ended):
+        seat = record.header.seat
+        if seat is None:
             continue
-        key = _GroupKey(company(record), len(dealt.names))
-        lost.append(end.loser == seat)
-        lost_by_group[key].append(end.loser == seat)
+        if not record.has_result:
+            without_result += 1
+            continue
+        key = _GroupKey(company(record), len(record.dealt.names))
+        lost.append(record.lost)
+        lost_by_group[key].append(record.lost)
         if key.level in LEVEL_NAMES:
             latest_against_bots = key
-        mistakes_in_game = progress.mistakes.get(fingerprint(record.events))
+        mistakes_in_game = progress.mistakes_in(record.events, seat)
         if mistakes_in_game is not None:
             mistakes.append(mistakes_in_game)
 
@@ -112,6 +116,8 @@ def stats_of(oldest_first: Iterable[Record], progress: Progress) -> Stats:
             "best_streak": progress.best_streak,
         },
         drill={"asked": progress.drill_asked, "right": progress.drill_right},
+        name=name,
+        without_result=without_result,
     )
 
 
@@ -149,7 +155,10 @@ def _next_level(latest: Group) -> str:
 
 
 def stats_lines(stats: Stats, style: Style) -> list[str]:
-    lines = [*_group_lines(stats.groups, style), "", *_trend_lines(stats.trend, style)]
+    if not stats.games:
+        return [tr("No games yet. Try `nlk play`."), *_without_result_lines(stats)]
+    lines = [*_group_lines(stats.groups, style), *_without_result_lines(stats), ""]
+    lines += _trend_lines(stats.trend, style)
     if stats.mistakes_per_game is None:
         lines.append(tr("`nlk review` counts your mistakes."))
     else:
@@ -169,6 +178,17 @@ def stats_lines(stats: Stats, style: Style) -> list[str]:
         lines.append(tr("Memory drill: {right} of {asked}.", **stats.drill))
     lines.append(tr("Try next: {command}", command=f"nlk play --level {stats.next_level}"))
     return lines
+
+
+def _without_result_lines(stats: Stats) -> list[str]:
+    if not stats.without_result:
+        return []
+    text = trn(
+        "{n} game has no result yet. If it has ended, join its host again to count it.",
+        "{n} games have no result yet. If they have ended, join their hosts again to count them.",
+        stats.without_result,
+    )
+    return [text]
 
 
 def _group_lines(groups: list[Group], style: Style) -> list[str]:
@@ -193,4 +213,4 @@ def _trend_lines(trend: list[float], style: Style) -> list[str]:
         return [tr("A trend is drawn once you have over {n} games.", n=TREND_GAMES)]
     heading = tr("Your loss rate over each {n} games in a row, oldest first:", n=TREND_GAMES)
     top = max(0.5, *trend)
-    return [heading, *chart.bars(trend, WIDTH, _TREND_ROWS, style, top), ""]
+    return [heading, *chart.bars(trend, WIDTH, _TREND_ROWS, style, top, combine=fmean), ""]

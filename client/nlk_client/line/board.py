@@ -6,7 +6,7 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.decisions import describe, task
-from nlk_client.text.narration import narrate, order_out
+from nlk_client.text.narration import narrate, order_out, unfinished_note
 from nlk_client.text.rules import house_rules
 from nlk_client.text.style import Style, card_count, flow, pad, width
 from nlk_client.text.tables import own
@@ -73,6 +73,8 @@ def transcript(record: Record, style: Style) -> Iterator[str]:
         yield from event_lines(event, game, style)
     if game.ended and game.out:
         yield order_out(game)
+    if not record.finished:
+        yield unfinished_note(record)
 
 
 def _seat_row(game: GameState, seat: int, style: Style) -> tuple[str, str, str]:

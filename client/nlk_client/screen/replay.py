@@ -9,7 +9,7 @@ from nlk_client.saved_games import state_of
 from nlk_client.screen.frame import Choice, Frame, KeyPress, Target
 from nlk_client.screen.view import FrameApp
 from nlk_client.state.game import Aids
-from nlk_client.text.narration import narrate
+from nlk_client.text.narration import narrate, unfinished_note
 from nlk_client.text.style import Style
 from nlk_net.game.events import Ended, Out, Trump
 from nlk_net.game.record import Record
@@ -59,12 +59,15 @@ class ReplayApp(FrameApp):
 
     def make_frame(self) -> Frame:
         count, events = self._steps[self.step], self._record.events
+        log = self._told[:count]
+        if count == len(events) and not self._record.finished:
+            log.append(LogLine(unfinished_note(self._record)))
         labelled = [step.value for step in _Step if step.value.label]
         return Frame(
             aids=Aids.ALL,
             game=state_of(self._record, count),
             waiting=getattr(events[count], "seat", None) if count < len(events) else None,
-            log=self._told[:count][-_LINES_LOGGED:],
+            log=log[-_LINES_LOGGED:],
             call=tr("Replay: step {n} of {total}", n=self.step + 1, total=len(self._steps)),
             keys=[Choice(KeyPress(keys.names[0]), tr(keys.label), keys.shown) for keys in labelled],
         )

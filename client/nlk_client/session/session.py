@@ -1,7 +1,7 @@
 """A person's time at a host, whichever client shows it.
 
-A session paces the host's messages, folds them into the state, makes the forced moves, and saves
-finished games. What is left for the model is to follow each piece of news and to send requests.
+A session paces the host's messages, folds them into the state, makes the forced moves, and has the
+games saved. What is left for the model is to follow each piece of news and to send requests.
 """
 
 from collections.abc import AsyncIterator
@@ -14,9 +14,9 @@ import trio
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import Phrase, Translator, later
-from nlk_client.saved_games import save
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.playback import Playback
+from nlk_client.session.recorder import Recorder
 from nlk_client.session.searcher import Searcher
 from nlk_client.state.client import ClientState
 from nlk_client.state.game import GameState
@@ -110,7 +110,11 @@ class Session:
         self.state = ClientState(watching=preferences.join.watch)
         self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(preferences.pace)
         self.offline: Reconnecting | None = None
-        self.save_failure: Phrase | None = None  # This says why the last game was not saved.
+        self.recorder: Recorder | None = None
+        if config.records:
+            self.recorder = Recorder(
+                config.records, preferences.name, self.playback.put_first, alone=config.alone
+            )
         self.lessons: Lessons | None = None
         if config.guided or preferences.lessons:
             self.lessons = Lessons(guided=config.guided)
@@ -150,9 +154,15 @@ class Session:
         """Hand each of the host's messages to the playback, as soon as it comes."""
         try:
             while True:
-                await self._receive(await self.client.receive())
+                reply = await self.client.receive()
+                if self.recorder and not isinstance(reply, Reconnecting):
+                    self.recorder.see(reply, watching=self.client.join.watch)
+                await self._receive(reply)
         except ClientError as error:
             self.playback.fail(error)
+        finally:
+            if self.recorder:
+                self.recorder.save_so_far()
 
     async def _receive(self, reply: Reply | Reconnecting) -> None:
         match reply:
@@ -251,7 +261,6 @@ class Session:
                 lessons.append(lesson)
             if isinstance(event, Ended):
                 self.playback.skipping = False
-                self._save()
         deadline = None if self.playback.behind else self.deadline_in(message.seconds)
         return Happened(events, message.replay, message.waiting, deadline, lessons)
 
@@ -276,17 +285,6 @@ class Session:
         self.playback.skipping = False
         lesson = self.lessons.before(prompt) if self.lessons else None
         return Decision(prompt, self.deadline_in(prompt.seconds), lesson)
-
-    def _save(self) -> None:
-        folder, game, table = self.config.records, self.state.game, self.state.table
-        self.save_failure = None
-        if folder and game and table:
-            try:
-                save(folder, game.events, table.table, game.options, game.seat, game.levels)
-            except OSError as error:
-                failure = later("This game could not be saved: {reason}", reason=error.strerror)
-                self.save_failure = failure
-                self.playback.put_first(failure)
 
 
 @asynccontextmanager

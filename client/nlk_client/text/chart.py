@@ -1,7 +1,7 @@
 """A chart of bars, in characters."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from nlk_client.text.style import Style
 
@@ -12,12 +12,21 @@ AXIS = 5  # The labels of the vertical axis take this many columns.
 
 
 def bars(
-    values: Sequence[float], width: int, height: int, style: Style, top: float = 1
+    values: Sequence[float],
+    width: int,
+    height: int,
+    style: Style,
+    top: float = 1,
+    combine: Callable[[Sequence[float]], float] = max,
 ) -> list[str]:
-    """Return the rows of a chart from 0 to `top`, with the values fitted to the width."""
+    """Return the rows of a chart from 0 to `top`, with the values fitted to the width.
+
+    Where several values share a column, `combine` gives its height.
+    """
+    heights = [combine(span) for span in _spans(values, width - AXIS)]
     blocks = _BLOCKS if style.text(_BLOCKS) == _BLOCKS else _ASCII_BLOCKS
     # A bar has at least one eighth, so that there is a line along the bottom.
-    bar_eighths = [max(1, round(8 * height * value / top)) for value in _fit(values, width - AXIS)]
+    bar_eighths = [max(1, round(8 * height * value / top)) for value in heights]
     labels = {0: "0%", height - 1: f"{top:.0%}"}
     lines = []
     for row in reversed(range(height)):
@@ -30,14 +39,14 @@ def bars(
     return lines
 
 
-def _fit(values: Sequence[float], columns: int) -> list[float]:
-    """Return a value for each column. Where values share a column, it shows the highest."""
-    fitted = []
+def _spans(values: Sequence[float], columns: int) -> list[Sequence[float]]:
+    """Return the values that each column stands for."""
+    spans = []
     for column in range(columns):
         start = column * len(values) // columns
         end = (column + 1) * len(values) // columns
-        fitted.append(max(values[start : max(end, start + 1)]))
-    return fitted
+        spans.append(values[start : max(end, start + 1)])
+    return spans
 
 
 def markers(labels: Mapping[int, str], count: int, width: int) -> str:

@@ -7,6 +7,7 @@ from nlk_client.text.style import Style
 from nlk_net.game import events
 from nlk_net.game.cards import SUIT
 from nlk_net.game.phase_two import STALEMATE_BOUTS
+from nlk_net.game.record import Record
 from nlk_net.text import mark
 
 # Each event has a sentence about somebody else and one about the reader. They are whole sentences,
@@ -99,12 +100,29 @@ def order_out(game: GameState) -> str:
 def headline(game: GameState) -> str:
     """Return who lost a finished game, in the fewest words."""
     assert game.ended
-    loser = game.ended.loser
+    return _who_lost(game.ended.loser, game.seat, game.names)
+
+
+def saved_headline(record: Record) -> str:
+    """Return who lost a saved game, or else what is known of it, in the fewest words."""
+    if record.ended:
+        return _who_lost(record.ended.loser, record.header.seat, record.dealt.names)
+    return tr("You went out.") if record.has_result else tr("No result yet.")
+
+
+def _who_lost(loser: int | None, own_seat: int | None, names: tuple[str, ...]) -> str:
     if loser is None:
         return tr("Nobody loses.")
-    if loser == game.seat:
+    if loser == own_seat:
         return tr("You lose.")
-    return tr("{name} loses.", name=game.names[loser])
+    return tr("{name} loses.", name=names[loser])
+
+
+def unfinished_note(record: Record) -> str:
+    """Return what is said after the last move of an unfinished record."""
+    return tr(
+        "The record stops here, before the game's end. {result}", result=saved_headline(record)
+    )
 
 
 def shuffle_report(verdict: Verdict) -> str:
