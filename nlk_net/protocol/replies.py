@@ -4,13 +4,14 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from nlk_net.game import Move, View
+from nlk_net.game import Card, Move, View
 from nlk_net.game.events import Event
 from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Challenge", "Error", "Events", "Left", "Listing", "Pong", "Prompt", "Reply", "Said",
-    "SeatInfo", "Standing", "Standings", "TableInfo", "TableSummary", "Tables", "Welcome",
+    "Challenge", "ChatLine", "Error", "Events", "Left", "Listing", "Pong", "PresentView", "Prompt",
+    "RecentChat", "Reply", "Said", "SeatInfo", "Standing", "Standings", "TableInfo", "TableSummary",
+    "Tables", "Welcome",
 ]  # fmt: skip
 
 
@@ -84,6 +85,35 @@ class Events(Message):
     waiting: int | None = None
     seconds: int | None = None
     replay: bool = False
+    n: int | None = None  # the first event's number; the name is short, as every move sends it
+    seat: int | None = None  # Only a replay has it, since other events are the same for everybody.
+    replay_end: bool = False
+
+
+class PresentView(Message, tag="view"):
+    """A game as it stands. It has no fields if there is no game to show."""
+
+    game: str | None = None
+    n: int | None = None  # the number of the next event
+    names: tuple[str, ...] | None = None
+    # These are the fields of `View`.
+    seat: int | None = None
+    phase: int | None = None
+    hand: tuple[Card, ...] | None = None
+    counts: tuple[int, ...] | None = None
+    talon: int | None = None
+    tops: tuple[Card, ...] | None = None
+    drawn: Card | None = None
+    trump: str | None = None
+    attacker: int | None = None
+    defender: int | None = None
+    table: tuple[Card, ...] | None = None
+
+    out: tuple[int, ...] | None = None
+    waiting: int | None = None
+    seconds: int | None = None
+    over: bool = False
+    loser: int | None = None
 
 
 class Prompt(Message, tag="turn"):
@@ -97,6 +127,19 @@ class Said(Message, tag="chat"):
     name: str
     text: str
     seat: int | None = None
+    id: str | None = None
+
+
+class ChatLine(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    text: str
+
+
+class RecentChat(Message):
+    """This is no `chat` with a flag, which a client that does not know the flag would repeat."""
+
+    lines: tuple[ChatLine, ...]
 
 
 class TableSummary(msgspec.Struct, omit_defaults=True):
@@ -142,7 +185,9 @@ Reply: TypeAlias = (
     | Left
     | Events
     | Prompt
+    | PresentView
     | Said
+    | RecentChat
     | Tables
     | Error
     | Pong

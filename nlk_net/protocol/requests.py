@@ -9,9 +9,9 @@ from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER, MAX_MATCH
 
 __all__ = [
-    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "Hello", "Hints",
-    "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove", "Ready",
-    "RemoveBot", "Request", "Start", "Unready",
+    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "GetView", "Hello",
+    "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove",
+    "Ready", "RemoveBot", "Request", "Start", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -114,6 +114,10 @@ class Chat(Message):
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 
 
+class GetView(Message):
+    pass
+
+
 class ListTables(Message):
     offset: Offset = 0
     password: str | None = None
@@ -142,5 +146,5 @@ ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 # These need no `hello` before them.
 OpenRequest: TypeAlias = Hello | Prove | Forward | ListTables | GetStandings | Admin | Ping
-OtherRequest: TypeAlias = OpenRequest | Join | Ready | Unready | TableRequest
+OtherRequest: TypeAlias = OpenRequest | Join | GetView | Ready | Unready | TableRequest
 Request: TypeAlias = OtherRequest | Move

@@ -11,7 +11,7 @@ from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.replies import SeatInfo, Standing, TableInfo, TableSummary
+from nlk_net.protocol.replies import PresentView, SeatInfo, Standing, TableInfo, TableSummary
 from nlk_net.protocol.requests import Move
 from tests.support.processes import ROOT, code_block
 from tests.support.rig import Rig
@@ -53,6 +53,7 @@ def test_every_message_is_listed_with_its_fields(heading, types):
         ("`table`", TableInfo),
         ("`players` entries", SeatInfo),
         ("`view`", View),
+        ("The present view", PresentView),
         ("`tables` entries", TableSummary),
         ("Entries of standings", Standing),
     ],
@@ -86,6 +87,12 @@ def test_the_exchange_is_real():
     say("hello", protocol=1, name="Anna")
     say("join")
     say("ready", cut="k3Qx")
+    say("move", turn=anna.prompt["turn"], move="draw")
+    say("chat", text="Back in a moment")
+    anna.drop()
+    token, anna = anna.token, anna.rig.connect()
+    say("hello", protocol=1, name="Anna", token=token)
+    say("get_view")
     while prompt := anna.prompt:
         say("move", turn=prompt["turn"], move=prompt["legal"][0])
 

@@ -47,9 +47,17 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             await ann.say("move", turn=0, move="draw")
             await ann.say("ping")
             await ann.play_game()
-            for kind in ("get_standings", "start", "leave"):
+            for kind in ("get_view", "get_standings", "start", "leave"):
                 await ann.say(kind)
             await ann.until("left")
+        async with peer(address) as bob, peer(address) as bob_again:
+            await bob.say("hello", protocol=1, name="Bob")
+            welcome = await bob.hear()
+            await bob.say("join")
+            await bob.say("chat", text="Szia")
+            await bob.until("chat")
+            await bob_again.say("hello", protocol=1, name="Bob", token=welcome["token"])
+            await bob_again.until("recent_chat")
     seen = {">": set(), "<": set()}
     for line in re.findall(r"#\d+ ([<>] .*)", caplog.text):
         message = json.loads(line[2:])

@@ -184,5 +184,6 @@ def test_chat_reaches_the_table_alone_and_is_harmless():
     ann, watcher, other = rig.join("Ann"), rig.join("W", watch=True), rig.join("O", table="den")
     ann.say("chat", text="привіт [red]\x1b[2J\n")
     said = {"type": "chat", "name": "Ann", "text": "привіт [red]?[2J?", "seat": 0}
+    said["id"] = ann.last("chat")["id"]
     assert ann.all("chat") == watcher.all("chat") == [said]
     assert other.all("chat") == []

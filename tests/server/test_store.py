@@ -402,3 +402,13 @@ def test_every_upsert_names_its_target_as_sqlite_3_34_needs(start):
     upserts = [statement for statement in statements if "ON CONFLICT" in statement]
     assert upserts
     assert all("ON CONFLICT (" in statement for statement in upserts)
+
+
+def test_a_replay_gives_ones_seat_though_it_was_lost_before_a_restart(start):
+    rig = start()
+    _, bob, *_ = rig.seat("ABCD")
+    rig.play()
+    bob.drop()
+    rig.wait(60)
+    bob = start().resume(bob)
+    assert (bob.table["seat"], bob.last("events")["seat"]) == (3, 1)

@@ -209,6 +209,8 @@ class Session:
                 return await self._decision(reply)
             case Error(Code.STALE_TURN) | replies.Challenge() | replies.Listing():
                 return None
+            case replies.PresentView() | replies.RecentChat():
+                return None
         return reply
 
     def _welcomed(self, welcome: Welcome) -> None:

@@ -103,6 +103,7 @@ class Admin:
                 player.link.refuse(_banned())
                 disconnected += 1
                 if table := self._tables.of(player):
+                    table.chat_log.remove_lines_of(player)
                     table.leave(player, now)
         return f"Banned {address}, and disconnected {disconnected}."
 

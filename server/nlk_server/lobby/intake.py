@@ -1,7 +1,9 @@
 """From the body of a frame to a request that is served, or to an `error` for the client.
 
 Each link has a rate limit, from which a request costs roughly the work that it can cause. A legal
-move earns more than it costs, so that no speed of play ever meets the limit.
+move earns more than it costs, so that no speed of play ever meets the limit. Likewise each `events`
+message that a link is sent pays for one `get_view`, since a simple client asks for the view after
+each, and cannot choose how fast the others play.
 """
 
 from collections.abc import Callable
@@ -25,6 +27,7 @@ _SURCHARGES: dict[type, int] = {
     requests.Leave: 9,
     requests.ListTables: 9,
     requests.GetStandings: 9,
+    requests.GetView: 4,
     requests.Ready: 4,
     requests.Unready: 4,
     **dict.fromkeys(get_args(requests.ChangeRequest), 4),
@@ -41,7 +44,10 @@ def take_request(link: Link, body: bytes, now: float, serve: Serve) -> None:
         charge(link, 1 + len(body) // _BYTES_PER_POINT, now)
         request = decode_request(body)
         kind = wire_type(type(request))
-        if surcharge := _SURCHARGES.get(type(request)):
+        if isinstance(request, requests.GetView) and link.free_views:
+            link.free_views -= 1
+            link.rate_limit.left += 1
+        elif surcharge := _SURCHARGES.get(type(request)):
             charge(link, surcharge, now)
         serve(link, request, now)
     except BadMessage as refusal:

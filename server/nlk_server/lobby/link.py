@@ -14,7 +14,16 @@ from nlk_server.table.player import Player
 class Link(ABC):
     """No method may wait, or call back into the lobby."""
 
-    __slots__ = ("address", "challenged", "closed", "heartbeat", "player", "rate_limit", "source")
+    __slots__ = (
+        "address",
+        "challenged",
+        "closed",
+        "free_views",
+        "heartbeat",
+        "player",
+        "rate_limit",
+        "source",
+    )
 
     def __init__(self, address: str) -> None:
         self.address = address
@@ -24,6 +33,7 @@ class Link(ABC):
         self.closed = False
         self.heartbeat = False  # The client has promised not to fall silent.
         self.rate_limit = RateLimit(burst=2000, per_second=200)
+        self.free_views = 0  # Each `events` message pays for one `get_view`.
 
     @abstractmethod
     def send(self, data: bytes) -> None:

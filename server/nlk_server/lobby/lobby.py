@@ -13,7 +13,7 @@ from nlk_net.protocol.decoding import BadMessage, decode_plain_move
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import LADDER_TABLE
-from nlk_net.protocol.replies import Left, Pong
+from nlk_net.protocol.replies import Left, Pong, PresentView
 from nlk_net.text import harmless
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.admin import Admin
@@ -143,6 +143,10 @@ class Lobby:
             self._move(link, player, request, now)
         elif isinstance(request, requests.Join):
             self._join(player, request, now)
+        elif isinstance(request, requests.GetView):
+            # It is no error to be at no table, as the request may have crossed a `left`.
+            table = self.tables.of(player)
+            player.tell(table.view_for(player, now) if table else PresentView())
         elif isinstance(request, requests.Ready | requests.Unready):
             self._set_ready(player, request, now)
         elif table := self.tables.of(player):

@@ -11,7 +11,7 @@ the watchers therefore has a rate limit. Past it, the news is held back and sent
 from msgspec.structs import replace
 
 from nlk_net.protocol.framing import Message, frame
-from nlk_net.protocol.replies import TableInfo
+from nlk_net.protocol.replies import Events, TableInfo
 from nlk_net.sharing import RateLimit
 from nlk_server.table.clock import seconds_until
 from nlk_server.table.countdown import Countdown
@@ -34,6 +34,12 @@ class Broadcast:
         data = frame(message)
         for link in self._links:
             link.send(data)
+
+    def send_events(self, message: Events) -> None:
+        data = frame(message)
+        for link in self._links:
+            link.send(data)
+            link.free_views += 1
 
     def add_newcomer(self, player: Player) -> None:
         """Have the next `announce` reach this player, even if nothing has changed."""

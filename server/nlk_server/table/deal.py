@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from nlk_net.bots import Position
 from nlk_net.bots.levels import quick_strategy_for
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay, Setup
 from nlk_net.game.events import Event
+from nlk_net.game.game import phase_of
+from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.limits import MAX_INTEGER
-from nlk_net.protocol.replies import Events, Prompt
+from nlk_net.protocol.replies import Events, PresentView, Prompt
 
 STAND_IN = "normal"  # the level of the bot that moves for a client
 EVENTS_PER_REPLAY = 500  # This keeps the longest game's frames far below the limit.
@@ -79,17 +81,40 @@ class Deal(Replay):
 
     def report(self, events: list[Event], seconds: int | None) -> Events:
         """Return the message for the latest events. It does not say who is offered a throw-in."""
+        number = len(self.events) - len(events)
         if self.game.outcome or self.offers_throw_in:
-            return Events(tuple(events))
-        return Events(tuple(events), self.game.to_move, seconds)
+            return Events(tuple(events), n=number)
+        return Events(tuple(events), self.game.to_move, seconds, n=number)
 
-    def history(self, seconds: int | None) -> list[Events]:
+    def history(self, seat: int | None, seconds: int | None) -> list[Events]:
         """Return the messages that tell the game so far to somebody who has just come."""
-        starts = range(0, len(self.events), EVENTS_PER_REPLAY)
-        parts = [self.events[start : start + EVENTS_PER_REPLAY] for start in starts]
-        messages = [Events(tuple(part), replay=True) for part in parts[:-1]]
-        messages.append(replace(self.report(parts[-1], seconds), replay=True))
+        *starts, last_start = range(0, len(self.events), EVENTS_PER_REPLAY)
+        messages = []
+        for start in starts:
+            part = tuple(self.events[start : start + EVENTS_PER_REPLAY])
+            messages.append(Events(part, replay=True, n=start, seat=seat))
+        last = self.report(self.events[last_start:], seconds)
+        messages.append(replace(last, replay=True, seat=seat, replay_end=True))
         return messages
+
+    def present_view(self, seat: int | None, seconds: int | None) -> PresentView:
+        """Return the game as a seat or a watcher sees it. It tells no more than the events do."""
+        game = self.game
+        seen = game.view(0 if seat is None else seat)
+        view = PresentView(self.setup.game, len(self.events), self.setup.names, **asdict(seen))
+        if seat is None:
+            view.seat = view.hand = None
+        phase = phase_of(game)
+        if isinstance(phase, PhaseTwo):
+            view.out = tuple(other for other in range(game.players) if other not in phase.in_play)
+        if game.outcome:
+            view.over = True
+            view.loser = game.outcome.loser
+            view.attacker = view.defender = None
+        elif not self.offers_throw_in:
+            view.waiting = game.to_move
+            view.seconds = seconds
+        return view
 
     @cached_property
     def _random(self) -> Random:

@@ -16,6 +16,9 @@ from nlk_server.table.player import Player
 from nlk_server.table.records import TableRecord
 from nlk_server.table.seating import Seat
 
+# In a restored lineup, this stands for each seat that is no longer at the table.
+_GONE = Seat(Player("", bot=True), left=True)
+
 
 class DealSequence:
     """With a seed, all secrets follow from the seed and the table's name."""
@@ -60,6 +63,18 @@ class DealSequence:
         """Return where each player of the last game sits now, with None for one who has gone."""
         return [seats.index(seat) if seat in seats else None for seat in self.lineup]
 
+    def seat_in_last_game(self, player: Player) -> int | None:
+        """Return the seat that this player was dealt in at, wherever they sit now."""
+        assert self.last
+        for number, seat in enumerate(self.lineup):
+            if seat.player is player:
+                return number
+        # Of those who had lost their seats before a restart, the store has only the names.
+        for number, name in enumerate(self.last.setup.names):
+            if name == player.name and self.lineup[number] is _GONE:
+                return number
+        return None
+
     def restore(
         self, record: TableRecord, seats: list[Seat], moves: Mapping[str, list[Move]]
     ) -> Deal | None:
@@ -70,8 +85,7 @@ class DealSequence:
         running = None
         if record.game:
             self.last = Deal(record.game, moves.get(record.game.game, []))
-            gone = Seat(Player("", bot=True), left=True)
-            self.lineup = [gone if number is None else seats[number] for number in record.lineup]
+            self.lineup = [_GONE if number is None else seats[number] for number in record.lineup]
             if not self.last.game.outcome:
                 if self.lineup != seats or record.secret != record.game.secret:
                     raise ValueError("a game's moves stop short")

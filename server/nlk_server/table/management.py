@@ -48,6 +48,7 @@ def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, no
             other = _other_client(table, player, name)
             if muted:
                 table.ownership.muted.add(other, table.seating.clients(), now)
+                table.chat_log.remove_lines_of(other)
             else:
                 table.ownership.muted.remove(other)
         case requests.Start():
@@ -65,6 +66,7 @@ def kick(table: Table, player: Player, by: str, now: float) -> None:
         raise BadMessage(f"{player.name} runs this host, which would stop without them.")
     log.info("%s kicks %s from table %s.", by, player.name, table.name)
     table.ownership.kicked.add(player, table.seating.clients(), now)
+    table.chat_log.remove_lines_of(player)
     table.release(player)
     player.tell(Left(table.name, "kicked"))
     player.tell(Error(Code.KICKED, f"{by} has removed you from the table."))

@@ -35,7 +35,7 @@ class PlannedTable(Table):
         deal.events.append(ended)
         # The number of the open prompt must not come again, and a throw-in has one for each seat.
         deal.turns_used += len(self.seating.seats)
-        self.broadcast.send(deal.report([ended], None))
+        self.broadcast.send_events(deal.report([ended], None))
         self._finish(deal, ended)
         self.advance(now)
 

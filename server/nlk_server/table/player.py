@@ -54,6 +54,7 @@ class Recipient(Protocol):
     """A connection, as a table sees it."""
 
     address: str
+    free_views: int
 
     def send(self, data: bytes) -> None: ...
 
@@ -100,6 +101,7 @@ class Player:
     status: Status = Status.NO_TABLE
     joined_at: float = 0
     came_after: str | None = None  # the game that was already over when they joined the table
+    lines_before_joining: int = 0  # of the table's chat; these were not meant for them
     ready: bool = False
     cut: str = ""
 

@@ -19,9 +19,10 @@ from nlk_net.game.moves import why_illegal
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.replies import Error, Said, TableInfo, TableSummary
+from nlk_net.protocol.replies import Error, PresentView, RecentChat, TableInfo, TableSummary
 from nlk_server.settings import Settings, TableConfig
 from nlk_server.table.broadcast import Broadcast
+from nlk_server.table.chat_log import ChatLog
 from nlk_server.table.clock import Clock, standard_clock
 from nlk_server.table.countdown import Countdown
 from nlk_server.table.deal import Deal, DealSetup, SearchJob
@@ -62,6 +63,7 @@ class Table:
         self.deals = DealSequence(name, settings.seed, turns_before)
         self.ownership = Ownership()
         self.scoreboard = Scoreboard()
+        self.chat_log = ChatLog()
         self.usage = Usage(source)
         self.countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
         self.broadcast = Broadcast(self.seating, self.countdown)
@@ -112,6 +114,8 @@ class Table:
                 other.away_since = now
         log.info("%s is back at table %s.", player.name, self.name)
         self._catch_up(player, now)
+        if lines := self.chat_log.lines_for(player):
+            player.tell(RecentChat(lines))
 
     def drop(self, player: Player, now: float) -> None:
         """Go on after a player's connection has ended."""
@@ -139,6 +143,7 @@ class Table:
     def _note_arrival(self, player: Player, now: float) -> None:
         player.table = self.name
         player.joined_at = now
+        player.lines_before_joining = self.chat_log.lines_said
         self.usage.ever_joined = True
         self._journal.player_changed(player)
 
@@ -162,8 +167,25 @@ class Table:
             self._replay(last, player, now)
 
     def _replay(self, deal: Deal, player: Player, now: float) -> None:
-        for message in deal.history(self._clock.seconds_left(now)):
+        for message in deal.history(self._seat_in_game(player), self._clock.seconds_left(now)):
             player.tell(message)
+            if player.link:
+                player.link.free_views += 1
+
+    def _seat_in_game(self, player: Player) -> int | None:
+        """Return the player's seat in the running game, or else in the last one."""
+        if self.deal:
+            return self.seating.seat_of(player)
+        if player.watching:
+            return None
+        return self.deals.seat_in_last_game(player)
+
+    def view_for(self, player: Player, now: float) -> PresentView:
+        """Return the running game, or else the last one if the player was here for it."""
+        deal = self.deals.last
+        if deal is None or deal.setup.game == player.came_after:
+            return PresentView()
+        return deal.present_view(self._seat_in_game(player), self._clock.seconds_left(now))
 
     # Players act.
 
@@ -180,7 +202,7 @@ class Table:
         self.advance(now)
 
     def chat(self, player: Player, text: str) -> None:
-        self.broadcast.send(Said(player.name, text, self.seating.seat_of(player)))
+        self.broadcast.send(self.chat_log.add(player, text, self.seating.seat_of(player)))
 
     def move(self, player: Player, turn: int, move: Move, now: float) -> None:
         """Raises `Refusal` unless this is a legal answer to the player's open prompt."""
@@ -293,7 +315,7 @@ class Table:
             seat.player.unready()
         seconds = self._clock.start(now, throw_in=False)
         self._announce(now)
-        self.broadcast.send(deal.report(deal.events, seconds))
+        self.broadcast.send_events(deal.report(deal.events, seconds))
         self._prompt(deal, seconds)
 
     def _play_overdue_moves(self, now: float) -> None:
@@ -345,7 +367,7 @@ class Table:
         self._journal.moves.append((deal.setup.game, move))
         seconds = self._clock.start(now, throw_in=deal.offers_throw_in)
         if events:
-            self.broadcast.send(deal.report(events, seconds))
+            self.broadcast.send_events(deal.report(events, seconds))
         if deal.game.outcome:
             self._finish(deal, deal.game.outcome)
             return False

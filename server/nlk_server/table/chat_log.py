@@ -1,0 +1,49 @@
+"""The latest lines of a table's chat, for players who come back.
+
+A player gets only lines that they would have heard had their connection held, so nothing that was
+said before they joined. The lines are kept in memory and never stored: what people say does not
+belong on the operator's disk. A restart therefore forgets them, and a line's id is random, so that
+a client cannot take a line from after a restart for one that it has already shown.
+"""
+
+import secrets
+from typing import NamedTuple
+
+from nlk_net.protocol.replies import ChatLine, Said
+from nlk_server.table.player import Player
+
+LINES_KEPT = 20
+CHARACTERS_KEPT = 2000  # This bounds the memory of a host whose every table is full of long lines.
+
+
+class _Entry(NamedTuple):
+    number: int
+    account: str  # the speaker's
+    line: ChatLine
+
+
+class ChatLog:
+    __slots__ = ("_entries", "lines_said")
+
+    def __init__(self) -> None:
+        self.lines_said = 0
+        self._entries: list[_Entry] = []
+
+    def add(self, speaker: Player, text: str, seat: int | None) -> Said:
+        """Keep a line, and return the message that tells the table of it."""
+        line = ChatLine(secrets.token_hex(6), speaker.name, text)
+        entries = self._entries
+        entries.append(_Entry(self.lines_said, speaker.account, line))
+        self.lines_said += 1
+        del entries[:-LINES_KEPT]
+        while sum(len(entry.line.text) for entry in entries) > CHARACTERS_KEPT:
+            del entries[0]
+        return Said(line.name, text, seat, line.id)
+
+    def remove_lines_of(self, speaker: Player) -> None:
+        self._entries = [entry for entry in self._entries if entry.account != speaker.account]
+
+    def lines_for(self, player: Player) -> tuple[ChatLine, ...]:
+        """Return the kept lines that were said since this player joined, the oldest first."""
+        first = player.lines_before_joining
+        return tuple(entry.line for entry in self._entries if entry.number >= first)
