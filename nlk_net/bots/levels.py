@@ -53,7 +53,10 @@ def _search_for_move(
 ) -> Move:
     if len(turn.legal) == 1 or not turn.events:
         return normal(turn)
-    replay = replay_to(turn.view.seat, turn.events, turn.rules, turn.random)
+    try:
+        replay = replay_to(turn.view.seat, turn.events, turn.rules, turn.random)
+    except ValueError:  # The game has a house rule that only a newer version knows.
+        return normal(turn)
     return best_move(replay, turn.random, search)
 
 

@@ -102,7 +102,7 @@ class Replay:
         replay.events[0] = dealt
         replay.next_commitment = end.next_commitment
         while (start := len(replay.events)) < len(events):
-            move = _move_behind(events[start], replay.game)
+            move = move_behind(events[start], replay.game)
             if move not in replay.game.legal_moves:
                 raise BadEvent(start, Fault.RULES)
             for place, event in enumerate(replay.play(move), start):
@@ -208,7 +208,7 @@ def _cards_seen(dealt: Dealt, events: Sequence[Event], step: int) -> list[tuple[
     return seen
 
 
-def _move_behind(event: Event, game: Game) -> Move:
+def move_behind(event: Event, game: Game) -> Move:
     """Return the next move on the way to this event, or "" if no move causes it."""
     # A pass causes no event. So a player who is asked to throw in has passed, unless they threw.
     threw = isinstance(event, Threw) and event.seat == game.to_move

@@ -3,26 +3,28 @@
 Decoding has three steps. First the bytes are unpacked, within limits on size and depth, so that no
 frame can take much time or memory. Then the values are normalised, because clients are written in
 many languages, whose libraries disagree: one sends 3.0 for 3, another bytes for text, or nil for a
-field that is not set. Last, msgspec checks the result against the message's type.
+field that is not set. Last, msgspec checks the result against the message's type. A host's
+message then goes through `reply_checks.py`.
 """
 
+from collections.abc import Sized
 from typing import Any, Literal, get_args
 
 import msgpack
 import msgspec
 
-from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.events import Dealt, Event
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import wire_type
 from nlk_net.protocol.limits import (
     MAX_NESTING,
     MAX_REPLY_ITEMS,
-    MAX_REPLY_NAME,
     MAX_REPLY_TEXT,
+    MAX_REQUEST_BYTES,
     MAX_REQUEST_ITEMS,
 )
-from nlk_net.protocol.replies import Events, Reply, Standings, TableInfo, Tables
+from nlk_net.protocol.replies import Events, Prompt, Reply
+from nlk_net.protocol.reply_checks import Excessive, is_plain, made_safe
 from nlk_net.protocol.requests import Move, Request
 from nlk_net.text import harmless
 
@@ -35,7 +37,6 @@ _REQUIRED = {
     for cls in REQUEST_TYPES.values()
 }
 
-_MOST_NAMES = 2000
 _THREE_PAIRS = b"\x83"  # In msgpack, a map of three pairs starts with this byte.
 _PLAIN_MOVE_BYTES = 64
 _UNREADABLE = object()  # This stands for a value that fits no field.
@@ -48,6 +49,7 @@ class _PlainMove(msgspec.Struct):
 
 
 _decode_plain_move = msgspec.msgpack.Decoder(_PlainMove).decode
+_decode_move_or_prompt = msgspec.msgpack.Decoder(Events | Prompt).decode
 
 
 class BadMessage(Refusal):
@@ -110,6 +112,8 @@ def _drop_unset_fields(fields: dict[str, Any], required: set[str]) -> None:
 
 def decode_reply(body: bytes) -> Reply | None:
     """Return the reply, or None if this version does not know its type. Raises `Refusal`."""
+    if plain := _decode_plain_reply(body):
+        return plain
     fields = unpack(body, MAX_REPLY_ITEMS)
     kind = fields.get("type")
     if not isinstance(kind, str):
@@ -119,49 +123,28 @@ def decode_reply(body: bytes) -> Reply | None:
     if isinstance(events := fields.get("events"), list):
         fields["events"] = [event for event in events if not _is_unknown_event(event)]
     try:
-        reply = msgspec.convert(fields, REPLY_TYPES[kind])
+        return made_safe(msgspec.convert(fields, REPLY_TYPES[kind]))
     except msgspec.ValidationError as error:
-        raise BadMessage(f"Bad `{kind}`: {str(error)[:200]}", kind) from None
-    if fault := _why_too_large(reply, len(body)):
-        raise BadMessage(f"Bad `{kind}`: {fault}.", kind)
-    return reply
+        raise BadMessage(f"Bad `{kind}`: {harmless(str(error)[:200])}", kind) from None
+    except Excessive as error:
+        raise BadMessage(f"Bad `{kind}`: {error}.", kind) from None
 
 
-def _why_too_large(reply: Reply, size: int) -> str:
-    """Return what is too large in this reply, or "" if nothing is.
+def _decode_plain_reply(body: bytes) -> Reply | None:
+    """Return the reply if it is a move or a prompt that needs no cleaning, and otherwise None.
 
-    No real host sends such a reply, and it would cost a client much time or memory to show.
+    This is a fast path, since nearly every reply is one.
     """
-    if size > MAX_REPLY_TEXT and _longest_text(msgspec.to_builtins(reply)) > MAX_REPLY_TEXT:
-        return f"a text has over {MAX_REPLY_TEXT} characters"
-    names: list[str] = []
-    match reply:
-        case TableInfo() if max(reply.size or 0, len(reply.players)) > MAX_PLAYERS:
-            return f"a table has over {MAX_PLAYERS} seats"
-        case TableInfo():
-            names = [reply.table, *reply.queue, *reply.muted]
-            names += [player.name for player in reply.players]
-            names += [standing.name for standing in reply.standings]
-        case Tables(tables):
-            for table in tables:
-                names += [table.table, *table.names]
-        case Standings(players):
-            names = [player.name for player in players]
-        case Events((Dealt() as dealt, *_)):
-            names = list(dealt.names)
-    if len(names) > _MOST_NAMES or any(len(name) > MAX_REPLY_NAME for name in names):
-        return "it has too many names, or too long a one"
-    return ""
-
-
-def _longest_text(value: Any) -> int:
-    if isinstance(value, str):
-        return len(value)
-    if isinstance(value, dict):
-        value = [*value.keys(), *value.values()]
-    if isinstance(value, list | tuple):
-        return max(map(_longest_text, value), default=0)
-    return 0
+    if len(body) > MAX_REPLY_TEXT:
+        return None
+    try:
+        reply: Events | Prompt = _decode_move_or_prompt(body)
+    except (msgspec.MsgspecError, ValueError, TypeError, RecursionError):
+        return None
+    # A deal has names and house rules, which have limits of their own.
+    if isinstance(reply, Events) and Dealt in map(type, reply.events):
+        return None
+    return reply if is_plain(reply) else None
 
 
 def _is_unknown_event(event: object) -> bool:
@@ -171,7 +154,12 @@ def _is_unknown_event(event: object) -> bool:
 
 def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, Any]:
     """Return the map in a frame's body, normalised down to `levels`. Raises `Refusal`."""
+    count_items = None
     try:
+        if len(body) > MAX_REQUEST_BYTES:
+            # Only a host's frame is so large. This fails, at no cost, if it claims missing items.
+            msgspec.msgpack.decode(body, type=msgspec.Raw)
+            count_items = _ItemCounter(max_items)
         # Without these caps, a short frame can claim huge arrays and have them allocated.
         unpacked = msgpack.unpackb(
             body,
@@ -179,8 +167,10 @@ def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, 
             max_map_len=min(max_items, len(body)),
             strict_map_key=False,
             ext_hook=_read_ext,
+            list_hook=count_items,
+            object_hook=count_items,
         )
-    except (ValueError, TypeError, RecursionError, msgpack.UnpackException):
+    except (ValueError, TypeError, RecursionError, msgpack.UnpackException, msgspec.DecodeError):
         unpacked = None
     if not isinstance(unpacked, dict):
         raise Refusal(
@@ -192,6 +182,19 @@ def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, 
         raise Refusal(Code.BAD_FRAME, f"A frame may nest at most {MAX_NESTING} levels deep.")
     fields: dict[str, Any] = _normalise(unpacked, levels)
     return fields
+
+
+class _ItemCounter:
+    """Stops the unpacking of a frame whose arrays and maps have too many items together."""
+
+    def __init__(self, most: int) -> None:
+        self._left = most
+
+    def __call__(self, container: Sized) -> Sized:
+        self._left -= len(container) + 1
+        if self._left < 0:
+            raise ValueError("too many items")
+        return container
 
 
 def _nests_too_deep(unpacked: dict[Any, Any]) -> bool:

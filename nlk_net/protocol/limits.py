@@ -10,10 +10,12 @@ LADDER_TABLE = "ladder"
 MAX_REQUEST_BYTES = 16 * 1024
 MAX_REPLY_BYTES = 1024 * 1024
 MAX_REQUEST_ITEMS = 1024  # in one array or map
-MAX_REPLY_ITEMS = 65_536
+MAX_REPLY_ITEMS = 65_536  # in all arrays and maps of a frame together
 MAX_REPLY_TEXT = 4096  # characters
 MAX_REPLY_NAME = 64
 MAX_LISTED = 100_000  # rows, of all pages together
+MAX_LIST_FOOTPRINT = 32 * 1024 * 1024  # bytes of memory, for all pages together
+MAX_QUEUE_FOOTPRINT = 512 * 1024  # bytes of memory, for the messages that wait in a client
 MAX_NESTING = 32
 MAX_INTEGER = 2**31 - 1
 

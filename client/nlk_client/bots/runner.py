@@ -13,7 +13,6 @@ from typing import NamedTuple
 import trio
 
 from nlk_client.connection.client import Client, Reconnecting
-from nlk_client.errors import garbled
 from nlk_client.folders import positions_folder
 from nlk_client.saved_games import save
 from nlk_client.state.client import ClientState, Verdict, empty_seats
@@ -187,9 +186,7 @@ class BotRunner:
                 self._report.ended(self._state)
 
     async def _on_prompt(self, prompt: Prompt) -> None:
-        game = self._state.game
-        if game is None or not prompt.legal:
-            raise garbled("its prompt does not fit the game")
+        game = self._state.check_prompt(prompt)
         instance = self._instance_for(game.dealt.game)
         turn = game.turn(prompt, instance.random)
         if self._bot.quick:

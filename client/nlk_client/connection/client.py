@@ -27,6 +27,7 @@ from nlk_net.protocol.requests import Join, Leave, Move, Ping, Request
 
 PING_SECONDS = 3
 PINGS_TO_MISS = 4
+_MOST_UNANSWERED = 10_000  # A host that talks on may still never answer a ping.
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 4
 _GOODBYE_SECONDS = 0.5
@@ -129,7 +130,7 @@ class Client:
         # We count missed pings, not seconds, so that our own suspension is not blamed on the host.
         while True:
             if trio.current_time() >= self._ping_at:
-                if self._missed_pings >= PINGS_TO_MISS:
+                if self._missed_pings >= PINGS_TO_MISS or len(self._pings) > _MOST_UNANSWERED:
                     raise LinkLost.say("The host has stopped answering.")
                 self._missed_pings += 1
                 self._ping_at = trio.current_time() + PING_SECONDS

@@ -20,7 +20,13 @@ from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, garbled
 from nlk_client.state.client import name_to_join
 from nlk_client.text.host_errors import OLDER_HOST, error_text
 from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.limits import MAX_LISTED, PROTOCOL, TABLES_PER_PAGE
+from nlk_net.protocol.limits import (
+    MAX_LIST_FOOTPRINT,
+    MAX_LISTED,
+    MAX_QUEUE_FOOTPRINT,
+    PROTOCOL,
+    TABLES_PER_PAGE,
+)
 from nlk_net.protocol.replies import (
     Challenge,
     Error,
@@ -32,6 +38,7 @@ from nlk_net.protocol.replies import (
     Tables,
     Welcome,
 )
+from nlk_net.protocol.reply_checks import footprint
 from nlk_net.protocol.requests import Forward, Hello, Join, Leave, Ping, Request
 
 # After these errors the host hangs up, but connecting again may work.
@@ -111,11 +118,14 @@ class Handshake:
     async def _until_table(self, wire: Wire) -> tuple[list[Reply], TableInfo]:
         """Return the messages up to and including the next `table`, and that last one."""
         replies = []
-        while True:
+        size = 0
+        while size <= MAX_QUEUE_FOOTPRINT:
             reply = await _receive(wire, self.password)
             replies.append(reply)
             if isinstance(reply, TableInfo):
                 return replies, reply
+            size += footprint(reply)
+        raise garbled("it sent a flood of messages, and no `table`")
 
     def _wants_to_stay(self, welcome: Welcome, table: TableInfo, *, by_token: bool) -> bool:
         """Return whether the place where the host has put us back is the one that we asked for."""
@@ -167,6 +177,7 @@ async def fetch_pages(
     """Return every page of a list. `request` makes the request for the page at an offset."""
     pages = []
     offset = 0
+    size = 0
     wire = Wire(await endpoint.open())
     try:
         while True:
@@ -174,10 +185,13 @@ async def fetch_pages(
                 await wire.send(request(offset))
                 page = await _wait_for(kind, wire, password)
             pages.append(page)
-            if page.total > MAX_LISTED or len(pages) > MAX_LISTED // TABLES_PER_PAGE:
-                raise garbled(f"its list has over {MAX_LISTED:,} rows, or no end")
             rows = _row_count(page)
             offset += rows
+            size += footprint(page)
+            if max(page.total, offset) > MAX_LISTED or len(pages) > MAX_LISTED // TABLES_PER_PAGE:
+                raise garbled(f"its list has over {MAX_LISTED:,} rows, or no end")
+            if size > MAX_LIST_FOOTPRINT:
+                raise garbled(f"its list takes over {MAX_LIST_FOOTPRINT >> 20} MiB")
             if rows == 0 or offset >= page.total:
                 return pages
     except ClientError as error:

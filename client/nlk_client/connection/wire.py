@@ -17,6 +17,7 @@ from nlk_net.protocol.requests import Request
 from nlk_net.protocol.tracing import Tracer
 
 ANSWER_SECONDS = 8
+_SEND_SECONDS = 30
 
 
 class Wire:
@@ -46,7 +47,10 @@ class Wire:
                 data = b"".join(map(frame, requests))
                 if self._tracer:
                     self._tracer.from_client(data)
-                await self._stream.send_all(data)
+                with trio.move_on_after(_SEND_SECONDS) as sending:
+                    await self._stream.send_all(data)
+                if sending.cancelled_caught:  # The host has stopped reading.
+                    await self.close()
 
     async def receive(self) -> Reply:
         """Return the next message of a type that we know. Raises `LinkLost` or `Garbled`."""
@@ -70,7 +74,7 @@ class Wire:
     async def _read(self) -> bytes:
         try:
             return bytes(await self._stream.receive_some())
-        except trio.BrokenResourceError:
+        except (trio.BrokenResourceError, trio.ClosedResourceError):
             return b""
 
 

@@ -10,6 +10,10 @@ is in the queue, the moves before it are sped up, so that watching them takes on
 clock. There are no pauses at all if the next game has already been dealt, if we have left the
 table, if the player skips ahead, or if the connection has failed for good.
 
+The queue has a size, since a host may send faster than anybody can watch. When it is full, a
+watcher drops the games that are already over, and so catches up. If that makes no room, the client
+stops reading from the host, and hurries through the queue until half of it is free.
+
 The client may put items of its own in the queue, to have them shown in their turn or before all
 else. Whatever changes the queue or the pace wakes `next`, which then works out afresh when the
 first item is due.
@@ -23,12 +27,16 @@ import trio
 
 from nlk_client.errors import ClientError
 from nlk_net.game.events import Dealt, Ended
-from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo
+from nlk_net.protocol.framing import Message
+from nlk_net.protocol.limits import MAX_QUEUE_FOOTPRINT
+from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo, Welcome
+from nlk_net.protocol.reply_checks import footprint
 
 CLOCK_SHARE = 1 / 3  # Watching may use up this much of the player's time for a move.
 ENDING_PACES = 6  # The end of a game stays in view for as long as this many moves.
 _AT_ONCE = -math.inf
 _NEVER = math.inf
+_OWN_ITEM_FOOTPRINT = 1000
 
 Own = TypeVar("Own")  # This is the type of the client's own items.
 
@@ -40,6 +48,9 @@ class Playback(Generic[Own]):
         self.arrived_at = 0.0  # This is when the message came that `next` gave last.
         self._backlog: deque[tuple[Reply | Own, float]] = deque()  # Each has its time of arrival.
         self._urgent: deque[Own] = deque()
+        self._footprint = 0  # This is of all that is in both queues.
+        self._has_room = trio.Event()
+        self._has_room.set()
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
         self._game_just_ended = False
@@ -50,14 +61,46 @@ class Playback(Generic[Own]):
         """Whether the game has already moved on from the message that `next` gave last."""
         return any(isinstance(reply, Events) and reply.events for reply, _ in self._backlog)
 
+    @property
+    def is_full(self) -> bool:
+        return self._footprint > MAX_QUEUE_FOOTPRINT
+
     def put(self, reply: Reply | Own) -> None:
+        self._footprint += _footprint_of(reply)
         self._backlog.append((reply, trio.current_time()))
         self._changed.set()
 
     def put_first(self, item: Own) -> None:
         """Have `next` give this item at once, ahead of the host's messages."""
+        self._footprint += _footprint_of(item)
         self._urgent.append(item)
         self._changed.set()
+
+    def drop_past_games(self) -> None:
+        """Drop a watcher's games that have not begun to be shown, but for the latest."""
+        items = list(self._backlog)
+        if any(isinstance(reply, Welcome | Left) for reply, _ in items):
+            return  # The games that follow may be at another table, or the player's own.
+        deals = [place for place, (reply, _) in enumerate(items) if _deals(reply)]
+        if len(deals) < 2:
+            return
+        past = set(range(deals[0], deals[-1]))
+        tables = [place for place in past if isinstance(items[place][0], TableInfo)]
+        if tables:
+            past.remove(max(tables))  # The latest game is played at this one.
+        self._backlog.clear()
+        for place, (reply, arrived_at) in enumerate(items):
+            if place in past and isinstance(reply, Events | TableInfo):
+                self._footprint -= footprint(reply)
+            else:
+                self._backlog.append((reply, arrived_at))
+
+    async def wait_for_room(self) -> None:
+        """If the queue is full, drop the pauses and wait until half of it has been given out."""
+        if self.is_full:
+            self._has_room = trio.Event()
+            self._changed.set()
+            await self._has_room.wait()
 
     def skip(self) -> None:
         """Drop the pauses until `skipping` is cleared."""
@@ -91,13 +134,21 @@ class Playback(Generic[Own]):
             with trio.move_on_at(due):
                 await self._wait_for_change()
         if self._urgent:
-            return self._urgent.popleft()
+            item = self._urgent.popleft()
+            self._free_room_of(item)
+            return item
         reply, self.arrived_at = self._backlog.popleft()
+        self._free_room_of(reply)
         self._game_just_ended = False
         if _is_move(reply):
             self._last_move_at = trio.current_time()
             self._game_just_ended = isinstance(reply.events[-1], Ended)
         return reply
+
+    def _free_room_of(self, item: Reply | Own) -> None:
+        self._footprint -= _footprint_of(item)
+        if self._footprint <= MAX_QUEUE_FOOTPRINT // 2:
+            self._has_room.set()
 
     async def _wait_for_change(self) -> None:
         self._changed = trio.Event()
@@ -109,7 +160,7 @@ class Playback(Generic[Own]):
             return _AT_ONCE
         if not self._backlog:
             return _NEVER
-        if self.skipping:
+        if self.skipping or not self._has_room.is_set():
             return _AT_ONCE
         first, _ = self._backlog[0]
         if self._game_just_ended and isinstance(first, TableInfo):
@@ -138,6 +189,14 @@ class Playback(Generic[Own]):
                 show_by = arrived_at + reply.seconds * CLOCK_SHARE
                 pause = min(pause, (show_by - self._last_move_at) / moves)
         return self._last_move_at + pause
+
+
+def _footprint_of(item: object) -> int:
+    return footprint(item) if isinstance(item, Message) else _OWN_ITEM_FOOTPRINT
+
+
+def _deals(reply: object) -> bool:
+    return _is_move(reply) and isinstance(reply.events[0], Dealt)
 
 
 def _is_move(reply: object) -> TypeGuard[Events]:

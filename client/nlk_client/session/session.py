@@ -23,6 +23,7 @@ from nlk_client.state.game import GameState
 from nlk_client.text.host_errors import advice_on_host
 from nlk_client.text.rules import Lessons
 from nlk_net.game.events import Beat, Dealt, Ended, Event, Trump
+from nlk_net.game.referee import is_new_move
 from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
@@ -151,13 +152,18 @@ class Session:
         return None if seconds is None else self.playback.arrived_at + seconds
 
     async def receive_all(self) -> None:
-        """Hand each of the host's messages to the playback, as soon as it comes."""
+        """Hand each of the host's messages to the playback, as soon as that has room for it."""
         try:
             while True:
                 reply = await self.client.receive()
                 if self.recorder and not isinstance(reply, Reconnecting):
                     self.recorder.see(reply, watching=self.client.join.watch)
                 await self._receive(reply)
+                if self.playback.is_full:
+                    # A watcher who came for a number of games must see each of them.
+                    if self.state.watching and self.preferences.games is None:
+                        self.playback.drop_past_games()
+                    await self.playback.wait_for_room()
         except ClientError as error:
             self.playback.fail(error)
         finally:
@@ -276,8 +282,11 @@ class Session:
         return returns or self.state.followed or isinstance(event, Ended)
 
     async def _decision(self, prompt: Prompt) -> News | None:
-        if not (self.state.game and self.state.game.allows(prompt)):
-            raise garbled("it offered impossible moves")
+        self.state.check_prompt(prompt)
+        # A newer host's house rule may add moves, which a person has no way to choose.
+        prompt.legal = tuple(move for move in prompt.legal if not is_new_move(move))
+        if not prompt.legal:
+            raise garbled("it offered only moves that this version does not know")
         if self.playback.behind:
             return None  # Its time has run out, or it comes again after a replay.
         learner_draws = self.config.guided and prompt.legal == ("draw",)

@@ -14,13 +14,14 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from nlk_client.errors import garbled
-from nlk_client.state.game import GameState, known_rules
+from nlk_client.state.game import GameState, known_rules, knows_all_rules
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.game.referee import Referee
 from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 from nlk_net.protocol.limits import LADDER_TABLE
-from nlk_net.protocol.replies import Events, SeatInfo, TableInfo, Welcome
+from nlk_net.protocol.replies import Events, Prompt, SeatInfo, TableInfo, Welcome
 from nlk_net.protocol.requests import AddBot, Ready, Request, Start, Unready
 
 
@@ -72,6 +73,7 @@ class ClientState:
         self.games_over = 0  # This counts the games that we played in, or came to watch.
         self.followed = False  # Whether we saw this game before its latest replay.
         self.watching = watching
+        self._referee: Referee | None = None  # It checks `game`.
         self._welcomes = 0
         self._events_seen = 0  # We had this many of the game's events before its replay.
         self._game_counts = False  # Whether this game will count in `games_over`.
@@ -160,7 +162,10 @@ class ClientState:
         self.table = table
 
     def see_events(self, message: Events) -> Iterator[tuple[Event, GameState]]:
-        """Apply each event, and yield it unless a replay merely repeats it."""
+        """Apply each event, and yield it unless a replay merely repeats it.
+
+        Raises `Garbled` at the first event that breaks the rules, which is not applied.
+        """
         if not message.replay:
             # After a power cut, the host may have fewer events than we saw.
             self._events_seen = 0
@@ -168,8 +173,9 @@ class ClientState:
             try:
                 if isinstance(event, Dealt):
                     self._start_game(event)
-                if self.game is None:
+                if self.game is None or self._referee is None:
                     raise ValueError("no deal")
+                self._referee.check(event)
                 self.game.apply(event)
             except (ValueError, LookupError):
                 raise garbled("its moves do not add up") from None
@@ -180,6 +186,15 @@ class ClientState:
                         self.games_over += 1
                 yield event, self.game
 
+    def check_prompt(self, prompt: Prompt) -> GameState:
+        """Return the game that the prompt is about. Raises `Garbled` if it does not fit."""
+        game, referee = self.game, self._referee
+        if game is None or game.seat is None or referee is None:
+            raise garbled("it asked for a move outside a game")
+        if not referee.allows(game.seat, prompt.legal, prompt.view):
+            raise garbled("it offered impossible moves")
+        return game
+
     def _start_game(self, dealt: Dealt) -> None:
         if self.table is None:
             raise ValueError("no table")
@@ -189,12 +204,17 @@ class ClientState:
         else:
             self.followed = False
             self._start_new_game(dealt, self.table)
+        assert self.game
+        # A deal need not name its rules, and the table's may have changed since its game ended.
+        rules_are_certain = bool(dealt.rules) or self.table.playing
+        knows_rules = rules_are_certain and knows_all_rules(self.game.options)
+        self._referee = Referee(self.game, knows_rules=knows_rules)
 
     def _start_game_again(self, dealt: Dealt, table: TableInfo, old: GameState) -> None:
         """Go back to the deal of the game that we were following, to apply its replay."""
         self._events_seen = max(self._events_seen, len(old.events))
         seat = old.seat if table.seat is None else self._own_seat(dealt, table)
-        self.game = GameState(dealt, seat, old.options)
+        self.game = GameState(dealt, seat, dealt.rules or old.options)
         self.game.levels = old.levels
 
     def _start_new_game(self, dealt: Dealt, table: TableInfo) -> None:

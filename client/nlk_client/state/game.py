@@ -9,7 +9,6 @@ from typing import Self
 from nlk_net.bots import Turn
 from nlk_net.game import BadRule, Card, Replay, Rules, events
 from nlk_net.game.cards import ACE, ORDER, RANK, SUIT, SUITS
-from nlk_net.game.moves import BARE_VERBS, CARD_VERBS
 from nlk_net.game.public_state import PublicState
 from nlk_net.protocol.replies import Prompt
 
@@ -71,31 +70,6 @@ class GameState(PublicState):
         """Return whether a card is one of those most worth remembering: a trump or an ace."""
         return SUIT[card] == self.trump or RANK[card] == ACE
 
-    def allows(self, prompt: Prompt) -> bool:
-        """Return whether the prompt could be about this position, and so can be shown.
-
-        The host decides what is legal. This only checks that the cards and seats which are
-        needed to show the prompt exist.
-        """
-        if self.seat is None or self.seat != prompt.view.seat or not prompt.legal:
-            return False
-        hand = self.hands[self.seat]
-        possible = set(BARE_VERBS)
-        if self.trump is None:
-            if prompt.view.phase != 1:
-                return False
-            if not self.drawn and not hand and prompt.legal != ("draw",):
-                return False  # There is no card to place.
-            possible.update(f"give {seat}" for seat, stack in enumerate(self.hands) if stack)
-        else:
-            if prompt.view.phase != 2:
-                return False
-            if "take" in prompt.legal and not self.table:
-                return False
-            for verb in CARD_VERBS:
-                possible.update(f"{verb} {card}" for card in hand)
-        return possible.issuperset(prompt.legal)
-
     def turn(self, prompt: Prompt, random: Random) -> Turn:
         """Return what a bot is given at this prompt."""
         return Turn(
@@ -115,3 +89,12 @@ def known_rules(options: Mapping[str, object]) -> Rules:
         with suppress(BadRule):
             rules = rules.with_options({name: value})
     return rules
+
+
+def knows_all_rules(options: Mapping[str, object]) -> bool:
+    """Return whether this version knows each of these options, and its value."""
+    try:
+        Rules().with_options(options)
+    except BadRule:
+        return False
+    return True

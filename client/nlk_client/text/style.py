@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import wcwidth
 
@@ -13,6 +14,7 @@ from nlk_net.text import harmless, mark
 SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
+_WIDEST_COLUMN = 128  # A wider cell sticks out, so that one cell cannot make every line long.
 # This finds the red cards in a text that `Style` has written.
 RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")
 
@@ -54,10 +56,13 @@ class Style:
     def columns(self, rows: Sequence[Sequence[str]], indent: str = "  ") -> list[str]:
         """Return the rows lined up by their width on a screen. Empty columns take no room."""
         cells = [[self.text(cell) for cell in row] for row in rows]
-        widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+        widths = [
+            min(max(map(width, column)), _WIDEST_COLUMN)
+            for column in zip_longest(*cells, fillvalue="")
+        ]
         lines = []
         for row in cells:
-            padded = [pad(cell, room) for cell, room in zip(row, widths, strict=True) if room > 0]
+            padded = [pad(cell, room) for cell, room in zip(row, widths, strict=False) if room > 0]
             lines.append((indent + "  ".join(padded)).rstrip())
         return lines
 

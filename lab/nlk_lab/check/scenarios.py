@@ -29,6 +29,9 @@ def _with_long_queue(message: Fields) -> list[Fields]:
 def _as_draw(message: Fields) -> list[Fields]:
     """Let the loser go out just before the end, so that the game has no loser."""
     events = message.get("events")
+    if events and events[0]["type"] == "dealt":
+        # A client that checks the moves must be told of a house rule that allows this.
+        events[0]["rules"]["nobody_loses"] = True
     if events and "loser" in events[-1]:
         ended = events[-1]
         events.insert(-1, {"type": "out", "seat": ended.pop("loser")})
