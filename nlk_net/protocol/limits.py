@@ -21,5 +21,7 @@ MAX_INTEGER = 2**31 - 1
 
 MAX_CHAT = 500
 MAX_MATCH = 99
+MAX_PAUSE_SECONDS = 30 * 60
+USUAL_PAUSE_SECONDS = 5 * 60
 TABLES_PER_PAGE = 100
 ROWS_PER_PAGE = 200  # of standings, and of what the operator lists

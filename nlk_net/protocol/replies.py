@@ -73,6 +73,9 @@ class TableInfo(Message, tag="table"):
     standings: tuple[Standing, ...] = ()
     no_hints: bool = False
     ladder: bool = False
+    paused_by: str | None = None
+    pause_ends_in: int | None = None
+    awaited: tuple[str, ...] = ()
 
 
 class Left(Message):

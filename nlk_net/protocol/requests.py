@@ -6,12 +6,19 @@ from msgspec import Meta
 
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.framing import Message
-from nlk_net.protocol.limits import MAIN_TABLE, MAX_CHAT, MAX_INTEGER, MAX_MATCH
+from nlk_net.protocol.limits import (
+    MAIN_TABLE,
+    MAX_CHAT,
+    MAX_INTEGER,
+    MAX_MATCH,
+    MAX_PAUSE_SECONDS,
+    USUAL_PAUSE_SECONDS,
+)
 
 __all__ = [
     "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "GetView", "Hello",
-    "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Ping", "Prove",
-    "Ready", "RemoveBot", "Request", "Start", "Unready",
+    "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Pause", "Ping",
+    "Prove", "Ready", "RemoveBot", "Request", "Start", "Unpause", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -90,6 +97,14 @@ class Mute(Message):
 
 
 class Start(Message):
+    warn: bool = False
+
+
+class Pause(Message):
+    seconds: Annotated[int, Meta(ge=1, le=MAX_PAUSE_SECONDS)] = USUAL_PAUSE_SECONDS
+
+
+class Unpause(Message):
     pass
 
 
@@ -141,7 +156,7 @@ class Ping(Message):
     pass
 
 
-OwnerRequest: TypeAlias = Lock | Hints | Kick | Mute | Start
+OwnerRequest: TypeAlias = Lock | Hints | Kick | Mute | Start | Pause | Unpause
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 # These need no `hello` before them.

@@ -33,6 +33,8 @@ PLAUSIBLE = {
     "move": ["draw"],
     "wait": [False, True],
     "match": [None, 1, 2],
+    "seconds": [None, 2, 1800],
+    "warn": [False, True],
     "locked": [True, False],
     "muted": [True, False],
     "token": [None, "admin"],
@@ -111,7 +113,7 @@ def check_tables(lobby):
         assert all(player.table == table.name for player in members)
         assert len({seat.player.name for seat in seating.seats}) == len(seating.seats)
         assert len(seating.seats) <= seating.capacity
-        if table.deal and not table.paused:
+        if table.deal and not table.unattended:
             assert lobby.deadline <= table.deadline < float("inf"), "the game could hang"
     assert len(set(placed)) == len(placed)
 

@@ -47,7 +47,7 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             await ann.say("move", turn=0, move="draw")
             await ann.say("ping")
             await ann.play_game()
-            for kind in ("get_view", "get_standings", "start", "leave"):
+            for kind in ("get_view", "get_standings", "pause", "unpause", "start", "leave"):
                 await ann.say(kind)
             await ann.until("left")
         async with peer(address) as bob, peer(address) as bob_again:

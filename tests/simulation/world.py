@@ -291,7 +291,7 @@ class World:
             paused = {
                 t: len(t.deal.moves)
                 for t in self.lobby.tables.by_name.values()
-                if t.deal and t.paused
+                if t.deal and t.unattended
             }
             requests += [
                 {

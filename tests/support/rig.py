@@ -123,6 +123,13 @@ class Rig:
             guest.say("ready")
         return guest
 
+    def program(self, name, *, ready=True):
+        guest = self.hello(name, bot=True)
+        guest.say("join", wait=True)
+        if ready:
+            guest.say("ready")
+        return guest
+
     def seat(self, names, **fields):
         return [self.join(name, **{"ready": True, **fields}) for name in names]
 

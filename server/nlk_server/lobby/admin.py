@@ -167,9 +167,11 @@ def _player_row(player: Player) -> tuple[str, ...]:
 
 
 def _table_row(table: Table) -> tuple[str, ...]:
-    if not table.deal:
+    if table.pause.is_on:
+        state = "paused"
+    elif not table.deal:
         state = "waiting"
-    elif table.paused:
+    elif table.unattended:
         state = "paused"
     else:
         state = "playing"

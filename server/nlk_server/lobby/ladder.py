@@ -106,7 +106,7 @@ class Ladder:
 
     def sweep(self, now: float) -> None:
         for table in self._running_tables():
-            if table.paused_for(PAUSED_SECONDS, now):
+            if table.unattended_for(PAUSED_SECONDS, now):
                 table.play_out(now)
                 table.advance(now)
 

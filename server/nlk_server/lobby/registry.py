@@ -35,10 +35,10 @@ from nlk_server.table.table import Table
 
 T = TypeVar("T", bound=Table)
 
-# For this long a paused game keeps its name from newcomers, and its room on a full host.
+# For this long an unattended game keeps its name from newcomers, and its room on a full host.
 PAUSED_GAME_SECONDS = 600
 # This many tables are kept of those that were left between games. Each has a minute anyway, so
-# that a restart, which pauses every table, costs none.
+# that a restart, which empties every table, costs none.
 DESERTED_KEPT = 200
 DESERTED_SECONDS = 60
 _CLOSED_AT_ONCE = 200  # This keeps a sweep short.
@@ -251,8 +251,8 @@ class TableRegistry:
         for table in list(self._to_sweep):
             if table in self._to_sweep and table.broadcast.held_back:
                 table.advance(now)
-            long_paused = table.paused_for(PAUSED_GAME_SECONDS, now)
-            if table in self._to_sweep and long_paused and _keeps_newcomers_waiting(table):
+            long_unattended = table.unattended_for(PAUSED_GAME_SECONDS, now)
+            if table in self._to_sweep and long_unattended and _keeps_newcomers_waiting(table):
                 self._move_aside(table, now)
         if len(self._empty) > DESERTED_KEPT:
             self._close_deserted(now)
@@ -261,7 +261,7 @@ class TableRegistry:
         deserted = [
             table
             for table in self._empty
-            if not table.deal and now - table.usage.since >= DESERTED_SECONDS
+            if not (table.deal or table.pause.is_on) and now - table.usage.since >= DESERTED_SECONDS
         ]
         unwanted = least_wanted(
             deserted,
@@ -281,9 +281,9 @@ class TableRegistry:
             limit = f"Your address has made its limit of {share} tables."
         elif len(self) >= limits.tables:
             spare = list(self._empty)
-            # A fresh game is spared, unless most tables are empty and so are the trouble.
+            # Some are spared, unless most tables are empty and so are the trouble.
             if 2 * len(spare) <= limits.tables:
-                spare = [table for table in spare if not _is_fresh_game(table, now)]
+                spare = [table for table in spare if not _is_spared(table, now)]
             limit = f"This host has its limit of {len(self)} tables."
         else:
             return
@@ -296,7 +296,7 @@ class TableRegistry:
         return self._empty[table] / (PAUSED_GAME_SECONDS + now - table.usage.since)
 
     def _move_aside(self, table: Table, now: float) -> None:
-        """Keep a paused game under another name, and give the newcomers a fresh table."""
+        """Keep an unattended game under another name, and give the newcomers a fresh table."""
         try:
             self._make_room(table.usage.source, now)
         except Refusal:
@@ -340,8 +340,10 @@ def _worth(table: Table, clients: list[Player]) -> float:
     return worth
 
 
-def _is_fresh_game(table: Table, now: float) -> bool:
-    """Return whether a game was paused just now, which several played, or one for a while."""
+def _is_spared(table: Table, now: float) -> bool:
+    """Return whether an empty table is paused, or has a serious game that was left just now."""
+    if table.pause.is_on:
+        return True
     if table.deal is None or now - table.usage.since >= PAUSED_GAME_SECONDS:
         return False
     clients = sum(1 for seat in table.seating.seats if seat.held)
@@ -349,4 +351,6 @@ def _is_fresh_game(table: Table, now: float) -> bool:
 
 
 def _keeps_newcomers_waiting(table: Table) -> bool:
-    return table.deal is not None and table.paused and bool(table.seating.waiting())
+    if table.deal is None or table.pause.is_on:
+        return False
+    return table.unattended and bool(table.seating.waiting())

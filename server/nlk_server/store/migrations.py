@@ -31,6 +31,8 @@ MIGRATIONS = [
     CREATE TABLE accounts (key TEXT PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE results (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
     """,
+    # Records have new fields with defaults, such as a table's pause. An older host would drop them.
+    "",
 ]
 
 

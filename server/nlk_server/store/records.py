@@ -67,7 +67,7 @@ def result_record(table: str, deal: Deal, date: float) -> ResultRecord:
 
 
 def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> None:
-    """Have each part of a new lobby restore itself. Then all are away, and all tables paused.
+    """Have each part of a new lobby restore itself. Then all are away, and all tables wait.
 
     Raises `ValueError` or `LookupError` if a record is damaged.
     """

@@ -8,6 +8,8 @@ A stream of visitors who come and go must not flood the players. News of nothing
 the watchers therefore has a rate limit. Past it, the news is held back and sent by a later call.
 """
 
+import math
+
 from msgspec.structs import replace
 
 from nlk_net.protocol.framing import Message, frame
@@ -15,19 +17,21 @@ from nlk_net.protocol.replies import Events, TableInfo
 from nlk_net.sharing import RateLimit
 from nlk_server.table.clock import seconds_until
 from nlk_server.table.countdown import Countdown
+from nlk_server.table.pause import Pause
 from nlk_server.table.player import Player, Recipient
 from nlk_server.table.seating import Seating
 
 
 class Broadcast:
-    def __init__(self, seating: Seating, countdown: Countdown) -> None:
+    def __init__(self, seating: Seating, countdown: Countdown, pause: Pause) -> None:
         self.held_back = False  # There is unsent news, so `announce` must be called again soon.
         self._seating = seating
         self._countdown = countdown
+        self._pause = pause
         self._links: list[Recipient] = []  # as of the last `announce`
         self._newcomer: Player | None = None
         self._last_info: TableInfo | None = None
-        self._last_timers: tuple[float, float] | None = None
+        self._last_timers: tuple[float, float, float] | None = None
         self._visitor_news = RateLimit(burst=50, per_second=2)
 
     def send(self, message: Message) -> None:
@@ -63,26 +67,37 @@ class Broadcast:
     def _accept_news(self, info: TableInfo, now: float) -> bool:
         """Return whether everybody is to hear this now. If so, remember it as announced."""
         # Moments are compared, since the seconds that are left until them change all the time.
-        timers = self._countdown.starts_at, self._countdown.wait_ends_at
+        timers = self._timers()
         last = self._last_info
         self.held_back = False
         if last is not None and timers == self._last_timers:
             if info == last:
                 return False
-            only_visitors = replace(info, queue=last.queue, watchers=last.watchers) == last
-            if only_visitors and not self._visitor_news.spend(1, now):
+            same_visitors = replace(
+                info, queue=last.queue, watchers=last.watchers, awaited=last.awaited
+            )
+            if same_visitors == last and not self._visitor_news.spend(1, now):
                 self.held_back = True
                 return False
         self._last_info = info
         self._last_timers = timers
         return True
 
+    def _timers(self) -> tuple[float, float, float]:
+        """Return when the deal comes, when the wait for the unready ends, and when a pause ends."""
+        if self._pause.is_on:
+            # A client that knows nothing of pauses would count the other two down.
+            return math.inf, math.inf, self._pause.ends_at
+        return self._countdown.starts_at, self._countdown.wait_ends_at, math.inf
+
     def _send_info(self, info: TableInfo, audience: list[Player], now: float) -> None:
         """A seated player is told their own seat. All others share one frame."""
+        starts_at, wait_ends_at, pause_ends_at = self._timers()
         message = replace(
             info,
-            starts_in=seconds_until(self._countdown.starts_at, now),
-            wait_ends_in=seconds_until(self._countdown.wait_ends_at, now),
+            starts_in=seconds_until(starts_at, now),
+            wait_ends_in=seconds_until(wait_ends_at, now),
+            pause_ends_in=seconds_until(pause_ends_at, now),
         )
         shared_frame = None
         for player in audience:

@@ -22,6 +22,9 @@ class Clock:
         self.runs_out_at = now + self._turn_seconds
         return self._whole_turn_seconds
 
+    def put_off(self, seconds: float) -> None:
+        self.runs_out_at += seconds
+
     def seconds_left(self, now: float) -> int | None:
         return seconds_until(self.runs_out_at, now)
 

@@ -6,7 +6,8 @@ arriving still gets a seat. And after a change of the rules or the size, the oth
 see it.
 
 On a host with a clock, the table does not wait for ever for a player who is not ready. When the
-wait is over, such players go to the queue and house bots fill their seats.
+wait is over, such players go to the queue and house bots fill their seats. The owner can cut that
+wait short. At a table with people, nothing begins until one of them is ready: see `people.py`.
 """
 
 import math
@@ -16,12 +17,14 @@ from nlk_server.table.seating import Seat, Seating
 COUNTDOWN_SECONDS = 3
 AFTER_CHANGE_SECONDS = 5
 WAIT_SECONDS = 120
+WARNING_SECONDS = 15
 
 
 class Countdown:
     def __init__(self, seating: Seating, *, has_clock: bool) -> None:
         self.starts_at = math.inf  # It is set once everybody is ready.
         self.wait_ends_at = math.inf  # It is set while somebody is not ready.
+        self.start_was_asked = False  # The owner has sent `start` for the coming deal.
         self._seating = seating
         self._has_clock = has_clock
         self._counting_for: list[Seat] | None = None  # the seats when the countdown began
@@ -47,23 +50,37 @@ class Countdown:
         elif self._needed_before is None:
             self._needed_before = needed_before
 
-    def stop_waiting(self) -> None:
-        """Have the table deal without those who are not ready, as the owner's `start` asks."""
-        self._wait_is_over = True
+    def stop_waiting(self, now: float, *, warn: bool) -> None:
+        """Have the table deal without those who are not ready, as the owner's `start` asks.
+
+        With `warn`, the people among them first get a moment in which to get ready.
+        """
+        self.start_was_asked = True
+        self.wait_ends_at = min(self.wait_ends_at, now + WARNING_SECONDS if warn else now)
         self._counting_for = None
 
-    def is_due(self, last_lineup: list[Seat], now: float) -> bool:
+    def pause(self) -> None:
+        """Call off a `start`, and a wait that is over, so that a pause costs nobody their seat."""
+        if self.start_was_asked or self._wait_is_over:
+            self._reset()
+
+    def put_off(self, seconds: float) -> None:
+        self.wait_ends_at += seconds
+        self._count_ends_at += seconds
+        self._not_before += seconds
+
+    def is_due(self, last_lineup: list[Seat], now: float, *, people_agree: bool) -> bool:
         """Bring the timers up to date, and return whether the table is to deal now."""
         seating = self._seating
         self.starts_at = math.inf
         # House bots alone would play game after game without a pause.
-        if not any(seat.attended and seat.ready for seat in seating.seats):
+        if not people_agree or not any(seat.attended and seat.ready for seat in seating.seats):
             self._reset()
             return False
-        if self._wait_is_over or now >= self.wait_ends_at:
+        if self._wait_is_over or now >= self.wait_ends_at or self._start_needs_no_warning():
             self.wait_ends_at = math.inf
             self._wait_is_over = True
-            seating.go_on_without_the_unready(now)
+            seating.go_on_without_the_unready()
         if len(seating.seats) < seating.needed or not all(seat.ready for seat in seating.seats):
             self._counting_for = None
             self._wait_for_the_unready(now)
@@ -77,6 +94,12 @@ class Countdown:
         self._reset()
         self._needed_before = None
         return True
+
+    def _start_needs_no_warning(self) -> bool:
+        """Return whether the owner has asked to deal, and every person who is there is ready."""
+        if not self.start_was_asked:
+            return False
+        return all(seat.ready or seat.player.bot for seat in self._seating.seats if seat.attended)
 
     def _wait_for_the_unready(self, now: float) -> None:
         needed = self._seating.needed
@@ -98,3 +121,4 @@ class Countdown:
         self._counting_for = None
         self.wait_ends_at = math.inf
         self._wait_is_over = False
+        self.start_was_asked = False

@@ -30,8 +30,8 @@ class LadderTable(Table):
         for watcher in watchers:
             self.seating.place(watcher, Status.WATCHING)
             self._note_arrival(watcher, now)
-        self.seating.settle(now)
-        self.seating.go_on_without_the_unready(now)
+        self.seating.settle()
+        self.seating.go_on_without_the_unready()
         self.advance(now)
 
     def to_record(self, offset: float) -> TableRecord:

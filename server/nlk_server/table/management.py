@@ -33,7 +33,7 @@ def serve_change(table: Table, player: Player, request: requests.ChangeRequest, 
             return
     table.ownership.count_change(player)
     others_are_seated = any(seat.held and seat.player is not player for seat in seating.seats)
-    table.countdown.table_changed(now, others_must_see_it=others_are_seated)
+    table.countdown.table_changed(table.pause.table_time(now), others_must_see_it=others_are_seated)
     table.advance(now)
 
 
@@ -51,11 +51,18 @@ def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, no
                 table.chat_log.remove_lines_of(other)
             else:
                 table.ownership.muted.remove(other)
-        case requests.Start():
+        case requests.Pause(seconds):
+            table.begin_pause(player.name, seconds, now)
+        case requests.Unpause():
+            table.end_pause(now)
+        case requests.Start(warn):
             if table.deal:
                 raise BadMessage("A game is already on.")
+            table.end_pause(now)
+            table.countdown.stop_waiting(now, warn=warn)
             player.ready = True
-            table.countdown.stop_waiting()
+            table.ready_changed(player, now)
+            return
         case _:
             table.ownership.settings.apply(request)
     table.advance(now)

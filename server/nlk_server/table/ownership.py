@@ -78,9 +78,14 @@ class Ownership:
         self.changed_by = by.name
 
     def choose_owner(self, seating: Seating) -> None:
-        """The owner stays until they lose their seat, or somebody of a higher rank sits down."""
-        seated = [seat.player for seat in seating.seats if seat.held]
-        self.owner = max(seated, key=self._rank, default=None)
+        """The owner stays until they lose their seat, or somebody of a higher rank sits down.
+
+        If no person is seated, a person in the queue comes before the programs.
+        """
+        candidates = [seat.player for seat in seating.seats if seat.held]
+        if seating.unseated and all(player.bot for player in candidates):
+            candidates += seating.people()
+        self.owner = max(candidates, key=self._rank, default=None)
         if self.owner is None:
             self.settings.locked = False
 

@@ -30,6 +30,11 @@ class SeatRecord(msgspec.Struct, omit_defaults=True):
     account: str = ""
 
 
+class PauseRecord(msgspec.Struct):
+    by: str
+    ends_at: float
+
+
 class TableRecord(OwnerSettings):
     """The owner's settings are inherited, so they are stored beside these fields."""
 
@@ -55,3 +60,5 @@ class TableRecord(OwnerSettings):
     match_loser: str | None = None
     scores: dict[str, Standing] = msgspec.field(default_factory=dict)
     ladder: bool = False
+    pause: PauseRecord | None = None
+    held_move: str | None = None  # It is played when the game goes on.

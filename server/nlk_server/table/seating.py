@@ -167,15 +167,12 @@ class Seating:
         ends = [_grace_end(player) for player in self.clients() if not player.link]
         return min(ends, default=math.inf)
 
-    def paused(self, *, in_game: bool) -> bool:
-        """Return whether the table has players, none of whom is connected.
+    def seated_clients(self) -> list[Player]:
+        return [seat.player for seat in self.seats if seat.held]
 
-        The queue counts only between games, so that a stranger cannot make a paused game go on.
-        """
-        players = [seat.player for seat in self.seats if seat.held]
-        if not in_game:
-            players += self.queue
-        return bool(players) and not any(player.link for player in players)
+    def people(self) -> list[Player]:
+        """Return the people who are seated or in the queue, whether they are connected or not."""
+        return [player for player in self.clients() if not player.bot and not player.watching]
 
     def clients(self) -> Iterator[Player]:
         """Yield everybody who has a place at the table, but for the house bots."""
@@ -265,26 +262,37 @@ class Seating:
                 self.mark_absent(queued)
         self.place(player, Status.QUEUED)
 
+    def put_off_grace(self, seconds: float, now: float) -> None:
+        """Give those who are away back the part of a pause for which they were away."""
+        for player in self.clients():
+            player.away_since = min(now, player.away_since + seconds)
+
     # Changes that happen only between games.
 
-    def settle(self, now: float) -> None:
+    def end_grace_periods(self, now: float) -> None:
+        """Take the places of those who have been away for too long. `settle` must follow."""
+        for player in list(self.clients()):
+            if not player.link and _grace_end(player) <= now:
+                self.mark_absent(player)
+
+    def settle(self, *, replace_the_away: bool = True) -> None:
         """Free the seats of those who have gone, seat those who wait, and fit in the house bots."""
-        if not self.paused(in_game=False):
-            for player in list(self.clients()):
-                if not player.link and _grace_end(player) <= now:
-                    self.mark_absent(player)
         self._remove_left_seats()
         for player in self.waiting():
-            self._seat_if_room(player)
+            if replace_the_away and len(self.seats) >= self.capacity:
+                self._take_seat_from_the_away(player)
+            if self._client_seats() < self.capacity:
+                self.place(player, Status.SEATED)
+                self.seats.append(Seat(player))
         self._fit_house_bots()
 
-    def go_on_without_the_unready(self, now: float) -> None:
+    def go_on_without_the_unready(self) -> None:
         """Send those who are not ready to the queue, and fill the table up with house bots."""
         # Somebody from the queue may take a freed seat and not be ready either.
         while unready := [seat.player for seat in self.seats if not seat.ready]:
             for player in unready:
                 self.place(player, Status.RESTING)
-            self.settle(now)
+            self.settle()
         while len(self.seats) < self.needed:
             self.add_bot("normal", filler=True)
 
@@ -340,15 +348,14 @@ class Seating:
             for name in reversed(HOUSE_BOT_NAMES[: config.bots])
         ]
 
-    def _seat_if_room(self, player: Player) -> None:
-        """At a full table, the player who has been away longest makes room, or else a house bot."""
+    def _take_seat_from_the_away(self, newcomer: Player) -> None:
+        """Free the seat of whoever has been away longest, but never a person's for a program."""
         away = [seat.player for seat in self.seats if seat.held and not seat.attended]
-        if away and len(self.seats) >= self.capacity:
+        if newcomer.bot:
+            away = [player for player in away if player.bot]
+        if away:
             self.mark_absent(min(away, key=_grace_end))
             self._remove_left_seats()
-        if self._client_seats() < self.capacity:
-            self.place(player, Status.SEATED)
-            self.seats.append(Seat(player))
 
     def _fit_house_bots(self) -> None:
         for seat in reversed(self._house_bots()):

@@ -4,6 +4,10 @@ Each request makes its change and then calls `advance`, which does all that foll
 move, clocks run out, seats are given out, games start, and everybody hears what changed. `advance`
 ends in `on_change`, the one exit, where the table is marked for saving and its alarm is set.
 
+Two things make a table stand still: the owner's pause, and being unattended, which means that none
+of its players is connected. In a match only the people count for that. A move that comes meanwhile
+is accepted and held, and is played when the game goes on.
+
 This is the table at which people gather. `LadderTable` and `PlannedTable` are its two variants, and
 each holds all that makes it differ.
 """
@@ -30,6 +34,8 @@ from nlk_server.table.deal_sequence import DealSequence
 from nlk_server.table.journal import Journal
 from nlk_server.table.owner_settings import settings_in
 from nlk_server.table.ownership import Ownership
+from nlk_server.table.pause import Pause
+from nlk_server.table.people import awaited_names, deciders
 from nlk_server.table.player import MOVES_COUNTED, Player, Status
 from nlk_server.table.records import TableRecord
 from nlk_server.table.scoreboard import Scoreboard
@@ -66,11 +72,14 @@ class Table:
         self.chat_log = ChatLog()
         self.usage = Usage(source)
         self.countdown = Countdown(self.seating, has_clock=bool(settings.turn_seconds))
-        self.broadcast = Broadcast(self.seating, self.countdown)
+        self.pause = Pause()
+        self.broadcast = Broadcast(self.seating, self.countdown, self.pause)
 
         self.deal: Deal | None = None  # the running game
         self.deadline = math.inf  # when `advance` next has something to do
-        self.paused_at: float | None = None
+        self.unattended_since: float | None = None
+        self.stands_still = False  # It is paused or unattended, as of the last `advance`.
+        self.held_move: Move | None = None  # It answers the open prompt, which it has closed.
         self.search: SearchJob | None = None  # the search that the game is waiting for
         self.finished: list[tuple[Deal, list[Player]]] = []  # `on_change` takes these games.
 
@@ -83,12 +92,14 @@ class Table:
         self._on_change = on_change
 
     @property
-    def paused(self) -> bool:
-        return self.paused_at is not None
+    def unattended(self) -> bool:
+        return self.unattended_since is not None
 
-    def paused_for(self, seconds: float, now: float) -> bool:
-        """Return whether the table has been paused for at least this long."""
-        return self.paused_at is not None and now - self.paused_at >= seconds
+    def unattended_for(self, seconds: float, now: float) -> bool:
+        """Return whether the table has been unattended for this long, not counting a pause."""
+        if self.unattended_since is None:
+            return False
+        return self.pause.table_time(now) - self.unattended_since >= seconds
 
     # Players come and go.
 
@@ -108,7 +119,7 @@ class Table:
         self._catch_up(player, now)
 
     def resume(self, player: Player, now: float) -> None:
-        if self.paused and not self.seating.paused(in_game=self.deal is not None):
+        if self.unattended and not self._nobody_attends():
             # Everybody was cut off at once, so the others get a fresh grace period too.
             for other in self.seating.clients():
                 other.away_since = now
@@ -152,12 +163,12 @@ class Table:
         self._wake_seat(player)
         self.broadcast.add_newcomer(player)
         if deal := self.deal:
-            if self.paused:
-                self._clock.start(now, throw_in=deal.offers_throw_in)
+            if self.unattended:
+                self._clock.start(self.pause.table_time(now), throw_in=deal.offers_throw_in)
             self._announce(now)
             self._replay(deal, player, now)
-            if self.seating.seat_of(player) == deal.game.to_move:
-                self._prompt(deal, self._clock.seconds_left(now))
+            if self.seating.seat_of(player) == deal.game.to_move and self.held_move is None:
+                self._prompt(deal, self._seconds_left(now))
             self.advance(now)
             return
         self.advance(now)
@@ -167,7 +178,7 @@ class Table:
             self._replay(last, player, now)
 
     def _replay(self, deal: Deal, player: Player, now: float) -> None:
-        for message in deal.history(self._seat_in_game(player), self._clock.seconds_left(now)):
+        for message in deal.history(self._seat_in_game(player), self._seconds_left(now)):
             player.tell(message)
             if player.link:
                 player.link.free_views += 1
@@ -185,7 +196,10 @@ class Table:
         deal = self.deals.last
         if deal is None or deal.setup.game == player.came_after:
             return PresentView()
-        return deal.present_view(self._seat_in_game(player), self._clock.seconds_left(now))
+        return deal.present_view(self._seat_in_game(player), self._seconds_left(now))
+
+    def _seconds_left(self, now: float) -> int | None:
+        return self._clock.seconds_left(self.pause.table_time(now))
 
     # Players act.
 
@@ -210,7 +224,7 @@ class Table:
         if deal is None:
             raise stale_turn()
         seat = self.seating.seats[deal.game.to_move]
-        if seat.player is not player or seat.left or turn != deal.turn:
+        if seat.player is not player or seat.left or turn != deal.turn or self.held_move:
             self.wake(player, now)
             raise stale_turn()
         legal = deal.game.legal_moves
@@ -226,6 +240,10 @@ class Table:
                 self._journal.player_changed(player)
         # Keeping the engine's own string saves memory, since all games share it.
         move = legal[legal.index(move)]
+        if self.stands_still:
+            self.held_move = move
+            self.advance(now)
+            return
         prompted = self._play(deal, move, now)
         if not prompted:
             self._play_overdue_moves(now)
@@ -237,8 +255,27 @@ class Table:
             return
         if move is None or move not in job.deal.game.legal_moves:
             move = job.deal.quick_move(None)
-        self._play(job.deal, move, now)
+        self.held_move = move  # `advance` plays it, unless the table stands still.
         self.advance(now)
+
+    def begin_pause(self, by: str, seconds: int, now: float) -> None:
+        """Stop the table's clocks. `advance` must follow."""
+        log.info("%s pauses table %s for %d s.", by, self.name, seconds)
+        self.pause.begin(by, seconds, now)
+        self.countdown.pause()
+
+    def end_pause(self, now: float) -> None:
+        """Let the table's clocks run on from where they stood. `advance` must follow."""
+        if not self.pause.is_on:
+            return
+        log.info("The pause at table %s is over.", self.name)
+        seconds = self.pause.end(now)
+        self._clock.put_off(seconds)
+        self.countdown.put_off(seconds)
+        self.seating.put_off_grace(seconds, now)
+        self.usage.put_off(seconds, now)
+        if self.unattended_since is not None:
+            self.unattended_since = min(now, self.unattended_since + seconds)
 
     def _wake_seat(self, player: Player) -> None:
         number = self.seating.seat_of(player)
@@ -261,14 +298,14 @@ class Table:
     def advance(self, now: float, *, moves_only: bool = False) -> None:
         """`moves_only` says that nothing but the running game has changed, which saves work."""
         if not moves_only:
-            if not self.seating.paused(in_game=self.deal is not None):
-                self.paused_at = None
-            elif self.paused_at is None:
-                self.paused_at = now
-            self.deadline = math.inf
+            if self.pause.is_on and (now >= self.pause.ends_at or self._pause_is_abandoned()):
+                self.end_pause(now)
+            self._note_attendance(now)
+            self.deadline = self.pause.ends_at
             if self.deal:
                 self._announce(now)
-                if not self.paused:
+                if not self.stands_still:
+                    self._play_held_move(now)
                     self._play_overdue_moves(now)
             while not self.deal and self._prepare(now):
                 self._start(now)
@@ -277,9 +314,48 @@ class Table:
 
     def play_out(self, now: float) -> None:
         """Have bots finish the game before the table closes, so that going away avoids no loss."""
+        self._play_held_move(now)
         while deal := self.deal:
             seat = self.seating.seats[deal.game.to_move]
             self._play(deal, deal.quick_move(seat.player.level), now)
+
+    def _pause_is_abandoned(self) -> bool:
+        """Return whether whoever paused has left, and no person is there to end the pause."""
+        if self.seating.people():
+            return False
+        return all(player.name != self.pause.by for player in self.seating.seated_clients())
+
+    def _note_attendance(self, now: float) -> None:
+        if not self._nobody_attends():
+            self.unattended_since = None
+        elif self.unattended_since is None:
+            self.unattended_since = now
+        self.stands_still = self.unattended or self.pause.is_on
+
+    def _nobody_attends(self) -> bool:
+        """Return whether the table has players, and none of those who count is connected."""
+        players = self.seating.seated_clients()
+        # The queue counts only between games, so that a stranger cannot make a game go on.
+        if self.deal is None:
+            players += self.seating.queue
+        if self.scoreboard.match is not None:
+            people = [player for player in players if not player.bot]
+            if people and (self.deal or self.scoreboard.people_among(people)):
+                players = people
+        return bool(players) and not any(player.link for player in players)
+
+    def _people_agree(self) -> bool:
+        """Return whether the table's people, if it has any, want the next game."""
+        owner = self.ownership.owner
+        if self.countdown.start_was_asked and owner and owner.ready and not owner.bot:
+            return True
+        people = deciders(self.seating, self.scoreboard)
+        return not people or any(player.ready for player in people)
+
+    def _play_held_move(self, now: float) -> None:
+        if self.deal and (move := self.held_move):
+            self.held_move = None
+            self._play(self.deal, move, now)
 
     def _make_clock(self, settings: Settings) -> Clock:
         return standard_clock(settings.turn_seconds)
@@ -293,10 +369,17 @@ class Table:
             self.seating.reconfigure(config)
             if config.match != self.scoreboard.match:
                 self.scoreboard.start(config.match)
-        self.seating.settle(now)
-        due = self.countdown.is_due(self.deals.lineup, now)
+        self._note_attendance(now)  # A game may just have ended, after which the queue counts.
+        if self.pause.is_on:
+            self.seating.settle(replace_the_away=False)
+            self._announce(now)
+            return False
+        if not self.unattended:
+            self.seating.end_grace_periods(now)
+        self.seating.settle()
+        due = self.countdown.is_due(self.deals.lineup, now, people_agree=self._people_agree())
         self.deadline = self.countdown.deadline
-        if not self.paused:
+        if not self.unattended:
             self.deadline = min(self.deadline, self.seating.next_grace_end)
         self._announce(now)
         return due
@@ -309,8 +392,7 @@ class Table:
             self._journal.old_games.append(self.deals.last.setup.game)
         deal = self.deals.begin(self._next_setup(), self.seating.seats)
         self.deal = deal
-        if self.scoreboard.match_loser:
-            self.scoreboard.start(self.scoreboard.match)
+        self.scoreboard.begin_game([seat.player for seat in self.seating.seats])
         for seat in self.seating.seats:
             seat.player.unready()
         seconds = self._clock.start(now, throw_in=False)
@@ -439,6 +521,8 @@ class Table:
             match=scoreboard.match,
             match_loser=scoreboard.match_loser,
             standings=scoreboard.standings,
+            paused_by=self.pause.by,
+            awaited=() if self.deal else awaited_names(seating, scoreboard),
             **settings_in(ownership.settings),
         )
 
@@ -467,6 +551,8 @@ class Table:
             match=self.scoreboard.match,
             match_loser=self.scoreboard.match_loser,
             scores=self.scoreboard.by_player,
+            pause=self.pause.to_record(offset),
+            held_move=self.held_move,
             **settings_in(ownership.settings),
         )
 
@@ -488,6 +574,11 @@ class Table:
         self.scoreboard.restore(record)
         self.seating.restore(self.name, record, players)
         self.deal = self.deals.restore(record, self.seating.seats, moves)
+        self.pause.restore(record.pause, now, offset)
+        if record.held_move is not None:
+            if self.deal is None or record.held_move not in self.deal.game.legal_moves:
+                raise ValueError("a move that waits is not legal")
+            self.held_move = record.held_move
 
 
 def stale_turn() -> Refusal:

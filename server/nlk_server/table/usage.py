@@ -20,6 +20,11 @@ class Usage:
             self.connected = connected
             self.since = now
 
+    def put_off(self, seconds: float, now: float) -> None:
+        """Leave a pause out of the time for which the table has been empty."""
+        if not self.connected:
+            self.since = min(now, self.since + seconds)
+
     def restore(self, record: TableRecord, now: float) -> None:
         self.ever_joined = True
         self.seconds = record.seconds_used
