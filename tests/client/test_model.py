@@ -1,6 +1,7 @@
 """What is written once in the model appears in the line client, on the screen and on the page."""
 
 import asyncio
+import re
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ import trio
 
 from nlk_client import i18n
 from nlk_client.i18n import later
+from nlk_client.line.console import Line
 from nlk_client.line.dialogs import dialog_lines
 from nlk_client.model import blocks, dialogs
 from nlk_client.model.actions import ACTIONS, Action, Place, perform, reachable
@@ -19,6 +21,7 @@ from nlk_client.text.style import Style
 from nlk_client.web.notice_feed import NoticeFeed
 from nlk_client.web.view import ViewBuilder
 from nlk_net.protocol import limits
+from nlk_net.protocol.requests import Join
 from nlk_server.host import open_host
 from nlk_server.lobby import sign_in
 from nlk_server.settings import Settings
@@ -61,7 +64,7 @@ def test_a_new_action_has_its_button_and_key_on_the_screen(new_action):
         async with on_screen() as anna:
             await anna.press("o")
             await anna.see("z: Wave at all")
-            await anna.press("z")
+            await anna.press("z", "escape")
             await anna.see("You wave.")
 
     asyncio.run(run())
@@ -138,6 +141,48 @@ async def test_the_line_client_lists_tables_watches_one_and_takes_a_seat():
             assert "You are watching" in await ann.type("ready")
             await ann.type("sit")
             assert "Ann sits down." in bob.text
+
+
+async def test_nobody_walks_out_of_their_game_by_a_slip():
+    async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
+        await ann.enter_until("Your move")
+        for slip in ("watch out", "join us"):
+            assert "only between games" in await ann.type(slip)
+        assert ann.model.in_own_game
+
+
+async def test_a_prompt_goes_with_its_table():
+    async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
+        await ann.enter_until("Your move")
+        ann.model.join(Join("den"))
+        assert "Table den" in await ann.type()
+        assert "Ask for a hint when" in await ann.type("hint")
+
+
+async def test_filling_a_locked_table_is_refused_once():
+    async with open_host(Settings()) as host, person(host) as ann, person(host, "Bob") as bob:
+        await ann.type("lock")
+        assert (await bob.type("start")).count("which is locked") == 1
+
+
+async def test_the_commands_for_any_time_work_in_the_drill():
+    settings = Settings(players=4, bots=3, seed="lines")
+    async with open_host(settings) as host, person(host, alone=True, drill=True) as ann:
+        await ann.enter_until("Who holds")
+        assert "say TEXT" in await ann.type("help")
+        assert "drill is off" in await ann.type("drill")
+
+
+async def test_a_script_that_ends_with_review_gets_all_of_it():
+    settings = Settings(players=4, bots=3, seed="r48")
+    async with open_host(settings) as host, person(host, interactive=False) as ann:
+        await ann.enter_until("Game over.")
+        ann.keys.send_nowait(Line("review", None))
+        ann.keys.close()
+        while not ann.done:
+            await ann.type()
+    total = re.search(r"Mistake 1 of (\d+)", ann.text)[1]
+    assert f"Mistake {total} of {total}" in ann.text
 
 
 async def test_the_history_is_told_again_in_a_new_language():

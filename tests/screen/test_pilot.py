@@ -147,6 +147,9 @@ async def test_pace_skip_flight_bell_and_the_key_guard(monkeypatch):
         await anna.press("s")
         prompt = await anna.next_decision()
         assert not anna.model.session.playback.skipping
+        suggested = anna.keyboard.selected
+        await anna.press(str((suggested + 1) % len(prompt.legal) + 1))
+        assert anna.keyboard.selected == suggested
         await anna.press("enter", "1", "space", "h")
         await anna.see("Hint:")
         assert anna.scene.prompt is prompt
@@ -404,7 +407,7 @@ async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
         visitor(anna, "Cid")
         await anna.see("Cid")
         for key, shown in [("m", "muted"), ("l", "Locked"), ("k", "[b]Bob leaves")]:
-            anna.burst("o", key)
+            anna.burst("o", key, "escape")
             await anna.see(shown)
         await anna.until(lambda: {"type": "left", "table": "main", "reason": "kicked"} in heard)
         await anna.press("g")

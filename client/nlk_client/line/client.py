@@ -115,8 +115,7 @@ class LineClient:
 
     async def _end_of_input(self) -> None:
         session = self._session
-        if self.model.board:
-            perform(self.model, Command("back"))
+        await self._close_coach()
         if session.preferences.games:
             # The games may need no more answers, as for a watcher.
             await self._wait_for_turn_of("")
@@ -129,6 +128,17 @@ class LineClient:
                 raise ClientError.say("{reason} Join again later.", reason=session.offline.reason)
         self._console.show(tr("End of input: leaving the table."))
         self.model.leave()
+
+    async def _close_coach(self) -> None:
+        """Print the rest of a review that a script has asked for, and leave anything else."""
+        model = self.model
+        while model.board:
+            scene = model.board.scene
+            if scene.question and scene.panel:
+                perform(model, read_answer("", scene))
+            elif scene.question or scene.prompt:
+                perform(model, Command("back"))
+            await self._redrawn.wait()
 
     async def _wait_for_turn_of(self, text: str) -> None:
         await self._until(lambda: self._is_settled() and self._is_due(text))

@@ -50,6 +50,8 @@ class LineCoach:
                 continue
             try:
                 command = read_command(line.text, with_coach=True)
-                self.board.perform(command or read_answer(line.text.strip(), self.board.scene))
+                if command is None or command.action != "back":  # The others need a table.
+                    command = read_answer(line.text.strip(), self.board.scene)
+                self.board.perform(command)
             except Refused as refused:
                 self._console.show(str(refused.words))

@@ -25,13 +25,19 @@ from nlk_net.text import mark
 
 
 class Place(Enum):
-    """Where an action can have a button."""
+    """Where an action can have a button.
 
-    TABLE = auto()  # This is under the table, between games.
-    WIDE_TABLE = auto()  # This is there too, where there is room for many buttons.
-    NARROW_TABLE = auto()  # This is there too, where dialogs must hold the rest.
-    CALL = auto()  # This is beside the words that say whose move it is.
-    KEY_LINE = auto()  # This is the screen's bottom line.
+    Between games, both the screen and the page show the buttons of `TABLE`. The screen has room
+    for those of `WIDE_TABLE` too. The page shows those of `NARROW_TABLE` instead, which open
+    dialogs that hold the rest. `CALL` is beside the page's words that say whose move it is, and
+    `KEY_LINE` is the screen's bottom line.
+    """
+
+    TABLE = auto()
+    WIDE_TABLE = auto()
+    NARROW_TABLE = auto()
+    CALL = auto()
+    KEY_LINE = auto()
     MENU = auto()
     BOTS_DIALOG = auto()
     OWNER_DIALOG = auto()
@@ -58,6 +64,7 @@ class Action:
     who: Who = Who.ANYBODY
     when: When = When.ANY_TIME
     with_coach: bool = False  # Only these have their keys and words while the coach is in front.
+    closes_dialog: bool = False
     places: Mapping[Place, Condition] = field(default_factory=dict)
 
     def usage(self) -> str:
@@ -238,7 +245,6 @@ _BETWEEN_GAMES = (
         keys=("f",),
         word=mark("start"),
         argument=mark("[LEVEL]"),
-        # At a full table this only gets the player ready, which a lock does not forbid.
         who=Who.PLAYER,
         when=When.BETWEEN_GAMES,
         places={
@@ -282,7 +288,7 @@ _BETWEEN_GAMES = (
         who=Who.TABLE_CHANGER,
         when=When.BETWEEN_GAMES,
         places={Place.NARROW_TABLE: _always},
-        effect=opens("bots", stays_open=True),
+        effect=opens("bots"),
     ),
     Action(
         name="size_and_rules",
@@ -302,6 +308,7 @@ _BETWEEN_GAMES = (
         argument=mark("NAME=VALUE"),
         who=Who.TABLE_CHANGER,
         when=When.BETWEEN_GAMES,
+        closes_dialog=True,
         effect=effects.configure,
     ),
     Action(
@@ -331,6 +338,7 @@ _AROUND_THE_TABLE = (
         help=mark("the rules in force"),
         word=mark("rules"),
         places={Place.MENU: _always},
+        with_coach=True,
         effect=opens("rules"),
     ),
     Action(
@@ -376,7 +384,8 @@ _AROUND_THE_TABLE = (
         word=mark("watch"),
         argument=mark("TABLE"),
         who=Who.AMONG_OTHERS,
-        when=When.CONNECTED,
+        when=When.BETWEEN_GAMES,
+        closes_dialog=True,
         effect=effects.watch,
     ),
     Action(
@@ -387,7 +396,8 @@ _AROUND_THE_TABLE = (
         word=mark("join"),
         argument=mark("TABLE"),
         who=Who.AMONG_OTHERS,
-        when=When.CONNECTED,
+        when=When.BETWEEN_GAMES,
+        closes_dialog=True,
         effect=effects.join,
     ),
     Action(
@@ -402,7 +412,8 @@ _AROUND_THE_TABLE = (
         label=mark("OK"),
         kind="primary",
         who=Who.AMONG_OTHERS,
-        when=When.CONNECTED,
+        when=When.BETWEEN_GAMES,
+        closes_dialog=True,
         effect=effects.create_table,
     ),
 )
@@ -498,6 +509,7 @@ _FOR_THE_OWNER = (
         argument=mark("NAME"),
         who=Who.OWNER,
         when=When.CONNECTED,
+        closes_dialog=True,
         effect=sends_for_player(requests.Kick),
     ),
 )
@@ -524,6 +536,7 @@ _SETTINGS = (
         help=mark("change the pause between moves"),
         word=mark("pace"),
         argument=mark("SECONDS"),
+        with_coach=True,
         effect=effects.set_pace,
     ),
     Action(
@@ -531,6 +544,7 @@ _SETTINGS = (
         help=mark("ring the bell at your move, or stop that"),
         keys=("b",),
         word=mark("bell"),
+        with_coach=True,
         effect=effects.switch_bell,
     ),
     Action(
@@ -539,6 +553,7 @@ _SETTINGS = (
         keys=("m",),
         word=mark("drill"),
         who=Who.ALONE,
+        with_coach=True,
         effect=effects.switch_drill,
     ),
     Action(
@@ -547,6 +562,7 @@ _SETTINGS = (
         keys=("k",),
         word=mark("aids"),
         who=Who.ALONE,
+        with_coach=True,
         effect=effects.switch_aids,
     ),
     Action(
@@ -568,6 +584,7 @@ _AT_ANY_TIME = (
         argument=mark("TEXT"),
         when=When.CONNECTED,
         places={Place.KEY_LINE: _others_can_come},
+        with_coach=True,
         effect=effects.say,
     ),
     Action(
@@ -575,11 +592,18 @@ _AT_ANY_TIME = (
         label=mark("help"),
         keys=("?", ",", "f1"),  # On a Ukrainian layout, the key marked ? types a comma.
         places={Place.KEY_LINE: _always},
+        with_coach=True,
         effect=opens("key_help"),
     ),
-    Action(name="word_help", word=mark("help"), other_words=("?", ","), effect=opens("word_help")),
-    Action(name="menu", effect=opens("menu", stays_open=True)),
-    Action(name="close_dialog", label=mark("Cancel"), effect=effects.close_dialog),
+    Action(
+        name="word_help",
+        word=mark("help"),
+        other_words=("?", ","),
+        with_coach=True,
+        effect=opens("word_help"),
+    ),
+    Action(name="menu", effect=opens("menu")),
+    Action(name="close_dialog", label=mark("Cancel"), closes_dialog=True, effect=effects.nothing),
     Action(
         name="ask_to_leave", label=mark("Leave the table"), kind="danger", effect=opens("leave")
     ),
@@ -626,10 +650,10 @@ def perform(model: Model, command: Command) -> None:
             else:
                 model.say(refused.words)
         else:
-            if dialog and dialog is model.dialog:
+            if action.closes_dialog:
+                model.dialog = None
+            elif dialog:
                 dialog.problem = ""
-                if not dialog.stays_open:
-                    model.dialog = None
     model.last_action = command.action
     model.refresh()
 

@@ -30,17 +30,16 @@ class When(Enum):
     WITH_COACH = auto()
 
 
-def refusal(model: Model, who: Who, when: When) -> Phrase | None:
+def refusal(model: Model, who: Who, when: When = When.ANY_TIME) -> Phrase | None:
     """Return why the player may not use such an action now, or None if they may."""
     return _wrong_person(model, who) or _wrong_time(model, when)
 
 
 def between_games(model: Model) -> bool:
     """Return whether the player has no game of their own going on, and can ask for one."""
-    table = model.state.table
-    if table is None or model.session.config.guided:
+    if model.state.table is None or model.session.config.guided:
         return False
-    return not table.playing or table.seat is None
+    return not model.in_own_game
 
 
 def can_review(model: Model) -> bool:

@@ -209,9 +209,9 @@ def _other_people(model: Model, table: TableInfo) -> list[str]:
     return [name for name in names if name != model.state.name]
 
 
-def _leave(model: Model, table: TableInfo) -> list[Block]:
+def _leave(model: Model, _table: TableInfo) -> list[Block]:
     blocks: list[Block] = []
-    if table.playing and table.seat is not None:
+    if model.may_still_lose:
         blocks.append(Paragraph(tr("A bot finishes your game, and a loss counts for you.")))
     leave = replace(button(model, "quit", label=tr("Leave")), kind="danger")
     return [*blocks, Buttons([button(model, "close_dialog"), leave])]

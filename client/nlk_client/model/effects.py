@@ -10,11 +10,12 @@ from typing import TypeAlias
 from nlk_client import i18n
 from nlk_client.i18n import Phrase, later, tr
 from nlk_client.model import table_form
+from nlk_client.model.conditions import Who, refusal
 from nlk_client.model.controls import Command, Refused
 from nlk_client.model.model import Model, OpenDialog
 from nlk_client.model.moves import chosen_move
 from nlk_client.model.notices import Position
-from nlk_client.state.client import name_to_join
+from nlk_client.state.client import empty_seats, name_to_join
 from nlk_client.state.game import Aids
 from nlk_client.text.notation import as_latin_keys
 from nlk_client.text.rules import Lessons
@@ -36,19 +37,19 @@ def sends(request: Request) -> Effect:
     return lambda model, _command: model.request(request)
 
 
-def opens(name: str, *lists: Request, stays_open: bool = False) -> Effect:
+def opens(name: str, *lists: Request) -> Effect:
     """Return the effect that opens this dialog, and asks the host for these lists for it."""
 
     def effect(model: Model, _command: Command) -> None:
         # A host that nobody else can reach has nothing to list that the table does not show.
         wanted = () if model.session.config.alone else lists
-        model.open_dialog(OpenDialog(name, stays_open, wanted=deque(wanted)))
+        model.open_dialog(OpenDialog(name, wanted=deque(wanted)))
 
     return effect
 
 
 def nothing(_model: Model, _command: Command) -> None:
-    """Do nothing but what every command does: show that the player is there, and close a dialog."""
+    """Do only what every command does, which is to show that the player is there."""
 
 
 # Playing.
@@ -173,6 +174,10 @@ def deal_now(model: Model, _command: Command) -> None:
 
 
 def fill(model: Model, command: Command) -> None:
+    assert model.state.table
+    # At a full table this only gets the player ready, which a lock does not forbid.
+    if empty_seats(model.state.table) and (reason := refusal(model, Who.TABLE_CHANGER)):
+        raise Refused(reason)
     model.request(*model.state.fill_and_ready(_bot_for(model, command)))
 
 
@@ -280,7 +285,3 @@ def set_hints(model: Model, command: Command) -> None:
     if word not in ("on", "off", tr("on"), tr("off")):
         raise Refused(later("Type hints on, or hints off."))
     model.request(requests.Hints(off=word in ("off", tr("off"))))
-
-
-def close_dialog(model: Model, _command: Command) -> None:
-    model.dialog = None

@@ -33,6 +33,7 @@ from nlk_net.protocol import requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
     Error,
+    Left,
     Pong,
     Prompt,
     Said,
@@ -53,7 +54,6 @@ class OpenDialog:
     """Which dialog is open, and what has come for it. `dialogs.build` makes its blocks."""
 
     name: str
-    stays_open: bool = False  # Other dialogs close when one of their buttons is pressed.
     asked_for: bool = True  # The final standings of a match open by themselves.
     problem: Words = ""
     lists: list[Tables | Standings] = field(default_factory=list)
@@ -62,6 +62,11 @@ class OpenDialog:
 
 
 class Model:
+    """Follows a session's news into a scene and notices, and does what the actions ask of it.
+
+    Every change ends in `refresh`, which has the presenter draw again.
+    """
+
     def __init__(self, session: Session, display: Display, style: Style) -> None:
         self.session = session
         self.state = session.state
@@ -79,7 +84,6 @@ class Model:
 
         self.last_action = ""
         self.unanswered = 0  # This counts the requests that the host has not yet served.
-        self.hint_pending = False
         self.leaving = False
         # Trio's clock is read through this, which also works from Textual's side.
         self.now = trio.lowlevel.current_clock().current_time
@@ -92,6 +96,7 @@ class Model:
         self._timed_out = False
         self._last_prompt: Prompt | None = None
         self._hint: Hint | None = None
+        self._prompt_searched: Prompt | None = None
         self._reviewing = trio.CancelScope()
         self._lesson_on_move: Phrase | None = None
         self._unread_lessons: deque[Phrase] = deque()
@@ -101,6 +106,22 @@ class Model:
     def shown(self) -> Scene:
         """Return the coach's scene if it is in front, or else the table's."""
         return self.board.scene if self.board else self.scene
+
+    @property
+    def in_own_game(self) -> bool:
+        """Return whether the player has a seat in a game that is going on."""
+        table = self.state.table
+        return table is not None and table.playing and table.seat is not None
+
+    @property
+    def may_still_lose(self) -> bool:
+        """Return whether leaving now would hand a bot a game that the player has not survived."""
+        game = self.state.game
+        return self.in_own_game and not (game and (game.ended or game.seat in game.out))
+
+    @property
+    def hint_pending(self) -> bool:
+        return self.scene.prompt is not None and self.scene.prompt is self._prompt_searched
 
     async def run(self) -> None:
         """Follow the session until the player leaves or their games are over.
@@ -187,10 +208,8 @@ class Model:
         self._ask_for_next_list()
 
     def give_hint(self) -> None:
-        assert self.scene.prompt
-        assert self.scene.game
         if not self.hint_pending:
-            self.hint_pending = True
+            self._prompt_searched = self.scene.prompt
             self._to_start.send_nowait(self._give_hint)
 
     def start_review(self) -> None:
@@ -225,16 +244,18 @@ class Model:
             nursery.start_soon(task)
 
     async def _give_hint(self) -> None:
-        scene = self.scene
+        scene, hint = self.scene, self._hint
         prompt, game = scene.prompt, scene.game
-        if prompt and game and not (self._hint and self._hint.prompt is prompt):
-            self._hint = await hint_for(prompt, game, self.session.searcher)
-        self.hint_pending = False
-        if self._hint and self._hint.prompt is scene.prompt:  # The game may have moved on.
-            self._lesson_on_move = None
-            self.say(Phrase(self._hint.words, scene.style))
-            scene.suggested = self._hint.move
-            scene.hints_given += 1
+        if prompt is None or game is None:
+            return
+        if hint is None or hint.prompt is not prompt:
+            hint = await hint_for(prompt, game, self.session.searcher)
+        if scene.prompt is not prompt:
+            return  # The game has moved on meanwhile.
+        self._hint, self._prompt_searched, self._lesson_on_move = hint, None, None
+        self.say(Phrase(hint.words, scene.style))
+        scene.suggested = hint.move
+        scene.hints_given += 1
         self.refresh()
 
     async def _review(self, board: CoachBoard, game: GameState, scope: trio.CancelScope) -> None:
@@ -268,6 +289,8 @@ class Model:
         match news:
             case Welcome():
                 self._welcomed(news)
+            case Left():
+                self._forget_game()
             case Arrival():
                 self._arrived(news)
             case TableInfo():
@@ -292,7 +315,12 @@ class Model:
         self.unanswered = 0
         self._ask_for_next_list()
         if welcome.table is None:
-            self._close_prompt()
+            self._forget_game()
+
+    def _forget_game(self) -> None:
+        self._close_prompt()
+        self.scene.waiting = self.scene.deadline = None
+        self.scene.latest = []
 
     def _arrived(self, arrival: Arrival) -> None:
         table, before = arrival.table, self._told_table

@@ -98,7 +98,10 @@ class GameApp(FrameApp):
 
     async def act(self, target: Target) -> None:
         model = self.model
-        command = self.keyboard.command_for(target, with_coach=model.board is not None)
+        command = None
+        # A digit that comes too soon must not even move the selection.
+        if not (self.guarded and isinstance(target, KeyPress) and target.key.isdigit()):
+            command = self.keyboard.command_for(target, with_coach=model.board is not None)
         if command is None or (self.guarded and _answers_a_question(command)):
             command = Command("present")
         elif command.action == "say":
@@ -149,9 +152,7 @@ class GameApp(FrameApp):
         """One key is easily hit by mistake, and `q` also closes the help and the review."""
         if self._asked_to_quit or self.model.session.config.hosting:
             return False  # The model itself asks a host once more.
-        game = self.model.scene.running
-        in_game = game is not None and game.seat is not None and game.seat not in game.out
-        return in_game or self._q_closed_something
+        return self.model.may_still_lose or self._q_closed_something
 
     async def _perform(self, command: Command) -> None:
         perform(self.model, command)

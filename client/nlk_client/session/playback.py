@@ -120,11 +120,6 @@ class Playback(Generic[Own]):
         self.pace = pace
         self._changed.set()
 
-    async def wait(self) -> None:
-        """Wait until something has come, whether it is due or not."""
-        while not (self._backlog or self._urgent or self._failure):
-            await self._wait_for_change()
-
     async def next(self) -> Reply | Own:
         """Wait until the first item is due, and return it."""
         await trio.lowlevel.checkpoint()

@@ -29,6 +29,7 @@ from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
     Error,
     Events,
+    Left,
     Pong,
     Prompt,
     Reply,
@@ -80,6 +81,7 @@ class Decision:
 News: TypeAlias = (
     Welcome
     | Arrival
+    | Left
     | TableInfo
     | Happened
     | Decision
@@ -204,9 +206,8 @@ class Session:
             case Welcome():
                 self._welcomed(reply)
                 return reply
-            case replies.Left():
+            case Left():
                 self._forget_table()
-                return None
             case TableInfo():
                 return await self._table(reply)
             case Events():

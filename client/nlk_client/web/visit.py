@@ -91,9 +91,8 @@ class Visit:
             perform(self.model, command)
 
     def redraw(self) -> None:
-        table = self.model.scene.table
-        in_game = table is not None and table.playing and table.seat is not None
-        if table and self._wanted:
+        in_game = self.model.in_own_game
+        if self.model.scene.table and self._wanted:
             if not in_game:
                 self.model.join(self._wanted)
             self._wanted = None
