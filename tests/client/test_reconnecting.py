@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 import trio
 
-from nlk_client import ClientError, Reconnecting, connect
+from nlk_client import ClientError, Reconnecting, connect, play_bot
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
@@ -213,3 +213,29 @@ async def test_an_abandoned_hello_that_is_served_late_does_not_end_the_client(au
 async def come_back_up(net):
     await trio.sleep(2)
     net.down = False
+
+
+async def test_chat_that_was_missed_is_shown_and_no_line_twice(autojump_clock):
+    async with network() as net, person(net) as ann, person(net.host, "Bob") as bob:
+        await bob.type("say again")
+        for missed in ("again", "later"):
+            net.cut()
+            await bob.type(f"say {missed}")
+            net.down = False
+            await trio.sleep(20)
+        assert ann.text.count("Reconnected.") == 2
+        said = [line for line in ann.shown if line.startswith("<Bob>")]
+        assert said == ["<Bob> again", "<Bob> again", "<Bob> later"]
+
+
+async def test_a_scripts_bot_logs_a_lost_and_a_regained_host(autojump_clock, caplog):
+    async with network() as net, trio.open_nursery() as nursery:
+        nursery.start_soon(play_bot, normal, net)
+        await trio.sleep(1)
+        net.cut()
+        await trio.sleep(20)
+        assert caplog.messages == ["The host has stopped answering. Reconnecting..."]
+        net.down = False
+        await trio.sleep(5)
+        assert caplog.messages[1:] == ["Reconnected."]
+        nursery.cancel_scope.cancel()

@@ -132,3 +132,16 @@ def test_a_replayed_game_keeps_its_own_rules_when_the_tables_have_changed():
     ann.say("configure", rules={"direction": "mixed"})
     assert verdict(state, rig.resume(ann).heard) is Verdict.FAIR
     assert (state.rules.direction, state.game.rules.direction) == ("mixed", "anticlockwise")
+
+
+def test_a_replay_gives_the_seat_though_the_players_name_and_seat_have_changed():
+    rig = Rig(players=4, admin_token="operator")
+    ann, bob, *_ = rig.seat("ABCD")
+    rig.play()
+    bob.drop()
+    ann.say("leave")
+    rig.connect().say("admin", token="operator", action="release", target="B")
+    bob, state = rig.resume(bob), ClientState()
+    state.name = bob.last("welcome")["name"]
+    list(follow(state, bob.heard))
+    assert (state.name, state.table.seat, state.game.seat) == ("B 2", 0, 1)

@@ -35,17 +35,23 @@ class Score(NamedTuple):
 
 
 class Report:
-    """Keeps a bot's score, passes lines about its games to `show`, and saves them in `folder`."""
+    """Keeps a bot's score, passes lines about its games to `show`, and saves them in `folder`.
+
+    Lines about a lost and a regained host go to `warn` instead, if it is given.
+    """
 
     def __init__(
         self,
         show: Callable[[str], object] | None = None,
         encoding: str = "utf-8",
         folder: Path | None = None,
+        warn: Callable[[str], object] | None = None,
     ) -> None:
         self.score = Score(0, 0)
         self._advised_on_host = False
         self._write = show
+        self._warn = warn or self._show
+        self._link_is_lost = False
         self._style = Style(encoding)
         self._folder = folder
         self._failures_seen: set[tuple[str, str]] = set()
@@ -61,12 +67,16 @@ class Report:
             self._show("Waiting for a seat.")
 
     def welcomed(self, welcome: Welcome) -> None:
+        if self._link_is_lost:
+            self._link_is_lost = False
+            self._warn("Reconnected.")
         if not self._advised_on_host and (advice := advice_on_host(welcome)):
             self._advised_on_host = True
             self._show(str(advice))
 
     def lost_link(self, reason: str) -> None:
-        self._show(f"{reason} Reconnecting...")
+        self._link_is_lost = True
+        self._warn(self._style.text(f"{reason} Reconnecting..."))
 
     def failed(self, failure: BotFailure) -> None:
         """Report a failure, in full only the first time for each place in the bot's code."""

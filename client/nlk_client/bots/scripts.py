@@ -1,6 +1,7 @@
 """Running a bot from its author's own script."""
 
 import inspect
+import logging
 import os
 from collections.abc import Awaitable, Callable
 from functools import partial, wraps
@@ -18,6 +19,8 @@ from nlk_net.io.bot_names import name_for
 from nlk_net.io.positions import where_and_how_to_retry
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Join
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 _RECONNECT_SECONDS = 120
@@ -37,9 +40,10 @@ async def play_bot(
 
     `bot` is a function, or a class or an object with `choose`. The address, the table and the
     password default to NLK_ADDRESS, NLK_TABLE and NLK_PASSWORD, or else `localhost` and `main`.
+    A lost and a regained host are logged as warnings.
     """
     source = _file_of(bot)
-    report = Report()
+    report = Report(warn=log.warning)
     address = address or os.environ.get("NLK_ADDRESS") or "localhost"
     if isinstance(address, str):
         address = Address.parse(address)

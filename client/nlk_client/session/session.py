@@ -18,6 +18,7 @@ from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.playback import Playback
 from nlk_client.session.recorder import Recorder
 from nlk_client.session.searcher import Searcher
+from nlk_client.state.chat import HeardChat
 from nlk_client.state.client import ClientState
 from nlk_client.state.game import GameState
 from nlk_client.text.host_errors import advice_on_host
@@ -124,6 +125,7 @@ class Session:
         self._arriving = True
         self._resumed = False
         self._advised_on_host = False
+        self._heard_chat = HeardChat()
         self._latest_table: TableInfo | None = None  # It is ahead of the state, which is paced.
 
     @property
@@ -177,7 +179,14 @@ class Session:
             case Reconnecting(reason):
                 self.offline = reply
                 self.playback.put_first(later("{reason} Reconnecting...", reason=reason))
-            case Said() | Tables() | Standings():
+            case Said():
+                self._heard_chat.add(reply)
+                self.playback.put_first(reply)
+            case replies.RecentChat():
+                # These wait their turn, so that they come after the news of the return.
+                for said in self._heard_chat.catch_up(reply):
+                    self.playback.put(said)
+            case Tables() | Standings():
                 self.playback.put_first(reply)  # These do not wait behind the moves.
             case Welcome():
                 self.offline = None

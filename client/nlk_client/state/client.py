@@ -172,7 +172,7 @@ class ClientState:
         for event in message.events:
             try:
                 if isinstance(event, Dealt):
-                    self._start_game(event)
+                    self._start_game(event, message)
                 if self.game is None or self._referee is None:
                     raise ValueError("no deal")
                 self._referee.check(event)
@@ -195,31 +195,31 @@ class ClientState:
             raise garbled("it offered impossible moves")
         return game
 
-    def _start_game(self, dealt: Dealt) -> None:
+    def _start_game(self, dealt: Dealt, message: Events) -> None:
         if self.table is None:
             raise ValueError("no table")
+        seat = self._own_seat(dealt, message, self.table)
         if self.game is not None and self.game.dealt.game == dealt.game:
             self.followed = True
-            self._start_game_again(dealt, self.table, self.game)
+            self._start_game_again(dealt, seat, self.game)
         else:
             self.followed = False
-            self._start_new_game(dealt, self.table)
+            self._start_new_game(dealt, seat, self.table)
         assert self.game
         # A deal need not name its rules, and the table's may have changed since its game ended.
         rules_are_certain = bool(dealt.rules) or self.table.playing
         knows_rules = rules_are_certain and knows_all_rules(self.game.options)
         self._referee = Referee(self.game, knows_rules=knows_rules)
 
-    def _start_game_again(self, dealt: Dealt, table: TableInfo, old: GameState) -> None:
+    def _start_game_again(self, dealt: Dealt, seat: int | None, old: GameState) -> None:
         """Go back to the deal of the game that we were following, to apply its replay."""
         self._events_seen = max(self._events_seen, len(old.events))
-        seat = old.seat if table.seat is None else self._own_seat(dealt, table)
-        self.game = GameState(dealt, seat, dealt.rules or old.options)
+        self.game = GameState(dealt, old.seat if seat is None else seat, dealt.rules or old.options)
         self.game.levels = old.levels
 
-    def _start_new_game(self, dealt: Dealt, table: TableInfo) -> None:
+    def _start_new_game(self, dealt: Dealt, seat: int | None, table: TableInfo) -> None:
         self._events_seen = 0
-        self.game = GameState(dealt, self._own_seat(dealt, table), dealt.rules or table.rules)
+        self.game = GameState(dealt, seat, dealt.rules or table.rules)
         if tuple(player.name for player in table.players) == dealt.names:
             self.game.levels = tuple(_level_for_record(player) for player in table.players)
         seated = self.game.seat is not None
@@ -243,7 +243,9 @@ class ClientState:
             return self._last_cut
         return None
 
-    def _own_seat(self, dealt: Dealt, table: TableInfo) -> int | None:
+    def _own_seat(self, dealt: Dealt, message: Events, table: TableInfo) -> int | None:
+        if message.replay and message.n is not None:
+            return message.seat  # A host that numbers its events also says which seat was ours.
         if table.playing:
             return table.seat
         # This is the replay of a game that is over, and the seats may have closed up since.

@@ -9,10 +9,10 @@ a client cannot take a line from after a restart for one that it has already sho
 import secrets
 from typing import NamedTuple
 
+from nlk_net.protocol.limits import MAX_RECENT_CHAT
 from nlk_net.protocol.replies import ChatLine, Said
 from nlk_server.table.player import Player
 
-LINES_KEPT = 20
 CHARACTERS_KEPT = 2000  # This bounds the memory of a host whose every table is full of long lines.
 
 
@@ -35,7 +35,7 @@ class ChatLog:
         entries = self._entries
         entries.append(_Entry(self.lines_said, speaker.account, line))
         self.lines_said += 1
-        del entries[:-LINES_KEPT]
+        del entries[:-MAX_RECENT_CHAT]
         while sum(len(entry.line.text) for entry in entries) > CHARACTERS_KEPT:
             del entries[0]
         return Said(line.name, text, seat, line.id)
