@@ -28,11 +28,13 @@ const address = args.shift() || NLK_ADDRESS || "localhost:7000";
 const [, ipv6, host, port] = address.match(/^(?:\[(.+)\]|([^:]+)):(\d+)$/) ?? [];
 if (args.length || !port || Number(port) > 65535) fail("Usage: node bot.mjs [HOST:PORT] [GAMES]");
 
-const socket = net.connect({ host: ipv6 ?? host, port: Number(port), noDelay: true });
-let unread = Buffer.alloc(0);
+/** @type {net.Socket} */ let socket;
+/** @type {string | undefined} */ let token; // With it, we keep our seat on a new connection.
 /** @type {Message} */ let table; // The latest `table` message.
-/** @type {Message} */ let previous; // The latest of any type.
-let played = 0;
+/** @type {Message | undefined} */ let previous; // The latest of any type on this connection.
+/** @type {{id: string, seat?: number}} */ let game;
+let hasLeft = false;
+const counted = new Set(); // The ids of our finished games, since a replay may repeat one.
 
 /** @param {Message} message */
 function send(message) {
@@ -51,35 +53,54 @@ function handle(message) {
     if (message.re === "join") fail(message.message); // The host would leave us connected, idle.
     console.error(message.message);
   }
-  /** @type {Message[]} */ const events = message.type === "events" ? message.events : [];
-  const ended = events.find(({ type }) => type === "ended");
-  // We have no seat while we wait for the next game, and seat 0 is a seat.
-  if (ended && table.seat != null) {
-    played += 1;
-    console.log(`Game ${played}: ${ended.loser === table.seat ? "lost" : "survived"}.`);
-    send({ type: played < games ? "ready" : "leave" }); // Leaving frees the seat at once.
+  if (message.type === "welcome") token = message.token;
+  for (const event of message.type === "events" ? message.events : []) {
+    // A replayed game may be over, and we may sit elsewhere by now.
+    if (event.type === "dealt") {
+      game = { id: event.game, seat: message.replay ? message.seat : table.seat };
+    }
+    // We have no seat while we wait for the next game, and seat 0 is a seat.
+    if (event.type === "ended" && game.seat != null && !counted.has(game.id)) {
+      counted.add(game.id);
+      console.log(`Game ${counted.size}: ${event.loser === game.seat ? "lost" : "survived"}.`);
+      send({ type: counted.size < games ? "ready" : "leave" }); // Leaving frees the seat at once.
+    }
   }
-  if (message.type === "left") socket.end();
+  if (message.type === "left") {
+    hasLeft = true;
+    socket.end();
+  }
 }
 
-socket.on("data", (chunk) => {
-  // TCP is a stream: a chunk may hold part of a frame, or several frames.
-  unread = Buffer.concat([unread, chunk]);
-  while (unread.length >= 4) {
-    const end = 4 + unread.readUInt32BE(0);
-    if (end > 4 + 2 ** 20) fail(`${address} is not an NLK host.`);
-    if (unread.length < end) break;
-    handle(decode(unread.subarray(4, end)));
-    unread = unread.subarray(end);
-  }
-});
-socket.on("error", (error) => fail(`No connection to ${address}: ${error.message}`));
-socket.on("end", () => {
-  if (played === games || (table && games === Infinity)) return;
-  if (previous?.type === "error") process.exit(1); // The host has said why.
-  fail("The host closed the connection.");
-});
+function connect() {
+  let unread = Buffer.alloc(0);
+  previous = undefined;
+  socket = net.connect({ host: ipv6 ?? host, port: Number(port), noDelay: true });
+  socket.on("data", (chunk) => {
+    // TCP is a stream: a chunk may hold part of a frame, or several frames.
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.length >= 4) {
+      const end = 4 + unread.readUInt32BE(0);
+      if (end > 4 + 2 ** 20) fail(`${address} is not an NLK host.`);
+      if (unread.length < end) break;
+      handle(decode(unread.subarray(4, end)));
+      unread = unread.subarray(end);
+    }
+  });
+  socket.on("error", (error) => {
+    if (!previous) fail(`No connection to ${address}: ${error.message}`);
+  });
+  socket.on("close", () => {
+    if (counted.size === games || hasLeft) return;
+    if (!previous) fail("The host closed the connection.");
+    // A host that hangs up on purpose says why in an error.
+    if (previous?.type !== "error") setTimeout(connect, 1000);
+    else if (!table || games !== Infinity) process.exit(1);
+  });
+  const password = NLK_PASSWORD;
+  send({ type: "hello", protocol: 1, name: "JavaScript", bot: true, token, password });
+  send({ type: "join", table: NLK_TABLE || "main" });
+  send({ type: "ready" });
+}
 
-send({ type: "hello", protocol: 1, name: "JavaScript", bot: true, password: NLK_PASSWORD });
-send({ type: "join", table: NLK_TABLE || "main" });
-send({ type: "ready" });
+connect();

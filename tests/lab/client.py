@@ -39,7 +39,7 @@ if "curious" in flaws:
     send(type="chat", text="hello")
     send(type="configure", players=9)
 send(type="ready")
-turns = 0
+turns = number = 0
 while True:
     message = receive()
     heard.add(kind := message["type"])
@@ -59,6 +59,9 @@ while True:
         assert "needs-seat" not in flaws or message["seat"]
     if kind == "error" and "timid" in flaws:
         sys.exit(message["message"])
+    if kind == "events":
+        assert message["n"] in (0, number)
+        number = message["n"] + len(message["events"])
     for event in message.get("events", []):
         assert "strict-events" not in flaws or event["type"] in EVENTS
         if event["type"] == "ended":

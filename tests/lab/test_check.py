@@ -75,6 +75,10 @@ async def test_a_client_that_falls_silent_is_given_up(monkeypatch):
     assert "It did not " in (await checked([*CLIENT, "hangs"], "4 seats", patience=0.2))[1]
 
 
+async def test_an_unknown_event_leaves_no_gap_in_the_numbers():
+    assert (await checked(CLIENT, "unknown events"))[0]
+
+
 async def test_a_slow_client_is_helped_to_the_end(monkeypatch):
     monkeypatch.setattr(relay, "HURRY_AFTER_SECONDS", 0)
     assert (await checked([*CLIENT, "three-turns"], "4 seats"))[0]
@@ -91,14 +95,49 @@ async def test_nlk_bot_resumes(tmp_path, monkeypatch):
     assert (await checked([*NLK, "bot"], "resuming"))[1].startswith("ok")
 
 
+async def test_the_protocols_own_bot_knows_that_it_lost_though_its_seat_has_changed():
+    _, report = await checked(
+        [sys.executable, "-c", code_block("protocol.md", "python")], "changed seat"
+    )
+    assert report.startswith("ok")
+    assert "It printed: Game over. Lost." in report
+
+
+async def test_nlk_bot_knows_that_it_lost_though_its_seat_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setenv("NLK_HOME", str(tmp_path))
+    monkeypatch.setattr(run, "_LATER_OUTPUT_LINES", 30)
+    _, report = await checked([*NLK, "bot"], "changed seat")
+    assert report.startswith("ok")
+    assert "Lost 1 of 1." in report
+
+
+async def test_a_client_that_keeps_its_first_seat_is_found():
+    bot = code_block("protocol.md", "python")
+    on_turn = 'if message["type"] == "turn":\n'
+    flawed = bot.replace(on_turn, on_turn + '            assert message["view"]["seat"] == 3\n')
+    _, report = await checked([sys.executable, "-c", flawed], "changed seat")
+    assert report.startswith("no changed seat")
+    assert "AssertionError" in report
+
+
 def test_a_command_that_cannot_run_is_one_line(nlk):
     assert "no quotes around them all" in nlk.fails("check", "--", "node bot.mjs")
 
 
-@pytest.mark.skipif(
+needs_node = pytest.mark.skipif(
     not (shutil.which("node") and (JAVASCRIPT / "node_modules").exists()),
     reason="needs Node.js, and `npm install` in examples/javascript",
 )
+
+
+@needs_node
+async def test_the_javascript_bot_knows_that_it_lost_though_its_seat_has_changed():
+    _, report = await checked(["node", str(JAVASCRIPT / "bot.mjs")], "changed seat")
+    assert report.startswith("ok")
+    assert "It printed: Game 1: lost." in report
+
+
+@needs_node
 def test_the_javascript_bot_plays_at_a_real_host(nlk):
     host = nlk.host("--players", 4, "--bots", 3)
     bot = nlk.spawn(["node", JAVASCRIPT / "bot.mjs", "3"], NLK_ADDRESS=host.address)

@@ -83,8 +83,10 @@ class Observer:
             case {"type": "turn", "turn": number}:
                 self.turns += 1
                 self._expect(f"answer turn {number}")
-            case {"type": "events", "events": [*_, {"type": "ended"}]} if "replay" not in message:
-                self._game_ended()
+            case {"type": "events", "events": [*_, {"type": "ended"}]}:
+                ended_while_away = self.scenario.changes_seat and self.games == 0
+                if ended_while_away or "replay" not in message:
+                    self._game_ended()
 
     def _game_ended(self) -> None:
         self.games += 1

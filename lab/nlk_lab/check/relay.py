@@ -8,6 +8,7 @@ merged with its neighbours.
 
 The relay also speaks to the host in the client's name. It adds the bots when the client is to sit
 down first, and it finishes the games of a client that thinks for long, to keep the check short.
+To change the client's seat, it loses the game for it, and replaces the bot in seat 0.
 """
 
 from contextlib import suppress
@@ -21,7 +22,7 @@ from nlk_net.bots.yardstick import yardstick
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader, frame, framed
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REQUEST_BYTES
-from nlk_net.protocol.requests import AddBot, Move
+from nlk_net.protocol.requests import AddBot, Move, RemoveBot, Unready
 from nlk_net.protocol.tracing import Tracer
 
 # After this long, a client plays only the first few turns of each game itself.
@@ -45,8 +46,10 @@ class Relay:
         self._sending_to_host = trio.Lock()
         self._hurry_at = trio.current_time() + HURRY_AFTER_SECONDS
         self._must_add_bots = self._scenario.sits_first
+        self._is_changing_seat = False  # Meanwhile the client neither hears nor is heard.
         self._unsent = b""
         self._pauses = 0
+        self._events_added = 0  # The scenario has put this many into the present game.
 
     async def run(self) -> None:
         self._observer.connected()
@@ -63,7 +66,8 @@ class Relay:
                 self._tracer.from_client(bytes(data))
                 # Only whole frames are passed on, because the relay's own go between them.
                 for body in frames.feed(bytes(data)):
-                    await self._send_to_host(framed(body))
+                    if not self._is_changing_seat:
+                        await self._send_to_host(framed(body))
         except Refusal as refusal:
             self._observer.fail(f"It sent a bad frame. {refusal.message}")
         except _STREAM_GONE:
@@ -79,6 +83,13 @@ class Relay:
                 is_turn = message["type"] == "turn"
                 if message["type"] == "table" and self._must_add_bots:
                     await self._add_bots()
+                if is_turn and self._scenario.changes_seat and not self._observer.was_cut:
+                    self._is_changing_seat = True
+                if self._is_changing_seat:
+                    if await self._change_seat(message):
+                        self._observer.cut()
+                        return
+                    continue
                 if is_turn and self._is_time_to_cut():
                     self._observer.cut()
                     return
@@ -99,6 +110,19 @@ class Relay:
         self._must_add_bots = False
         await self._send_to_host(frame(AddBot()) * (self._scenario.players - 1))
 
+    async def _change_seat(self, message: Fields) -> bool:
+        """Take the next step towards another seat, and return whether the client has one."""
+        match message:
+            case {"type": "turn", "turn": number, "legal": legal}:
+                # The last move is the worst: it takes, or passes. An early `ready` is undone,
+                # since the next game must wait for the client's return.
+                await self._send_to_host(frame(Unready()) + frame(Move(number, legal[-1])))
+            case {"type": "events", "events": [*_, {"type": "ended"}]}:
+                await self._send_to_host(frame(RemoveBot(seat=0)) + frame(AddBot()))
+            case {"type": "table", "players": players, "seat": seat}:
+                return len(players) == self._scenario.players and seat != len(players) - 1
+        return False
+
     async def _move_for_client(self, turn: Fields) -> None:
         move = yardstick(turn["legal"], turn["view"].get("trump"))
         await self._send_to_host(frame(Move(turn["turn"], move)))
@@ -115,8 +139,19 @@ class Relay:
             await self._send_unsent()
         return bytes(await self._host.receive_some())
 
+    def _rewrite(self, message: Fields) -> list[Fields]:
+        """Rewrite a message as the scenario asks, and keep the events' numbers true."""
+        if message.get("n") == 0:
+            self._events_added = 0
+        if "n" in message:
+            message["n"] += self._events_added
+        events_before = len(message.get("events", ()))
+        messages = self._scenario.rewrite(message)
+        self._events_added += len(message.get("events", ())) - events_before
+        return messages
+
     async def _pass_to_client(self, message: Fields) -> None:
-        frames = [framed(msgpack.packb(fields)) for fields in self._scenario.rewrite(message)]
+        frames = [framed(msgpack.packb(fields)) for fields in self._rewrite(message)]
         # The frames are traced first, because the observer keeps none after it has seen a fault.
         for data in frames:
             self._tracer.from_host(data)

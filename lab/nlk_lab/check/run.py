@@ -97,7 +97,10 @@ class _Report:
         is_optional = scenario.resumes
         name = f"{scenario.name} (optional)" if is_optional else scenario.name
         if not outcome.problem:
-            return [f"ok    {name}"]
+            details = textwrap.wrap(scenario.remark, _TEXT_WIDTH)
+            if details:
+                details += _printed(outcome, _LATER_OUTPUT_LINES)
+            return [f"ok    {name}", *_indented(details, 6)]
         heading = f"no    {name}" if is_optional else f"FAIL  {name}"
         first = self._outcomes[self._scenarios[0].name]
         if outcome is not first and outcome.problem == first.problem:
@@ -105,11 +108,16 @@ class _Report:
         details = textwrap.wrap(outcome.problem, _TEXT_WIDTH)
         if outcome.frames:
             details += ["Last frames (> the client, < the host):", *_indented(outcome.frames)]
-        last_output = outcome.output.strip().splitlines()[-self._output_lines :]
-        if last_output:
-            details += ["It printed:", *_indented(last_output)]
+        details += _printed(outcome, self._output_lines)
         details += textwrap.wrap(f"Advice: {scenario.advice}", _TEXT_WIDTH)
         return [heading, *_indented(details, 6)]
+
+
+def _printed(outcome: Outcome, most_lines: int) -> list[str]:
+    last_output = outcome.output.strip().splitlines()[-most_lines:]
+    if not last_output:
+        return []
+    return ["It printed:", *_indented(last_output)]
 
 
 def _indented(lines: Sequence[str], spaces: int = 2) -> list[str]:

@@ -79,6 +79,9 @@ class Scenario:
     delivery: Literal["whole", "split", "merged"] = "whole"
     excused: tuple[Code, ...] = ()  # These errors from the host do not fail the client.
     resumes: bool = False  # The connection is cut once. A client need not pass such a scenario.
+    # While the client is away, it loses its game and then moves one seat down.
+    changes_seat: bool = False
+    remark: str = ""  # It is shown with the client's output if the client passes.
 
 
 SCENARIOS = [
@@ -153,5 +156,17 @@ SCENARIOS = [
         '`hello`. See "Coming back" in protocol.md.',
         excused=(Code.STALE_TURN,),
         resumes=True,
+    ),
+    Scenario(
+        "changed seat",
+        "Come back with your `token`. A game may have ended meanwhile, so send `ready` again. Your "
+        "seat in a replay is the replay's `seat`, and in the next game that of the latest `table`. "
+        'See "Replays" in protocol.md.',
+        games=2,
+        excused=(Code.STALE_TURN,),
+        resumes=True,
+        changes_seat=True,
+        remark="It lost its first game in seat 3 while it was away, and came back to seat 2. "
+        "If it keeps a score, see that it counted that loss.",
     ),
 ]
