@@ -3,8 +3,8 @@
 import random
 import statistics
 import time
-from pathlib import Path
 
+import psutil
 import trio
 
 from benchmarks.processes import free_port, resident_kib, running_host
@@ -15,7 +15,10 @@ SECONDS = 90
 
 
 async def _play(page: Page, waits: list[float]) -> None:
-    """A wait lasts from the tap until the page is sent the cards' new places."""
+    """Play game after game, and note each wait.
+
+    A wait lasts from the tap until the page is sent the cards' new places.
+    """
     while True:
         await page.until(lambda _: page.moves or "ready" in page.actions)
         if not page.moves:
@@ -26,9 +29,10 @@ async def _play(page: Page, waits: list[float]) -> None:
             await page.tap("hint")
         with trio.move_on_after(random.uniform(0.5, 1.5)):
             await page.until(lambda _: False)
-        move, started = next(m for m in page.moves if m["suggested"]), time.perf_counter()
+        move = next(offer for offer in page.moves if offer["suggested"])
+        started = time.perf_counter()
         await page.tap("move", move["move"], turn=move["turn"])
-        shows_it = "call" if move["move"] == "pass" else "seats"  # a pass moves no card
+        shows_it = "call" if move["move"] == "pass" else "seats"  # A pass moves no card.
         while shows_it not in await page.receive():
             pass
         waits.append(time.perf_counter() - started)
@@ -64,7 +68,6 @@ async def _measure(gateway: int, port: int) -> None:
 def web() -> None:
     port = free_port()
     with running_host("--web", "--web-port", str(port)) as (host, _):
-        (gateway,) = "".join(
-            map(Path.read_text, Path(f"/proc/{host}").glob("task/*/children"))
-        ).split()
-        trio.run(_measure, int(gateway), port)
+        children = psutil.Process(host).children()
+        (gateway,) = [child for child in children if "nlk_client.web.child" in child.cmdline()]
+        trio.run(_measure, gateway.pid, port)

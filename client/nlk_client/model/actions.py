@@ -8,7 +8,7 @@ rows stand in the order in which buttons and help are shown.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import TypeAlias
 
 from nlk_client.i18n import tr
@@ -24,7 +24,7 @@ from nlk_net.protocol.replies import TableInfo
 from nlk_net.text import mark
 
 
-class Place(Enum):
+class Place(StrEnum):
     """Where an action can have a button.
 
     Between games, both the screen and the page show the buttons of `TABLE`. The screen has room
@@ -678,10 +678,9 @@ def buttons(model: Model, *places: Place) -> list[Button]:
         return []
     offered = []
     for action in ACTIONS.values():
-        conditions = [action.places[place] for place in places if place in action.places]
-        if not conditions or refusal(model, action.who, action.when):
+        if action.places.keys().isdisjoint(places) or refusal(model, action.who, action.when):
             continue
-        if any(condition(model, table) for condition in conditions):
+        if any(action.places[place](model, table) for place in places if place in action.places):
             key = action.keys[0] if action.keys else action.key_in_dialog
             offered.append(Button(_label(model, action), action.name, "", key, action.kind))
     return offered
