@@ -9,11 +9,12 @@ from benchmarks.endurance import endurance
 from benchmarks.engine import engine
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
+from benchmarks.records import records
 from benchmarks.web import web
 
 _HOST = speed, crowds, hard_bots, nuisances, web, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
-BENCHMARKS = {run.__name__: run for run in (start, *_HOST, *_BOTS)}
+BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS)}
 
 names = sys.argv[1:] or list(BENCHMARKS)
 if any(name not in BENCHMARKS for name in names):

@@ -1,5 +1,6 @@
 """The player's saved games, and the one of them that a command is given."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,10 +21,15 @@ _NUMBER = re.compile(rf"({WATCHED_PREFIX}?)(\d{{1,9}})")
 
 
 def read_history(name: str | None) -> History:
+    # Records hold no cycles, and searching thousands of them would take a third of the time.
+    gc.disable()
     try:
         return history_of(games_folder(), name)
     except ClientError as error:
         raise click.ClickException(str(error)) from None
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def whose_games_lines(history: History) -> list[str]:

@@ -32,13 +32,14 @@ from nlk_net.game.shuffle import digest
 from nlk_net.io.files import Newer, write_atomically
 
 WATCHED_KEPT = 100
+_USUAL_BYTES = 32 * 1024
 _WATCHED_FOLDER = "watched"
 _FINISHED = ".jsonl"
 _UNFINISHED = ".unfinished"
 _OWN_NAME = re.compile(r"\d{8}-\d{6}-\d{6}-[0-9a-f]{12}\.jsonl")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SavedGame:
     path: Path
     record: Record
@@ -176,7 +177,11 @@ def _file_names(folder: Path) -> list[str]:
 def read(path: Path) -> bytes:
     """Return a file's bytes, up to one more than a record may have. Raises `OSError`."""
     with path.open("rb") as file:
-        return file.read(MAX_BYTES + 1)
+        # Asking for the limit at once would allocate megabytes for each small file.
+        data = file.read(_USUAL_BYTES)
+        if len(data) == _USUAL_BYTES:
+            data += file.read(MAX_BYTES + 1 - _USUAL_BYTES)
+        return data
 
 
 def fingerprint(events: Sequence[Event]) -> str:
@@ -237,8 +242,8 @@ def _without_repeats(newest_first: list[SavedGame]) -> list[SavedGame]:
         fuller = by_deal[saved.record.dealt, saved.record.header.seat]
         if not any(same_game(saved.record, other.record) for other in fuller):
             fuller.append(saved)
-            kept.add(saved.path)
-    return [saved for saved in newest_first if saved.path in kept]
+            kept.add(saved)
+    return [saved for saved in newest_first if saved in kept]
 
 
 def state_of(record: Record, events: int | None = None) -> GameState:

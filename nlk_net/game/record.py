@@ -49,6 +49,7 @@ class Header(_Stamp):
     ended: Ended | None = None  # how an unfinished record's game ended, if the host told us later
 
 
+_HEADER_DECODER = msgspec.json.Decoder(Header)
 _EVENT_DECODER = msgspec.json.Decoder(Event)
 _ENCODER = msgspec.json.Encoder()
 
@@ -131,13 +132,40 @@ def decode(data: bytes, say: Say = str.format) -> Record:
     """
     if len(data) > MAX_BYTES:
         raise BadRecord(1, say("a game record has at most {n} MiB.", n=MAX_BYTES >> 20), say)
-    lines = _lines_by_number(data, say)
-    header_number = min(lines, default=1)
-    header = _header(header_number, lines.pop(header_number, ""), say)
-    events = _events(lines, say)
+    header_number = 1
+    record = _decode_tidy(data)
+    if record is None:
+        lines = _lines_by_number(data, say)
+        header_number = min(lines, default=1)
+        header = _header(header_number, lines.pop(header_number, ""), say)
+        record = Record(header, _events(lines, say), list(lines))
+    _check_outline(record, header_number, say)
+    return record
+
+
+def _decode_tidy(data: bytes) -> Record | None:
+    """Return the record if its bytes are as nlk writes them, or else None.
+
+    This is a fast path for reading thousands of records. It cannot name the line of a fault.
+    """
+    first_line, _, rest = data.partition(b"\n")
+    try:
+        header = _HEADER_DECODER.decode(first_line)
+        events = _EVENT_DECODER.decode_lines(rest)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        return None
+    if header.format not in (FORMAT, UNFINISHED_FORMAT) or header.version != VERSION:
+        return None
+    if rest.count(b"\n") != len(events) or not rest.endswith(b"\n"):
+        return None
+    return Record(header, events, range(2, 2 + len(events)))
+
+
+def _check_outline(record: Record, header_number: int, say: Say) -> None:
+    """Check the first and last events, and the seats of whoever saved and whoever lost."""
+    header, events, lines = record.header, record.events, record.lines
     if events and not _is_deal(events[0]):
-        raise BadRecord(min(lines), say("this cannot follow from the lines before it."), say)
-    record = Record(header, events, list(lines))
+        raise BadRecord(lines[0], say("this cannot follow from the lines before it."), say)
     if not events or (header.format == FORMAT and not record.finished):
         last_number = max(lines, default=header_number)
         raise BadRecord(last_number, say("the record stops before the game ends."), say)
@@ -145,9 +173,8 @@ def decode(data: bytes, say: Say = str.format) -> Record:
     if header.seat not in seats:
         raise BadRecord(header_number, say("the game has no such seat."), say)
     if record.ended and record.ended.loser not in seats:
-        number = max(lines) if record.finished else header_number
+        number = lines[-1] if record.finished else header_number
         raise BadRecord(number, say("the game has no such seat."), say)
-    return record
 
 
 def _events(lines: dict[int, str], say: Say) -> list[Event]:
@@ -187,7 +214,7 @@ def _header(number: int, line: str, say: Say) -> Header:
         stamp = msgspec.json.decode(line, type=_Stamp)
         if stamp.format in (FORMAT, UNFINISHED_FORMAT):
             if stamp.version == VERSION:
-                return msgspec.json.decode(line, type=Header)
+                return _HEADER_DECODER.decode(line)
             if stamp.version > VERSION:
                 reason = say("a newer nlk wrote this record. Upgrade nlk to read it.")
                 raise NewerRecord(number, reason, say)
