@@ -26,3 +26,4 @@ MAX_PAUSE_SECONDS = 30 * 60
 USUAL_PAUSE_SECONDS = 5 * 60
 TABLES_PER_PAGE = 100
 ROWS_PER_PAGE = 200  # of standings, and of what the operator lists
+RESULTS_TOLD = 10  # A `welcome` tells how this many of a person's latest games ended.

@@ -5,13 +5,13 @@ from typing import Any, TypeAlias
 import msgspec
 
 from nlk_net.game import Card, Move, View
-from nlk_net.game.events import Event
+from nlk_net.game.events import Dealt, Event
 from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Challenge", "ChatLine", "Error", "Events", "Left", "Listing", "Pong", "PresentView", "Prompt",
-    "RecentChat", "Reply", "Said", "SeatInfo", "Standing", "Standings", "TableInfo", "TableSummary",
-    "Tables", "Welcome",
+    "Challenge", "ChatLine", "Error", "Events", "GameResult", "Left", "Listing", "Pong",
+    "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo", "Standing", "Standings",
+    "TableInfo", "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
 
 
@@ -23,12 +23,25 @@ class Challenge(Message):
         return f"nlk account:{self.host}:{self.nonce}:{fingerprint}".encode()
 
 
+class GameResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """How a game ended in which the player had `seat`."""
+
+    game: str
+    seat: int
+    reason: str
+    loser: int | None = None
+    # These two come only with a game of which the player may have heard nothing.
+    table: str | None = None
+    dealt: Dealt | None = None
+
+
 class Welcome(Message):
     protocol: int
     name: str
     token: str
     table: str | None = None
     revision: int = 0
+    results: tuple[GameResult, ...] = ()
 
 
 class SeatInfo(msgspec.Struct, omit_defaults=True):

@@ -11,7 +11,14 @@ from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.replies import PresentView, SeatInfo, Standing, TableInfo, TableSummary
+from nlk_net.protocol.replies import (
+    GameResult,
+    PresentView,
+    SeatInfo,
+    Standing,
+    TableInfo,
+    TableSummary,
+)
 from nlk_net.protocol.requests import Move
 from tests.support.processes import ROOT, code_block
 from tests.support.rig import Rig
@@ -56,6 +63,7 @@ def test_every_message_is_listed_with_its_fields(heading, types):
         ("The present view", PresentView),
         ("`tables` entries", TableSummary),
         ("Entries of standings", Standing),
+        ("`results` entries", GameResult),
     ],
 )
 def test_every_nested_field_is_listed(heading, cls):

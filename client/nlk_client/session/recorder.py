@@ -8,7 +8,7 @@ A host counts a game even for somebody who left before their result. So a game i
 deal, with no result, and the record is completed when the host replays the game or tells its end.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -21,8 +21,9 @@ from nlk_client.errors import ClientError
 from nlk_client.i18n import Phrase, later
 from nlk_client.state.client import ClientState
 from nlk_net.game.events import Dealt, Ended, Out
-from nlk_net.game.record import Record, new_record
-from nlk_net.protocol.replies import Events, Left, Reply, TableInfo, Welcome
+from nlk_net.game.record import BadRecord, Record, decode, new_record
+from nlk_net.protocol.limits import RESULTS_TOLD
+from nlk_net.protocol.replies import Events, GameResult, Left, Reply, TableInfo, Welcome
 
 
 class Recorder:
@@ -38,14 +39,19 @@ class Recorder:
         self._alone = alone
         self._state = ClientState()
         self._arriving = True
+        self._host_broke_protocol = False
         self._seat: int | None = None  # The present game is saved for this seat.
 
     def see(self, reply: Reply, *, watching: bool) -> None:
         """Follow a message. `watching` says whether the latest `join` asked to watch."""
+        if self._host_broke_protocol:
+            return
         state = self._state
         try:
             match reply:
                 case Welcome():
+                    self.save_so_far()
+                    self._add_results(reply.results)
                     if reply.table is None:
                         self._leave_table()
                     state.welcomed(reply)
@@ -60,6 +66,7 @@ class Recorder:
                     self._see_events(reply)
         except ClientError:
             # The session will report this when it gets there. Such a game must not count.
+            self._host_broke_protocol = True
             self._discard_game()
 
     def save_so_far(self) -> None:
@@ -67,6 +74,37 @@ class Recorder:
         game = self._state.game
         if game and not game.ended:
             self._save()
+
+    def _add_results(self, results: Sequence[GameResult]) -> None:
+        """Put into unfinished records how their games ended."""
+        for result in results[-RESULTS_TOLD:]:
+            # If this fails, the next `welcome` tells the same results again.
+            with suppress(OSError, BadRecord):
+                if record := self._record_for(result):
+                    self._add_result(record, Ended(result.reason, result.loser))
+
+    def _record_for(self, result: GameResult) -> Record | None:
+        """Return the record that a result belongs to. Raises `OSError` or `BadRecord`."""
+        if found := saved_games.records_of(self._folder, result.game, result.seat):
+            return found[-1].record
+        dealt = result.dealt
+        if dealt is None or result.table is None:
+            return None
+        # The player was dealt in just as they left, or after their link had died.
+        now = datetime.now().astimezone()
+        rules = dealt.rules or {}
+        record = new_record([dealt], now, result.table, rules, result.seat, player=self._player)
+        record = decode(record.encode())
+        saved_games.state_of(record)  # This and `decode` refuse a deal that cannot be true.
+        return record
+
+    def _add_result(self, record: Record, ended: Ended) -> None:
+        # Only a player who still held cards can have lost.
+        seats = range(len(record.dealt.names))
+        holders = [seat for seat in seats if not record.has_all_moves_of(seat)]
+        if record.ended is None and ended.loser in (None, *holders):
+            header = msgspec.structs.replace(record.header, ended=ended)
+            saved_games.save_played(self._folder, replace(record, header=header))
 
     def _leave_table(self) -> None:
         self.save_so_far()

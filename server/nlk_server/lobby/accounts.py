@@ -13,9 +13,11 @@ from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from nlk_net.protocol.limits import ROWS_PER_PAGE
-from nlk_net.protocol.replies import Standing, Standings
+from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.protocol.limits import RESULTS_TOLD, ROWS_PER_PAGE
+from nlk_net.protocol.replies import GameResult, Standing, Standings
 from nlk_net.sharing import LOOPBACK, least_wanted
 from nlk_server.lobby.names import NameBook
 from nlk_server.table.journal import Journal
@@ -55,6 +57,7 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     holds_name: bool = False
     ladder_games: int = 0
     ladder_losses: int = 0
+    results: tuple[GameResult, ...] = ()  # of a person's latest games, oldest first
 
     def count_game(self, *, lost: bool, ladder: bool) -> None:
         self.games += 1
@@ -125,6 +128,28 @@ class Accounts:
             account.count_game(lost=seat == loser, ladder=ladder)
         if loser is not None:
             _rate(accounts, loser)
+
+    def keep_results(self, players: Sequence[Player], table: str, events: Sequence[Event]) -> None:
+        """Note how a game that `add_game` has counted ended, for people who may have missed it."""
+        dealt, ended = events[0], events[-1]
+        assert isinstance(dealt, Dealt)
+        assert isinstance(ended, Ended)
+        for seat, player in enumerate(players):
+            account = self.get(player.account)
+            if player.bot or account is None:
+                continue
+            result = GameResult(dealt.game, seat, ended.reason, ended.loser)
+            if player.link is None or player.table != table or player.watching:
+                result = replace(result, table=table, dealt=dealt)
+            earlier = list(account.results[1 - RESULTS_TOLD :])
+            if earlier and earlier[-1].dealt:
+                # A deal takes much room, and they have been back since that one.
+                earlier[-1] = replace(earlier[-1], table=None, dealt=None)
+            account.results = (*earlier, result)
+
+    def results(self, player: Player) -> tuple[GameResult, ...]:
+        account = self.get(player.account)
+        return account.results if account else ()
 
     def page(self, offset: int, now: float, *, all_time: bool, ladder: bool = False) -> Standings:
         ranking = self._rankings.get((all_time, ladder))

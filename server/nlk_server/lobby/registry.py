@@ -213,6 +213,7 @@ class TableRegistry:
             assert deal.game.outcome
             ladder = isinstance(table, LadderTable)
             self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
+            self._accounts.keep_results(players, table.name, deal.events)
             self._journal.results.append((table.name, deal))
         table.finished.clear()
 

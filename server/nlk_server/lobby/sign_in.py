@@ -143,7 +143,8 @@ class SignIn:
         if table and not table.seating.readmit(player):
             table.leave(player, now)
             table = None
-        player.tell(Welcome(PROTOCOL, player.name, token, player.table, REVISION))
+        results = self._accounts.results(player)
+        player.tell(Welcome(PROTOCOL, player.name, token, player.table, REVISION, results))
         if table:
             table.resume(player, now)
 
