@@ -4,7 +4,6 @@ import trio
 
 from nlk_cli.greeting import join_command
 from nlk_cli.hosting import HostOptions, Running, preparing, serving
-from nlk_cli.output import warn
 from nlk_cli.presenting import Presentation
 from nlk_cli.running import terminate_on_hang_up
 from nlk_client.connection.saved_identity import connect_with_saved_token
@@ -32,7 +31,6 @@ def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, p
                 name,
                 join,
                 bot=False,
-                warn=warn,
                 password=options.settings.password,
                 reconnect_seconds=_RECONNECT_SECONDS,
                 via=InProcess(running.host, OPERATOR),

@@ -9,7 +9,7 @@ import click
 import nlk_client  # It imports `Address`, and with that trio, only on first use.
 from nlk_cli.output import output_style, warn
 from nlk_client.i18n import tr
-from nlk_client.recent_hosts import recent_hosts
+from nlk_client.recent_hosts import RecentHost
 
 T = TypeVar("T")
 
@@ -41,11 +41,11 @@ def offer_game() -> bool:
     return _choose(tr("What next?"), [(True, tr("Play against bots")), (False, tr("Stop"))])
 
 
-def choose_host() -> "nlk_client.Address":
+def choose_host(recent: list[RecentHost]) -> "nlk_client.Address":
     """Let the user pick a recent host or type an address, and ask again until it is valid."""
     text = ""
-    if hosts := recent_hosts():
-        choices = [(host, host) for host in hosts]
+    if recent:
+        choices = [(host.address, _host_label(host)) for host in recent]
         text = _choose(tr("Which host?"), [*choices, ("", tr("Another address"))])
     while True:
         if not text:
@@ -55,6 +55,12 @@ def choose_host() -> "nlk_client.Address":
         except ValueError as error:
             warn(str(error))
             text = ""
+
+
+def _host_label(host: RecentHost) -> str:
+    if host.name is None:
+        return host.address
+    return tr("{address}, as {name}", address=host.address, name=host.name)
 
 
 def _choose(question: str, choices: list[tuple[T, str]]) -> T:

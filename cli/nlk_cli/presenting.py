@@ -127,5 +127,7 @@ async def _play_on_screen(session: Session) -> None:
         show_lines([narrate(game.ended, game, output_style())])
         if session.finished or verdict is not Verdict.FAIR:
             show_lines([shuffle_report(verdict)])
+    if session.client.guest_notice:
+        show_lines([str(session.client.guest_notice)])
     if session.recorder and session.recorder.failure:
         show_lines([str(session.recorder.failure)])

@@ -125,8 +125,13 @@ def write_atomically(
         raise
 
 
-def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str) -> T:
-    """Return JSON of that `version` as a `shape`. Raises `Damaged` or `Newer`, naming `path`."""
+def decode_versioned(
+    data: bytes, shape: type[T], version: int, path: Path | str, oldest: int | None = None
+) -> T:
+    """Return JSON of that `version` as a `shape`. Raises `Damaged` or `Newer`, naming `path`.
+
+    With `oldest`, the versions from that one on are read too, so `shape` must fit them all.
+    """
     try:
         text = decode_text(data)
     except UnicodeDecodeError:
@@ -143,7 +148,7 @@ def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str
         raise Damaged(path, f"`version` must be a number, such as {version}")
     if found > version:
         raise Newer(path)
-    if found < version:
+    if found < (version if oldest is None else oldest):
         raise Damaged(path, f"no nlk writes version {found}")
     try:
         return msgspec.json.decode(text, type=shape)
@@ -152,18 +157,30 @@ def decode_versioned(data: bytes, shape: type[T], version: int, path: Path | str
 
 
 class JsonFile(Generic[T]):
-    """A versioned JSON file. `shape` is a msgspec struct with a field `version`."""
+    """A versioned JSON file. `shape` is a msgspec struct with a field `version`.
 
-    def __init__(self, path: Path, shape: type[T], version: int, *, max_mib: int = 1) -> None:
+    `oldest` is the earliest version that `shape` also fits, by the defaults of its later fields.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        shape: type[T],
+        version: int,
+        *,
+        oldest: int | None = None,
+        max_mib: int = 1,
+    ) -> None:
         self.path = path
         self._shape = shape
         self._version = version
+        self._oldest = oldest
         self._max_mib = max_mib
 
     def read(self) -> T:
         """Return the content. Raises `Missing`, `Unreadable`, `Damaged` or `Newer`."""
         data = read_bytes(self.path, self._max_mib)
-        return decode_versioned(data, self._shape, self._version, self.path)
+        return decode_versioned(data, self._shape, self._version, self.path, self._oldest)
 
     def write(self, content: T, *, durable: bool = False) -> None:
         """Make or replace the file. Raises `Newer`, `Unreadable` or `Unwritable`."""

@@ -18,6 +18,8 @@ __all__ = [
 class Challenge(Message):
     host: str
     nonce: str
+    sealing: bool = False
+    needs_password: bool = False
 
     def text_to_sign(self, fingerprint: str) -> bytes:
         return f"nlk account:{self.host}:{self.nonce}:{fingerprint}".encode()
@@ -42,6 +44,7 @@ class Welcome(Message):
     table: str | None = None
     revision: int = 0
     results: tuple[GameResult, ...] = ()
+    account: bool = False
 
 
 class SeatInfo(msgspec.Struct, omit_defaults=True):

@@ -37,12 +37,17 @@ class Hello(Message):
     password: str | None = None
     heartbeat: bool = False
     account: bool = False
+    challenge: bool = False
 
 
 class Prove(Message):
-    key: Short
-    signature: Short
+    key: Short = ""
+    signature: Short = ""
     fingerprint: Short = ""
+    take_over: bool = False
+    password: str | None = None
+    token_id: Short = ""
+    sealed_token: Short = ""
 
 
 class Forward(Message):

@@ -9,7 +9,7 @@ from nlk_net.protocol.framing import FrameReader
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REPLY_ITEMS, MAX_REQUEST_BYTES
 from nlk_net.text import harmless
 
-_SECRETS = ("token", "password", "signature", "key")
+_SECRETS = ("token", "token_id", "sealed_token", "password", "signature", "key")
 
 
 class Tracer:

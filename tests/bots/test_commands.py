@@ -56,7 +56,8 @@ def test_traces_show_every_frame_and_no_secret(nlk):
     for arrow in "<>":
         seen = [re.findall(rf"{arrow} ({{.*)", text) for text in (by_bot, by_host)]
         assert seen[0] == seen[1]
-        assert json.loads(seen[0][arrow == "<"])["token" if arrow == "<" else "password"] == "***"
+        # The second frame each way is `prove` or `welcome`.
+        assert json.loads(seen[0][1])["token" if arrow == "<" else "password"] == "***"
 
 
 def test_bots_of_every_kind_climb_a_ladder(nlk):

@@ -31,7 +31,7 @@ def test_only_the_owner_can_read_a_ticket_and_no_name_reaches_a_path(tmp_path):
     ("content", "token", "kept"),
     [
         (b'{"version":1,"token":"old","place":"a"}', "old", False),
-        (b'{"version":2,"token":{"new":"shape"}}', "", True),
+        (b'{"version":3,"token":{"new":"shape"}}', "", True),
         (b"\xff{", "", False),
     ],
     ids=["format 1", "newer", "damaged"],

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from nlk_cli import options
-from nlk_cli.output import output_encoding, warn
+from nlk_cli.output import output_encoding
 from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
 from nlk_client.bots.runner import BotRunner, Report
 from nlk_client.connection.address import Address
@@ -62,7 +62,6 @@ def bot(
             name or name_for(source),
             Join(table, wait=True),
             bot=True,
-            warn=warn,
             password=password,
             reconnect_seconds=reconnect,
             trace=click.echo if trace else None,

@@ -29,7 +29,7 @@ def standings(
 
     async def show(password: str | None) -> None:
         def request(offset: int) -> GetStandings:
-            return GetStandings(all_time, offset, password, ladder)
+            return GetStandings(all_time, offset, ladder=ladder)
 
         pages = await fetch_pages(address, request, Standings, password)
         players = tuple(player for page in pages for player in page.players)

@@ -20,10 +20,7 @@ def tables(address: Address, password: str | None) -> None:
     """List a host's tables."""
 
     async def show_tables(password: str | None) -> None:
-        def request(offset: int) -> ListTables:
-            return ListTables(offset, password)
-
-        pages = await fetch_pages(address, request, Tables, password)
+        pages = await fetch_pages(address, ListTables, Tables, password)
         found = [table for page in pages for table in page.tables]
         click.echo("\n".join(table_list(found, output_style())))
 

@@ -74,6 +74,9 @@ class Report:
             self._advised_on_host = True
             self._show(str(advice))
 
+    def is_guest(self, notice: str) -> None:
+        self._show(notice)
+
     def lost_link(self, reason: str) -> None:
         self._link_is_lost = True
         self._warn(self._style.text(f"{reason} Reconnecting..."))
@@ -176,6 +179,8 @@ class BotRunner:
                     state.see_table(table)
                     if just_welcomed:
                         self._report.joined(state)
+                        if notice := self._client.guest_notice:
+                            self._report.is_guest(str(notice))
                         just_welcomed = False
                     in_game = table.playing and table.seat is not None
                     if not (in_game or state.said_ready):

@@ -56,6 +56,7 @@ async def play_bot(
             password=password or os.environ.get("NLK_PASSWORD") or None,
             reconnect_seconds=_RECONNECT_SECONDS,
         ) as client:
+            log.info("A script's bot plays as a guest. For an account, run it with `nlk bot`.")
             runner = BotRunner(client, Bot(source, bot), report, seed)
             await runner.play(games)
     if runner.failure:

@@ -7,6 +7,7 @@ host, two hosts cannot tell that they have the same player, and copying one file
 the same person on another machine.
 """
 
+import hashlib
 import hmac
 
 from nlk_net.protocol.replies import Challenge
@@ -15,10 +16,18 @@ from nlk_net.protocol.requests import Prove
 
 def prove(secret: bytes, name: str, challenge: Challenge, fingerprint: str) -> Prove:
     """Sign a host's challenge with the key for that host and name."""
-    # This is slow to import, and a client that resumes with its token never needs it.
+    # This is slow to import, and a guest never needs it.
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-    seed = hmac.digest(secret, f"{challenge.host}:{name.casefold()}".encode(), "sha256")
-    key = Ed25519PrivateKey.from_private_bytes(seed)
+    key = Ed25519PrivateKey.from_private_bytes(_seed(secret, name, challenge.host))
     signature = key.sign(challenge.text_to_sign(fingerprint))
     return Prove(key.public_key().public_bytes_raw().hex(), signature.hex(), fingerprint)
+
+
+def account_label(secret: bytes, name: str, host_id: str) -> str:
+    """Return a text that tells this account from any other, and gives nothing away."""
+    return hashlib.sha256(_seed(secret, name, host_id)).hexdigest()[:16]
+
+
+def _seed(secret: bytes, name: str, host_id: str) -> bytes:
+    return hmac.digest(secret, f"{host_id}:{name.casefold()}".encode(), "sha256")

@@ -16,10 +16,13 @@ from dataclasses import dataclass, replace
 import trio
 
 from nlk_client.connection.address import Endpoint
-from nlk_client.connection.handshake import TEMPORARY, Handshake, place_of
+from nlk_client.connection.answers import TEMPORARY
+from nlk_client.connection.handshake import Handshake, place_of
+from nlk_client.connection.sign_in import Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.connection.wire import Wire
 from nlk_client.errors import ClientError, LinkLost, Unreachable
+from nlk_client.i18n import Phrase
 from nlk_client.text.host_errors import error_text
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.replies import Error, Events, Left, Pong, Prompt, Reply
@@ -62,6 +65,11 @@ class Client:
         """The latest request for a table, which a reconnection repeats if it must."""
         return self._handshake.join
 
+    @property
+    def guest_notice(self) -> Phrase | None:
+        """Why the player's games do not count for their account and what to do, or None."""
+        return self._handshake.sign_in.guest_notice
+
     async def send(self, *requests: Request) -> None:
         """Send requests. While the link is down, a move is kept for later and the rest is lost."""
         for request in requests:
@@ -97,13 +105,13 @@ class Client:
             return Reconnecting(str(lost))
 
     async def _connect(self) -> Wire:
-        token = self._handshake.ticket.token
+        token = self._handshake.sign_in.ticket.token
         self._wire, replies = await self._handshake.perform()
         self._first_replies = deque(replies)
         self._pings.clear()
         self._missed_pings = 0
         self._ping_at = trio.current_time() + PING_SECONDS
-        if self._handshake.ticket.token != token:  # The host began a new session for us.
+        if self._handshake.sign_in.ticket.token != token:  # The host began a new session for us.
             self._move = None
         return self._wire
 
@@ -176,7 +184,7 @@ class Client:
         wire = self._wire
         if wire is None:
             return
-        ticket = self._handshake.ticket
+        ticket = self._handshake.sign_in.ticket
         ticket.save(ticket.token, ticket.place, left=True)
         # We wait for the answer, because closing with unread input resets the link, and that could
         # destroy the request.
@@ -207,21 +215,20 @@ async def connect(
 
     A block that ends normally leaves the table. After an exception the host keeps the seat, for a
     client that comes back with the same ticket. The same `account_secret` and name get the same
-    account at a host. `trace` gets every frame as a line of JSON.
+    account at a host, and its seat, even from a connection that is still open. The password is sent
+    only if the host asks for one. `trace` gets every frame as a line of JSON.
     """
-    join = join or Join()
-    handshake = Handshake(
-        endpoint=endpoint,
-        name=name,
-        bot=bot,
-        join=join,
-        place=place_of(join),
-        ticket=ticket or Ticket(),
-        password=password,
-        account_secret=account_secret,
-        trace=trace,
-    )
-    client = Client(handshake, reconnect_seconds)
+    credentials = Credentials(ticket or Ticket(), account_secret)
+    sign_in = SignIn(endpoint, name, bot, password, lambda _host_id: credentials, trace)
+    async with open_client(sign_in, join or Join(), reconnect_seconds) as client:
+        yield client
+
+
+@asynccontextmanager
+async def open_client(
+    sign_in: SignIn, join: Join, reconnect_seconds: float
+) -> AsyncIterator[Client]:
+    client = Client(Handshake(sign_in, join, place_of(join)), reconnect_seconds)
     await client._connect()
     try:
         yield client

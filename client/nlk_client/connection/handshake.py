@@ -1,9 +1,8 @@
 """The first exchanges on a connection.
 
-A player says `hello`, answers a challenge if they have an account, and is welcomed. A host that
-remembers the player puts them back at their table. They stay there if it is the place that they
-asked for, and otherwise leave it and send `join`. Fetching a list and trying a gateway's key need
-no `hello`.
+A player signs in, and is welcomed. A host that remembers the player puts them back at their table.
+They stay there if it is the place that they asked for, and otherwise leave it and send `join`.
+Fetching a list and trying a gateway's key need no signing in.
 """
 
 from collections.abc import Callable
@@ -11,24 +10,23 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import trio
+from msgspec.structs import replace
 
-from nlk_client.connection.account import prove
 from nlk_client.connection.address import Endpoint
-from nlk_client.connection.token_store import Ticket
+from nlk_client.connection.answers import no_password, receive_answer, wait_for
+from nlk_client.connection.sign_in import Admission, SignIn
 from nlk_client.connection.wire import Wire, expecting_nlk
-from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, garbled
+from nlk_client.errors import ClientError, PasswordNeeded, garbled
 from nlk_client.state.client import name_to_join
 from nlk_client.text.host_errors import OLDER_HOST, error_text
-from nlk_net.protocol.errors import FATAL, Code
+from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import (
     MAX_LIST_FOOTPRINT,
     MAX_LISTED,
     MAX_QUEUE_FOOTPRINT,
-    PROTOCOL,
     TABLES_PER_PAGE,
 )
 from nlk_net.protocol.replies import (
-    Challenge,
     Error,
     Left,
     Listing,
@@ -39,18 +37,9 @@ from nlk_net.protocol.replies import (
     Welcome,
 )
 from nlk_net.protocol.reply_checks import footprint
-from nlk_net.protocol.requests import Forward, Hello, Join, Leave, Ping, Request
+from nlk_net.protocol.requests import Forward, Join, Leave, Ping, Request
 
-# After these errors the host hangs up, but connecting again may work.
-TEMPORARY = frozenset(
-    {Code.HOST_STOPPING, Code.SILENT, Code.TOO_MANY_CONNECTIONS, Code.TOO_MANY_MESSAGES}
-)
-R = TypeVar("R", bound=Reply)
 Page = TypeVar("Page", Tables, Standings, Listing)
-
-
-class _TokenRefused(ClientError):
-    """The host has forgotten the session that the token was for."""
 
 
 def place_of(join: Join) -> str:
@@ -63,74 +52,56 @@ def place_of(join: Join) -> str:
 class Handshake:
     """Who we are, and where we want to be."""
 
-    endpoint: Endpoint
-    name: str
-    bot: bool
+    sign_in: SignIn
     join: Join
     place: str  # The place that the command asked for. The player may have moved on since.
-    ticket: Ticket
-    password: str | None = field(repr=False)
-    account_secret: bytes | None = field(repr=False)
-    trace: Callable[[str], object] | None
 
     async def perform(self) -> tuple[Wire, list[Reply]]:
         """Return a connection that is at the table, and its messages up to the first `table`."""
+        admission = await self.sign_in.perform()
         try:
-            return await self._connect(self.ticket.token)
-        except _TokenRefused:
-            return await self._connect("")
-
-    async def _connect(self, token: str) -> tuple[Wire, list[Reply]]:
-        wire = Wire(await self.endpoint.open(), self.trace)
-        try:
-            with expecting_nlk(self.endpoint):
-                return wire, await self._greet(wire, token)
+            with expecting_nlk(self.sign_in.endpoint):
+                return admission.wire, await self._go_to_table(admission)
         except BaseException:
-            await wire.close()
+            await admission.wire.close()
             raise
 
-    async def _greet(self, wire: Wire, token: str) -> list[Reply]:
-        welcome = await self._sign_in(wire, token)
+    async def _go_to_table(self, admission: Admission) -> list[Reply]:
+        wire, welcome = admission.wire, admission.welcome
+        ticket = self.sign_in.ticket
+        by_token = welcome.token == ticket.token
+        # The token is saved at once, since the host may have replaced the one that we had.
+        ticket.origin = admission.origin
+        ticket.save(welcome.token, ticket.place if by_token else "")
         replies: list[Reply] = []
         if welcome.table:
             replies, table = await self._until_table(wire)
-            if not self._wants_to_stay(welcome, table, by_token=bool(token)):
+            if not self._wants_to_stay(welcome, table):
                 await wire.send(Leave())
-                await _wait_for(Left, wire, self.password)
+                await wait_for(Left, wire)
                 welcome.table = None
-        self.ticket.save(welcome.token, self.place)
+        ticket.save(welcome.token, self.place)
         if not welcome.table:
             await wire.send(self.join)
             replies, _ = await self._until_table(wire)
         return [welcome, *replies]
-
-    async def _sign_in(self, wire: Wire, token: str) -> Welcome:
-        hello = Hello(PROTOCOL, self.name, self.bot, token or None, self.password, heartbeat=True)
-        hello.account = bool(self.account_secret) and not token  # A token needs no other proof.
-        await wire.send(hello)
-        while True:
-            reply = await _receive(wire, self.password)
-            if isinstance(reply, Welcome):
-                return reply
-            if isinstance(reply, Challenge) and self.account_secret:
-                await wire.send(prove(self.account_secret, self.name, reply, wire.fingerprint))
 
     async def _until_table(self, wire: Wire) -> tuple[list[Reply], TableInfo]:
         """Return the messages up to and including the next `table`, and that last one."""
         replies = []
         size = 0
         while size <= MAX_QUEUE_FOOTPRINT:
-            reply = await _receive(wire, self.password)
+            reply = await receive_answer(wire)
             replies.append(reply)
             if isinstance(reply, TableInfo):
                 return replies, reply
             size += footprint(reply)
         raise garbled("it sent a flood of messages, and no `table`")
 
-    def _wants_to_stay(self, welcome: Welcome, table: TableInfo, *, by_token: bool) -> bool:
+    def _wants_to_stay(self, welcome: Welcome, table: TableInfo) -> bool:
         """Return whether the place where the host has put us back is the one that we asked for."""
-        if by_token:
-            return self.ticket.place == self.place
+        if asked_for_then := self.sign_in.ticket.place:
+            return asked_for_then == self.place
         watching = table.seat is None and welcome.name not in table.queue
         return place_of(Join(name_to_join(table), watching)) == place_of(self.join)
 
@@ -174,7 +145,25 @@ async def accepts_key(endpoint: Endpoint, key: str) -> bool:
 async def fetch_pages(
     endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page], password: str | None
 ) -> list[Page]:
-    """Return every page of a list. `request` makes the request for the page at an offset."""
+    """Return every page of a list. `request` makes the request for the page at an offset.
+
+    The password is added to the requests only after the host has asked for one.
+    """
+    try:
+        return await _fetch_pages(endpoint, request, kind)
+    except PasswordNeeded:
+        if password is None:
+            raise no_password() from None
+
+    def with_password(offset: int) -> Request:
+        return replace(request(offset), password=password)
+
+    return await _fetch_pages(endpoint, with_password, kind)
+
+
+async def _fetch_pages(
+    endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page]
+) -> list[Page]:
     pages = []
     offset = 0
     size = 0
@@ -183,7 +172,7 @@ async def fetch_pages(
         while True:
             with expecting_nlk(endpoint):
                 await wire.send(request(offset))
-                page = await _wait_for(kind, wire, password)
+                page = await wait_for(kind, wire)
             pages.append(page)
             rows = _row_count(page)
             offset += rows
@@ -212,35 +201,3 @@ def _row_count(page: Tables | Standings | Listing) -> int:
             return len(page.players)
         case Listing():
             return len(page.rows)
-
-
-async def _wait_for(kind: type[R], wire: Wire, password: str | None) -> R:
-    """Return the next message of one kind, and drop those before it."""
-    while True:
-        reply = await _receive(wire, password)
-        if isinstance(reply, kind):
-            return reply
-
-
-async def _receive(wire: Wire, password: str | None) -> Reply:
-    """Return the next message, but raise `ClientError` if it refuses us or our request."""
-    reply = await wire.receive()
-    match reply:
-        case Error(Code.BAD_TOKEN):
-            raise _TokenRefused(reply.message)
-        case Error(Code.WRONG_PASSWORD) if password is None:
-            raise PasswordNeeded.say(
-                "This host needs a password. Give --password or set NLK_PASSWORD."
-            )
-        case Error(Code.WRONG_PASSWORD):
-            raise PasswordNeeded(error_text(reply)).with_code(reply.code)
-        case Error(Code.TABLE_FULL):
-            raise ClientError.say(
-                "That table is full. Open another with --table NAME, or watch with "
-                "`nlk join --watch`."
-            ).with_code(reply.code)
-        case Error(code) if code in TEMPORARY:
-            raise Unreachable(error_text(reply)).with_code(code)
-        case Error(code, re=refused_request) if refused_request or code in FATAL:
-            raise ClientError(error_text(reply)).with_code(code)
-    return reply

@@ -1,16 +1,26 @@
-"""Connecting as `nlk join` and `nlk bot` do: with the token and the account that are on disk."""
+"""Connecting as `nlk join` and `nlk bot` do: with the account and the tokens that are on disk.
+
+A host's id and a name have one account, and one ticket for it. The client that holds that ticket's
+lock plays as the account. Any client beside it is a guest, with a guest's ticket of its own, so the
+two can never be mixed up at a later start.
+
+A ticket is filed under the host's address instead if the host has no id, or if it is of format 1.
+"""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import cache
 
+from nlk_client.connection import token_store
 from nlk_client.connection.address import Address, Endpoint
-from nlk_client.connection.client import Client, connect
+from nlk_client.connection.client import Client, open_client
 from nlk_client.connection.handshake import place_of
-from nlk_client.connection.token_store import claim_ticket
+from nlk_client.connection.sign_in import Credentials, SignIn
+from nlk_client.connection.token_store import Ticket
 from nlk_client.folders import data_folder
-from nlk_client.i18n import tr
-from nlk_net.io.files import FileProblem
+from nlk_client.text import guests
+from nlk_net.io.files import Busy, FileProblem
 from nlk_net.io.secret_file import load_secret
 from nlk_net.protocol.requests import Join
 
@@ -22,45 +32,69 @@ async def connect_with_saved_token(
     join: Join,
     *,
     bot: bool,
-    warn: Callable[[str], None],
     password: str | None,
     reconnect_seconds: float,
     via: Endpoint | None = None,
     trace: Callable[[str], object] | None = None,
 ) -> AsyncIterator[Client]:
-    """Connect as `connect` does, but resume the session that the same command last had.
+    """Connect as `connect` does, but as the player that this data folder and name are.
 
-    `warn` is told if the account's file cannot be used. `via` is another way to reach the host
-    that listens at `address`.
+    `via` is another way to reach the host that listens at `address`.
     """
-    secret = _account_secret(warn)
-    identity = _identity(address, name, bot=bot)
-    with claim_ticket(data_folder() / "tokens", identity, place_of(join)) as ticket:
-        async with connect(
-            via or address,
-            name=name,
-            bot=bot,
-            join=join,
-            password=password,
-            reconnect_seconds=reconnect_seconds,
-            ticket=ticket,
-            account_secret=secret,
-            trace=trace,
-        ) as client:
+    with ExitStack() as locks:
+        saved = _SavedIdentity(_by_address(address, name, bot=bot), name, place_of(join), locks)
+        # A reconnection must get the ticket that this client holds already.
+        credentials_for = cache(saved.claim)
+        sign_in = SignIn(via or address, name, bot, password, credentials_for, trace)
+        async with open_client(sign_in, join, reconnect_seconds) as client:
             yield client
 
 
-def _account_secret(warn: Callable[[str], None]) -> bytes | None:
-    try:
-        return load_secret(data_folder() / "account.json")
-    except FileProblem as problem:
-        reason = problem.describe(tr)
-        warn(tr("{problem} So you play as a guest, whose results are not kept.", problem=reason))
-        return None
+class _SavedIdentity:
+    """The tickets that it claims are held until `locks` is closed."""
+
+    def __init__(self, by_address: str, name: str, place: str, locks: ExitStack) -> None:
+        self._folder = data_folder() / "tokens"
+        self._by_address = by_address
+        self._name = name
+        self._place = place
+        self._locks = locks
+
+    def claim(self, host_id: str) -> Credentials:
+        if not host_id:
+            ticket = self._claim_any(self._by_address)
+            return Credentials(ticket, why_guest=guests.host_has_no_accounts())
+        own = self._claim_by_id(f"host {host_id} {self._name.casefold()}")
+        if not own.ticket.token and token_store.has_tickets(self._folder, self._by_address):
+            token_store.inherit(own.ticket, self._claim_any(self._by_address))
+        return own
+
+    def _claim_by_id(self, identity: str) -> Credentials:
+        try:
+            claim = token_store.claim_sole_ticket(self._folder, identity)
+            ticket = self._locks.enter_context(claim)
+            # An older nlk beside this one locks only a ticket that is filed by address.
+            is_alone = not token_store.is_in_use(self._folder, self._by_address)
+        except Busy:
+            ticket = self._claim_any(f"guest at {identity}")
+            return Credentials(ticket, why_guest=guests.second_window(self._name))
+        except FileProblem:
+            # With no lock there is no telling whether another client runs beside this one.
+            ticket = Ticket()
+            is_alone = False
+        try:
+            secret = load_secret(data_folder() / "account.json")
+        except FileProblem as problem:
+            return Credentials(ticket, why_guest=guests.unusable_account_file(problem))
+        return Credentials(ticket, secret, take_over=is_alone)
+
+    def _claim_any(self, identity: str) -> Ticket:
+        claim = token_store.claim_ticket(self._folder, identity, self._place)
+        return self._locks.enter_context(claim)
 
 
-def _identity(address: Address, name: str, *, bot: bool) -> str:
-    """Return the text that tokens are filed under. Changing it would lose the saved tokens."""
+def _by_address(address: Address, name: str, *, bot: bool) -> str:
+    """Return the identity that releases filed tokens under. Changing it would lose those."""
     host = "localhost" if address.host in ("127.0.0.1", "::1") else address.host.lower()
     kind = "bot" if bot else "person"
     return f"{replace(address, host=host)} {kind} {name}"

@@ -92,6 +92,7 @@ class Model:
         self._to_send, self._outgoing = trio.open_memory_channel[Sequence[Request]](math.inf)
         self._to_start, self._tasks = trio.open_memory_channel[Task](math.inf)
         self._told_table: TableInfo | None = None
+        self._told_guest_notice: Phrase | None = None
         self._came_from: Join | None = None  # This leads back if a move to another table fails.
         self._timed_out = False
         self._last_prompt: Prompt | None = None
@@ -316,6 +317,15 @@ class Model:
         self._ask_for_next_list()
         if welcome.table is None:
             self._forget_game()
+        elif self._told_table:
+            self._tell_if_guest()
+
+    def _tell_if_guest(self) -> None:
+        """Say why the player is a guest, unless the log has said just that."""
+        notice = self.session.client.guest_notice
+        if notice and notice is not self._told_guest_notice:
+            self.say(notice)
+        self._told_guest_notice = notice
 
     def _forget_game(self) -> None:
         self._close_prompt()
@@ -329,6 +339,7 @@ class Model:
         if before and name_to_join(before) != name_to_join(table):
             self.scene.notices.clear()
             self.scene.chat_lines.clear()
+            self._told_guest_notice = None
         if self.session.config.guided:
             return
         join, first = self.session.client.join, before is None
@@ -337,6 +348,7 @@ class Model:
             news += table_news.invitation(self.session.config)
         for notice in [notices.Arrived(table), *news]:
             self.tell(notice)
+        self._tell_if_guest()
 
     def _table_changed(self, table: TableInfo) -> None:
         before, self._told_table = self._told_table, table

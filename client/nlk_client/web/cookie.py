@@ -11,7 +11,9 @@ import secrets
 import msgspec
 from cryptography.fernet import Fernet, InvalidToken
 
-FORMAT = 1
+from nlk_client.connection.token_store import Origin
+
+FORMAT = 2
 
 
 class Identity(msgspec.Struct):
@@ -20,10 +22,11 @@ class Identity(msgspec.Struct):
     version: int
     secret: str  # The visitor's account at each host is derived from it.
     name: str = ""
-    host: str = ""  # The token and the password are for this host only.
+    host: str = ""  # The password is for the host at this address only.
     token: str = ""
     password: str | None = None
     entered_at: float = 0  # It is in Unix time, and is 0 after the visitor has left.
+    origin: Origin = Origin()  # This names the token's host by its id. Format 1 has none.
 
 
 class CookieCodec:
@@ -44,9 +47,11 @@ class CookieCodec:
         if not cookie:
             return None
         try:
-            return msgspec.json.decode(self._fernet.decrypt(cookie), type=Identity)
+            identity = msgspec.json.decode(self._fernet.decrypt(cookie), type=Identity)
         except (InvalidToken, ValueError):
             return None
+        identity.version = FORMAT
+        return identity
 
 
 def new_identity() -> Identity:

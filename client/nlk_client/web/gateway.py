@@ -95,21 +95,20 @@ class Gateway:
         if identity.host != str(self._host):
             # One host must never be sent another's token or password.
             identity.host = str(self._host)
-            identity.token = ""
             identity.password = None
+            if not identity.origin.host:  # A token with its host's id is safe at any address.
+                identity.token = ""
 
         admitted = self.admitted.get(identity.secret)
         # From a new address the visitor connects anew, so that the host can judge that address.
         if admitted is None or admitted.name != name or admitted.address != address:
-            ticket = Ticket()
-            ticket.save(_token_to_resume(name, identity, admitted), place_of(join))
             arrival = _Arrival(
                 secret=identity.secret,
                 name=name,
                 join=join,
                 password=harmless(entry.password) if entry.password else identity.password,
                 typed_password=entry.password is not None,
-                ticket=ticket,
+                ticket=_ticket_to_resume(name, join, identity, admitted),
                 settings=entry.settings,
                 address=address,
                 site=site,
@@ -121,6 +120,7 @@ class Gateway:
             admitted.visit.go_to(join)
         identity.name = name
         identity.token = admitted.ticket.token
+        identity.origin = admitted.ticket.origin
         identity.password = admitted.password
 
     async def _start_visit(self, arrival: _Arrival, *, replacing: Admitted | None) -> Admitted:
@@ -223,12 +223,19 @@ class Gateway:
             raise PasswordNeeded(text).with_code(Code.TOO_MANY_GUESSES)
 
 
-def _token_to_resume(name: str, identity: Identity, running: Admitted | None) -> str:
-    """Return the token of the visitor's seat, or "" if they come under a new name."""
+def _ticket_to_resume(
+    name: str, join: Join, identity: Identity, running: Admitted | None
+) -> Ticket:
+    """Return the ticket of the visitor's seat, which is blank if they come under a new name."""
+    ticket = Ticket()
     # A running visit's token may be newer than the cookie's.
-    if running:
-        return running.ticket.token if running.name == name else ""
-    return identity.token if identity.name == name else ""
+    if running and running.name == name:
+        ticket.origin = running.ticket.origin
+        ticket.save(running.ticket.token, place_of(join))
+    elif running is None and identity.name == name:
+        ticket.origin = identity.origin
+        ticket.save(identity.token, place_of(join))
+    return ticket
 
 
 def _explain(error: Exception) -> Failure:

@@ -22,6 +22,10 @@ class Password:
         self._longest = max(256, 4 * len(password or ""))
         self._guesses = RateLimits(GUESSES, 1 / SECONDS_PER_GUESS)
 
+    @property
+    def is_needed(self) -> bool:
+        return self._hash is not None
+
     def check(
         self, offered: str | None, link: Link, now: float, guesser: str | None = None
     ) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, count, takewhile
 
 from nlk_net.game.shuffle import digest
+from nlk_net.protocol.sealing import id_of
 from nlk_net.sharing import least_wanted
 from nlk_net.text import MAX_NAME
 from nlk_server.lobby.accounts import Accounts
@@ -30,7 +31,7 @@ class Roster:
     def __init__(self, journal: Journal, accounts: Accounts) -> None:
         self._journal = journal
         self._accounts = accounts
-        self._by_key: dict[str, Player] = {}
+        self._by_token_id: dict[str, Player] = {}
         self._by_account: dict[str, Player] = {}
         self._away: dict[Player, None] = {}  # Whoever has been away longest comes first.
         self._purge_at = SEATLESS_KEPT
@@ -39,10 +40,10 @@ class Roster:
         self._high_suffixes = count(20)
 
     def __len__(self) -> int:
-        return len(self._by_key)
+        return len(self._by_token_id)
 
     def __iter__(self) -> Iterator[Player]:
-        return iter(self._by_key.values())
+        return iter(self._by_token_id.values())
 
     def restore(
         self, records: Mapping[str, PlayerRecord], alive_at: float, now: float, offset: float
@@ -60,20 +61,12 @@ class Roster:
             player = Player.from_record(key, records[key], now, offset)
             self._add(player)
             self.went(player, min(now, last_seen(key) - offset))
-        return dict(self._by_key)
+        return {player.key: player for player in self}
 
     def enrol(self, name: str, bot: bool, account: str | None, now: float) -> tuple[Player, str]:
-        """Return the player for a `hello` without a token, and their new token.
-
-        If the account's player is away, they come back. If they are connected, they keep the
-        account, and the newcomer is a guest.
-        """
+        """Return a new player and their token. The account, if any, must have no player yet."""
         token = secrets.token_hex(16)
-        known = self._by_account.get(account) if account else None
-        if known and not known.link:
-            self._change_key(known, digest(token))
-            return known, token
-        if known or not account:
+        if account is None:
             account = GUEST + secrets.token_hex(8)
         name = self._free_name(name, account, now)
         player = Player(name, bot, key=digest(token), account=account, enrolled_at=now)
@@ -81,15 +74,26 @@ class Roster:
         return player, token
 
     def _add(self, player: Player) -> None:
-        self._by_key[player.key] = player
+        self._by_token_id[id_of(player.key)] = player
         self._by_account[player.account] = player
         self.by_name.add(player.name, player)
 
-    def _change_key(self, player: Player, key: str) -> None:
-        del self._by_key[player.key]
+    def renew_token(self, player: Player) -> str:
+        """Return a new token for the player, and make the old one invalid."""
+        token = secrets.token_hex(16)
+        del self._by_token_id[id_of(player.key)]
         self._journal.players[player.key] = None
-        player.key = key
-        self._by_key[key] = player
+        player.key = digest(token)
+        self._by_token_id[id_of(player.key)] = player
+        return token
+
+    def give_account(self, guest: Player, account: str, now: float) -> None:
+        """Make a guest the player of an account that has none."""
+        del self._by_account[guest.account]
+        guest.account = account
+        guest.enrolled_at = now  # A kick or a mute then holds by their name, as for any newcomer.
+        self._by_account[account] = guest
+        self._journal.player_changed(guest)
 
     def rename(self, player: Player, now: float) -> None:
         """Add a number to the player's name, so that somebody else can have the name."""
@@ -114,7 +118,15 @@ class Roster:
         return self._accounts.holder_of(name, now) not in (None, account)
 
     def find(self, token: str) -> Player | None:
-        return self._by_key.get(digest(token))
+        key = digest(token)
+        player = self._by_token_id.get(id_of(key))
+        return player if player and player.key == key else None
+
+    def with_token_id(self, token_id: str) -> Player | None:
+        return self._by_token_id.get(token_id)
+
+    def of_account(self, account: str) -> Player | None:
+        return self._by_account.get(account)
 
     def came(self, player: Player) -> None:
         self._away.pop(player, None)
@@ -126,7 +138,7 @@ class Roster:
         self._journal.player_changed(player)
 
     def forget(self, player: Player) -> None:
-        del self._by_key[player.key]
+        del self._by_token_id[id_of(player.key)]
         del self._by_account[player.account]
         del self._away[player]
         self.by_name.remove(player.name)

@@ -1,14 +1,19 @@
 """How a link gets its player.
 
-A client says `hello`, with the host's password if there is one, and ends up with a `welcome` in one
-of three ways. With a token, it resumes the player that it was. If it asks for an account, it is
-sent a `challenge`, and its `prove` signs that with the account's key. Otherwise it is a guest.
+A simple client says all in its `hello`: the host's password if there is one, and a token if it
+resumes the player that it was. With no token it is a guest.
+
+A careful client asks for a `challenge` instead, which tells it who the host is and whether a
+password is needed. Its `prove` then holds what it has of three things: the password, a signature by
+its account's key, and a sealed token. The account decides who it is. The token counts only where
+the account gives no answer.
 
 A gateway says `forward` before all that, to give the address of the visitor for whom it speaks.
 """
 
 import secrets
 from ipaddress import ip_address
+from typing import NamedTuple
 
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol import requests
@@ -17,6 +22,7 @@ from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import PROTOCOL, REVISION
 from nlk_net.protocol.replies import Challenge, Welcome
+from nlk_net.protocol.sealing import unseal
 from nlk_net.sharing import OPERATOR
 from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.admin import Admin
@@ -27,7 +33,12 @@ from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.settings import Settings
-from nlk_server.table.player import Player
+from nlk_server.table.player import GUEST, Player
+
+
+class _Identified(NamedTuple):
+    player: Player
+    token: str
 
 
 class SignIn:
@@ -82,19 +93,34 @@ class SignIn:
             raise BadMessage("You have already said `hello`.")
         if hello.protocol < PROTOCOL:
             raise Refusal(Code.UNSUPPORTED_PROTOCOL, f"This host speaks protocol {PROTOCOL}.")
+        if hello.challenge and not hello.token:
+            self._challenge(link, hello)
+            return
         player = self._roster.find(hello.token) if hello.token else None
-        # A guesser behind the same router must not lock out a player who comes back.
-        self._password.check(hello.password, link, now, guesser=player.key if player else None)
+        self._check_password(hello.password, link, player, now)
         if hello.token:
             if player is None:
                 raise Refusal(Code.BAD_TOKEN, "That token is unknown or has expired. Leave it out.")
-            self._welcome(link, hello, player, hello.token, now)
+            self._welcome(link, hello, _Identified(player, hello.token), None, now)
         elif hello.account:
-            challenge = Challenge(self.host_id, secrets.token_hex(16))
-            link.challenged = hello, challenge
-            link.send(frame(challenge))
+            self._challenge(link, hello)
         else:
-            self._enrol(link, hello, None, now)
+            self._welcome(link, hello, self._enrol(hello, None, now), None, now)
+
+    def _challenge(self, link: Link, hello: requests.Hello) -> None:
+        challenge = Challenge(self.host_id, secrets.token_hex(16))
+        if hello.challenge:
+            challenge.sealing = True
+            challenge.needs_password = self._password.is_needed
+        link.challenged = hello, challenge
+        link.send(frame(challenge))
+
+    def _check_password(
+        self, offered: str | None, link: Link, token_holder: Player | None, now: float
+    ) -> None:
+        # A guesser behind the same router must not lock out a player who comes back.
+        guesser = token_holder.key if token_holder else None
+        self._password.check(offered, link, now, guesser)
 
     def prove(self, link: Link, proof: requests.Prove, now: float) -> None:
         if not link.player:
@@ -109,29 +135,91 @@ class SignIn:
             fingerprint = self._settings.fingerprint
         else:
             fingerprint = proof.fingerprint
-        account = _proven_account(proof, challenge.text_to_sign(fingerprint))
-        self._enrol(link, hello, account, now)
+        text = challenge.text_to_sign(fingerprint)
+        by_token = self._unseal(proof, text)
+        if hello.challenge:
+            token_holder = by_token.player if by_token else None
+            self._check_password(proof.password or hello.password, link, token_holder, now)
+        account = None
+        identified = None
+        if proof.key or proof.signature:
+            account = _proven_account(proof, text)
+            identified = self._by_account(account, hello, by_token, proof.take_over, now)
+        if identified is None:
+            identified = by_token
+        if identified is None:
+            identified = self._enrol(hello, None, now)
+        self._welcome(link, hello, identified, account, now)
 
-    def _enrol(self, link: Link, hello: requests.Hello, account: str | None, now: float) -> None:
+    def _unseal(self, proof: requests.Prove, challenge_text: bytes) -> _Identified | None:
+        """Return the player whose token the proof holds, or None if it holds no valid one."""
+        player = self._roster.with_token_id(proof.token_id)
+        if player is None:
+            return None
+        token = unseal(proof.sealed_token, player.key, challenge_text)
+        return _Identified(player, token) if token else None
+
+    def _by_account(
+        self,
+        account: str,
+        hello: requests.Hello,
+        by_token: _Identified | None,
+        take_over: bool,
+        now: float,
+    ) -> _Identified | None:
+        """Return the account's player, or None if the client cannot be them now."""
+        player = self._roster.of_account(account)
+        if by_token and by_token.player is player:
+            return by_token
+        if player:
+            if player.link and not take_over:
+                return None
+            if player.table is None:
+                player.bot = hello.bot  # A person and their bot may use one name in turn.
+            return _Identified(player, self._roster.renew_token(player))
+        if by_token and self._accounts.get(account) is None:
+            # The account is new here, so nothing is lost by starting it from the token's player.
+            if by_token.player.account.startswith(GUEST):
+                self._give_account(by_token.player, account, now)
+                return by_token
+            # Another account's game must count for that account, but its seat is not abandoned.
+            if self._is_in_game(by_token.player):
+                return None
+        return self._enrol(hello, account, now)
+
+    def _give_account(self, guest: Player, account: str, now: float) -> None:
+        if table := self._tables.of(guest):
+            table.scoreboard.move_score(guest.account, account)
+        self._roster.give_account(guest, account, now)
+
+    def _enrol(self, hello: requests.Hello, account: str | None, now: float) -> _Identified:
         name = checked_name(hello.name, Code.BAD_NAME, "name")
         holder = self._roster.by_name.get(name)
-        if holder and holder.account != account and not self._keeps_name(holder):
+        if holder and not self._keeps_name(holder):
             self._roster.rename(holder, now)
             if table := self._tables.of(holder):
                 table.advance(now)
-        player, token = self._roster.enrol(name, hello.bot, account, now)
-        self._welcome(link, hello, player, token, now)
+        return _Identified(*self._roster.enrol(name, hello.bot, account, now))
 
     def _keeps_name(self, player: Player) -> bool:
         """Somebody who only came and went gives their name up to a newcomer who wants it."""
         if player.link or player.losses or self._accounts.get(player.account):
             return True
+        return self._is_in_game(player)
+
+    def _is_in_game(self, player: Player) -> bool:
         table = self._tables.of(player)
         return table is not None and table.deal is not None and player.seated
 
     def _welcome(
-        self, link: Link, hello: requests.Hello, player: Player, token: str, now: float
+        self,
+        link: Link,
+        hello: requests.Hello,
+        identified: _Identified,
+        proven_account: str | None,
+        now: float,
     ) -> None:
+        player, token = identified
         if player.link:
             player.link.refuse(Refusal(Code.REPLACED, "You have joined again from somewhere else."))
             player.unready()
@@ -144,7 +232,9 @@ class SignIn:
             table.leave(player, now)
             table = None
         results = self._accounts.results(player)
-        player.tell(Welcome(PROTOCOL, player.name, token, player.table, REVISION, results))
+        welcome = Welcome(PROTOCOL, player.name, token, player.table, REVISION, results)
+        welcome.account = player.account == proven_account
+        player.tell(welcome)
         if table:
             table.resume(player, now)
 

@@ -49,6 +49,10 @@ class Scoreboard:
             del self.by_player[oldest]
         self._rank()
 
+    def move_score(self, old_account: str, new_account: str) -> None:
+        if old_account in self.by_player:
+            self.by_player[new_account] = self.by_player.pop(old_account)
+
     def restore(self, record: TableRecord) -> None:
         self.match = record.match
         self.match_loser = record.match_loser

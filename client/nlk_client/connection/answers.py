@@ -1,0 +1,46 @@
+"""The host's answers in a first exchange, where a refusal ends the attempt."""
+
+from typing import TypeVar
+
+from nlk_client.connection.wire import Wire
+from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
+from nlk_client.text.host_errors import error_text
+from nlk_net.protocol.errors import FATAL, Code
+from nlk_net.protocol.replies import Error, Reply
+
+# After these errors the host hangs up, but connecting again may work.
+TEMPORARY = frozenset(
+    {Code.HOST_STOPPING, Code.SILENT, Code.TOO_MANY_CONNECTIONS, Code.TOO_MANY_MESSAGES}
+)
+R = TypeVar("R", bound=Reply)
+
+
+def no_password() -> PasswordNeeded:
+    """Return the error for a host that asks for a password when we have none."""
+    return PasswordNeeded.say("This host needs a password. Give --password or set NLK_PASSWORD.")
+
+
+async def wait_for(kind: type[R], wire: Wire) -> R:
+    """Return the next message of one kind, and drop those before it."""
+    while True:
+        reply = await receive_answer(wire)
+        if isinstance(reply, kind):
+            return reply
+
+
+async def receive_answer(wire: Wire) -> Reply:
+    """Return the next message, but raise `ClientError` if it refuses us or our request."""
+    reply = await wire.receive()
+    match reply:
+        case Error(Code.WRONG_PASSWORD):
+            raise PasswordNeeded(error_text(reply)).with_code(reply.code)
+        case Error(Code.TABLE_FULL):
+            raise ClientError.say(
+                "That table is full. Open another with --table NAME, or watch with "
+                "`nlk join --watch`."
+            ).with_code(reply.code)
+        case Error(code) if code in TEMPORARY:
+            raise Unreachable(error_text(reply)).with_code(code)
+        case Error(code, re=refused_request) if refused_request or code in FATAL:
+            raise ClientError(error_text(reply)).with_code(code)
+    return reply
