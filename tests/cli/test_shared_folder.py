@@ -139,7 +139,7 @@ def test_the_commands_pass_over_watched_left_and_damaged_games(nlk, games):
     assert nlk.start("replay", "--plain").finish().endswith("game's end. You went out.\n")
     assert "The shuffle cannot be checked" in nlk.start("replay", "--verify").finish()
     assert "Verified" in nlk.start("replay", "w1", "--verify").finish()
-    assert json.loads(nlk.start("review", "--json").finish())["seat"] == seat
+    assert nlk.start("review").finish().startswith(f"These are the moves of {GAME[0].names[seat]}.")
     assert "still holds cards" in nlk.fails("review", 1)
     stats = json.loads(nlk.start("stats", "--json").finish())
     assert (stats["games"], stats["reviewed"], stats["without_result"]) == (1, 1, 1)

@@ -185,7 +185,7 @@ class Evening:
 
     def check(self):
         standings = {row.name: row for row in self.standings}
-        for name in (*PEOPLE, BOT):
+        for name in [name for name in (*PEOPLE, BOT) if name in self.at_host]:
             history = history_of(self.folder, name)
             assert not history.problems
             records = [saved.record for saved in history.played if saved.record.has_result]

@@ -57,7 +57,8 @@ def review(
     if as_json:
         click.echo(json.dumps(reviewed.as_json()))
         return
-    show_lines(report(reviewed, output_style()))
+    heading = tr("These are the moves of {name}.", name=game.names[reviewed.seat])
+    show_lines([heading, *report(reviewed, output_style())])
     if at_terminal():
         coach_in_lines(lambda board: offer_to_step_through(board, reviewed), pace)
 
