@@ -55,7 +55,7 @@ async def test_a_result_is_saved_before_the_playback_gets_there(tmp_path, autoju
         async with person(host, records=tmp_path, pace=1) as ann:
             await ann.type("")
             while not only_record(tmp_path).has_result:
-                await trio.sleep(1)
+                await trio.sleep(0.3)
                 if ann.model.scene.prompt:
                     await ann.type("")
             assert "Game over" not in ann.text
