@@ -80,3 +80,8 @@ def read_seconds(text: str, most: float) -> float | None:
     except ValueError:
         return None
     return seconds if 0 <= seconds <= most else None
+
+
+def says_bot(name: str) -> bool:
+    """Return whether a name ends in "bot", perhaps before a number, as "Membot 2" does."""
+    return name.rstrip(" 0123456789").casefold().endswith("bot")

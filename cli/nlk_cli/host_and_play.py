@@ -11,7 +11,7 @@ from nlk_client.folders import games_folder
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_net.protocol.requests import Join
 from nlk_net.sharing import OPERATOR
-from nlk_server.host import InProcess
+from nlk_server.host import SHUT_DOWN, InProcess
 
 _RECONNECT_SECONDS = 10
 
@@ -35,7 +35,11 @@ def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, p
                 reconnect_seconds=_RECONNECT_SECONDS,
                 via=InProcess(running.host, OPERATOR),
             ) as client:
-                await presentation.play(client, invitation, page_url)
+                try:
+                    await presentation.play(client, invitation, page_url)
+                finally:
+                    # The others must hear of the shutdown, and not that the operator has gone.
+                    running.host.stop(SHUT_DOWN)
                 # A block that ends normally leaves the table. This one is cancelled instead, so
                 # that the next start finds the operator still in their seat.
                 playing.cancel()

@@ -35,7 +35,7 @@ from nlk_net.io.listeners import (
 from nlk_net.io.secret_file import gateway_key
 from nlk_net.protocol.replies import Standings
 from nlk_server.deployment import CannotDeploy, Deployment, DeployOptions, deploy
-from nlk_server.host import Host
+from nlk_server.host import SHUT_DOWN, Host
 from nlk_server.settings import Settings
 
 log = logging.getLogger("nlk_server")
@@ -118,7 +118,11 @@ async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Run
         async with prepared.deployment.serve(prepared.listeners, str(own)) as host, gateway as urls:
             running = Running(host, own, friends, urls)
             show(os.linesep.join(_greeting(prepared, running, with_qr_code=not log_to_file)))
-            yield running
+            try:
+                yield running
+            finally:
+                # The others must hear of the shutdown, and not that the page's visitors have gone.
+                host.stop(SHUT_DOWN)
             if lines := _tonights_standings(host):
                 show(os.linesep.join(lines))
 
@@ -170,9 +174,23 @@ def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> li
         lines.append(greeting.WEB_TIP)
     lines += _warnings(prepared.options)
     lines += prepared.deployment.notes
-    if known := len(running.host.lobby.roster):
-        lines.append(f"The evening goes on: {known} may return. --fresh starts anew.")
+    if len(running.host.lobby.roster):
+        lines.append(f"{_what_goes_on(running.host)} --fresh starts anew.")
     return lines
+
+
+def _what_goes_on(host: Host) -> str:
+    """Return a sentence on the games and the players that a restarted host waits for."""
+    tables = host.lobby.tables.by_name.values()
+    games = sum(1 for table in tables if table.deal)
+    players = sum(1 for player in host.lobby.roster if player.table and not player.watching)
+    if not players:
+        return "The evening goes on."
+    who = "1 player" if players == 1 else f"{players} players"
+    if not games:
+        return f"The evening goes on: {who} may return."
+    what = "an unfinished game" if games == 1 else f"{games} unfinished games"
+    return f"The evening goes on, with {what}: {who} may return."
 
 
 def _warnings(options: HostOptions) -> list[str]:

@@ -37,6 +37,7 @@ from nlk_server.transport.reader import Reader
 
 log = logging.getLogger(__name__)
 
+SHUT_DOWN = "The host was shut down."
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 _SWEEP_SECONDS = 1
@@ -300,7 +301,7 @@ async def open_host(
                             accepting.start_soon(accept, listener, partial(host.attach, tls=tls))
                         yield host
                         host.running.cancel()
-                host.stop("The host was shut down.")
+                host.stop(SHUT_DOWN)
         services.cancel_scope.cancel()
     if host.failure:
         raise host.failure

@@ -87,3 +87,24 @@ def test_host_play_owns_main_warns_before_it_stops_and_keeps_the_seat(nlk):
 
 def test_in_a_pipe_nlk_alone_is_the_help(nlk):
     assert nlk.start().finish().startswith("Usage: nlk")
+
+
+def test_when_the_host_who_plays_quits_a_friend_hears_only_of_the_shutdown(nlk):
+    table = ["--data", "d", "--players", 4, "--bots", 2, "--seed", 1]
+    command = ["host", "--play", "--bind", "127.0.0.1", "--port", 0, "--turn-seconds", 0]
+    ann = nlk.start(*command, *table, "--name", "Ann", "--pace", 0)
+    ann.read_until("You are the host")
+    log = nlk.folder / "d/host.log"
+    while not (address := re.search(r"nlk join (\S+)", log.read_text("utf-8"))):
+        assert ann.poll() is None
+    nlk.start("join", address[1], "--name", "Cid", typing="quit\n").finish()
+    bob = nlk.start("join", address[1], "--name", "Bob", "--pace", 0, "--reconnect", 0)
+    bob.type("\n")
+    ann.read_until("Bob is ready")
+    ann.type("\n")
+    ann.read_until("First cards")
+    ann.type("quit\nquit\n")
+    assert bob.wait() == 1
+    assert "has gone" not in bob.stdout.read()
+    assert "The host was shut down." in bob.stderr.read()
+    nlk.host(*table).read_until("goes on, with an unfinished game: 2 players may return.")

@@ -192,7 +192,7 @@ async def test_the_owners_commands_and_the_standings(autojump_clock):
         assert "muted you" in await bob.type("say hi")
         assert "which is locked" in await bob.type("size 9")
         await ann.type("begin")
-        await trio.sleep(5)
+        await trio.sleep(16)
         assert "go on without you" in bob.text
         await ann.enter_until("Final standings")
         assert re.search(

@@ -106,6 +106,17 @@ def test_a_start_that_warns_gives_the_unready_a_moment(clock, gets_ready):
     assert (bob.table["playing"], "seat" in bob.table) == (True, gets_ready)
 
 
+def test_whoever_takes_their_ready_back_just_before_the_deal_is_warned_too():
+    rig, _, ann, bob = mixed()
+    bob.say("ready")
+    ann.say("configure", rules={"take": "all"})
+    ann.say("start", warn=True)
+    bob.say("unready")
+    assert ("seat" in bob.table, bob.table["wait_ends_in"]) == (True, 15)
+    rig.wait(15)
+    assert (bob.table["playing"], bob.table["queue"]) == (True, ["Bob"])
+
+
 def test_a_match_waits_between_games_for_people_who_are_away():
     rig, program, ann, bob = in_a_match()
     ann.drop()

@@ -251,3 +251,22 @@ def test_a_television_follows_the_ladder_and_shows_its_standings(nlk, visit):
     television.open_dialog("standings")
     television.see("The ladder:")
     assert television.page.url.endswith("?table=ladder&watch=1")
+
+
+def test_a_warning_and_a_pause_are_in_front_of_a_dialog_and_the_chat(nlk, visit):
+    host = nlk.host("--web", "--players", 4, "--bots", 2, "--turn-seconds", 3600)
+    ann = visit(host.url).enter("Ann")
+    bob = nlk.start("join", host.address, "--name", "Bob", "--pace", 0)
+    bob.read_until("Waiting for")
+    ann.open_dialog("ask_to_pause")
+    ann.tap("pause", "30")
+    bob.read_until("Ann has paused the table. 30:00 left.")
+    ann.page.click("#open-chat")
+    expect(ann.page.locator("#chat-banner [role=timer]")).to_contain_text("29:")
+    bob.type("\n")
+    ann.page.click('#chat-banner [data-action="unpause"]')
+    expect(ann.page.locator("#chat-banner")).to_contain_text("you will lose your seat")
+    ann.page.click("#close-chat")
+    ann.open_dialog("rules")
+    ann.tap("ready")
+    bob.read_until("First cards")

@@ -4,6 +4,7 @@ A person's line answers only the question that was open when they began to type 
 lines all come at once, so each of those waits until there is a question for it.
 """
 
+import math
 from collections.abc import Callable
 
 import trio
@@ -22,6 +23,7 @@ from nlk_client.model.scene import Question
 from nlk_client.session.session import Session
 
 _QUIET_SECONDS = 3  # After this long with no news, the client says whose move it waits for.
+_REMINDER_SECONDS = 20  # A banner that counts is printed again this long before its end.
 
 
 class LineClient:
@@ -39,6 +41,7 @@ class LineClient:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._read_lines)
             nursery.start_soon(self._say_who_is_awaited)
+            nursery.start_soon(self._repeat_banners)
             await self.model.run()
             nursery.cancel_scope.cancel()
 
@@ -61,12 +64,26 @@ class LineClient:
                 continue
             game, seat = scene.game, scene.waiting
             held_up_here = self._session.offline or self._session.playback.behind or scene.lesson
-            if game and seat is not None and seat != game.seat and not held_up_here:
+            is_running = scene.paused_at is None and not held_up_here
+            if game and seat is not None and seat != game.seat and is_running:
                 moment = (game.dealt.game, len(game.events))
                 if moment != said_at:
                     said_at = moment
                     self._console.show(tr("Waiting for {name}.", name=game.names[seat]))
             await self._redrawn.wait()
+
+    async def _repeat_banners(self) -> None:
+        """A printed line does not count down, and may have scrolled away since."""
+        while True:
+            banner = self.model.scene.banner
+            due = banner.ends_at - _REMINDER_SECONDS if banner and banner.ends_at else -math.inf
+            if banner is None or due <= trio.current_time():
+                await self._redrawn.wait()
+                continue
+            with trio.move_on_at(due):
+                await self._redrawn.wait()
+                continue
+            self._view.show_banner(banner)
 
     async def _read_lines(self) -> None:
         await self._until(self._is_settled)

@@ -14,7 +14,7 @@ from nlk_client.line.console import Console
 from nlk_client.line.dialogs import dialog_lines, qr_code_lines
 from nlk_client.line.review import chart_lines
 from nlk_client.model import dialogs, notices
-from nlk_client.model.actions import Place, table_buttons
+from nlk_client.model.actions import ACTIONS, Place, table_buttons
 from nlk_client.model.conditions import between_games
 from nlk_client.model.model import Model
 from nlk_client.model.moves import numbered_moves
@@ -25,6 +25,9 @@ from nlk_client.text.decisions import describe
 from nlk_client.text.standings import table_standings
 from nlk_client.text.style import WIDTH, flow, wrap
 from nlk_net.protocol.replies import Prompt, TableInfo
+
+# The host counts in whole seconds, so each of its messages moves a banner's end a little.
+_ROUNDING_SECONDS = 2
 
 
 class BetweenGames(NamedTuple):
@@ -206,11 +209,19 @@ class TableView:
         self._model.dialog = None
 
     def _draw_banner(self) -> None:
-        """Print a banner that asks for a key. A notice has told of any other."""
-        banner = self._model.scene.banner
-        if banner and banner.button and banner != self._banner:
-            self._console.show(banner.with_key())
+        """Print a new banner that counts or asks for a key. A notice has told of any other."""
+        banner, before = self._model.scene.banner, self._banner
         self._banner = banner
+        if banner and (banner.button or banner.ends_at) and not _is_same(banner, before):
+            self.show_banner(banner)
+
+    def show_banner(self, banner: Banner) -> None:
+        now = self._model.now()
+        word = ACTIONS[banner.button.action].word if banner.button else ""
+        if word:
+            self._console.show(f"{banner.with_time(now)} {tr('Type: {word}', word=tr(word))}")
+        else:
+            self._console.show(banner.with_key(now))
 
     def _draw_table(self, table: TableInfo) -> None:
         before, self._table = self._table, table
@@ -224,18 +235,20 @@ class TableView:
         wait_was_told = before is not None and before.wait_ends_in is not None
         if table.wait_ends_in is not None and not wait_was_told:
             show(tables.wait_ends(table.wait_ends_in))
-        waiting_for = "" if table.playing else tables.waiting_for(table)
+        waiting_for = "" if table.playing else tables.waiting_for(table, self._model.state.name)
         if waiting_for and waiting_for != self._waiting_for:
             show(waiting_for)
         self._waiting_for = waiting_for
 
     def _show_position(self) -> None:
         scene = self._model.scene
+        if scene.banner and scene.banner.ends_at:
+            self.show_banner(scene.banner)
         if scene.game and not scene.game.ended:
             self._scene_view.show_position(scene)
         elif scene.table:
             overview = tables.overview(scene.table, self._style)
-            self._console.show(*overview, tables.waiting_for(scene.table))
+            self._console.show(*overview, tables.waiting_for(scene.table, scene.own_name))
 
     def _ask_between_games(self, table: TableInfo) -> None:
         question, prompt = BetweenGames(table.commitment), self._prompt_between_games(table)
@@ -262,6 +275,12 @@ class TableView:
         if "fill" in offered:
             return prompt + "; " + tr("start: fill up with bots and play")
         return prompt
+
+
+def _is_same(banner: Banner, other: Banner | None) -> bool:
+    if other is None or (banner.text, banner.button) != (other.text, other.button):
+        return False
+    return abs((banner.ends_at or 0) - (other.ends_at or 0)) <= _ROUNDING_SECONDS
 
 
 def _lesson_lines(lesson: Phrase) -> list[str]:

@@ -81,13 +81,13 @@ def between_games(scene: Scene) -> list[LogLine]:
         tone = Tone.QUIET if scene.verdict is Verdict.FAIR else Tone.WARNING
         lines.append(LogLine(shuffle_report(scene.verdict), tone))
     if table and not table.playing:
-        lines += [LogLine(""), LogLine(_waiting_for(table, scene.seconds_left))]
+        lines += [LogLine(""), LogLine(_waiting_for(table, scene.own_name, scene.seconds_left))]
     return lines
 
 
-def _waiting_for(table: TableInfo, seconds: int | None) -> str:
+def _waiting_for(table: TableInfo, own_name: str, seconds: int | None) -> str:
     if seconds is None:
-        return tables.waiting_for(table)
+        return tables.waiting_for(table, own_name)
     if table.starts_in is None:
-        return f"{tables.wait_ends(seconds)} {tables.waiting_for(table)}"
+        return f"{tables.wait_ends(seconds)} {tables.waiting_for(table, own_name)}"
     return tables.countdown(seconds)

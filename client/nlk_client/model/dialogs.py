@@ -10,6 +10,7 @@ from nlk_client import i18n
 from nlk_client.i18n import tr
 from nlk_client.model import table_form
 from nlk_client.model.actions import Place, button, buttons, reachable
+from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
     Article,
     Block,
@@ -36,6 +37,8 @@ from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, Tab
 from nlk_net.text import MAX_NAME, mark
 
 Builder: TypeAlias = Callable[[Model, TableInfo], list[Block]]
+
+_PAUSE_MINUTES = (2, 5, 15, 30)
 
 
 def build(model: Model) -> Dialog | None:
@@ -100,6 +103,7 @@ def _key_help(model: Model, _table: TableInfo) -> list[Block]:
     for action in reachable(with_coach=False):
         if action.keys and action.help:
             rows.append([key_name(action.keys[0]), tr(action.help)])
+    rows.append([key_name(BANNER_KEY), tr("press the button of the warning in the top line")])
     rows.append(["Ctrl-C", tr("leave at once")])
     article = Article(rules.paragraphs(), rules.one_screen())
     return [*_rules_in_force(model), Rows([], rows), article]
@@ -200,6 +204,17 @@ def _owner(model: Model, table: TableInfo) -> list[Block]:
     return blocks
 
 
+def _pause(model: Model, table: TableInfo) -> list[Block]:
+    offered = []
+    for number, minutes in enumerate(_PAUSE_MINUTES, 1):
+        length = button(model, "pause", str(minutes), tr("{n} min", n=minutes))
+        offered.append(replace(length, key=str(number)))
+    if table.paused_by is not None:
+        offered.append(button(model, "unpause"))
+    text = tr("All clocks stop, and nothing is dealt or played. You can end the pause early.")
+    return [Paragraph(text), Buttons(offered)]
+
+
 def _other_people(model: Model, table: TableInfo) -> list[str]:
     """Return the names of those whom the owner could kick or mute."""
     seated = [player.name for player in table.players if not player.level]
@@ -230,5 +245,6 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "size_and_rules": (mark("Size and rules"), _size_and_rules),
     "bots": (mark("Bots"), _bots),
     "owner": (mark("Owner"), _owner),
+    "pause": (mark("Pause"), _pause),
     "leave": (mark("Leave the table"), _leave),
 }

@@ -22,7 +22,7 @@ from nlk_client.text.rules import Lessons
 from nlk_client.text.style import listed
 from nlk_net.bots.levels import LEVEL_NAMES
 from nlk_net.protocol import requests
-from nlk_net.protocol.limits import MAX_CHAT
+from nlk_net.protocol.limits import MAX_CHAT, MAX_PAUSE_SECONDS, USUAL_PAUSE_SECONDS
 from nlk_net.protocol.requests import Request
 from nlk_net.text import MAX_NAME, BadName, clean_name, harmless, read_seconds
 
@@ -285,3 +285,22 @@ def set_hints(model: Model, command: Command) -> None:
     if word not in ("on", "off", tr("on"), tr("off")):
         raise Refused(later("Type hints on, or hints off."))
     model.request(requests.Hints(off=word in ("off", tr("off"))))
+
+
+def pause(model: Model, command: Command) -> None:
+    """Pause for the given number of minutes, or else for the usual time."""
+    most = MAX_PAUSE_SECONDS // 60
+    if not command.argument:
+        model.request(requests.Pause(USUAL_PAUSE_SECONDS))
+    elif command.argument in map(str, range(1, most + 1)):
+        model.request(requests.Pause(60 * int(command.argument)))
+    else:
+        raise Refused(later("Type pause and 1 to {n} minutes, as in: pause 10", n=most))
+
+
+def unpause(model: Model, _command: Command) -> None:
+    assert model.state.table
+    if model.state.table.paused_by is None:
+        model.say(later("The table is not paused."))
+    # It is sent anyway, since the host may have a pause that has not been shown yet.
+    model.request(requests.Unpause())

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from nlk_client.coach.board import Stop
 from nlk_client.coach.drill import drill
-from nlk_client.i18n import Phrase, Words, later, tr
+from nlk_client.i18n import Phrase, Words, later
 from nlk_client.model import notices, table_news
+from nlk_client.model.banners import banner_for
 from nlk_client.model.coaching import CoachBoard
-from nlk_client.model.controls import Button
 from nlk_client.model.review import review_game
-from nlk_client.model.scene import Banner, Display, Scene
+from nlk_client.model.scene import Display, Scene
 from nlk_client.session.hints import Hint, hint_for, suggestion
 from nlk_client.session.searcher import SearchFailed
 from nlk_client.session.session import Arrival, Decision, Happened, News, Session
@@ -26,7 +26,6 @@ from nlk_client.state.client import name_to_join
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
 from nlk_client.text.style import Style
-from nlk_client.text.tables import dozes
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
 from nlk_net.protocol import requests
@@ -95,6 +94,8 @@ class Model:
         self._told_guest_notice: Phrase | None = None
         self._came_from: Join | None = None  # This leads back if a move to another table fails.
         self._timed_out = False
+        self._just_welcomed = False  # No `table` has come since the last `welcome`.
+        self._lost_seat = False
         self._last_prompt: Prompt | None = None
         self._hint: Hint | None = None
         self._prompt_searched: Prompt | None = None
@@ -142,7 +143,12 @@ class Model:
         scene, state = self.scene, self.state
         scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
         scene.aids = self.aids
-        scene.banner = self._banner()
+        scene.own_name = state.name
+        is_covered = self.board is not None or self.dialog is not None
+        scene.banner = banner_for(
+            self.session, scene, lost_seat_unseen=self._lost_seat and is_covered
+        )
+        self.shown.banner = scene.banner
         scene.lesson = self._lesson_on_move or next(iter(self._unread_lessons), None)
         scene.lesson_waits = self.session.config.guided and bool(self._unread_lessons)
         self._display.redraw()
@@ -171,6 +177,8 @@ class Model:
     def play(self, move: Move) -> None:
         assert self.scene.prompt
         self.send(requests.Move(self.scene.prompt.turn, move))
+        if self.scene.paused_at is not None:
+            self.say(later("Your move will be played when the pause ends."))
         self._close_prompt()
 
     def join(self, wanted: Join) -> None:
@@ -314,6 +322,7 @@ class Model:
     def _welcomed(self, welcome: Welcome) -> None:
         # What was asked over a lost connection is never answered.
         self.unanswered = 0
+        self._just_welcomed = True
         self._ask_for_next_list()
         if welcome.table is None:
             self._forget_game()
@@ -335,6 +344,7 @@ class Model:
     def _arrived(self, arrival: Arrival) -> None:
         table, before = arrival.table, self._told_table
         self._told_table, self._came_from = table, None
+        self._just_welcomed = self._lost_seat = False
         self._set_countdown(table)
         if before and name_to_join(before) != name_to_join(table):
             self.scene.notices.clear()
@@ -356,7 +366,12 @@ class Model:
         self._set_countdown(table)
         if self.session.finished:
             return
-        for notice in table_news.changes(before, table, self.state.name):
+        was_away, self._just_welcomed = self._just_welcomed, False
+        if table.seat is not None or table.ladder:
+            self._lost_seat = False
+        elif before.seat is not None:
+            self._lost_seat = True
+        for notice in table_news.changes(before, table, self.state.name, was_away=was_away):
             self.tell(notice)
         match_just_ended = before.playing and table.match_loser is not None
         # A watcher may be a television, on which nobody would close the dialog.
@@ -364,6 +379,7 @@ class Model:
             self.open_dialog(OpenDialog("standings", asked_for=False))
 
     def _set_countdown(self, table: TableInfo) -> None:
+        self.scene.follow_pause(table.pause_ends_in, self.session.playback.arrived_at)
         if not table.playing:
             seconds = table.wait_ends_in if table.starts_in is None else table.starts_in
             self.scene.deadline = self.session.deadline_in(seconds)
@@ -375,7 +391,7 @@ class Model:
             return
         self.scene.game = game
         self.scene.waiting = news.waiting if news.waiting in range(len(game.names)) else None
-        self.scene.deadline = news.deadline
+        self.scene.set_deadline(news.deadline, self.session.playback.arrived_at)
         playback = self.session.playback
         pace = 0 if playback.skipping else playback.pace
         self.scene.show_events([] if news.replay else news.events, self.now(), pace)
@@ -408,7 +424,7 @@ class Model:
         if last is None or (last.turn, last.view) != (prompt.turn, prompt.view):
             scene.suggested = suggestion(prompt)
         scene.prompt = self._last_prompt = prompt
-        scene.deadline = decision.deadline
+        scene.set_deadline(decision.deadline, self.session.playback.arrived_at)
         self._lesson_on_move = decision.lesson
         if self.bell:
             self._display.ring()
@@ -443,14 +459,6 @@ class Model:
             self._came_from = None
         if self.dialog and error.re in ("list_tables", "get_standings"):
             self.dialog.wanted.clear()
-
-    def _banner(self) -> Banner | None:
-        if self.session.offline:
-            return Banner(tr("{reason} Reconnecting...", reason=self.session.offline.reason))
-        if self.state.table and dozes(self.state.table):
-            take_over = Button(tr("Take over"), "present", key="enter", kind="primary")
-            return Banner(tr("A bot plays for you."), take_over)
-        return None
 
 
 def _answers(page: Tables | Standings, request: Request) -> bool:

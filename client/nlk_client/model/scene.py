@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from nlk_client.coach.board import Chart
-from nlk_client.i18n import Phrase, Words
+from nlk_client.i18n import Phrase, Words, tr
 from nlk_client.model.controls import Button
 from nlk_client.model.notices import ChatLine, Notice, NoticeLog
 from nlk_client.session.searcher import SearchProgress
@@ -62,12 +62,23 @@ class Banner:
 
     text: str
     button: Button | None = None
+    ends_at: float | None = None  # The banner counts down to this moment.
 
-    def with_key(self) -> str:
+    def time_left(self, now: float) -> str:
+        """Return a sentence such as "1:58 left.", or "" if the banner does not count."""
+        if self.ends_at is None:
+            return ""
+        minutes, seconds = divmod(_seconds_until(self.ends_at, now), 60)
+        return tr("{time} left.", time=f"{minutes}:{seconds:02}")
+
+    def with_time(self, now: float) -> str:
+        return f"{self.text} {self.time_left(now)}".rstrip()
+
+    def with_key(self, now: float) -> str:
         """Return the text for a terminal, which names the button's key."""
         if self.button is None:
-            return self.text
-        return f"{self.text} {key_name(self.button.key)}: {self.button.label}"
+            return self.with_time(now)
+        return f"{self.with_time(now)} {key_name(self.button.key)}: {self.button.label}"
 
 
 @dataclass
@@ -78,11 +89,14 @@ class Scene:
     now: float = 0  # A presenter sets this before it draws.
 
     table: TableInfo | None = None  # The coach's scene has none.
+    own_name: str = ""
     game: GameState | None = None  # This is the running game, or else the last one.
     verdict: Verdict | None = None  # This is about the shuffle of a game that has ended.
     aids: Aids = Aids.NONE
     waiting: int | None = None  # This is the seat to move, unless that is secret.
     deadline: float | None = None  # This is of the move, or of the wait for the next game.
+    paused_at: float | None = None  # The time until `deadline` stands still from this moment.
+    pause_ends_at: float | None = None
 
     # The events that have just happened, and when and for how long their cards are on their way.
     latest: list[Event] = field(default_factory=list)
@@ -120,10 +134,32 @@ class Scene:
     def seconds_left(self) -> int | None:
         if self.deadline is None:
             return None
-        return max(0, math.ceil(self.deadline - self.now))
+        return _seconds_until(self.deadline, self.now if self.paused_at is None else self.paused_at)
+
+    def set_deadline(self, deadline: float | None, heard_at: float) -> None:
+        """Set a deadline that was counted from `heard_at`, which may lie in a pause."""
+        if deadline is not None and self.paused_at is not None:
+            deadline -= heard_at - self.paused_at
+        self.deadline = deadline
+
+    def follow_pause(self, ends_in: int | None, heard_at: float) -> None:
+        """Stop the clock or let it run on, as the host did at that moment."""
+        if ends_in is not None:
+            self.pause_ends_at = heard_at + ends_in
+            if self.paused_at is None:
+                self.paused_at = heard_at
+        elif self.paused_at is not None:
+            if self.deadline is not None:
+                self.deadline += heard_at - self.paused_at
+            self.paused_at = self.pause_ends_at = None
 
     def show_events(self, events: Sequence[Event], now: float, pace: float) -> None:
         """Set the cards of these events on their way, so that they land before the next move."""
         self.latest = list(events)
         self.travel_start = now
         self.travel_seconds = min(pace * _TRAVEL_SHARE_OF_PACE, _LONGEST_TRAVEL_SECONDS)
+
+
+def _seconds_until(moment: float, now: float) -> int:
+    # The millisecond keeps a rounding error from adding a whole second.
+    return max(0, math.ceil(moment - now - 0.001))

@@ -11,6 +11,7 @@ from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo
 from nlk_net.protocol.requests import Join
+from nlk_net.text import says_bot
 
 
 def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) -> list[Notice]:
@@ -19,7 +20,10 @@ def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) ->
     `first` says that it is their first table, and so the one that their flags asked for.
     """
     news = _house_rules(table)
-    if resumed:
+    is_queued = table.seat is None and not join.watch and not table.ladder
+    if resumed and is_queued:
+        news.append(later("You are back, but have no seat. Get ready to have the next free one."))
+    elif resumed:
         news.append(later("You are back where you were."))
     else:
         news += _wishes_not_met(table, join, first=first)
@@ -27,7 +31,7 @@ def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) ->
         news.append(later("This host deals from a seed: whoever knows the seed knows the cards."))
     if table.ladder:
         news.append(later("This is the ladder. Whoever is ready plays others near their rating."))
-    elif table.seat is None and not join.watch:
+    elif is_queued and not resumed:
         news += _wait_for_seat(table)
     return [TableNews(words) for words in news]
 
@@ -47,15 +51,18 @@ def invitation(config: SessionConfig) -> list[Notice]:
     return [TableNews(words) for words in news]
 
 
-def changes(old: TableInfo, new: TableInfo, own_name: str) -> list[Notice]:
-    """Return a notice for each thing that has changed between two `table` messages."""
+def changes(old: TableInfo, new: TableInfo, own_name: str, *, was_away: bool) -> list[Notice]:
+    """Return a notice for each thing that has changed between two `table` messages.
+
+    `was_away` says that the player's connection was lost between the two.
+    """
     if new.ladder and old.table != new.table:
         return []  # Each game of the ladder has a new table, which is no news.
     news: list[Words] = []
     if new.changes != old.changes and new.changed_by not in (None, own_name):
         news.append(later("{name} changes the table.", name=new.changed_by))
     news += _comings_and_goings(old, new, own_name)
-    news += _own_seat(old, new, own_name)
+    news += _own_seat(old, new, own_name, was_away=was_away)
     news += _settings(old, new)
     news += _ownership(old, new, own_name)
     notices: list[Notice] = [TableNews(words) for words in news]
@@ -97,7 +104,7 @@ def _comings_and_goings(old: TableInfo, new: TableInfo, own_name: str) -> list[W
     before = {player.name: player for player in old.players}
     news: list[Words] = []
     for player in new.players:
-        change = _change_of_player(before.get(player.name), player, playing=new.playing)
+        change = _change_of_player(before.get(player.name), player, new)
         if change and player.name != own_name:
             news.append(change)
     still_here = {player.name for player in new.players} | {own_name, *new.queue}
@@ -112,21 +119,21 @@ def _comings_and_goings(old: TableInfo, new: TableInfo, own_name: str) -> list[W
     return news
 
 
-def _change_of_player(was: SeatInfo | None, now: SeatInfo, *, playing: bool) -> Phrase | None:
+def _change_of_player(was: SeatInfo | None, now: SeatInfo, table: TableInfo) -> Phrase | None:
     """Return the most important change to a seated player, or None if there is none."""
     name = now.name
     if was is None:
-        if now.bot:
+        if now.bot and not says_bot(name):
             return later("{name} (a bot) sits down.", name=name)
         return later("{name} sits down.", name=name)
     if was.connected and not now.connected:
-        if playing:
+        if table.playing and table.paused_by is None:
             return later("{name} has gone. A bot plays that seat if they stay away.", name=name)
         return later("{name} has gone.", name=name)
     if now.dozing and not was.dozing:
         return later("{name} is not answering, so a bot plays that seat.", name=name)
     reconnected = now.connected and not was.connected
-    took_seat_back = playing and was.dozing and not now.dozing
+    took_seat_back = table.playing and was.dozing and not now.dozing
     if reconnected or took_seat_back:
         return later("{name} is back.", name=name)
     return None
@@ -147,9 +154,15 @@ def _readiness(old: TableInfo, new: TableInfo, own_name: str) -> list[Notice]:
     return notices
 
 
-def _own_seat(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+def _own_seat(old: TableInfo, new: TableInfo, own_name: str, *, was_away: bool) -> list[Words]:
     news: list[Words] = []
     if old.seat is not None and new.seat is None:
+        if (new.size or MAX_PLAYERS) < len(old.players):
+            news.append(later("You have lost your seat, because the table is smaller now."))
+        elif was_away:
+            news.append(later("You lost your seat while you were away."))
+        else:
+            news.append(later("You have lost your seat, because you were not ready."))
         news.append(later("The others go on without you for now. Get ready to have a seat again."))
     game_ended = old.playing and not new.playing
     if game_ended and own_name in old.queue and own_name in new.queue:
@@ -181,6 +194,8 @@ def _ownership(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
             news.append(later("You now own the table."))
         elif new.owner is not None:
             news.append(later("{name} now owns the table.", name=new.owner))
+    if old.paused_by is not None and new.paused_by is None:
+        news.append(later("The pause is over."))
     if new.locked != old.locked:
         if new.locked:
             news.append(later("Only the owner can change the table now."))

@@ -1,14 +1,17 @@
 """The full-screen game: the table, the dialog over it, and the chat line."""
 
 import math
+from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from nlk_client.i18n import later, tr
 from nlk_client.model import dialogs
 from nlk_client.model.actions import ACTIONS, Place, buttons, perform, table_buttons
+from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.conditions import When
 from nlk_client.model.controls import Command
 from nlk_client.model.model import Model
@@ -32,6 +35,11 @@ _ANSWERS = ("move", "decline", "answer", "read_lesson")
 
 class GameApp(FrameApp):
     """It is the model's `Display`."""
+
+    # The second key is the Cyrillic letter in the same place.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(f"{BANNER_KEY},ctrl+к", "press_banner", priority=True)
+    ]
 
     def __init__(self, session: Session) -> None:
         self.model = Model(session, self, Style("utf-8"))
@@ -115,6 +123,11 @@ class GameApp(FrameApp):
             model.say(later("Press q again to leave the game."))
             command = Command("present")
         await self._perform(command)
+
+    async def action_press_banner(self) -> None:
+        banner = self.model.scene.banner
+        if banner and banner.button:
+            await self._perform(banner.button.command)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste) and isinstance(self.focused, Input):

@@ -79,7 +79,8 @@ class TableView(Widget, can_focus=True):
 
     def _animate_frame(self) -> None:
         frame = self.frame
-        clock_is_behind = frame.deadline is not None and self._now() - frame.now > _TICK_SECONDS
+        counts = frame.deadline is not None or frame.banner is not None
+        clock_is_behind = counts and self._now() - frame.now > _TICK_SECONDS
         if frame.flying or clock_is_behind:
             self._canvas = None
             self.refresh()

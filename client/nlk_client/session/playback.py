@@ -7,7 +7,8 @@ comes after a game waits for a while, so that the ending stays in view.
 
 The client is thus behind the host, and that must cost the player nothing. If a prompt with a clock
 is in the queue, the moves before it are sped up, so that watching them takes only a share of that
-clock. There are no pauses at all if the next game has already been dealt, if we have left the
+clock. So are the moves before a warning that the player is about to lose their seat. There are no
+pauses at all if the next game has already been dealt, if we have left the
 table, if the player skips ahead, or if the connection has failed for good.
 
 The queue has a size, since a host may send faster than anybody can watch. When it is full, a
@@ -167,7 +168,11 @@ class Playback(Generic[Own]):
     def _due_after_ending(self) -> float:
         if any(isinstance(reply, Events | Left) for reply, _ in self._backlog):
             return _AT_ONCE  # Another game has begun, or we have left the table.
-        return self._last_move_at + ENDING_PACES * self.pace
+        due = self._last_move_at + ENDING_PACES * self.pace
+        for reply, arrived_at in self._backlog:
+            if (seconds := _seconds_to_answer(reply)) is not None:
+                due = min(due, arrived_at + seconds * CLOCK_SHARE)
+        return due
 
     def _due_for_move(self) -> float:
         pause = self.pace
@@ -179,11 +184,20 @@ class Playback(Generic[Own]):
                 moves += 1
             elif isinstance(reply, Left):
                 return _AT_ONCE
-            elif isinstance(reply, Prompt) and reply.seconds is not None:
-                # The moves before this prompt share the time until it must be shown.
-                show_by = arrived_at + reply.seconds * CLOCK_SHARE
+            elif (seconds := _seconds_to_answer(reply)) is not None:
+                # The moves before this message share the time until it must be shown.
+                show_by = arrived_at + seconds * CLOCK_SHARE
                 pause = min(pause, (show_by - self._last_move_at) / moves)
         return self._last_move_at + pause
+
+
+def _seconds_to_answer(reply: object) -> int | None:
+    """Return the time that a message gives the player to move or to get ready, or None."""
+    if isinstance(reply, Prompt):
+        return reply.seconds
+    if isinstance(reply, TableInfo) and reply.seat is not None:
+        return reply.wait_ends_in
+    return None
 
 
 def _footprint_of(item: object) -> int:

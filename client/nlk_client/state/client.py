@@ -124,10 +124,10 @@ class ClientState:
         return requests
 
     def start_now(self) -> list[Request]:
-        """Return the requests that get us ready and deal without waiting for the others."""
+        """Return the requests that get us ready and deal, after a last warning to the others."""
         if self.said_ready:
-            return [Start()]
-        return [self.ready(), Start()]
+            return [Start(warn=True)]
+        return [self.ready(), Start(warn=True)]
 
     def unready(self) -> Unready:
         self._next_cut = None

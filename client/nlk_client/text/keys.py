@@ -9,4 +9,6 @@ def key_name(key: str) -> str:
         return tr("Space")
     if key == "enter":
         return "Enter"
+    if key.startswith("ctrl+"):
+        return "Ctrl-" + key.removeprefix("ctrl+").upper()
     return key

@@ -134,12 +134,15 @@ def wait_ends(seconds: int) -> str:
     return tr("The game starts anyway in {n} s.", n=seconds)
 
 
-def waiting_for(table: TableInfo) -> str:
+def waiting_for(table: TableInfo, own_name: str) -> str:
     """Return a sentence on what must happen before the next game starts."""
     if table.starts_in is not None:
         return countdown(table.starts_in)
-    missing = empty_seats(table)
-    unready = listed(_names_of_unready(table))
+    if away := [name for name in table.awaited if name not in table.queue]:
+        return tr("The match waits for {names} to come back.", names=listed(away))
+    # Those in the queue who only need to get ready will take the empty seats.
+    missing = max(0, empty_seats(table) - len(table.awaited))
+    unready = listed(_names_of_unready(table, own_name))
     if missing and unready:
         return trn(
             "Waiting for {n} more player, and for {names} to get ready.",
@@ -153,14 +156,18 @@ def waiting_for(table: TableInfo) -> str:
         return tr("Waiting for {names} to get ready.", names=unready)
     if all(player.level for player in table.players):
         return tr("Waiting for somebody to sit down: house bots do not play alone.")
+    if table.paused_by is not None:
+        return tr("Everybody is ready. The deal comes when the pause ends.")
     return tr("Everybody is ready.")
 
 
-def _names_of_unready(table: TableInfo) -> list[str]:
+def _names_of_unready(table: TableInfo, own_name: str) -> list[str]:
     names = []
     for seat, player in enumerate(table.players):
         if not player.ready:
             names.append(tr("you") if seat == table.seat else player.name)
+    for name in table.awaited:
+        names.append(tr("you") if name == own_name else name)
     return names
 
 

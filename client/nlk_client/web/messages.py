@@ -98,6 +98,7 @@ class Callout(Struct):
 
     text: str
     button: Button | None
+    timer: str = ""  # This changes each second, so a screen reader must not say each change.
 
 
 class LobbySeat(Struct, tag=True):

@@ -71,7 +71,7 @@ class ViewBuilder:
         has_lessons = session.lessons is not None
         view = View(
             bar=_bar(scene, table, game),
-            banner=Callout(scene.banner.text, scene.banner.button) if scene.banner else None,
+            banner=_banner(scene),
             seats=_game_seats(scene, table, game) if game else _lobby_seats(table),
             centre=_centre(scene, game),
             hand=_hand(scene, game),
@@ -105,6 +105,12 @@ def _bar(scene: Scene, table: TableInfo, game: GameState | None) -> Bar:
         return Bar(f"NLK · {table.table}", notes)
     trumps, talon, direction = captions.game_facts(scene, game)
     return Bar(trumps if game.trump else talon, [direction, *notes])
+
+
+def _banner(scene: Scene) -> Callout | None:
+    if scene.banner is None:
+        return None
+    return Callout(scene.banner.text, scene.banner.button, scene.banner.time_left(scene.now))
 
 
 def _lesson(model: Model) -> Callout | None:

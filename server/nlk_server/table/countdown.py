@@ -30,7 +30,7 @@ class Countdown:
         self._counting_for: list[Seat] | None = None  # the seats when the countdown began
         self._count_ends_at = -math.inf
         self._not_before = -math.inf
-        self._wait_is_over = False  # Until the deal, whoever is not ready loses their seat.
+        self._wait_is_over = False  # Until the deal, house bots fill every seat that is free.
         # How many players the table needed before somebody other than its owner resized it.
         self._needed_before: int | None = None
 
@@ -56,6 +56,7 @@ class Countdown:
         With `warn`, the people among them first get a moment in which to get ready.
         """
         self.start_was_asked = True
+        self._wait_is_over = False
         self.wait_ends_at = min(self.wait_ends_at, now + WARNING_SECONDS if warn else now)
         self._counting_for = None
 
@@ -77,7 +78,12 @@ class Countdown:
         if not people_agree or not any(seat.attended and seat.ready for seat in seating.seats):
             self._reset()
             return False
-        if self._wait_is_over or now >= self.wait_ends_at or self._start_needs_no_warning():
+        if self._wait_is_over and self._a_person_is_unready():
+            # They have sat down or changed their mind since, and must be warned in their turn.
+            self._wait_is_over = False
+            self.wait_ends_at = now + WARNING_SECONDS
+        needs_no_warning = self.start_was_asked and not self._a_person_is_unready()
+        if self._wait_is_over or now >= self.wait_ends_at or needs_no_warning:
             self.wait_ends_at = math.inf
             self._wait_is_over = True
             seating.go_on_without_the_unready()
@@ -95,11 +101,10 @@ class Countdown:
         self._needed_before = None
         return True
 
-    def _start_needs_no_warning(self) -> bool:
-        """Return whether the owner has asked to deal, and every person who is there is ready."""
-        if not self.start_was_asked:
-            return False
-        return all(seat.ready or seat.player.bot for seat in self._seating.seats if seat.attended)
+    def _a_person_is_unready(self) -> bool:
+        """Return whether a seated person is connected, and so can be warned, and is not ready."""
+        attended = [seat for seat in self._seating.seats if seat.attended]
+        return any(not seat.ready and not seat.player.bot for seat in attended)
 
     def _wait_for_the_unready(self, now: float) -> None:
         needed = self._seating.needed

@@ -32,7 +32,9 @@ def draw_status(canvas: Canvas, box: Box, frame: Frame) -> None:
     """Draw the top line: a banner, or else facts about the game or the table."""
     if frame.banner:
         canvas.fill(box, theme.WARNING)
-        canvas.put_centred(box, box.y, frame.banner.with_key(), theme.WARNING)
+        canvas.put_centred(box, box.y, frame.banner.with_key(frame.now), theme.WARNING)
+        if frame.banner.button:
+            canvas.on_click(box, frame.banner.button.command)
         return
     canvas.fill(box, theme.BAR)
     game = frame.running

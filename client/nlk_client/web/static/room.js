@@ -132,7 +132,7 @@ export class Room {
     const startTravel = prepareTravel(parts.travel, view.words);
     if (changed("words")) this.drawWords();
     if (changed("bar")) this.drawBar();
-    if (changed("banner")) this.drawBanner();
+    if (changed("banner", "dialog")) this.drawBanner();
     if (changed("clock")) patch(byId("clock"), view.clock);
     if (changed("call")) this.drawCall();
     if (changed("buttons")) patch(byId("buttons"), ...view.buttons.map(button));
@@ -189,9 +189,13 @@ export class Room {
     patch(byId("bar"), make("h1", "", title), make("p", "", notes.join(" · ")));
   }
 
+  /** The dialog and the chat cover the table's banner, so each has its own while it is open. */
   drawBanner() {
-    const banner = this.offlineText ? { text: this.offlineText, button: null } : this.view.banner;
+    const offline = { text: this.offlineText, button: null, timer: "" };
+    const banner = this.offlineText ? offline : this.view.banner;
     drawCallout(byId("banner"), banner);
+    drawCallout(byId("dialog-banner"), this.view.dialog ? banner : null);
+    drawCallout(byId("chat-banner"), this.isChatOpen() ? banner : null);
   }
 
   drawCall() {
@@ -245,6 +249,7 @@ export class Room {
     if (open === this.isChatOpen()) return;
     this.root.classList.toggle("chatting", open);
     this.drawChat();
+    this.drawBanner();
     byId(open ? "line" : "open-chat").focus();
   }
 }
@@ -259,8 +264,18 @@ function isAskedToMove({ call }) {
  * @param {Callout | null} callout
  */
 function drawCallout(area, callout) {
-  if (!callout) patch(area);
-  else patch(area, make("p", "", callout.text), callout.button ? button(callout.button) : null);
+  if (!callout) {
+    patch(area);
+    return;
+  }
+  const words = make("p", "", callout.text);
+  if (callout.timer) {
+    const timer = make("span", "", callout.timer);
+    timer.setAttribute("role", "timer");
+    timer.setAttribute("aria-live", "off");
+    words.append(" ", timer);
+  }
+  patch(area, words, callout.button ? button(callout.button) : null);
 }
 
 /**

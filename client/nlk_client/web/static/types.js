@@ -94,6 +94,7 @@
  * @typedef {object} Callout
  * @property {string} text
  * @property {Button | null} button
+ * @property {string} timer
  */
 
 /**
