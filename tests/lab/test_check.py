@@ -101,6 +101,7 @@ async def test_the_protocols_own_bot_knows_that_it_lost_though_its_seat_has_chan
     )
     assert report.startswith("ok")
     assert "It printed: Game over. Lost." in report
+    assert report.count("Game over.") == 2
 
 
 async def test_nlk_bot_knows_that_it_lost_though_its_seat_has_changed(tmp_path, monkeypatch):

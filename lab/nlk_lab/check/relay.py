@@ -66,7 +66,8 @@ class Relay:
                 self._tracer.from_client(bytes(data))
                 # Only whole frames are passed on, because the relay's own go between them.
                 for body in frames.feed(bytes(data)):
-                    if not self._is_changing_seat:
+                    # After the verdict, a quick client must not play and print further games.
+                    if not (self._is_changing_seat or self._observer.over.is_set()):
                         await self._send_to_host(framed(body))
         except Refusal as refusal:
             self._observer.fail(f"It sent a bad frame. {refusal.message}")
