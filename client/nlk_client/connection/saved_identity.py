@@ -8,9 +8,8 @@ A ticket is filed under the host's address instead if the host has no id, or if 
 """
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import replace
-from functools import cache
 
 from nlk_client.connection import token_store
 from nlk_client.connection.address import Address, Endpoint
@@ -23,6 +22,9 @@ from nlk_client.text import guests
 from nlk_net.io.files import Busy, FileProblem
 from nlk_net.io.secret_file import load_secret
 from nlk_net.protocol.requests import Join
+
+# A host may give another id at each reconnection, and each ticket that is held is an open file.
+_MOST_HOSTS_HELD = 8
 
 
 @asynccontextmanager
@@ -41,26 +43,41 @@ async def connect_with_saved_token(
 
     `via` is another way to reach the host that listens at `address`.
     """
-    with ExitStack() as locks:
-        saved = _SavedIdentity(_by_address(address, name, bot=bot), name, place_of(join), locks)
-        # A reconnection must get the ticket that this client holds already.
-        credentials_for = cache(saved.claim)
-        sign_in = SignIn(via or address, name, bot, password, credentials_for, trace)
+    saved = _SavedIdentity(_by_address(address, name, bot=bot), name, place_of(join))
+    with closing(saved):
+        sign_in = SignIn(via or address, name, bot, password, saved.credentials_for, trace)
         async with open_client(sign_in, join, reconnect_seconds) as client:
             yield client
 
 
 class _SavedIdentity:
-    """The tickets that it claims are held until `locks` is closed."""
+    """The tickets that it claims are held until it is closed."""
 
-    def __init__(self, by_address: str, name: str, place: str, locks: ExitStack) -> None:
+    def __init__(self, by_address: str, name: str, place: str) -> None:
         self._folder = data_folder() / "tokens"
         self._by_address = by_address
         self._name = name
         self._place = place
-        self._locks = locks
+        self._held: dict[str, tuple[Credentials, ExitStack]] = {}  # The keys are hosts' ids.
+        self._locks = ExitStack()  # It holds the locks of a claim while that is being made.
 
-    def claim(self, host_id: str) -> Credentials:
+    def credentials_for(self, host_id: str) -> Credentials:
+        """Return what to show a host. A reconnection gets the ticket that is held already."""
+        if host_id not in self._held:
+            if len(self._held) == _MOST_HOSTS_HELD:
+                _, oldest_locks = self._held.pop(next(iter(self._held)))
+                oldest_locks.close()
+            credentials = self._claim(host_id)
+            self._held[host_id] = credentials, self._locks.pop_all()
+        credentials, _ = self._held[host_id]
+        return credentials
+
+    def close(self) -> None:
+        self._locks.close()
+        for _, locks in self._held.values():
+            locks.close()
+
+    def _claim(self, host_id: str) -> Credentials:
         if not host_id:
             ticket = self._claim_any(self._by_address)
             return Credentials(ticket, why_guest=guests.host_has_no_accounts())

@@ -50,6 +50,8 @@ class GameApp(FrameApp):
         self._guard_until = -math.inf
         self._q_closed_something = False
         self._asked_to_quit = False
+        self._will_show = False
+        self._must_ring = False
         self._chat = Input(
             id="chat",
             placeholder=tr("Say something. Enter sends it, Esc closes."),
@@ -80,13 +82,14 @@ class GameApp(FrameApp):
             self._guard()
         self._asked = asked
         self.table_view.forget_frame()
-        self.call_later(self._show)
+        self._show_soon()
 
     def tell(self, notice: Notice) -> None:
         """The frame shows the scene's logs."""
 
     def ring(self) -> None:
-        self.call_later(self.bell)
+        self._must_ring = True
+        self._show_soon()
 
     def make_frame(self) -> Frame:
         frame = frame_of(self.model.shown, self.keyboard.choices)
@@ -169,6 +172,18 @@ class GameApp(FrameApp):
 
     async def _perform(self, command: Command) -> None:
         perform(self.model, command)
+        await self._show()
+
+    def _show_soon(self) -> None:
+        """Queue one call at most, since news may come faster than Textual can paint."""
+        if not self._will_show:
+            self._will_show = self.call_later(self._show_news)
+
+    async def _show_news(self) -> None:
+        self._will_show = False
+        if self._must_ring:
+            self._must_ring = False
+            self.bell()
         await self._show()
 
     async def _show(self) -> None:
