@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -44,3 +45,8 @@ def after_the_kill(folder, seconds=60):
             search_path.append(nlk.env["PYTHONPATH"])
         nlk.env["PYTHONPATH"] = os.pathsep.join(search_path)
         yield nlk
+
+
+def moves_in(menu):
+    """Return the moves in a line of the line client's menu, which releases number differently."""
+    return sorted(move.strip() for move in re.split(r"\d+\) ", menu)[1:])

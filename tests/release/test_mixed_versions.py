@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.release import page as pages
+from tests.release.stored import moves_in
 from tests.support.processes import ENTERS, Processes
 
 FIRST, SECOND = "7eeeea7", "ab7dc93"
@@ -60,7 +61,7 @@ def test_a_game_goes_on_when_a_killed_host_and_its_player_are_upgraded(nlk, rele
     nlk.host(*flags, port=host.port)
     output = nlk.start(*join, typing=ENTERS).finish()
     assert "You are back where you were." in output
-    assert re.search(r"  1\) .*", output)[0] == moves
+    assert moves_in(re.search(r"  1\) .*", output)[0]) == moves_in(moves) != []
     assert "The shuffle checks out." in output
 
 

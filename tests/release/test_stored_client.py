@@ -10,7 +10,7 @@ import pytest
 
 from nlk_net.game import Replay
 from nlk_net.game.rules import STANDARD
-from tests.release.stored import DATA, FLAGS, PASSWORD, PORT, SEEN, after_the_kill
+from tests.release.stored import DATA, FLAGS, PASSWORD, PORT, SEEN, after_the_kill, moves_in
 from tests.support.processes import ENTERS, TIMEOUT
 
 RECENT_HOSTS = [SEEN["address"], "127.0.0.1:27494"]
@@ -48,7 +48,7 @@ def assert_ann_finishes_her_game(nlk, host):
     join = ["join", host.address, "--name", "Ann", "--password", PASSWORD]
     output = nlk.start(*join, "--pace", 0, "--games", 1, typing=ENTERS).finish()
     assert "You are back where you were." in output
-    assert re.search(r"  1\) .*", output)[0] == SEEN["moves"]["Ann"]
+    assert moves_in(re.search(r"  1\) .*", output)[0]) == moves_in(SEEN["moves"]["Ann"]) != []
     assert "The shuffle checks out." in output
 
 
