@@ -1,7 +1,6 @@
 """The CPU time of the commands that read all of a player's saved games."""
 
 import os
-import resource
 import subprocess
 import tempfile
 from datetime import UTC, datetime, timedelta
@@ -47,7 +46,9 @@ def _save_games(folder: Path, players: int) -> None:
 
 def _cpu_seconds(arguments: list[str], home: str) -> float:
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "LANGUAGE": "en", "NLK_HOME": home}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = os.times()
     subprocess.run([NLK, *arguments], check=True, capture_output=True, env=environment)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
