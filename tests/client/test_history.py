@@ -12,6 +12,7 @@ from nlk_client.coach.history import history_of
 from nlk_client.coach.progress import FORMAT, Progress
 from nlk_client.coach.stats import stats_lines, stats_of
 from nlk_client.errors import ClientError
+from nlk_client.recent_hosts import RecentHost, remember_host
 from nlk_client.saved_games import save_played, save_watched
 from nlk_client.session.recorder import Recorder
 from nlk_client.text.style import Style
@@ -206,3 +207,10 @@ def test_the_bars_of_the_trend_show_the_mean_of_their_span():
     stats.trend = [0.0, 0.4] * 74
     rows = [line for line in stats_lines(stats, Style("utf-8")) if "█" in line]
     assert [row.count("█") for row in rows] == [74, 74]  # Each of the five rows is 10%.
+
+
+def test_a_newer_list_of_recent_hosts_is_not_written_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("NLK_HOME", str(tmp_path))
+    (tmp_path / "recent-hosts.json").write_text('{"version": 99}')
+    remember_host(RecentHost("127.0.0.1"))
+    assert (tmp_path / "recent-hosts.json").read_text() == '{"version": 99}'
