@@ -144,6 +144,39 @@ def test_the_menu_leads_to_a_recent_host(nlk):
     ann.see("Enter: Ready")
 
 
+@pytest.mark.parametrize(
+    ("flags", "offer", "arrival"),
+    [
+        ([], "під іменем Оксана", "Ви знову"),
+        (["--lang", "en"], "as Оксана", "You are back where you were."),
+        (["--name", "Ann"], "під іменем Ann", "Ann"),
+    ],
+)
+def test_join_alone_returns_under_the_last_name_and_language(nlk, flags, offer, arrival):
+    host = nlk.host()
+    first = nlk.start("join", host.address, "--name", "Оксана", "--lang", "uk")
+    first.read_until("Enter")
+    first.kill()
+    first.wait()
+    again = Terminal(nlk, "join", "--plain", *flags)
+    again.see(offer)
+    again.child.send("\r")
+    again.see(arrival)
+    host.read_until("Ann joins" if "--name" in flags else "Оксана is back")
+
+
+def test_a_guest_is_told_so_on_the_screen_and_after_it_and_as_a_bot(nlk):
+    host = nlk.host("--players", 4, "--bots", 2)
+    (nlk.folder / "home").mkdir(exist_ok=True)
+    (nlk.folder / "home/account.json").touch()
+    nlk.start("bot", host.address).read_until("You play as a guest.*Put back a copy")
+    ann = Terminal(nlk, "join", host.address)
+    ann.see("You play as a guest")
+    ann.see("join again")
+    ann.child.sendintr()
+    assert "You play as a guest" in ann.child.read().rpartition("\x1b[?1049l")[2]
+
+
 def test_stray_bytes_and_a_long_paste_do_not_disturb_the_screen(nlk):
     host = nlk.host()
     bob = nlk.start("join", host.address, "--name", "Bob")

@@ -136,3 +136,20 @@ def test_a_visitor_plays_at_the_released_host(nlk, released):
 @only(SECOND)
 def test_a_visitor_plays_through_the_released_gateway(nlk, released):
     play_in_a_browser(hosts=nlk, gateways=released, with_key=True)
+
+
+@pytest.mark.parametrize("token_from", ["this client", "the released client"])
+def test_a_killed_player_gets_her_seat_back_at_a_released_host_with_a_password(
+    nlk, released, token_from
+):
+    host = released.host("--players", 4, "--bots", 3, "--password", "titok")
+    join = ["join", host.address, "--name", "Ann", "--password", "titok", "--pace", 0]
+    ann = (nlk if token_from == "this client" else released).start(*join, typing="\n")
+    ann.read_until("Your move")
+    ann.kill()
+    ann.wait()
+    output = nlk.start(*join, "--games", 1, typing=ENTERS).finish()
+    assert "You are back where you were." in output
+    assert ("as a guest" in output) == (released.release == FIRST)
+    assert "main" in nlk.start("tables", host.address, "--password", "titok").finish()
+    assert "wrong password" not in host.read_until("Game over").string

@@ -11,9 +11,11 @@ from benchmarks.visitor import Visitor
 from nlk_client.model.actions import ACTIONS
 from nlk_client.web import gateway, page_link, server, visit
 from nlk_client.web.app import STATIC, Site
-from nlk_client.web.cookie import CookieCodec
+from nlk_client.web.cookie import CookieCodec, new_identity
+from nlk_client.web.messages import Entry
 from nlk_net.game.cards import ORDER
 from nlk_net.io.listeners import listening
+from nlk_net.protocol.requests import Hello
 from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.password import GUESSES
 from nlk_server.settings import Limits, Settings
@@ -287,6 +289,37 @@ async def test_the_page_is_small_strict_and_all_its_own():
         assert (await client.get(f"{url}/..%2fapp.py")).status_code == 404
         started = await client.post(f"{url}/start", json={}, headers={"Origin": url})
         assert re.search("HttpOnly.*SameSite=strict", started.headers["set-cookie"])
+
+
+@pytest.mark.parametrize("same_host", [True, False])
+async def test_a_cookies_token_goes_to_its_host_at_any_address_and_to_no_other(same_host, nursery):
+    identity = new_identity()
+    async with open_host(Settings()) as first, open_host(Settings()) as second:
+        await gateway.Gateway(InProcess(first), None, nursery).enter(
+            identity, Entry(name="Ann"), ANN, ""
+        )
+        token, identity.host = identity.token, "its old address"
+        host = first if same_host else second
+        asked_for = []
+        find = host.lobby.roster.with_token_id
+        host.lobby.roster.with_token_id = lambda id: asked_for.append(id) or find(id)
+        await gateway.Gateway(InProcess(host), None, nursery).enter(identity, Entry(), ANN, "")
+        assert (any(asked_for), identity.token == token) == (same_host, same_host)
+
+
+async def test_a_visitor_at_a_host_with_no_accounts_is_told_that_they_are_a_guest():
+    async with serving() as (lobby, port):
+        hello = lobby.sign_in.hello
+        lobby.sign_in.hello = lambda link, said, now: hello(link, Hello(1, said.name), now)
+        async with sitting(port, "Оля", languages=["uk"]) as page:
+            await page.until(told("як гість"))
+            assert told("немає облікових записів")(page.view)
+
+
+def test_a_cookie_of_format_2_names_its_tokens_host():
+    cookie = (ROOT / "tests/data/cookie-2.txt").read_text().strip()
+    identity = CookieCodec(b"secret").read(cookie)
+    assert (identity.token, identity.origin.host, identity.origin.sealing) == ("token", "id", True)
 
 
 def test_a_cookie_of_format_1_opens_and_only_with_its_secret():
