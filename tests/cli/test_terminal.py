@@ -171,8 +171,8 @@ def test_a_guest_is_told_so_on_the_screen_and_after_it_and_as_a_bot(nlk):
     (nlk.folder / "home/account.json").touch()
     nlk.start("bot", host.address).read_until("You play as a guest.*Put back a copy")
     ann = Terminal(nlk, "join", host.address)
-    ann.see("You play as a guest")
-    ann.see("join again")
+    ann.see("You play as a guest")  # With this test's long path, the log has no room for it all.
+    ann.see("again.")
     ann.child.sendintr()
     assert "You play as a guest" in ann.child.read().rpartition("\x1b[?1049l")[2]
 

@@ -321,8 +321,8 @@ async def test_a_token_of_format_1_returns_the_seat_and_is_then_filed_by_id(home
 async def test_a_password_goes_only_where_it_is_asked_for(sealing, password, caplog):
     caplog.set_level(logging.INFO)
     async with network(sealing=sealing, password=password) as net:
-        for _ in range(GUESSES + 1):
-            async with joined(net, password="titok"), connect(net, name="B", password="titok"):
+        async with joined(net, password="titok"), connect(net, name="B", password="titok"):
+            for _ in range(GUESSES + 1):
                 await fetch_pages(net, ListTables, Tables, "titok")
         assert "password" not in net.heard[0]
         assert ("titok" in str(net.heard)) == (password is not None)

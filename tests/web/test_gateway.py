@@ -313,7 +313,9 @@ async def test_a_visitor_at_a_host_with_no_accounts_is_told_that_they_are_a_gues
         lobby.sign_in.hello = lambda link, said, now: hello(link, Hello(1, said.name), now)
         async with sitting(port, "Оля", languages=["uk"]) as page:
             await page.until(told("як гість"))
-            assert told("немає облікових записів")(page.view)
+            assert "немає облікових записів" in page.view["lesson"]["text"]
+            await page.tap("read_lesson")
+            await page.until(lambda view: view["lesson"] is None)
 
 
 def test_a_cookie_of_format_2_names_its_tokens_host():

@@ -687,6 +687,7 @@ def perform(model: Model, command: Command) -> None:
                 model.dialog = None
             elif dialog:
                 dialog.problem = ""
+        model.scene.warning = None
     model.last_action = command.action
     model.refresh()
 

@@ -228,8 +228,10 @@ class Model:
         self._to_start.send_nowait(partial(self._review, board, self.state.game, self._reviewing))
 
     def read_lesson(self) -> None:
-        """Put away the lesson that is shown."""
-        if self._lesson_on_move:
+        """Put away the lesson that is shown, or the warning in front of it."""
+        if self.scene.warning:
+            self.scene.warning = None
+        elif self._lesson_on_move:
             self._lesson_on_move = None
         elif self._unread_lessons:
             self._unread_lessons.popleft()
@@ -330,10 +332,11 @@ class Model:
             self._tell_if_guest()
 
     def _tell_if_guest(self) -> None:
-        """Say why the player is a guest, unless the log has said just that."""
-        notice = self.session.client.guest_notice
+        """Say why the player is a guest, unless they only watch or have just been told."""
+        notice = None if self.state.watching else self.session.client.guest_notice
         if notice and notice is not self._told_guest_notice:
             self.say(notice)
+            self.scene.warning = notice
         self._told_guest_notice = notice
 
     def _forget_game(self) -> None:

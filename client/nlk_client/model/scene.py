@@ -109,6 +109,8 @@ class Scene:
     question: Question | None = None
     progress: SearchProgress | None = None
     panel: Panel | None = None
+    # This is also in the log, but stays in view, whole, until the player does something.
+    warning: Phrase | None = None
     lesson: Phrase | None = None
     lesson_waits: bool = False  # The game stands still until the lesson has been read.
 

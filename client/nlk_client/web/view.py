@@ -114,9 +114,10 @@ def _banner(scene: Scene) -> Callout | None:
 
 
 def _lesson(model: Model) -> Callout | None:
-    if model.scene.lesson is None:
+    words = model.scene.warning or model.scene.lesson
+    if words is None:
         return None
-    return Callout(str(model.scene.lesson), button(model, "read_lesson"))
+    return Callout(str(words), button(model, "read_lesson"))
 
 
 # The seats.

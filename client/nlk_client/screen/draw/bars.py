@@ -115,6 +115,16 @@ def draw_lesson(canvas: Canvas, layout: Layout, frame: Frame) -> None:
         canvas.put(area.x, y, line, theme.LESSON)
 
 
+def draw_warning(canvas: Canvas, layout: Layout, frame: Frame) -> None:
+    """Cover the log's last rows, and the lower part of the table if the words need more room."""
+    area = layout.log
+    lines = wrap(str(frame.warning), area.width)
+    top = max(layout.status.bottom, area.bottom - len(lines))
+    canvas.fill(Box(area.x - 1, top, area.width + 2, len(lines)), theme.WARNING)
+    for y, line in enumerate(lines, top):
+        canvas.put(area.x, y, line, theme.WARNING)
+
+
 def _draw_titled_lines(canvas: Canvas, box: Box, title: str, log_lines: Iterable[LogLine]) -> None:
     heading = clip(f"── {title} ", box.width).ljust(box.width, "─")
     canvas.put(box.x, box.y, heading, theme.FAINT)

@@ -36,6 +36,8 @@ def paint(frame: Frame, width: int, height: int) -> Canvas:
     bars.draw_log(canvas, layout, frame)
     if frame.lesson:
         bars.draw_lesson(canvas, layout, frame)
+    if frame.warning:
+        bars.draw_warning(canvas, layout, frame)
     bars.draw_call(canvas, layout.call, frame)
     game = frame.running
     if game and game.seat is not None:
@@ -120,4 +122,6 @@ def _lines_for_small_screen(frame: Frame) -> list[LogLine]:
         lines += [LogLine(text, Tone.STRONG) for text in frame.panel.lines]
     if frame.lesson:
         lines.append(LogLine(str(frame.lesson), Tone.TALK))
+    if frame.warning:
+        lines.append(LogLine(str(frame.warning), Tone.WARNING))
     return lines
