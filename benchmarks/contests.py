@@ -74,7 +74,8 @@ def intervals(runs: int = 200) -> None:
     schedule = Schedule(bots, (), 4, Counter(), Counter(), random)
     tables = [game.seating for batch in schedule.batches(range(10_000)) for game in batch]
     for _ in range(runs):
-        weights = [random.lognormvariate(0, 1) for _ in bots]  # A bot loses in proportion to this.
+        # A bot loses in proportion to its weight.
+        weights = [random.lognormvariate(0, 1) for _ in bots]
         losses = Counter[Loss]()
         for table in tables:
             (loser,) = random.choices(table, [weights[bot] for bot in table])

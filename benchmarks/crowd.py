@@ -32,8 +32,9 @@ class _Table:
     def __init__(self, number: int, hard_bots: int) -> None:
         self.number = number
         self.hard_bots = hard_bots
-        self.told = 0  # The number of `events` messages to all its seats together.
-        # When each move was sent, by what `told` will be once every seat has heard of it.
+        self.told = 0  # It counts the `events` messages to all its seats together.
+        # The time at which each move was sent is kept under the value that `told` will have once
+        # every seat has heard of that move.
         self.sent_at: dict[int, float] = {}
         self.next_move_at = 0.0
 
@@ -46,7 +47,7 @@ class _Client:
             self.socket = tls.wrap_socket(self.socket)
         self.frames = FrameReader(MAX_REPLY_BYTES)
         self.table = table
-        self.told = 0  # The number of `events` messages to this client.
+        self.told = 0  # It counts the `events` messages to this client.
 
 
 class _DueMove(NamedTuple):
@@ -74,9 +75,9 @@ class Crowd(ExitStack):
 
     def __init__(self, port: int, tables: int, hard_tables: int = 0, tls: bool = False) -> None:
         super().__init__()
-        self.latencies: list[float] = []  # In seconds, for each move that was announced.
+        self.latencies: list[float] = []  # Each announced move adds its latency in seconds.
         self._selector = self.enter_context(selectors.DefaultSelector())
-        self._due: list[_DueMove] = []  # A heap.
+        self._due: list[_DueMove] = []  # The list is kept as a heap.
         self._tables = [_Table(number, hard_bots=0) for number in range(tables)]
         for number in range(tables, tables + hard_tables):
             self._tables.append(_Table(number, hard_bots=SEATS - 1))

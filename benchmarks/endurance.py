@@ -18,7 +18,7 @@ from nlk_server.settings import Settings
 from nlk_server.store.store import Store, locked_store
 
 GAMES = 100_000
-GAMES_PER_SECOND = 10  # This is by the host's clock, which decides what expires.
+GAMES_PER_SECOND = 10  # The seconds are those of the host's clock, which decides what expires.
 
 
 class DiscardingLink(Link):

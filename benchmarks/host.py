@@ -8,7 +8,7 @@ from benchmarks.crowd import SEATS, Crowd
 from benchmarks.processes import cpu_seconds, resident_kib, running_host
 from nlk_net.io.listeners import raise_file_limit
 
-CROWD_SECONDS = 35  # This is long enough to include a checkpoint of the store.
+CROWD_SECONDS = 35  # The run must be long enough to include a checkpoint of the store.
 
 
 def speed() -> None:

@@ -6,7 +6,7 @@ from nlk_net.bots import Turn
 from nlk_net.game import Game
 
 PLAYOUTS = 12
-SLIPS = 0.1  # the share of a playout's moves that are made at random
+SLIPS = 0.1  # This share of a playout's moves is made at random.
 
 
 def choose(turn: Turn) -> str:

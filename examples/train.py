@@ -24,8 +24,8 @@ RANK, SUIT = np.divmod(np.arange(52), 4)
 # Multiplying a row of cards by one of these counts, for each card, those of its rank or above it.
 SAME_RANK = np.float32(RANK[:, None] == RANK)
 HIGHER_IN_SUIT = np.float32((SUIT[:, None] == SUIT) & (RANK[:, None] > RANK))
-HEIGHT = (RANK - 9) / 4  # from -1 for a seven, up to 0.75 for an ace
-# These are rows of an observation at four seats; see docs/rl-environment.md.
+HEIGHT = (RANK - 9) / 4  # A seven has -1, and an ace has 0.75.
+# An observation at four seats has these rows; see docs/rl-environment.md.
 TABLE_ROW, TRUMPS_ROW, ROLES_ROW = 8, 11, 12
 SITUATIONS = FACTS = 9
 
@@ -37,7 +37,7 @@ def facts(observations: Any) -> tuple[Any, Any]:
     own = hands[:, 0]
     others = hands[:, 1:].sum(1)
     seat_defends = rows[:, ROLES_ROW, 9:13]
-    defender = np.einsum("gs,gsc->gc", seat_defends, hands)  # the defender's cards
+    defender = np.einsum("gs,gsc->gc", seat_defends, hands)  # Pick out the defender's cards.
 
     beaten_in_suit = defender @ HIGHER_IN_SUIT > 0
     defender_has_trump = (defender * trumps).any(1, keepdims=True)
@@ -46,7 +46,7 @@ def facts(observations: Any) -> tuple[Any, Any]:
         own,
         trumps,
         own * HEIGHT,
-        own @ SAME_RANK - 1,  # our other cards of that rank
+        own @ SAME_RANK - 1,  # Count our other cards of that rank.
         others @ SAME_RANK,
         beaten_in_suit,
         beaten_by_trump,
@@ -78,7 +78,7 @@ def train(steps: int = 12_000, games: int = 512, rate: float = 0.02) -> Any:
     observations, info = envs.reset(seed=1)
     weights = np.zeros((SITUATIONS, FACTS))
     gradient = np.zeros_like(weights)
-    mean_square = np.full_like(weights, 1e-8)  # of the gradient
+    mean_square = np.full_like(weights, 1e-8)  # RMSProp keeps the gradient's mean square.
     # A game's trace is the change of weights that would make its choices so far more likely.
     traces = np.zeros((games, SITUATIONS, FACTS))
     mean_reward = 0.0

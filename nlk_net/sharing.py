@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Hashable
 from ipaddress import IPv6Network, ip_address
 from typing import Generic, TypeVar
 
-# This is the source of every connection from this machine. The per-address limits do not apply to
-# it, because tunnels come from here and so it may be many people.
+# Every connection from this machine has this source. The per-address limits do not apply to it,
+# because tunnels come from here and so it may be many people.
 LOOPBACK = "loopback"
-OPERATOR = "operator"  # the address of a player who runs the host in their own process
+OPERATOR = "operator"  # A player who runs the host in their own process has this address.
 
 T = TypeVar("T", bound=Hashable)
 

@@ -21,8 +21,8 @@ class Sample(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    mean: float  # per game
-    variance: float  # of that mean
+    mean: float  # The mean is taken per game.
+    variance: float  # The variance is that of the mean, and not of one game.
     deals: int
     games: int
 
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
         rate = self.mean
         t = _t_quantile(self.deals - 1)
         smoothed = (rate * self.games + 1) / (self.games + 2)
-        # This is Wilson's t² / n, where n is that number of games.
+        # The weight is Wilson's t² / n, where n is that number of games.
         weight = t * t * self.variance / (smoothed * (1 - smoothed))
         spread = math.sqrt(weight * rate * (1 - rate) + weight * weight / 4)
         low = (rate + weight / 2 - spread) / (1 + weight)
@@ -52,7 +52,7 @@ class Estimate(NamedTuple):
 
 def estimate(samples: Iterable[Sample]) -> Estimate:
     """Return the mean per game of these samples, with its variance."""
-    samples = sorted(samples)  # so that rounding does not depend on the order of the results
+    samples = sorted(samples)  # Rounding must not depend on the order of the results.
     deals = sum(sample.deals for sample in samples)
     games = sum(sample.deals * sample.games for sample in samples)
     if not games:

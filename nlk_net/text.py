@@ -7,21 +7,22 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 MAX_NAME = 32
-_MAX_UNTIDY_NAME = 256  # the time to normalise a text grows with the square of its length
+_MAX_UNTIDY_NAME = 256  # The time to normalise a text grows with the square of its length.
 
-# This turns an English template and its values into a sentence. Clients pass their translator.
+# A `Say` turns an English template and its values into a sentence. Clients pass their translator.
 Say: TypeAlias = Callable[..., str]
 
 _JOINERS = "\u200c\u200d"  # Persian words and emoji need these.
 # Scotland's flag and its like are spelled in invisible tags, which are allowed nowhere else.
 _FLAG = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)")
-_EMOJI = re.compile("[\U0001f300-\U0001faff]")  # some are newer than Python's tables
-_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # printable by category, blank on a screen
+_EMOJI = re.compile("[\U0001f300-\U0001faff]")  # Some emoji are newer than Python's tables.
+# These letters count as printable, but are blank on a screen.
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 
 class BadName(ValueError):
-    """The message says what a name must be."""
+    """A name is not allowed. The message says what a name must be."""
 
 
 def mark(text: str) -> str:

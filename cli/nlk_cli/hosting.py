@@ -58,7 +58,7 @@ class HostOptions:
     bind: str | None
     port: int
     data: Path | None
-    page: PageOptions | None  # None without --web.
+    page: PageOptions | None  # Without --web there is no page.
 
 
 @dataclass(frozen=True)

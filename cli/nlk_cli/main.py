@@ -48,8 +48,9 @@ COMMANDS = {
         "schema": "Print the JSON Schema of every message.",
     },
 }
-_TEXT_OPTIONS = ("--password", "--seed", "--name", "--table", "--key")  # Their values are no paths.
-_INTERRUPTED = 130  # The exit status that shells use for Ctrl-C.
+# The values of these options are not paths.
+_TEXT_OPTIONS = ("--password", "--seed", "--name", "--table", "--key")
+_INTERRUPTED = 130  # Shells use this exit status for Ctrl-C.
 
 
 class _LazyGroup(click.Group):
@@ -100,7 +101,7 @@ def main() -> None:
     except click.Abort:
         sys.exit(_INTERRUPTED)
     except OSError as error:  # For example, the output goes to a full disk.
-        # This is how Windows says that a pipe's reader has gone. Click handles the other systems.
+        # Windows reports EINVAL when a pipe's reader has gone. Click handles the other systems.
         if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         else:

@@ -46,7 +46,7 @@ class Presentation:
         self._preferences = preferences
         self._config = config
         self._full_screen = not plain and full_screen_possible()
-        self.finished = False  # This says that the player stayed for all the games asked for.
+        self.finished = False  # It becomes true if the player stays for all the games asked for.
 
     def run(self, main: Callable[[str | None], Awaitable[None]], password: str | None) -> None:
         """Run `main`, which must connect with the password that it is given, and call `play`."""

@@ -35,11 +35,15 @@ _LEAST_SPREAD = 0.05
 
 @dataclass(frozen=True)
 class Analysis:
-    """What `analyse` has found out about one move."""
+    """What `analyse` has found out about one move.
 
-    lose: float  # the chance, if everybody plays well from there
-    uncertainty: float  # the standard error of `lose`
-    line: tuple[Move, ...]  # the likely moves of all seats, from this one on
+    `lose` is the chance of losing if everybody plays well from there, and `uncertainty` is its
+    standard error. `line` has the likely moves of all seats, from this one on.
+    """
+
+    lose: float
+    uncertainty: float
+    line: tuple[Move, ...]
     proved: Proof | None
 
 
@@ -130,7 +134,7 @@ def chance_of_losing(game: Game, seat: int, seed: int | str, search: Search) -> 
 
 @dataclass(frozen=True)
 class _Estimator:
-    """Finds one seat's chance of losing from a position."""
+    """It finds one seat's chance of losing from a position."""
 
     seat: int
     random: Random

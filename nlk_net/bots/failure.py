@@ -8,7 +8,7 @@ from nlk_net.game.rules import STANDARD
 from nlk_net.text import harmless
 
 _LAST_EVENTS = 3
-# This is pickle's error for a class that it cannot find. The wording depends on Python's version.
+# Pickle gives this error for a class that it cannot find. The wording depends on Python's version.
 _MISSING_PICKLED_CLASS = re.compile("Can't get attribute|module '__main__' has no")
 _SIGNATURE_ADVICE = (
     "Write `def choose(turn)`. In a class write `def choose(self, turn)`, and let "

@@ -26,7 +26,7 @@ BotLike: TypeAlias = Strategy | Chooser | type[Chooser]
 class Bot:
     """A bot's code, which is a function, an object with `choose`, or a class of such objects."""
 
-    source: str  # This is a level or a file, as a command takes it.
+    source: str  # The source is a level or a file, as a command takes it.
     code: BotLike
     quick: bool = False  # A quick bot needs no thread.
     # A bot from a file has this called before each turn, to make its own modules importable.

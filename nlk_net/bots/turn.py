@@ -20,8 +20,9 @@ class Turn:
     view: View
     random: Random = field(repr=False)
     rules: Rules = STANDARD
-    events: Sequence[Event] = field(default=(), repr=False)  # from the deal on
-    seconds: float | None = field(default=None, compare=False)  # left for this move, if limited
+    events: Sequence[Event] = field(default=(), repr=False)  # They begin with the deal.
+    # This much time is left for the move. None means no limit.
+    seconds: float | None = field(default=None, compare=False)
 
     def game(self) -> Game:
         """Return a game of your own at this turn, rebuilt from the events, to copy and play on.
@@ -61,7 +62,7 @@ class Position(msgspec.Struct, frozen=True, kw_only=True):
     """A turn as plain data, to be saved or sent to another process."""
 
     seat: int
-    seed: str  # of `Turn.random`, at the seat's first turn
+    seed: str  # It seeds `Turn.random` at the seat's first turn.
     rules: Rules
     events: tuple[Event, ...]
 

@@ -7,7 +7,7 @@ from nlk_net.game import Move
 
 def yardstick(legal: Sequence[Move], trump: str | None) -> Move:
     """Return the lowest card that is no trump, or else the lowest trump. It throws in no trump."""
-    if trump is None:  # phase one
+    if trump is None:  # Phase one has no trumps.
         return legal[0]
     # Legal moves come lowest card first, and end in their suit; `take` or `pass` comes last.
     for move in legal:

@@ -40,7 +40,7 @@ def _lister(names: Sequence[str], *last: str) -> Callable[[Bits], tuple[str, ...
     tables = [_subsets(names[start : start + 8]) for start in range(0, len(CARDS), 8)]
     t0, t1, t2, t3, t4, t5, t6 = tables
 
-    # This is written out, because it runs for every move and a loop is slower.
+    # The seven look-ups are written out, because they run for every move and a loop is slower.
     def list_names(bits: Bits) -> tuple[str, ...]:
         b0, b1, b2, b3, b4, b5, b6 = bits.to_bytes(7, "little")
         return t0[b0] + t1[b1] + t2[b2] + t3[b3] + t4[b4] + t5[b5] + t6[b6] + last
@@ -64,9 +64,10 @@ answers = lru_cache(2048)(_lister([f"beat {card}" for card in CARDS], "take"))
 throws = lru_cache(2048)(_lister([f"throw {card}" for card in CARDS], "pass"))
 
 OF_SUIT = {suit: bits_of(card for card in CARDS if SUIT[card] == suit) for suit in SUITS}
-OF_RANK = {card: 0b1111 << (4 * RANK[card]) for card in CARDS}  # all four of a card's rank
+# Each card maps to all four cards of its rank.
+OF_RANK = {card: 0b1111 << (4 * RANK[card]) for card in CARDS}
 
-# For each move that lays a card, this has the card, its bit, and all four of its rank.
+# Each move that lays a card maps to the card, its bit, and all four cards of its rank.
 LAID: dict[Move, tuple[Card, Bits, Bits]] = {
     f"{verb} {card}": (card, BIT[card], OF_RANK[card]) for verb in CARD_VERBS for card in CARDS
 }

@@ -25,7 +25,7 @@ class Dealt(_Event, frozen=True):
     names: tuple[str, ...]
     cards: tuple[Card, ...]
     cuts: tuple[str, ...]
-    # This is no `Rules`, since a newer host may have more options. An older one sends none.
+    # A `Rules` would not do, since a newer host may have more options. An older one sends none.
     rules: dict[str, Any] | None = None
 
     def __hash__(self) -> int:

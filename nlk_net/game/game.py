@@ -26,8 +26,8 @@ class _NoSuchSeat(ValueError, IndexError):
 class Game:
     """A game dealt from `deck`, top card first. The same moves always give the same events."""
 
-    to_move: int  # the seat whose move it is; it means nothing once there is an `outcome`
-    legal_moves: tuple[Move, ...]  # never empty until there is an `outcome`
+    to_move: int  # This seat is to move. It means nothing once there is an `outcome`.
+    legal_moves: tuple[Move, ...]  # There is at least one until there is an `outcome`.
 
     def __init__(
         self, deck: Sequence[Card], *, players: int, dealer: int, rules: Rules = STANDARD

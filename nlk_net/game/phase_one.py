@@ -24,14 +24,14 @@ class PhaseOne:
     until they keep one.
     """
 
-    legal: tuple[Move, ...]  # empty once the talon's last card is kept
+    legal: tuple[Move, ...]  # No move is legal once the talon's last card is kept.
 
     def __init__(
         self, rules: Rules, stacks: list[list[Card]], talon: list[Card], to_move: int
     ) -> None:
         self.rules = rules
-        self.stacks = stacks  # by seat; the top card is last
-        self.talon = talon  # the top card is last
+        self.stacks = stacks  # Each seat has a stack, whose top card is last.
+        self.talon = talon  # The top card is last.
         self.to_move = to_move
         self.drawn: Card | None = None
         self._step = phase_one_step(rules)

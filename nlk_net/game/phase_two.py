@@ -24,7 +24,7 @@ class PhaseTwo:
     """
 
     to_move: int
-    legal: tuple[Move, ...]  # empty once the game is over
+    legal: tuple[Move, ...]  # No move is legal once the game is over.
 
     def __init__(
         self,
@@ -38,13 +38,13 @@ class PhaseTwo:
         self.trump = trump
         self.hands = [bits_of(hand) for hand in hands]
         self.table: tuple[Card, ...] = ()
-        self.ranks: Bits = 0  # every card of the ranks on the table
-        self.to_ask: list[int] = []  # who can still throw in, in order
-        self.idle_bouts = 0  # since a card was last discarded or a player went out
+        self.ranks: Bits = 0  # The set holds every card of the ranks on the table.
+        self.to_ask: list[int] = []  # These seats can still throw in, in this order.
+        self.idle_bouts = 0  # The count restarts when a card is discarded or a player goes out.
         self.outcome: Ended | None = None
         self._beaters = beaters(trump)
         order = around(attacker, phase_two_step(rules), len(self.hands))
-        # These are the players who are not out, in playing order from the attacker.
+        # The players who are not out are listed in playing order, from the attacker on.
         self.in_play = [seat for seat in order if seat not in out]
         self.next_bout()
 

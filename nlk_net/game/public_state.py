@@ -28,11 +28,12 @@ class PublicState:
         self.rules = rules
         self.events: list[events.Event] = []
         self.names = dealt.names
-        self.hands = [[_checked(card)] for card in dealt.cards]  # in phase one, top card last
+        # In phase one, the top card is last.
+        self.hands = [[_checked(card)] for card in dealt.cards]
         self.talon = len(pack(len(dealt.names))) - len(dealt.names)
         self.draws: list[Card] = []
         self.drawn: Card | None = None
-        self.gave_own = False  # whether the last card placed came off a stack
+        self.gave_own = False  # It is true if the last card that was placed came off a stack.
         self.trump: str | None = None
         self.attacker: int | None = None
         self.defender: int | None = None

@@ -18,11 +18,11 @@ from nlk_net.text import Say, decode_text
 FORMAT = "nlk-game"
 UNFINISHED_FORMAT = "nlk-game-unfinished"
 VERSION = 1
-MAX_BYTES = 4 * 1024 * 1024  # far more than a game needs
+MAX_BYTES = 4 * 1024 * 1024  # A game needs far less.
 
 
 class BadRecord(ValueError):
-    """The message names the line, and says what is wrong with it."""
+    """A record is faulty. The message names the line, and says what is wrong with it."""
 
     def __init__(self, line: int, reason: str, say: Say = str.format) -> None:
         super().__init__(say("line {line}: {reason}", line=line, reason=reason))
@@ -43,10 +43,10 @@ class Header(_Stamp):
     ended_at: datetime
     table: str
     rules: dict[str, Any]
-    seat: int | None = None  # of whoever saved it
-    levels: tuple[str, ...] = ()  # by seat: a house bot's level, "bot" or "person"
-    player: str = ""  # the name that they asked for, to which the host may have added a number
-    ended: Ended | None = None  # how an unfinished record's game ended, if the host told us later
+    seat: int | None = None  # Whoever saved the game had this seat.
+    levels: tuple[str, ...] = ()  # Each seat has a house bot's level, "bot" or "person".
+    player: str = ""  # The player asked for this name, to which the host may have added a number.
+    ended: Ended | None = None  # The host may tell us later how an unfinished record's game ended.
 
 
 _HEADER_DECODER = msgspec.json.Decoder(Header)
@@ -58,7 +58,7 @@ _ENCODER = msgspec.json.Encoder()
 class Record:
     header: Header
     events: list[Event]
-    lines: Sequence[int] = ()  # where each event stands in its file
+    lines: Sequence[int] = ()  # Each event has the number of its line in the file.
 
     @property
     def dealt(self) -> Dealt:

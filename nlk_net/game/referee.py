@@ -1,4 +1,4 @@
-"""Checks a host's game while it is played, so that a false one is refused at its first wrong event.
+"""A host's game is checked as it is played, and a false one is refused at its first wrong event.
 
 The referee plays each move on a `Game` of its own, and expects the events that this causes. It does
 not know the talon's order, so it puts each card on top of the talon as it is drawn.
@@ -29,7 +29,7 @@ _KNOWN_VERBS = ("give", *BARE_VERBS, *CARD_VERBS)
 
 
 class Referee:
-    """It is shown each event before `state` applies it. A false deal raises `ValueError`."""
+    """A referee checks each event before `state` applies it. A false deal raises `ValueError`."""
 
     def __init__(self, state: PublicState, *, knows_rules: bool) -> None:
         dealt = state.dealt
@@ -37,7 +37,7 @@ class Referee:
             raise ValueError("a card was dealt twice")
         self._state = state
         self._game = _game_after_deal(state) if knows_rules else None
-        self._expected: deque[Event] = deque()  # The last move's events that are still to come.
+        self._expected: deque[Event] = deque()  # These events of the last move are still to come.
 
     def check(self, event: Event) -> None:
         """Raise `ValueError` unless this event can come next."""

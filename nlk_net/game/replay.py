@@ -55,7 +55,7 @@ class Replay:
     The deck follows from the setup's secret and cuts, unless one is given.
     """
 
-    next_commitment = ""  # for the `ended` event
+    next_commitment = ""  # The `ended` event announces it.
 
     def __init__(self, setup: Setup, moves: Iterable[Move] = (), deck: Sequence[Card] = ()) -> None:
         self.setup = setup

@@ -37,7 +37,8 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
 
 STANDARD = Rules()
 
-# This has the values of each option, the default first. One that is no `Literal` is a `bool`.
+# The values of each option are listed with the default first. An option that is not a `Literal` is
+# a `bool`.
 OPTIONS: dict[str, tuple[str | bool, ...]] = {
     field.name: get_args(field.type) or (False, True) for field in msgspec.structs.fields(Rules)
 }

@@ -6,17 +6,17 @@ from nlk_net.game.cards import Card
 
 
 class View(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Enough to choose a move with no memory of the game."""
+    """A view holds enough to choose a move with no memory of the game."""
 
     seat: int
     phase: int
     hand: tuple[Card, ...]
     counts: tuple[int, ...]
     talon: int
-    # Phase one
+    # These fields belong to phase one.
     tops: tuple[Card, ...] | None = None
     drawn: Card | None = None
-    # Phase two
+    # These fields belong to phase two.
     trump: str | None = None
     attacker: int | None = None
     defender: int | None = None

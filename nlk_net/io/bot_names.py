@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nlk_net.text import BadName, clean_name
 
-_MAX_STEM = 24  # This leaves room in a name for " bot" and a number.
+_MAX_STEM = 24  # A name must still have room for " bot" and a number.
 
 
 def name_for(source: str) -> str:

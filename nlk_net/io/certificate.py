@@ -21,8 +21,8 @@ class BadCertificate(Exception):
 @dataclass(frozen=True)
 class Certificate:
     context: ssl.SSLContext
-    fingerprint: str  # SHA-256, in hex
-    names: list[str]  # the host names that an authority has vouched for
+    fingerprint: str  # The fingerprint is a SHA-256 digest in hexadecimal.
+    names: list[str]  # An authority has vouched for these host names.
 
 
 def own_certificate(folder: Path) -> Certificate:

@@ -19,8 +19,8 @@ _ACCEPTS_AT_ONCE = 32
 # Friends cannot reach us through a bridge to containers or virtual machines.
 _VIRTUAL_ADAPTERS = (
     *("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman"),
-    *("bridge1", "vmenet", "vnic"),  # macOS
-    *("hyper-v virtual", "virtualbox", "vmware virtual", "wsl"),  # Windows
+    *("bridge1", "vmenet", "vnic"),  # macOS uses these names.
+    *("hyper-v virtual", "virtualbox", "vmware virtual", "wsl"),  # Windows uses these.
 )
 _BACKLOG = 4096
 _TRIES_FOR_ANY_PORT = 10

@@ -39,7 +39,7 @@ _REQUIRED = {
 
 _THREE_PAIRS = b"\x83"  # In msgpack, a map of three pairs starts with this byte.
 _PLAIN_MOVE_BYTES = 64
-_UNREADABLE = object()  # This stands for a value that fits no field.
+_UNREADABLE = object()  # It replaces a value that fits no field.
 
 
 class _PlainMove(msgspec.Struct):
@@ -185,7 +185,7 @@ def unpack(body: bytes, max_items: int, levels: int = MAX_NESTING) -> dict[str, 
 
 
 class _ItemCounter:
-    """Stops the unpacking of a frame whose arrays and maps have too many items together."""
+    """It stops the unpacking of a frame whose arrays and maps have too many items together."""
 
     def __init__(self, most: int) -> None:
         self._left = most
@@ -198,7 +198,10 @@ class _ItemCounter:
 
 
 def _nests_too_deep(unpacked: dict[Any, Any]) -> bool:
-    """Look at one level after another, since recursion could overflow the stack."""
+    """Return whether the nesting is too deep.
+
+    It goes level by level, since recursion could overflow the stack.
+    """
     containers: list[Any] = [unpacked]
     for _ in range(MAX_NESTING):
         items: list[Any] = []

@@ -34,7 +34,7 @@ def framed(body: bytes) -> bytes:
 
 
 class FrameReader:
-    """Finds the frames in a stream, however it was split up."""
+    """A reader finds the frames in a stream, however it was split up."""
 
     __slots__ = ("_buffer", "_limit")
 

@@ -69,7 +69,7 @@ class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
 class TableInfo(Message, tag="table"):
     table: str
     players: tuple[SeatInfo, ...]
-    rules: dict[str, Any]  # not `Rules`: a newer host may have more options
+    rules: dict[str, Any]  # A `Rules` would not do, since a newer host may have more options.
     playing: bool
     commitment: str
     seat: int | None = None
@@ -104,7 +104,8 @@ class Events(Message):
     waiting: int | None = None
     seconds: int | None = None
     replay: bool = False
-    n: int | None = None  # the first event's number; the name is short, as every move sends it
+    # The first event has this number. The name is short, as every move sends it.
+    n: int | None = None
     seat: int | None = None  # Only a replay has it, since other events are the same for everybody.
     replay_end: bool = False
 
@@ -113,9 +114,9 @@ class PresentView(Message, tag="view"):
     """A game as it stands. It has no fields if there is no game to show."""
 
     game: str | None = None
-    n: int | None = None  # the number of the next event
+    n: int | None = None  # The next event will have this number.
     names: tuple[str, ...] | None = None
-    # These are the fields of `View`.
+    # The remaining fields are those of `View`.
     seat: int | None = None
     phase: int | None = None
     hand: tuple[Card, ...] | None = None
@@ -189,7 +190,7 @@ class Listing(Message):
 
 
 class Error(Message):
-    code: str  # not `Code`: a newer host may have more codes
+    code: str  # A `Code` would not do, since a newer host may have more codes.
     message: str
     re: str | None = None
 

@@ -13,7 +13,10 @@ _SECRETS = ("token", "token_id", "sealed_token", "password", "signature", "key")
 
 
 class Tracer:
-    """Shows the frames of one connection. As in protocol.md, `>` is the client and `<` the host."""
+    """A tracer shows one connection's frames.
+
+    As in protocol.md, `>` is the client and `<` the host.
+    """
 
     def __init__(self, show: Callable[[str], object]) -> None:
         self._show = show

@@ -42,7 +42,7 @@ class PooledCopies(msgspec.Struct):
 
 class Difference(msgspec.Struct):
     bots: tuple[int, int]  # The first filler stands for the mean of all the fillers.
-    difference: float  # This is the first bot's loss rate minus the second's.
+    difference: float  # The second bot's loss rate is subtracted from the first's.
     p: float
     significant: bool
 
@@ -162,7 +162,8 @@ class ArenaTally:
             return deal.losses[bot] - fmean(deal.losses[other] for other in others)
 
         gap = self._estimate(extra_losses)
-        # Among many comparisons some look significant by chance. This is Bonferroni's correction.
+        # Among many comparisons some look significant by chance, so Bonferroni's correction is
+        # applied.
         p = min(1.0, gap.p_value() * comparisons)
         return Difference(bots=(bot, others[0]), difference=gap.mean, p=p, significant=p < ALPHA)
 

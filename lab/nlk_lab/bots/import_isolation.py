@@ -19,7 +19,7 @@ class ImportIsolation:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._own_modules: dict[str, ModuleType] = {}
-        self._other_names: set[str] = set()  # These are known to come from elsewhere.
+        self._other_names: set[str] = set()  # These modules are known to come from elsewhere.
         self._module_count = 0  # `sys.modules` had this size when the bot last began to run.
 
     def use(self) -> None:

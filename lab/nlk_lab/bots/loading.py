@@ -32,8 +32,8 @@ class BadBot(Exception):
 class BotFile:
     """A bot's Python file. It is read once, so that an edit cannot change a bot during a run."""
 
-    source: str  # This is the path as the user typed it.
-    path: str  # This is no `Path`, because another system could not unpickle that.
+    source: str  # The path is kept here as the user typed it.
+    path: str  # A `Path` could not be unpickled on another system.
     code: bytes  # `compile` decodes it, by the same rules as for any Python file.
 
     def load(self) -> Bot:

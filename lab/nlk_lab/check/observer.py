@@ -23,7 +23,10 @@ _FRAME_WIDTH = 180
 
 
 class Observer:
-    """Watches one scenario. All observers share `any_connected`, which the first client sets."""
+    """An observer watches one scenario.
+
+    All observers share `any_connected`, which the first client sets.
+    """
 
     def __init__(self, scenario: Scenario, any_connected: trio.Event) -> None:
         self.scenario = scenario

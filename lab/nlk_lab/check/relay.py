@@ -29,13 +29,16 @@ from nlk_net.protocol.tracing import Tracer
 HURRY_AFTER_SECONDS = 5
 _OWN_TURNS = 3
 _TURNS_BEFORE_CUT = 1
-_PAUSE_SECONDS = 0.05  # This is long enough for a client to read what has come so far.
+_PAUSE_SECONDS = 0.05  # In this time a client can read what has come so far.
 _LONG_PAUSES = 16  # Later pieces of a split frame follow at once, or a game would take minutes.
 _STREAM_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Relay:
-    """Relays one connection. If the client closes it, the host is not told, so the game stands."""
+    """The relay of one connection.
+
+    If the client closes it, the host is not told, so the game stands.
+    """
 
     def __init__(self, client: trio.abc.Stream, host: trio.abc.Stream, observer: Observer) -> None:
         self._client = client

@@ -37,7 +37,7 @@ _POLL_SECONDS = 0.05
 @dataclass(frozen=True)
 class Outcome:
     scenario: Scenario
-    problem: str  # empty if the client passed
+    problem: str  # It is empty if the client passed.
     frames: Sequence[str]
     output: str
 
@@ -66,7 +66,7 @@ class _Report:
     def __init__(self, scenarios: list[Scenario], show: Callable[[str], None]) -> None:
         self._scenarios = scenarios
         self._show = show
-        self._outcomes: dict[str, Outcome] = {}  # by the scenario's name
+        self._outcomes: dict[str, Outcome] = {}  # The key is the scenario's name.
         self._unreported = list(scenarios)
         self._output_lines = _FIRST_OUTPUT_LINES
 

@@ -74,7 +74,7 @@ class Scenario:
     rules: Rules = STANDARD
     games: int = 1
     sits_first: bool = False  # The bots join after the client, which so gets seat 0.
-    # This returns the messages that the client is sent in place of one of the host's.
+    # `rewrite` returns the messages that the client is sent in place of one of the host's.
     rewrite: Callable[[Fields], list[Fields]] = _unchanged
     delivery: Literal["whole", "split", "merged"] = "whole"
     excused: tuple[Code, ...] = ()  # These errors from the host do not fail the client.

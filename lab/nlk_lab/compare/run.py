@@ -36,7 +36,7 @@ class ComparisonSummary(msgspec.Struct):
     verdict: Verdict
     games: int  # The games of both bots count.
     deals: int
-    difference: float  # This is the new bot's loss rate minus the old one's.
+    difference: float  # The old bot's loss rate is subtracted from the new one's.
     margin: float
     error: float
     new: ComparedBot
@@ -48,7 +48,10 @@ class ComparisonSummary(msgspec.Struct):
 
 
 class Comparison:
-    """Making one raises `BadBot` or `CannotRun` if a bot cannot be found."""
+    """A contest between a new bot and an old one.
+
+    Making one raises `BadBot` or `CannotRun` if a bot cannot be found.
+    """
 
     def __init__(
         self,

@@ -45,7 +45,7 @@ from nlk_net.game.bitwise.phase_two import (
 from nlk_net.game.cards import CARDS, MAX_PLAYERS, SUITS
 from nlk_net.game.phase_two import STALEMATE_BOUTS
 
-_LEARNER = 0  # its seat
+_LEARNER = 0  # The learner always has this seat.
 _CARDS = len(CARDS)
 _SUITS = len(SUITS)
 _DRAW, _KEEP, _TAKE, _PASS = range(FIRST_VERB, FIRST_GIFT)
@@ -54,12 +54,12 @@ _UNDEALT, _PHASE_ONE, _PHASE_TWO = range(3)
 _GAME = np.dtype(
     [
         ("random", "u8"),
-        ("slips", "f8"),  # the share of the opponents' moves that are made at random
+        ("slips", "f8"),  # The opponents make this share of their moves at random.
         ("stage", "i8"),
         ("one", record_type(BitPhaseOne)),
         ("two", record_type(BitPhaseTwo)),
         ("trump", "i8"),
-        ("question", record_type(Question)),  # the learner's, in phase two
+        ("question", record_type(Question)),  # In phase two, the learner's choice waits here.
     ],
     align=True,
 )

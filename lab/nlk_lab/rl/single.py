@@ -20,7 +20,7 @@ from nlk_net.game.rules import STANDARD
 
 Features: TypeAlias = NDArray[np.float32]
 
-_LEARNER = 0  # its seat
+_LEARNER = 0  # The learner always has this seat.
 
 
 def single_env(
@@ -78,7 +78,7 @@ class _Environment(gymnasium.Env[Features, Any]):
         mask = mask_of(game.legal_moves, view)
         illegal = not mask[action]
         if illegal:
-            action = int(mask.argmax())  # the first legal one
+            action = int(mask.argmax())  # Take the first legal action.
         self._play(move_of(int(action), game.legal_moves, view))
         self._play_to_a_choice()
         info = {"action_mask": self.action_masks(), "illegal": illegal}

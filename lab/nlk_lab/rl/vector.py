@@ -14,7 +14,7 @@ from nlk_net.game import Rules
 from nlk_net.game.cards import check_players
 from nlk_net.game.rules import STANDARD
 
-# For each level of the opponents, this is the share of moves that they make at random.
+# The opponents of each level make this share of their moves at random.
 _SLIPS = {"normal": 0.0, "easy": 1.0}
 
 
@@ -62,7 +62,7 @@ class _Environments(VectorEnv[Features, Any, Any]):
         if actions.shape != (self.num_envs,) or actions.min() < 0 or actions.max() >= ACTIONS:
             raise ValueError(f"It takes {self.num_envs} actions, each from 0 to {ACTIONS - 1}.")
         illegal = ~masks[np.arange(self.num_envs), actions]
-        actions[illegal] = masks[illegal].argmax(axis=1)  # the first legal ones
+        actions[illegal] = masks[illegal].argmax(axis=1)  # Take the first legal actions.
         observations, rewards, ended = self._advance(actions)
         info = {"action_mask": self._masks, "illegal": illegal}
         return observations, rewards, ended, np.zeros_like(ended), info

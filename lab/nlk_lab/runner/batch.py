@@ -14,7 +14,7 @@ from nlk_net.game import Replay
 
 
 class BatchPlayer:
-    """Plays one batch after another, and keeps the processes of entrants who play on."""
+    """It plays one batch after another, and keeps the processes of entrants who play on."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan

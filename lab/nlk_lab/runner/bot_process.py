@@ -31,7 +31,7 @@ _TIMER_REUSE_SECONDS = 0.05
 
 
 class Load(msgspec.Struct, tag=True, array_like=True):
-    """Asks for the bot's file to be run afresh."""
+    """A request to run the bot's file afresh."""
 
     file: BotFile
     seconds: float | None
@@ -41,14 +41,14 @@ class NewGame(msgspec.Struct):
     seed: str
     module_seed: str
     rules: Rules
-    seconds: float | None  # for each move
+    seconds: float | None  # Each move has this time limit.
 
 
 class Ask(msgspec.Struct, tag=True, array_like=True):
-    """Asks for a move."""
+    """A request for a move."""
 
-    new_game: NewGame | None  # with the bot's first turn of a game
-    events: list[Event]  # since its last turn
+    new_game: NewGame | None  # It comes only with the bot's first turn of a game.
+    events: list[Event]  # They have happened since the bot's last turn.
     legal: tuple[Move, ...]
     view: View
 
@@ -56,7 +56,7 @@ class Ask(msgspec.Struct, tag=True, array_like=True):
 class Answer(msgspec.Struct, omit_defaults=True):
     move: Move = ""
     seconds: float = 0
-    failure: str = ""  # follows the bot's name, as in "played an illegal move"
+    failure: str = ""  # The text follows the bot's name, as "played an illegal move" does.
     details: str = ""
     # If this is set, the real answer is still to come. The clock stops while it is true.
     compiling: bool | None = None
@@ -66,7 +66,7 @@ class _BotRunner:
     def __init__(self, parent: Parent, stack_file: BinaryIO) -> None:
         self._parent = parent
         self._stack_timer = StackTimer(stack_file)
-        self._seconds_allowed: float | None = None  # This is for the present request.
+        self._seconds_allowed: float | None = None  # The present request has this time limit.
         self._first_folder = os.getcwd()
         self._timer_set_at = -inf
         self._bot: Bot

@@ -40,7 +40,8 @@ class ClusterRunner:
     def __init__(self, plan: Plan, scheduler: str) -> None:
         self._plan, self._files = pack(plan)
         self._client = _connect(scheduler)
-        self._sent_plan: Any = None  # This becomes the Dask future of the plan and its files.
+        # Once the plan and its files are sent, it holds their Dask future.
+        self._sent_plan: Any = None
         self._batches_per_task = 1
 
     def play(self, batches: Iterable[Batch]) -> Iterator[list[Result]]:

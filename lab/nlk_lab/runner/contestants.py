@@ -25,7 +25,7 @@ from nlk_net.io.processes.messages import ChildDied, ChildHung
 from nlk_net.io.processes.tree import python_command
 from nlk_server.embedding import DealSetup
 
-_CRASH_HEADING = "Fatal Python error"  # This is how `faulthandler` begins the dump of a crash.
+_CRASH_HEADING = "Fatal Python error"  # `faulthandler` begins the dump of a crash with these words.
 # Frames in these files lead to the bot, and are of no interest to its author.
 _OUR_FRAMES = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
 
@@ -83,7 +83,7 @@ class PythonBot:
         self._move_seconds = move_seconds
         self._process: _BotProcess | None = None
         self._loaded = False
-        self._new_game: NewGame | None = None  # until the bot has been told of it
+        self._new_game: NewGame | None = None  # It is kept until the bot has been told of the game.
         self._names: tuple[str, ...] = ()
         self._events_told = 0
 

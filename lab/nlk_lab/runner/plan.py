@@ -27,7 +27,7 @@ COMMAND_PREFIX = "cmd:"
 class Entrant:
     """A bot in a contest. If it has neither a file nor a command, its source is a level."""
 
-    source: str  # This is what the user typed.
+    source: str  # The source is kept as the user typed it.
     file: BotFile | None = None
     command: tuple[str, ...] = ()
     folder: str = ""  # It starts in this folder, or by default where nlk did.
@@ -63,7 +63,7 @@ class Fixture(NamedTuple):
 
     number: int
     deal: int
-    seating: tuple[int, ...]  # This holds the number of the entrant in each seat.
+    seating: tuple[int, ...]  # Each seat has the number of its entrant.
     dealer: int = 0
 
 

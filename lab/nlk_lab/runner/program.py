@@ -27,7 +27,7 @@ class EntrantLink(Link):
     def __init__(self, name: str) -> None:
         super().__init__(LOOPBACK_IP)
         self.name = name
-        # This takes effect when the worker next waits for the entrant.
+        # A forfeit takes effect when the worker next waits for the entrant.
         self.forfeit: Forfeit | None = None
 
     def send(self, data: bytes) -> None:

@@ -146,7 +146,7 @@ class _ProgramTable:
             self._changed.notify_all()
 
     def _serve_program(self, request: requests.Request) -> None:
-        """The program gets its entrant's name and this table, whatever it asks for."""
+        """Serve a request, but give the program its entrant's name and this table in any case."""
         program = self.program
         if isinstance(request, requests.Move):
             self._serve_move(request)

@@ -32,7 +32,7 @@ class Result(msgspec.Struct, omit_defaults=True):
 
     number: int
     seating: tuple[int, ...]
-    # For each seat, these are the time and the number of the moves at which it had a choice.
+    # For each seat, only the moves at which it had a choice are timed and counted.
     seconds: list[float] = []
     choices: list[int] = []
     loser: int | None = None
@@ -48,7 +48,7 @@ class ForfeitRecord(msgspec.Struct):
     game: int
     reason: str
     details: str
-    position: str | None  # This is the position as text, with a guess at the talon's order.
+    position: str | None  # The position is written as text, with a guess at the talon's order.
     file: str | None  # The position is saved here for `nlk retry`.
 
 

@@ -20,7 +20,7 @@ from nlk_net.io.positions import failure_report, save_position
 
 
 class Runner(Protocol):
-    """Has batches played, on this machine or on a cluster."""
+    """A runner has batches played, on this machine or on a cluster."""
 
     def play(self, batches: Iterable[Batch]) -> Iterator[list[Result]]:
         """Yield the results in any order, and an empty list now and then while none come."""

@@ -12,9 +12,10 @@ import threading
 import traceback
 from typing import BinaryIO
 
-HANG_HEADING = "Timeout ("  # This is how `faulthandler` begins a dump.
+HANG_HEADING = "Timeout ("  # `faulthandler` begins a dump with these words.
 
-# These are shares of the time limit. Much later, a busy machine might kill the bot first.
+# The timers fire at these shares of the time limit. Much later, a busy machine might kill the bot
+# first.
 _THREAD_FIRES_AT = 0.5
 _FAULTHANDLER_FIRES_AT = 0.75
 

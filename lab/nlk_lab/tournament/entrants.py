@@ -36,7 +36,7 @@ _TOML_FORM = (
 class Entry(NamedTuple):
     name: str
     entrant: Entrant
-    problem: str = ""  # If it cannot play, this says why.
+    problem: str = ""  # An entrant that cannot play has the reason here.
 
     @property
     def fingerprint(self) -> str:

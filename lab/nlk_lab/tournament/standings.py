@@ -21,8 +21,8 @@ class EntrantStanding(msgspec.Struct):
     losses: int  # Forfeits count as losses.
     forfeits: int
     rate: float
-    disqualified: str | None  # If it was disqualified, this is the reason.
-    entrant: int  # This is its place in the list of entrants.
+    disqualified: str | None  # A disqualified entrant has the reason here.
+    entrant: int  # Entrants are numbered by their place in the list.
 
 
 class TournamentSummary(msgspec.Struct):

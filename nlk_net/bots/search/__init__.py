@@ -31,7 +31,7 @@ def log_compiling() -> None:
 
 
 class _NotCached(Exception):
-    """Stops Numba as it starts to compile."""
+    """Raising it stops Numba as it starts to compile."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,26 +44,28 @@ class Search:
     compiled: bool
 
     # The hard bot never uses compiled code, so that it plays alike on every machine.
-    hard_gift_work: int = 14_000  # for one choice in phase one
-    hard_round_work: int = 5_000  # for one round of its tree search
-    hard_rounds: int = 7  # at most
-    hard_solver_positions: int = 5_000  # for an attempt to solve a small duel
+    hard_gift_work: int = 14_000  # One choice in phase one gets this much work.
+    hard_round_work: int = 5_000  # One round of the tree search gets this much work.
+    hard_rounds: int = 7  # The search may stop after fewer rounds.
+    hard_solver_positions: int = 5_000  # An attempt to solve a small duel stops here.
 
-    expert_guesses: int = 300  # at the talon's order, for all moves together
-    expert_guess_work: int = 500  # for one move after one guess
+    expert_guesses: int = 300  # All moves together get this many guesses at the talon's order.
+    expert_guess_work: int = 500  # One move gets this much work after one guess.
     expert_round_work: int = 100_000
-    expert_rounds: int = 8  # at most
-    expert_nodes: int = 200_000  # in its tree
+    expert_rounds: int = 8  # The search may stop after fewer rounds.
+    expert_nodes: int = 200_000  # The expert's tree has room for this many nodes.
 
-    analysis_work: int  # for one sample of one move
-    analysis_samples: int = 4  # of each move, at an effort of 1
-    analysis_guesses: int = 10  # at the talon's order, for one sample in phase one
-    analysis_solver_positions: int = 300  # for an attempt at a proof outside a small duel
-    line_visits: int  # that a position needs for the likely line to go on from it
+    analysis_work: int  # One sample of one move gets this much work.
+    analysis_samples: int = 4  # Each move gets this many samples at an effort of 1.
+    # A sample in phase one makes this many guesses at the talon's order.
+    analysis_guesses: int = 10
+    analysis_solver_positions: int = 300  # Outside a small duel, an attempt at a proof stops here.
+    line_visits: int  # The likely line goes on only from a position with this many visits.
 
-    review_rounds: int  # of further samples, while it is in doubt whether a move was a mistake
-    own_puzzle_cards: int  # at most, in a puzzle from the player's own game
-    generated_puzzle_cards: int  # at most, in any other puzzle
+    # A move that may be a mistake gets up to this many rounds of further samples.
+    review_rounds: int
+    own_puzzle_cards: int  # A puzzle from the player's own game has at most this many cards.
+    generated_puzzle_cards: int  # Any other puzzle has at most this many cards.
 
     def load(self, on_compile: Callable[[], None] = log_compiling) -> None:
         """Make the search ready in this process, so that its first use is not slow.

@@ -15,17 +15,18 @@ from nlk_net.game import Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 
-# This is below 1, since a player who has always played like `normal` may yet differ.
+# A habit stays below 1, since a player who has always played like `normal` may yet differ.
 _STRONGEST_HABIT = 0.95
-# How often a player like `normal` makes its move, and how often a player who searches does.
+# A player like `normal` makes the usual move with the first chance, and a player who searches makes
+# it with the second.
 _USUAL_IF_NORMAL = 0.98
 _USUAL_IF_SEARCHING = 0.6
-_LARGEST_EXPONENT = 50  # This keeps `exp` from overflowing.
+_LARGEST_EXPONENT = 50  # The limit keeps `exp` from overflowing.
 
 
 @dataclass
 class _Choices:
-    usual: int = 0  # those that the `normal` bot would have made
+    usual: int = 0  # A choice is usual if the `normal` bot would have made it.
     other: int = 0
 
 

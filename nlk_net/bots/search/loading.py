@@ -1,4 +1,4 @@
-"""Loads the compiled search when it is first needed, since importing Numba takes half a second."""
+"""The compiled search is loaded at its first use, since importing Numba takes half a second."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext

@@ -9,13 +9,13 @@ from nlk_net.game.bits import Bits
 from nlk_net.game.bitwise.phase_two import BitPhaseTwo, bout_rules, loser_of, play_to_end
 from nlk_net.game.phase_two import PhaseTwo
 
-SLIPS = 0.1  # the share of moves that are made at random
-EARLY_OUT = 0.4  # what going out first is worth beside going out last, in losses
+SLIPS = 0.1  # This share of the moves is made at random.
+EARLY_OUT = 0.4  # Going out first instead of last is worth this share of a loss.
 
 
 class Playout(NamedTuple):
-    went_out: list[int]  # in order
-    loser: int  # a seat, or `NOBODY`
+    went_out: list[int]  # The seats are in the order in which they went out.
+    loser: int  # The loser is a seat, or `NOBODY`.
     bouts: int
 
 

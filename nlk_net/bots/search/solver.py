@@ -44,7 +44,7 @@ def after(phase: PhaseTwo, move: Move) -> PhaseTwo:
 
 
 class Solver:
-    """Solves positions of one game for one seat.
+    """A solver for the positions of one game, from the side of one seat.
 
     Its methods raise `TooBig` once it has settled `most_positions`. `solve_bout`, if given, is a
     quicker way to tell whether a duel is safe at the start of a bout.

@@ -20,7 +20,7 @@ from nlk_net.bots.yardstick import usual_first
 from nlk_net.game import Move
 from nlk_net.game.phase_two import PhaseTwo
 
-EXPLORATION = 0.5  # how much the search favours the moves that it has tried less
+EXPLORATION = 0.5  # The higher it is, the more the search favours moves that it has tried less.
 _WORK_PER_VISIT = 8  # A visit takes about as long as this many bouts, besides its playout.
 
 
@@ -62,12 +62,12 @@ class _Node:
 
     def __init__(self, phase: PhaseTwo, went_out: list[int]) -> None:
         self.phase = phase
-        self.went_out = went_out  # who has gone out since the root, in order
-        self.moves: list[Move] = []  # with the `normal` bot's first
-        self.children: list[_Node] = []  # one for each move that has been tried
+        self.went_out = went_out  # These seats have gone out since the root, in this order.
+        self.moves: list[Move] = []  # The `normal` bot's move comes first.
+        self.children: list[_Node] = []  # Each move that has been tried has a child.
         self.visits = 0
-        self.total_score = 0.0  # for the player who chose to come here
-        self.losses = 0  # of the searching seat, counted only in the root's children
+        self.total_score = 0.0  # The score is that of the player who chose to come here.
+        self.losses = 0  # Only the root's children count the searching seat's losses.
 
     def select(self, exploration: float) -> "_Node":
         """Return a child for an untried move, or else the child with the best upper bound."""

@@ -51,7 +51,7 @@ def stack_rules(rules: Rules, players: int) -> StackRules:
 class BitPhaseOne:
     """A position of phase one. Give it a deck, and then call `deal`."""
 
-    deck: NumbersByCard  # the top card first
+    deck: NumbersByCard  # The top card comes first.
     dealer: int
     cards_used: int = 0  # The rest of the deck is the talon.
     stacks: SetsBySeat = field(default_factory=lambda: [0] * MAX_PLAYERS)
@@ -59,7 +59,7 @@ class BitPhaseOne:
     under: NumbersByCard = field(default_factory=lambda: [NO_CARD] * len(CARDS))
     to_move: int = 0
     drawn: int = NO_CARD
-    may_give_top: bool = True  # whether the mover can still give from their own stack
+    may_give_top: bool = True  # It is true while the mover can give from their own stack.
 
 
 def deal(rules: StackRules, position: BitPhaseOne) -> None:

@@ -36,8 +36,8 @@ Choose: TypeAlias = Callable[[Any, int, Bits, Bits, bool], Bits]
 class BoutRules:
     """The house rules and the trumps, in the form that a bout needs."""
 
-    beaters: SetsByCard  # by the `bit_length` of a card's bit
-    same_rank: SetsByCard  # likewise
+    beaters: SetsByCard  # The index of both lists is the `bit_length` of a card's bit.
+    same_rank: SetsByCard
     non_trumps: Bits
     takes_all: bool
     limit_by_holders: bool
@@ -60,20 +60,21 @@ class BitPhaseTwo:
 
     players: int
     hands: SetsBySeat
-    next_seat: NumbersBySeat  # for each player who is not out, the next one in playing order
-    holders: int  # the number of players who are not out
-    table_limit: int  # the most cards that a bout can have
+    next_seat: NumbersBySeat  # Each player who is not out has the next one in playing order.
+    holders: int  # This many players are not out.
+    table_limit: int  # A bout can have at most this many cards.
     attacker: int
     idle_bouts: int
-    went_out: NumbersBySeat  # who has gone out since this position was set up, in order
-    outs: int = 0  # how many of them there are
+    # These seats have gone out since the position was set up, in this order.
+    went_out: NumbersBySeat
+    outs: int = 0  # `went_out` holds this many seats.
 
-    # These tell where the bout stands.
-    attack: Bits = 0  # the card that the defender has to answer, if there is one
-    beaten: Bits = 0  # the other cards on the table
-    ranks: Bits = 0  # every card of their ranks
-    thrower: int = 0  # who is asked next to throw in
-    somebody_is_out: bool = False  # whether a player has laid their last card
+    # The remaining fields tell where the bout stands.
+    attack: Bits = 0  # The defender has to answer this card, if there is one.
+    beaten: Bits = 0  # The other cards on the table have been beaten or have beaten one.
+    ranks: Bits = 0  # The set holds every card of the beaten cards' ranks.
+    thrower: int = 0  # This seat is asked next to throw in.
+    somebody_is_out: bool = False  # It is true once a player has laid their last card.
 
     @classmethod
     def of(cls, phase: PhaseTwo) -> Self:

@@ -173,14 +173,14 @@ async def _cancel_after(seconds: float, scope: trio.CancelScope) -> None:
 
 
 class Worker:
-    """Calls functions in a child, one at a time.
+    """A worker calls functions in a child, one at a time.
 
     The child is started by the first call, and again by the first call after it has failed. As a
     context manager, the worker ends its child with the block.
     """
 
     def __init__(self, seconds: float, *, low_priority: bool = False) -> None:
-        """`seconds` is the longest that a call may take."""
+        """Make a worker whose calls may each take at most `seconds`."""
         self._seconds = seconds
         self._low_priority = low_priority
         self._child: Child | None = None

@@ -41,7 +41,7 @@ def _tick_since(start: float) -> float:
 class Process:
     """Any program, with all that it starts. Creating one starts it, or raises `OSError`."""
 
-    _STREAMS = subprocess.DEVNULL  # for its input and output; it shares our standard error
+    _STREAMS = subprocess.DEVNULL  # It has no input or output, but shares our standard error.
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class Child(Process):
         self._output = self._popen.stdout
         # The caller's thread writes only these two, so that a wait needs no lock.
         self._wait_number = 0
-        self._time_limit: float | None = None  # while it waits
+        self._time_limit: float | None = None  # It is set only during a wait.
         # The watchdog's thread writes only these.
         self._timed_wait_number = 0
         self._seconds_waited = 0.0
@@ -165,7 +165,7 @@ class Child(Process):
 
 
 class _Watchdog:
-    """Its thread runs for as long as there is a child to watch."""
+    """A watchdog times the children's waits, in a thread that runs while there is a child."""
 
     def __init__(self) -> None:
         self._children: set[Child] = set()

@@ -16,7 +16,7 @@ _PROCESS_SET_QUOTA = 0x100
 
 
 class _BasicLimits(ctypes.Structure):
-    """This is `JOBOBJECT_BASIC_LIMIT_INFORMATION`."""
+    """The Windows structure `JOBOBJECT_BASIC_LIMIT_INFORMATION`."""
 
     _fields_ = (
         ("PerProcessUserTimeLimit", ctypes.c_int64),
@@ -32,7 +32,7 @@ class _BasicLimits(ctypes.Structure):
 
 
 class _ExtendedLimits(ctypes.Structure):
-    """This is `JOBOBJECT_EXTENDED_LIMIT_INFORMATION`."""
+    """The Windows structure `JOBOBJECT_EXTENDED_LIMIT_INFORMATION`."""
 
     _fields_ = (
         ("BasicLimitInformation", _BasicLimits),

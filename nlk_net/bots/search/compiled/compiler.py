@@ -1,4 +1,4 @@
-"""Compiles functions with Numba, and keeps the machine code in a cache.
+"""Compiling functions with Numba, and keeping the machine code in a cache.
 
 Mark a function that Python calls with `@compiled`, and one that only compiled code calls with
 `@helper`. The rules on bit sets cannot import Numba, so they are marked here.

@@ -28,20 +28,20 @@ from nlk_net.game.bitwise.phase_two import (
 from nlk_net.game.phase_two import PhaseTwo
 
 _TABLE_BITS = 18  # A later position replaces an earlier one in the same slot.
-_MAX_CHOICES = 1024  # on the way to the end of a small duel
+_MAX_CHOICES = 1024  # No line of a small duel has more choices than this.
 
 # These flags lie above the bits of the cards.
-_DECLINE = 1 << 60  # in a set of moves: taking or passing, which is tried after every card
-_ATTACKS = 1 << 60  # in a key: the opponent attacks
-_SAFE = 1 << 61  # in the table: the position is safe
+_DECLINE = 1 << 60  # In a set of moves, it stands for taking or passing, which is tried last.
+_ATTACKS = 1 << 60  # In a key, it means that the opponent attacks.
+_SAFE = 1 << 61  # In the table, it means that the position is safe.
 
 # A key is the seat's hand and the opponent's. With an empty first hand it stands for no position.
 _KEY = np.dtype([("own", "i8"), ("other", "i8")])
 _CHOICE = np.dtype(
     [
-        ("position", record_type(BitPhaseTwo)),  # paused at this choice
-        ("key", _KEY),  # of the start of the bout, if this is the bout's first choice
-        ("is_own", "?"),  # whether the seat chooses here, and not its opponent
+        ("position", record_type(BitPhaseTwo)),  # The position is paused at this choice.
+        ("key", _KEY),  # A bout's first choice has the key of the bout's start.
+        ("is_own", "?"),  # It is true if the seat chooses here, and false if its opponent does.
         ("untried", "i8"),
     ],
     align=True,
@@ -51,8 +51,8 @@ _STATE = np.dtype(
         ("seat", "i8"),
         ("position", record_type(BitPhaseTwo)),
         ("question", record_type(Question)),
-        ("key", _KEY),  # of the start of the bout, until the bout has come to a choice
-        ("depth", "i8"),  # the number of choices on the stack
+        ("key", _KEY),  # The key of the bout's start waits here until the bout comes to a choice.
+        ("depth", "i8"),  # The stack holds this many choices.
     ],
     align=True,
 )
@@ -137,7 +137,7 @@ def _is_safe(rules: Any, start: Any, states: Any, stack: Any, table: Any) -> boo
 
 
 class CompiledDuel:
-    """Solves the duels of one game for one seat, between bouts, when no stalemate is near."""
+    """It solves the duels of one game for one seat, between bouts, when no stalemate is near."""
 
     def __init__(self, seat: int) -> None:
         self._states = np.zeros(1, _STATE)

@@ -31,17 +31,18 @@ _MAX_PATH = 128
 _WORK_PER_VISIT = 4  # A visit takes about as long as this many bouts, besides its game.
 _ROOT = 0
 _OFF_THE_TREE = -1
-_UNTRIED_BOUND = 9.0  # This is above the bound of any move that has been tried.
+_UNTRIED_BOUND = 9.0  # No move that has been tried has so high a bound.
 
 _NODE = np.dtype(
     [
-        ("card", "i8"),  # the move that leads here; 0 for taking or passing
+        ("card", "i8"),  # This card leads to the node. Taking or passing is 0.
         ("first_child", "i4"),
         ("children", "i4"),
         ("visits", "i4"),
-        ("losses", "i4"),  # of the searching seat
-        ("mean_score", "f4"),  # for the player who chose to come here
-        ("uncertainty", "f4"),  # 1 / sqrt(visits), which is read far more often than it changes
+        ("losses", "i4"),  # Only the searching seat's losses count.
+        ("mean_score", "f4"),  # The score is that of the player who chose to come here.
+        # It is 1 / sqrt(visits), which is read far more often than it changes.
+        ("uncertainty", "f4"),
     ]
 )
 _STATE = np.dtype(
@@ -55,9 +56,9 @@ _STATE = np.dtype(
         # The rest is about the present visit.
         ("position", record_type(BitPhaseTwo)),
         ("node", "i8"),
-        ("path", "i8", _MAX_PATH),  # the nodes that were chosen
-        ("choosers", "i8", _MAX_PATH),  # who chose each of them
-        ("depth", "i8"),  # their number
+        ("path", "i8", _MAX_PATH),  # The visit has chosen these nodes.
+        ("choosers", "i8", _MAX_PATH),  # These seats chose them.
+        ("depth", "i8"),  # The path has this many nodes.
         ("scores", "f8", MAX_PLAYERS),
     ],
     align=True,
@@ -237,6 +238,6 @@ class CompiledTree:
 def _move_to(node: Any, phase: PhaseTwo) -> Move:
     """Return the move that leads from `phase` to this node."""
     if not node["card"]:
-        return phase.legal[-1]  # taking or passing
+        return phase.legal[-1]  # The last legal move is to take or to pass.
     (card,) = cards_in(int(node["card"]))
     return f"{card_verb(phase.legal)} {card}"
