@@ -10,7 +10,7 @@ from nlk_client.i18n import tr
 class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
 
-    code = ""  # The code in the host's `error` message, if it sent one.
+    code = ""  # If the host sent an `error` message, its code is kept here.
 
     def with_code(self, code: str) -> Self:
         self.code = code

@@ -18,7 +18,7 @@ _KEPT = 8
 
 
 class RecentHost(NamedTuple):
-    """The name and the language are None where they are not known."""
+    """A host that the player has joined. The name and the language are None if not known."""
 
     address: str
     name: str | None = None
@@ -28,7 +28,7 @@ class RecentHost(NamedTuple):
 class _Saved(msgspec.Struct):
     version: int
     hosts: list[str] = []
-    # These two are by address. Format 1 has neither.
+    # The keys of both dictionaries are addresses. Format 1 has neither.
     names: dict[str, str] = {}
     languages: dict[str, str] = {}
 

@@ -16,7 +16,7 @@ from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move, Replay
 
 LEVEL_NAMES = ("easy", "normal", "hard", "expert")
-SEARCHING = ("hard", "expert")  # These are too slow to be called from an event loop.
+SEARCHING = ("hard", "expert")  # These levels are too slow to be called from an event loop.
 
 
 def easy(turn: Turn) -> Move:

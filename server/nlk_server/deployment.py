@@ -41,11 +41,11 @@ class CannotDeploy(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class DeployOptions:
-    fresh: bool  # Whether to start a new evening.
+    fresh: bool  # If it is true, a new evening begins.
     store_mib: int
-    tls: bool  # Whether to encrypt even with no `tls_cert`, by a certificate that the host makes.
+    tls: bool  # If it is true, a host with no `tls_cert` encrypts with a certificate of its own.
     tls_cert: Path | None
-    tls_key: Path | None  # None if the key is in the certificate's file.
+    tls_key: Path | None  # It is None if the key is in the certificate's file.
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Deployment:
     settings: Settings
     store: Store
     certificate: "Certificate | None"
-    notes: list[str]  # What the operator should be told about the preparations.
+    notes: list[str]  # The operator should be told these things about the preparations.
 
     @asynccontextmanager
     async def serve(self, listeners: Sequence[socket.socket], address: str) -> AsyncIterator[Host]:

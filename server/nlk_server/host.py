@@ -64,7 +64,7 @@ class HostClock:
     """
 
     def __init__(self, real: Callable[[], float] = trio.current_time) -> None:
-        self.stalled = 0.0  # how far this clock is behind the real one
+        self.stalled = 0.0  # This clock is so many seconds behind the real one.
         self._real = real
         self._last_reading = real()
 
@@ -79,7 +79,7 @@ class HostClock:
 
 
 class Host:
-    """`open_host` makes it.
+    """A running host, which `open_host` makes.
 
     When it stops, the tasks in `clients` may finish hanging up. Those in `services` are cancelled.
     """
@@ -227,7 +227,10 @@ class Host:
                 self.lobby.tick(now)
 
     async def _sweep(self) -> None:
-        """One look at everybody each second is cheaper than a timer that each message resets."""
+        """Look for silent links and expire what is overdue, once a second.
+
+        One look at everybody each second is cheaper than a timer that each message resets.
+        """
         while True:
             await trio.sleep(_SWEEP_SECONDS)
             now = self.clock.now()

@@ -26,8 +26,8 @@ class Limits:
     connections: int = 20_000
     per_address: int = 256
     tables: int = 5_000
-    watchers: int = 200  # at one table
-    unread_bytes: int = 64 * 1024 * 1024  # of all clients together
+    watchers: int = 200  # The limit applies to each table.
+    unread_bytes: int = 64 * 1024 * 1024  # The limit applies to all clients together.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,13 +43,13 @@ class Settings:
     password: str | None = field(default=None, repr=False)
     admin_token: str | None = field(default=None, repr=False)
     gateway_key: str | None = field(default=None, repr=False)
-    fingerprint: str = ""  # of the host's certificate, if it uses TLS
+    fingerprint: str = ""  # A host that uses TLS has its certificate's fingerprint here.
     turn_seconds: float = 0  # With 0 there is no clock.
     ladder: bool = False
-    ladder_seconds: float = LADDER_SECONDS  # the time for a move on the ladder
+    ladder_seconds: float = LADDER_SECONDS  # A move on the ladder may take this long.
     trace: bool = False
     limits: Limits = Limits()
-    search: Search = field(default_factory=installed_search)  # for the house bots
+    search: Search = field(default_factory=installed_search)  # The house bots use this search.
 
     @property
     def config(self) -> TableConfig:

@@ -35,9 +35,10 @@ class Score(NamedTuple):
 
 
 class Report:
-    """Keeps a bot's score, passes lines about its games to `show`, and saves them in `folder`.
+    """A report keeps a bot's score, passes lines about its games to `show`, and saves the games.
 
-    Lines about a lost and a regained host go to `warn` instead, if it is given.
+    They are saved in `folder`. Lines about a lost and a regained host go to `warn` instead, if it
+    is given.
     """
 
     def __init__(
@@ -127,7 +128,7 @@ class _Question(NamedTuple):
 
 
 class BotRunner:
-    """Plays a bot through a client.
+    """A runner plays a bot through a client.
 
     When the bot fails, `play` ends and leaves the `failure`. With `keep_going`, `normal` makes that
     move instead.

@@ -23,8 +23,8 @@ class Chart(NamedTuple):
     """The chance of losing through a game."""
 
     values: list[float]
-    marks: list[int]  # These are the places in `values` of the mistakes.
-    current: int | None  # This is the place of the mistake that is being shown.
+    marks: list[int]  # The mistakes are at these places in `values`.
+    current: int | None  # The mistake that is being shown is at this place.
 
 
 class Board(Protocol):

@@ -18,7 +18,7 @@ from nlk_net.game.record import Record
 
 @dataclass(frozen=True)
 class History:
-    name: str  # This is empty if nobody has played.
+    name: str  # The name is empty if nobody has played.
     played: list[SavedGame]  # Both lists have the newest game first.
     watched: list[SavedGame]
     others: list[str]  # These players have games in the folder too.

@@ -20,8 +20,8 @@ _LOCK_SECONDS = 30  # Waiting is better than losing a score, even behind many cl
 
 class Progress(msgspec.Struct):
     version: int
-    mistakes: dict[str, int] = {}  # The number in each reviewed game, by `_review_key`.
-    own_puzzles: list[str] = []  # The fingerprints of the games whose puzzle was solved.
+    mistakes: dict[str, int] = {}  # Each reviewed game has a count, under its `_review_key`.
+    own_puzzles: list[str] = []  # A game's fingerprint is added when its puzzle is solved.
     puzzles_tried: int = 0
     puzzles_solved: int = 0
     streak: int = 0
@@ -95,7 +95,7 @@ def updating_progress(warn: Callable[[str], None]) -> Iterator[Progress]:
 
 
 def _move_aside_if_damaged(file: JsonFile[Progress], warn: Callable[[str], None]) -> None:
-    """Raises `Unwritable`."""
+    """Move the file aside if it is damaged. Raises `Unwritable`."""
     try:
         file.read()
     except Damaged as problem:

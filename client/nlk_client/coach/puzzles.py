@@ -36,7 +36,7 @@ from nlk_net.text import mark
 
 _MAX_CANDIDATES = 25
 _MAX_SAVED_GAMES = 200  # Only this many of the latest games are searched for a puzzle.
-_RANDOM_MOVE_CHANCE = 0.2  # This is how careless the bots are whose games give puzzles.
+_RANDOM_MOVE_CHANCE = 0.2  # The bots whose games give puzzles move at random this often.
 _MAX_DEPTH = 6
 _NAMES = (mark("North"), mark("East"), mark("South"), mark("West"))
 
@@ -44,7 +44,7 @@ _NAMES = (mark("North"), mark("East"), mark("South"), mark("West"))
 class Puzzle(NamedTuple):
     replay: Replay  # It holds the moves up to the puzzle's position.
     depth: int
-    game: str = ""  # This is the fingerprint of the player's own game, if it is from one.
+    game: str = ""  # A puzzle from the player's own game has that game's fingerprint.
 
 
 def own_puzzle(games: Sequence[SavedGame], passed: Container[str], search: Search) -> Puzzle | None:

@@ -58,9 +58,9 @@ class Review:
     seat: int
     levels: tuple[str, ...]
     decisions: list[Judged]
-    curve: dict[int, float]  # This is the chance of losing at some of the steps, in order.
-    phase_two: int  # This is the step at which phase two began.
-    rough: bool = False  # Whether it was made without the compiled search.
+    curve: dict[int, float]  # Some of the steps have their chance of losing here, in order.
+    phase_two: int  # Phase two began at this step.
+    rough: bool = False  # A review is rough if it was made without the compiled search.
 
     @classmethod
     async def of(

@@ -25,7 +25,7 @@ _TREND_ROWS = 5
 class Group(msgspec.Struct):
     """The games against one kind of opponents, at one size of table."""
 
-    level: str  # This is what `company` returns.
+    level: str  # The level is one of the words that `company` returns.
     players: int
     games: int
     losses: int
@@ -38,7 +38,7 @@ class Stats(msgspec.Struct):
     games: int
     losses: int
     groups: list[Group]
-    trend: list[float]  # These are the loss rates over each `TREND_GAMES` in a row, oldest first.
+    trend: list[float]  # Each run of `TREND_GAMES` games has its loss rate, the oldest first.
     reviewed: int
     mistakes_per_game: float | None
     next_level: str

@@ -16,7 +16,7 @@ from nlk_net.protocol.requests import Prove
 
 def prove(secret: bytes, name: str, challenge: Challenge, fingerprint: str) -> Prove:
     """Sign a host's challenge with the key for that host and name."""
-    # This is slow to import, and a guest never needs it.
+    # The cryptography package is slow to import, and a guest never needs it.
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
     key = Ed25519PrivateKey.from_private_bytes(_seed(secret, name, challenge.host))

@@ -45,29 +45,33 @@ class Reconnecting:
 
 
 class Client:
-    """`connect` makes a client. One task must keep receiving, as that also sends the heartbeat."""
+    """A connection to a host's table that outlasts lost links. `connect` makes one.
+
+    One task must keep receiving, as that also sends the heartbeat.
+    """
 
     def __init__(self, handshake: Handshake, reconnect_seconds: float) -> None:
         self._handshake = handshake
         self._reconnect_seconds = reconnect_seconds
         self._wire: Wire | None = None
         self._first_replies: deque[Reply] = deque()
-        # The unanswered pings, oldest first: True for the caller's, and False for a heartbeat.
+        # Each unanswered ping has an entry, the oldest first. It is True for a ping of the
+        # caller's, and False for a heartbeat.
         self._pings: deque[bool] = deque()
         self._ping_at = 0.0
         self._missed_pings = 0
         # Until this time, being replaced is blamed on an earlier attempt of ours to reconnect.
         self._own_hello_until = -math.inf
-        self._move: Move | None = None  # The last move sent, until the host has acted on it.
+        self._move: Move | None = None  # The last move is kept until the host has acted on it.
 
     @property
     def join(self) -> Join:
-        """The latest request for a table, which a reconnection repeats if it must."""
+        """Return the latest request for a table, which a reconnection repeats if it must."""
         return self._handshake.join
 
     @property
     def guest_notice(self) -> Phrase | None:
-        """Why the player's games do not count for their account and what to do, or None."""
+        """Return why the player's games do not count for their account and what to do, or None."""
         return self._handshake.sign_in.guest_notice
 
     async def send(self, *requests: Request) -> None:

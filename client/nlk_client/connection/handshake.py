@@ -54,7 +54,7 @@ class Handshake:
 
     sign_in: SignIn
     join: Join
-    place: str  # The place that the command asked for. The player may have moved on since.
+    place: str  # The command asked for this place. The player may have moved on since.
 
     async def perform(self) -> tuple[Wire, list[Reply]]:
         """Return a connection that is at the table, and its messages up to the first `table`."""

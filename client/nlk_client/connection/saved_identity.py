@@ -51,7 +51,7 @@ async def connect_with_saved_token(
 
 
 class _SavedIdentity:
-    """The tickets that it claims are held until it is closed."""
+    """The account and the tickets on disk. A ticket that it claims is held until it is closed."""
 
     def __init__(self, by_address: str, name: str, place: str) -> None:
         self._folder = data_folder() / "tokens"

@@ -39,7 +39,7 @@ class Credentials:
     account_secret: bytes | None = field(default=None, repr=False)
     # No client beside this one uses the account, so a connection that still has it is an old one.
     take_over: bool = True
-    why_guest: Phrase | None = None  # This tells the player why there is no secret.
+    why_guest: Phrase | None = None  # A guest is told why there is no secret.
 
 
 class Admission(NamedTuple):
@@ -52,7 +52,7 @@ class Admission(NamedTuple):
 
 @dataclass
 class SignIn:
-    """Signs one client in, at its start and after each lost link.
+    """It signs one client in, at its start and after each lost link.
 
     `credentials_for` is given the host's id, which is empty if the host has none.
     """
@@ -63,13 +63,14 @@ class SignIn:
     password: str | None = field(repr=False)
     credentials_for: Callable[[str], Credentials]
     trace: Callable[[str], object] | None
-    ticket: Ticket = field(default_factory=Ticket, init=False)  # It is that of the latest host.
-    # This says why the player's games may not count for their account, and what to do about it.
+    # The ticket belongs to the latest host.
+    ticket: Ticket = field(default_factory=Ticket, init=False)
+    # The notice says why the player's games may not count for their account, and what to do.
     guest_notice: Phrase | None = field(default=None, init=False)
     _host_id: str | None = field(default=None, init=False)
 
     async def perform(self) -> Admission:
-        """Raises `ClientError` if the host does not let us in."""
+        """Sign in on a new connection. Raises `ClientError` if the host does not let us in."""
         attempt = _Attempt(self)
         admission = None
         try:

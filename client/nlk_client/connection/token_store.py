@@ -26,10 +26,13 @@ _STALE_SECONDS = 30 * 24 * 3600
 
 
 class Origin(msgspec.Struct, frozen=True):
-    """Who issued a token, and to whom. The defaults say that neither is known."""
+    """Who issued a token, and to whom. The defaults say that neither is known.
 
-    host: str = ""  # This is the host's id.
-    account: str | None = None  # This is the account's label, or `NO_ACCOUNT` for a guest.
+    `host` is the host's id. `account` is the account's label, or `NO_ACCOUNT` for a guest.
+    """
+
+    host: str = ""
+    account: str | None = None
     sealing: bool = False  # The host takes sealed tokens, so this one never goes in the clear.
 
     def may_be(self, host_id: str, account: str) -> bool:
@@ -180,7 +183,7 @@ def _candidates(folder: Path, identity: str, place: str) -> Iterator[Path]:
             records[path] = _read(_ticket_file(path))
 
     def rank(path: Path) -> tuple[bool, bool, int, Path]:
-        """Order by: for this place, then not left on purpose, then the lowest number."""
+        """Return a sort key that prefers this place, then no deliberate quit, then a low number."""
         record = records[path]
         return record.place != place, record.left, len(path.name), path
 

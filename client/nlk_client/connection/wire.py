@@ -32,7 +32,7 @@ class Wire:
 
     @property
     def fingerprint(self) -> str:
-        """The fingerprint of the host's certificate, which is empty without TLS."""
+        """Return the fingerprint of the host's certificate, which is empty without TLS."""
         if isinstance(self._stream, trio.SSLStream):
             return fingerprint_of(self._stream)
         return ""

@@ -27,7 +27,7 @@ _REMINDER_SECONDS = 20  # A banner that counts is printed again this long before
 
 
 class LineClient:
-    """It is the model's `Display`."""
+    """The line client's presenter, which serves as the model's `Display`."""
 
     def __init__(self, session: Session, console: Console) -> None:
         self.model = Model(session, self, console.style)
@@ -73,7 +73,10 @@ class LineClient:
             await self._redrawn.wait()
 
     async def _repeat_banners(self) -> None:
-        """A printed line does not count down, and may have scrolled away since."""
+        """Print a banner that counts down once more, shortly before its end.
+
+        A printed line does not count down, and may have scrolled away since.
+        """
         while True:
             banner = self.model.scene.banner
             due = banner.ends_at - _REMINDER_SECONDS if banner and banner.ends_at else -math.inf

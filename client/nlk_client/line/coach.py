@@ -14,7 +14,7 @@ from nlk_client.session.searcher import Searcher
 
 
 class LineCoach:
-    """It is the `Display` of a board of its own."""
+    """A presenter that prints a coach's board of its own, and serves as that board's `Display`."""
 
     def __init__(self, console: Console, pace: float, searcher: Searcher) -> None:
         self.board = CoachBoard(self, console.style, pace, searcher)
@@ -38,7 +38,7 @@ class LineCoach:
         self._view.tell(notice, wrapped=True)
 
     def ring(self) -> None:
-        """The coach has no clock, and so needs no bell."""
+        """Do nothing, since the coach has no clock and so needs no bell."""
 
     async def _read_lines(self) -> None:
         while True:

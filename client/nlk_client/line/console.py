@@ -15,11 +15,11 @@ from nlk_client.text.style import Style
 
 class Line(NamedTuple):
     text: str
-    question: object  # This is the question that was open when typing began.
+    question: object  # This question was open when typing began.
 
 
 class Console(ABC):
-    """Prints lines and reads lines. Its `question` is whatever the next line would answer."""
+    """A console prints and reads lines. Its `question` is whatever the next line would answer."""
 
     def __init__(self, style: Style, *, interactive: bool) -> None:
         self.style = style

@@ -43,15 +43,15 @@ class Lesson(NamedTuple):
 
 
 class SceneView:
-    """Prints what the table and the coach's board have in common: notices, moves and questions."""
+    """It prints what the table and the coach's board share: notices, moves and questions."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
         self._style = console.style
         self._panel: Panel | None = None
         self._progress: SearchProgress | None = None
-        self._prompt: Prompt | None = None  # This is the last one that was printed.
-        self._open_prompt: Prompt | None = None  # This stands for it as the console's question.
+        self._prompt: Prompt | None = None  # This prompt was printed last.
+        self._open_prompt: Prompt | None = None  # The console has this prompt as its question.
         self._hints_given = 0
 
     def tell(self, notice: notices.Notice, *, wrapped: bool) -> None:
@@ -151,14 +151,14 @@ class SceneView:
 
 
 class TableView:
-    """Prints all of a model: its scene, its dialogs, and how the table stands between games."""
+    """It prints all of a model: its scene, its dialogs, and how the table stands between games."""
 
     def __init__(self, console: Console, model: Model) -> None:
         self._console = console
         self._style = console.style
         self._model = model
         self._scene_view = SceneView(console)
-        self._table: TableInfo | None = None  # This is the last one that was drawn.
+        self._table: TableInfo | None = None  # This state of the table was drawn last.
         self._banner: Banner | None = None
         self._waiting_for = ""
         self._lobby_prompt = ""

@@ -51,7 +51,10 @@ def _move(text: str, scene: Scene, prompt: Prompt) -> str:
 
 
 def _number_of_answer(text: str, question: Question) -> int:
-    """An answer is given by its number from 1, by the start of its words, or by Enter."""
+    """Return the index of the answer that a line chooses.
+
+    An answer is given by its number from 1, by the start of its words, or by Enter.
+    """
     if not text:
         return question.default
     answers = [str(answer).casefold() for answer in question.answers]

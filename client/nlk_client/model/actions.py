@@ -58,12 +58,12 @@ class Action:
     help: str = ""
     keys: tuple[str, ...] = ()  # A Latin letter stands for its key in any keyboard layout.
     key_in_dialog: str = ""
-    word: str = ""  # This is typed in the line client, in English or in the player's language.
-    other_words: tuple[str, ...] = ()  # These work too, and are not listed in the help.
-    argument: str = ""  # This is how the help shows what follows the word.
+    word: str = ""  # The line client takes this word, in English or in the player's language.
+    other_words: tuple[str, ...] = ()  # These words work too, but the help does not list them.
+    argument: str = ""  # The help shows this text for what follows the word.
     who: Who = Who.ANYBODY
     when: When = When.ANY_TIME
-    with_coach: bool = False  # Only these have their keys and words while the coach is in front.
+    with_coach: bool = False  # While the coach is in front, only such actions can be reached.
     closes_dialog: bool = False
     places: Mapping[Place, Condition] = field(default_factory=dict)
 

@@ -8,7 +8,10 @@ from nlk_client.model.controls import Button
 
 
 class _Part(msgspec.Struct, frozen=True, tag=str.lower, rename="camel"):
-    """The page tells the parts apart by their `type`, which is the class's name in lower case."""
+    """A part of a dialog.
+
+    The page tells the parts apart by their `type`, which is the class's name in lower case.
+    """
 
 
 class Heading(_Part, frozen=True):
@@ -35,14 +38,14 @@ class Article(_Part, frozen=True):
 class Rows(_Part, frozen=True):
     """Text in columns."""
 
-    headings: list[str]  # This is empty if the columns need none.
+    headings: list[str]  # The list is empty if the columns need no headings.
     rows: list[list[str]]
 
 
 class QrCode(_Part, frozen=True):
     address: str
     text: str
-    image: str  # This is a `data:` URL.
+    image: str  # The image is given as a `data:` URL.
 
 
 class Item(_Part, frozen=True):

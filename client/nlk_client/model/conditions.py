@@ -13,18 +13,18 @@ from nlk_client.text.tables import NO_HINTS
 
 class Who(Enum):
     ANYBODY = auto()
-    PLAYER = auto()  # This is anybody but a watcher, so also somebody in the queue.
-    TABLE_CHANGER = auto()  # This is anybody with a seat, but only the owner of a locked table.
+    PLAYER = auto()  # Anybody but a watcher may, so also somebody in the queue.
+    TABLE_CHANGER = auto()  # Anybody with a seat may, but at a locked table only the owner.
     OWNER = auto()
-    HINTED = auto()  # This is anybody at a table whose owner allows hints.
-    ALONE = auto()  # This is the one person at `nlk play`.
-    AMONG_OTHERS = auto()  # This is anybody at a host that others can reach.
+    HINTED = auto()  # Anybody may, if the table's owner allows hints.
+    ALONE = auto()  # Only the one person at `nlk play` may.
+    AMONG_OTHERS = auto()  # Anybody may, at a host that others can reach.
 
 
 class When(Enum):
     ANY_TIME = auto()
     CONNECTED = auto()
-    BETWEEN_GAMES = auto()  # This includes the games of others, and it needs a connection.
+    BETWEEN_GAMES = auto()  # Others may be in a game meanwhile, but the client must be connected.
     OWN_MOVE = auto()  # Only a hint asks for this. A late move is simply dropped.
     AFTER_OWN_GAME = auto()
     WITH_COACH = auto()

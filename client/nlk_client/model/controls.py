@@ -17,8 +17,9 @@ class Command:
     """A request to perform the action of that name."""
 
     action: str
-    argument: str = ""  # This may be a move, a name, a number or a line of chat.
-    values: Mapping[str, str] = field(default_factory=dict, hash=False)  # These come from a form.
+    argument: str = ""  # The argument may be a move, a name, a number or a line of chat.
+    # The values come from a form.
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 class Button(msgspec.Struct, frozen=True):
@@ -27,7 +28,7 @@ class Button(msgspec.Struct, frozen=True):
     label: str
     action: str
     argument: str = ""
-    key: str = ""  # This is the key's name, as Textual spells it.
+    key: str = ""  # The key is named as Textual spells it.
     kind: ButtonKind = ""
 
     @property

@@ -232,7 +232,7 @@ def _leave(model: Model, _table: TableInfo) -> list[Block]:
     return [*blocks, Buttons([button(model, "close_dialog"), leave])]
 
 
-# Each dialog's title and builder, by the name that `effects.opens` is given.
+# Each dialog has its title and its builder under the name that `effects.opens` is given.
 DIALOGS: dict[str, tuple[str, Builder]] = {
     "menu": (mark("Menu"), _menu),
     "rules": (mark("How to play"), _rules),

@@ -52,7 +52,7 @@ def nothing(_model: Model, _command: Command) -> None:
     """Do only what every command does, which is to show that the player is there."""
 
 
-# Playing.
+# These effects play the game.
 
 
 def respond(model: Model, command: Command) -> None:
@@ -92,7 +92,7 @@ def quit_session(model: Model, _command: Command) -> None:
     model.leave()
 
 
-# The player's own settings.
+# These effects change the player's own settings.
 
 
 def faster(model: Model, _command: Command) -> None:
@@ -157,7 +157,7 @@ def set_language(model: Model, command: Command) -> None:
         model.chosen_language = model.session.translator.language = command.argument
 
 
-# Between games.
+# These effects prepare the next game.
 
 
 def ready(model: Model, _command: Command) -> None:
@@ -227,7 +227,7 @@ def _as_typed_in_latin(text: str) -> str:
     return as_latin_keys(text.lower())
 
 
-# Other tables.
+# These effects lead to other tables.
 
 
 def sit(model: Model, _command: Command) -> None:
@@ -257,7 +257,7 @@ def _table_name(text: str) -> str:
         raise Refused(str(error)) from None
 
 
-# Other people.
+# These effects concern other people.
 
 
 def say(model: Model, command: Command) -> None:

@@ -56,12 +56,12 @@ class OpenDialog:
     asked_for: bool = True  # The final standings of a match open by themselves.
     problem: Words = ""
     lists: list[Tables | Standings] = field(default_factory=list)
-    # The requests for the lists that have not come yet. Only the first has been sent.
+    # These requests ask for the lists that have not come yet. Only the first has been sent.
     wanted: deque[Request] = field(default_factory=deque)
 
 
 class Model:
-    """Follows a session's news into a scene and notices, and does what the actions ask of it.
+    """The model follows a session's news into a scene and notices, and does what the actions ask.
 
     Every change ends in `refresh`, which has the presenter draw again.
     """
@@ -75,16 +75,16 @@ class Model:
         self.board: CoachBoard | None = None  # While there is one, it is shown in front.
         self.dialog: OpenDialog | None = None
 
-        # What the player can switch while they play.
+        # The player can switch these settings while they play.
         self.bell = session.preferences.bell
         self.aids = session.preferences.aids
         self.drill = session.preferences.drill
         self.chosen_language = ""
 
         self.last_action = ""
-        self.unanswered = 0  # This counts the requests that the host has not yet served.
+        self.unanswered = 0  # The host has not yet served this many requests.
         self.leaving = False
-        # Trio's clock is read through this, which also works from Textual's side.
+        # Reading trio's clock this way also works from Textual's side.
         self.now = trio.lowlevel.current_clock().current_time
 
         self._display = display
@@ -92,7 +92,8 @@ class Model:
         self._to_start, self._tasks = trio.open_memory_channel[Task](math.inf)
         self._told_table: TableInfo | None = None
         self._told_guest_notice: Phrase | None = None
-        self._came_from: Join | None = None  # This leads back if a move to another table fails.
+        # This request leads back if a move to another table fails.
+        self._came_from: Join | None = None
         self._timed_out = False
         self._just_welcomed = False  # No `table` has come since the last `welcome`.
         self._lost_seat = False
@@ -242,7 +243,7 @@ class Model:
         self._unread_lessons.clear()
         self._lesson_read.set()
 
-    # The model's own tasks.
+    # The methods below run as the model's own tasks.
 
     async def _send_until_player_leaves(self, running: trio.CancelScope) -> None:
         async for asked in self._outgoing:
@@ -294,7 +295,7 @@ class Model:
             self.board = None
             self.refresh()
 
-    # Following the news.
+    # The methods below follow the session's news.
 
     async def _follow(self, news: News) -> None:
         match news:

@@ -89,7 +89,7 @@ class TableNews(Notice):
 class ChatLine(Notice):
     name: str
     text: str
-    time: float  # This is on trio's clock.
+    time: float  # The time is on trio's clock.
 
     def line(self, style: Style) -> LogLine:
         return LogLine(f"<{self.name}> {self.text}", Tone.TALK)

@@ -26,13 +26,13 @@ class Display(Protocol):
     """What the model needs of a presenter. No method may wait."""
 
     def redraw(self) -> None:
-        """The scene or the dialog may have changed."""
+        """Draw again, since the scene or the dialog may have changed."""
 
     def tell(self, notice: Notice) -> None:
-        """There is a new notice. A presenter that draws the scene's logs can ignore this."""
+        """Show a new notice. A presenter that draws the scene's logs can ignore this."""
 
     def ring(self) -> None:
-        """It is the player's move, and they have asked for the bell."""
+        """Ring the bell, which the player has asked for when it is their move."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Question:
 
     text: Words
     answers: Sequence[Words]
-    default: int = 0  # This is the answer that Enter gives.
+    default: int = 0  # Enter gives this answer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,28 +83,33 @@ class Banner:
 
 @dataclass
 class Scene:
-    """Every time here is on trio's clock."""
+    """All that a presenter draws of a table or of the coach's board.
+
+    `game` is the running game, or else the last one, and `verdict` judges its shuffle once it has
+    ended. `waiting` is the seat to move, unless that is secret. `deadline` ends the time for the
+    move, or the wait for the next game. Every time here is on trio's clock.
+    """
 
     style: Style = field(default_factory=lambda: Style("utf-8"))
     now: float = 0  # A presenter sets this before it draws.
 
     table: TableInfo | None = None  # The coach's scene has none.
     own_name: str = ""
-    game: GameState | None = None  # This is the running game, or else the last one.
-    verdict: Verdict | None = None  # This is about the shuffle of a game that has ended.
+    game: GameState | None = None
+    verdict: Verdict | None = None
     aids: Aids = Aids.NONE
-    waiting: int | None = None  # This is the seat to move, unless that is secret.
-    deadline: float | None = None  # This is of the move, or of the wait for the next game.
+    waiting: int | None = None
+    deadline: float | None = None
     paused_at: float | None = None  # The time until `deadline` stands still from this moment.
     pause_ends_at: float | None = None
 
-    # The events that have just happened, and when and for how long their cards are on their way.
+    # These events have just happened. Their cards travel for `travel_seconds` from `travel_start`.
     latest: list[Event] = field(default_factory=list)
     travel_start: float = 0
     travel_seconds: float = 0
 
     prompt: Prompt | None = None
-    suggested: Move = ""  # This is the usual move for the prompt, or else the hinted one.
+    suggested: Move = ""  # The usual move for the prompt is suggested, until a hint replaces it.
     hints_given: int = 0  # It rises at each hint, even if the suggestion stays the same.
     question: Question | None = None
     progress: SearchProgress | None = None
@@ -115,7 +120,7 @@ class Scene:
     lesson_waits: bool = False  # The game stands still until the lesson has been read.
 
     banner: Banner | None = None
-    invitation: str = ""  # This is the command with which friends join.
+    invitation: str = ""  # Friends join with this command.
     web_address: str = ""
 
     notices: NoticeLog[Notice] = field(default_factory=NoticeLog)

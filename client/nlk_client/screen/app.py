@@ -34,7 +34,7 @@ _ANSWERS = ("move", "decline", "answer", "read_lesson")
 
 
 class GameApp(FrameApp):
-    """It is the model's `Display`."""
+    """The full-screen presenter of a game, which serves as the model's `Display`."""
 
     # The second key is the Cyrillic letter in the same place.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -85,7 +85,7 @@ class GameApp(FrameApp):
         self._show_soon()
 
     def tell(self, notice: Notice) -> None:
-        """The frame shows the scene's logs."""
+        """Do nothing, since the frame shows the scene's logs."""
 
     def ring(self) -> None:
         self._must_ring = True
@@ -165,7 +165,10 @@ class GameApp(FrameApp):
             self._guard_until = self.model.now() + GUARD_SECONDS
 
     def _quit_may_be_a_slip(self) -> bool:
-        """One key is easily hit by mistake, and `q` also closes the help and the review."""
+        """Return whether the player should be asked once more before they quit.
+
+        One key is easily hit by mistake, and `q` also closes the help and the review.
+        """
         if self._asked_to_quit or self.model.session.config.hosting:
             return False  # The model itself asks a host once more.
         return self.model.may_still_lose or self._q_closed_something

@@ -14,12 +14,12 @@ from nlk_net.text import harmless
 
 # Terminals disagree on how wide a joiner or an emoji selector makes the character before it.
 _DROP_JOINERS_AND_SELECTORS = str.maketrans("", "", "\u200d\ufe0f")
-_RIGHT_HALF = ""  # This stands in the second cell of a wide character.
+_RIGHT_HALF = ""  # The second cell of a wide character holds no text.
 
 
 class Ink(NamedTuple):
     colour: str
-    paper: str | None = None  # This is the background. None keeps the one that is there.
+    paper: str | None = None  # The paper is the background. None keeps the one that is there.
     bold: bool = False
     reverse: bool = False
 

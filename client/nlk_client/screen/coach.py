@@ -14,7 +14,7 @@ from nlk_client.text.style import Style
 
 
 class CoachApp(FrameApp):
-    """It is the `Display` of a board of its own."""
+    """An app that shows a coach's board of its own, and serves as that board's `Display`."""
 
     def __init__(self, pace: float, searcher: Searcher) -> None:
         super().__init__(trio.lowlevel.current_clock().current_time)
@@ -26,10 +26,10 @@ class CoachApp(FrameApp):
         self.call_later(self.table_view.redraw)
 
     def tell(self, notice: Notice) -> None:
-        """The frame shows the scene's log."""
+        """Do nothing, since the frame shows the scene's log."""
 
     def ring(self) -> None:
-        """The coach has no clock, and so needs no bell."""
+        """Do nothing, since the coach has no clock and so needs no bell."""
 
     def make_frame(self) -> Frame:
         frame = frame_of(self.board.scene, self._keyboard.choices)

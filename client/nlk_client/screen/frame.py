@@ -41,14 +41,14 @@ class Choice(NamedTuple):
 
     target: Target
     label: str
-    key: str = ""  # This is the key's name as the player reads it.
+    key: str = ""  # The key is named as the player reads it.
 
 
 class Flight(NamedTuple):
     """A card on its way. The game already has it where it lands."""
 
     card: Card
-    source: int | str  # This is a seat, "talon" or "drawn".
+    source: int | str  # The card comes from a seat, from "talon" or from "drawn".
     target: int | str
     start: float
     seconds: float
@@ -59,7 +59,7 @@ class Frame(Scene):
     choices: list[Choice] = field(default_factory=list)
     selected: int = 0
     keys: list[Choice] = field(default_factory=list)
-    call: str = ""  # This says what the player is to do, when that is no move.
+    call: str = ""  # The call says what the player is to do, when that is not a move.
     log: list[LogLine] = field(default_factory=list)
     chat: list[LogLine] = field(default_factory=list)
     chatting: bool = False

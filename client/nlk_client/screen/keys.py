@@ -10,7 +10,7 @@ _STEP_BY_KEY = {"left": -1, "up": -1, "shift+tab": -1, "right": 1, "down": 1, "t
 
 
 class Keyboard:
-    """Holds the choices on the screen and the selected one, which the arrows and digits move."""
+    """The choices on the screen, and the selected one, which the arrows and digits move."""
 
     def __init__(self) -> None:
         self.choices: list[Choice] = []
@@ -18,7 +18,7 @@ class Keyboard:
         self._scene = Scene()
         self._asked: object = None
         self._hints_given = 0
-        self._digits = 0  # This is the number that has been typed so far.
+        self._digits = 0  # The digits that have been typed so far make this number.
 
     def follow(self, scene: Scene, buttons: list[Button]) -> None:
         """Offer what the scene asks for, or else the buttons, and select the usual choice."""

@@ -42,8 +42,8 @@ class ReplayApp(FrameApp):
         self.step = 0
         self._record = record
         events = record.events
-        # For each step, this is how many events it shows. The events that follow from a move
-        # join its step, but a discard has its own, so that a bout's last card is seen.
+        # Each step is the number of events that it shows. The events that follow from a move join
+        # its step, but a discard has its own, so that a bout's last card is seen.
         self._steps = [
             count
             for count in range(1, len(events) + 1)

@@ -1,4 +1,4 @@
-"""Keeps stray bytes from a terminal from ending the full-screen client.
+"""Stray bytes from a terminal must not end the full-screen client.
 
 Textual takes a terminal's input for strict UTF-8, and stops the app at the first byte that is not.
 A terminal in another encoding sends such bytes, and so does one that reports the mouse in the old

@@ -8,12 +8,12 @@ _WHITE = "#f2f2f2"
 _GREY = "#a3a9b0"
 _GOLD = "#ffd75f"
 
-# These are the backgrounds of the whole screen, of the table, and of the lines around it.
+# The whole screen, the table and the lines around it each have a background.
 ROOM = Ink(_WHITE, _NEAR_BLACK)
 FELT = Ink(_WHITE, "#0b4a30")
 BAR = Ink(_WHITE, "#2a2f36")
 
-# These are for text, and keep the background that is there.
+# The inks for text keep the background that is there.
 PLAIN = Ink(_WHITE)
 STRONG = Ink(_WHITE, bold=True)
 FAINT = Ink(_GREY)
@@ -24,7 +24,7 @@ DEFEND = Ink("#87d7ff", bold=True)
 CHAT = Ink("#87d7ff")
 RED_TEXT = Ink("#ff8787")
 
-# These are reversed, so that they also stand out on a terminal with no colours.
+# These inks are reversed, so that they also stand out on a terminal with no colours.
 YOUR_MOVE = Ink(_GOLD, "#000000", bold=True, reverse=True)
 THROW_IN = Ink("#ff87ff", "#000000", bold=True, reverse=True)
 WARNING = Ink("#ff8787", "#000000", bold=True, reverse=True)

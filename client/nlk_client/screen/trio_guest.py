@@ -1,4 +1,4 @@
-"""Runs trio and Textual in one thread.
+"""Running trio and Textual in one thread.
 
 The client is written for trio, but Textual needs asyncio. With a thread for each, all that they
 share would need a lock. Instead we use trio's guest mode: asyncio owns the thread, and trio runs

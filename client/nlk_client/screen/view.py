@@ -31,7 +31,7 @@ def _style(ink: Ink) -> Style:
 
 
 class TableView(Widget, can_focus=True):
-    """Asks for a new frame after each `redraw`, and paints it again while anything in it moves."""
+    """A widget that asks for a new frame after each `redraw`, and repaints while anything moves."""
 
     ALLOW_SELECT = False
 

@@ -27,10 +27,10 @@ class SessionConfig:
     """What the command or the gateway that opens the session has arranged."""
 
     alone: bool = False  # The host runs in this process, and nobody else can reach it.
-    guided: bool = False  # This is the game of `nlk learn`, which waits at each lesson.
+    guided: bool = False  # The game of `nlk learn` is guided, and waits at each lesson.
     deal_at_once: bool = False
     one_match: bool = False  # The session ends with the first match.
-    # These are the commands with which friends join, if this player runs the host.
+    # If this player runs the host, friends join with these commands.
     invitation: tuple[str, ...] | None = None
     web_address: str = ""  # Friends can open the page there.
     records: Path | None = None  # Finished games are saved in this folder.

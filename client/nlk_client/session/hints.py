@@ -19,8 +19,8 @@ from nlk_net.protocol.replies import Prompt
 class Hint:
     prompt: Prompt
     move: Move
-    state: GameState  # This is a copy, since the game moves on.
-    position: Game | None  # This is None where no reason can be given.
+    state: GameState  # The state is copied, since the game moves on.
+    position: Game | None  # Without a position, no reason can be given.
 
     def words(self, style: Style) -> str:
         why = reason(self.position, self.move, self.state.names, style) if self.position else ""

@@ -1,4 +1,4 @@
-"""Slows the host's messages to a pace that people can follow.
+"""The host's messages are slowed to a pace that people can follow.
 
 The host never pauses: bots answer at once, so a dozen moves may arrive together. `Playback` queues
 the messages as they come, and `next` gives them out in order. A move waits until `pace` seconds
@@ -39,17 +39,17 @@ _AT_ONCE = -math.inf
 _NEVER = math.inf
 _OWN_ITEM_FOOTPRINT = 1000
 
-Own = TypeVar("Own")  # This is the type of the client's own items.
+Own = TypeVar("Own")  # The client's own items have this type.
 
 
 class Playback(Generic[Own]):
     def __init__(self, pace: float) -> None:
         self.pace = pace
         self.skipping = False
-        self.arrived_at = 0.0  # This is when the message came that `next` gave last.
+        self.arrived_at = 0.0  # The message that `next` gave last came at this time.
         self._backlog: deque[tuple[Reply | Own, float]] = deque()  # Each has its time of arrival.
         self._urgent: deque[Own] = deque()
-        self._footprint = 0  # This is of all that is in both queues.
+        self._footprint = 0  # It counts all that is in both queues.
         self._has_room = trio.Event()
         self._has_room.set()
         self._failure: ClientError | None = None
@@ -59,7 +59,7 @@ class Playback(Generic[Own]):
 
     @property
     def behind(self) -> bool:
-        """Whether the game has already moved on from the message that `next` gave last."""
+        """Return whether the game has already moved on from the message that `next` gave last."""
         return any(isinstance(reply, Events) and reply.events for reply, _ in self._backlog)
 
     @property

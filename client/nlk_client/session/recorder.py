@@ -1,4 +1,4 @@
-"""Saves a player's games as the host's messages arrive.
+"""Saving a player's games as the host's messages arrive.
 
 What the player sees is paced, and may be many moves behind. They can quit or be killed at any
 moment, so the recorder follows the messages with a state of its own, which is never behind. It
@@ -27,12 +27,15 @@ from nlk_net.protocol.replies import Events, GameResult, Left, Reply, TableInfo,
 
 
 class Recorder:
-    """`player` is the name that was asked for. With `alone`, the host ends with the session."""
+    """A recorder saves the games of one session.
+
+    `player` is the name that was asked for. With `alone`, the host ends with the session.
+    """
 
     def __init__(
         self, folder: Path, player: str, warn: Callable[[Phrase], None], *, alone: bool = False
     ) -> None:
-        self.failure: Phrase | None = None  # This says why the last result was not saved.
+        self.failure: Phrase | None = None  # If the last result was not saved, the reason is here.
         self._folder = folder
         self._player = player
         self._warn = warn
@@ -143,7 +146,10 @@ class Recorder:
         )
 
     def _save(self, *, late: bool = False) -> None:
-        """`late` says that the events come from a replay, and so may have happened long ago."""
+        """Save the game as it stands.
+
+        `late` says that the events come from a replay, and so may have happened long ago.
+        """
         record = self._record()
         if record is None:
             return

@@ -32,8 +32,8 @@ class SearchFailed(Exception):
 class SearchProgress:
     """How far a long search has come."""
 
-    share: float = 0  # of the work that is done, from 0 to 1
-    compiling: bool = False  # whether it is waiting for the search to be compiled
+    share: float = 0  # This share of the work is done, from 0 to 1.
+    compiling: bool = False  # It is true while the search waits to be compiled.
 
     def __str__(self) -> str:
         if self.compiling:
@@ -58,7 +58,7 @@ class Searcher(Protocol):
 
 @dataclass
 class ThreadSearcher:
-    """Searches in a thread, which suits a process that serves one player."""
+    """A searcher that uses a thread, which suits a process that serves one player."""
 
     search: Search = field(default_factory=installed_search)
 
@@ -75,7 +75,7 @@ class _Job:
 
 
 class ProcessSearcher:
-    """Searches in another process, since a thread would slow down the other sessions here.
+    """A searcher that uses another process, since a thread would slow the other sessions here.
 
     One task in `nursery` owns that process, and runs the sessions' searches in the order in which
     they came. So a session that is cancelled neither waits for its search nor disturbs the process.

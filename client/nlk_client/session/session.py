@@ -57,7 +57,7 @@ class Happened:
     events: list[Event]
     replay: bool
     waiting: int | None
-    deadline: float | None  # This is on trio's clock.
+    deadline: float | None  # The deadline is on trio's clock.
     lessons: list[Phrase]
 
     @property
@@ -96,7 +96,7 @@ News: TypeAlias = (
 
 
 class Session:
-    """`open_session` makes one."""
+    """One person's stay at a host, as a stream of paced news. `open_session` makes one."""
 
     def __init__(
         self,
@@ -283,9 +283,10 @@ class Session:
         return Happened(events, message.replay, message.waiting, deadline, lessons)
 
     def _is_told_in_replay(self, event: Event, game: GameState) -> bool:
-        """A player who returns to their running game is told all of it that they have not seen.
+        """Return whether an event of a replay is told to the player.
 
-        A game of others that they come upon, or one that is over, is only shown as it stands.
+        A player who returns to their running game is told all of it that they have not seen. A game
+        of others that they come upon, or one that is over, is only shown as it stands.
         """
         table = self.state.table
         returns = game.seat is not None and table is not None and table.playing

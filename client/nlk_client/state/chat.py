@@ -5,7 +5,8 @@ from collections import deque
 from nlk_net.protocol.limits import MAX_RECENT_CHAT
 from nlk_net.protocol.replies import RecentChat, Said
 
-# This is far more than a host brings back, since muting a flooder removes lines from between those.
+# Far more ids are kept than a host brings back lines, since muting a flooder removes lines from
+# between those.
 _IDS_KEPT = 10 * MAX_RECENT_CHAT
 
 

@@ -68,28 +68,28 @@ class ClientState:
     def __init__(self, *, watching: bool = False) -> None:
         self.name = ""
         self.table: TableInfo | None = None
-        self.game: GameState | None = None  # This is the running game, or else the last one.
-        self.verdict: Verdict | None = None  # This is about the last game's shuffle.
-        self.games_over = 0  # This counts the games that we played in, or came to watch.
-        self.followed = False  # Whether we saw this game before its latest replay.
+        self.game: GameState | None = None  # A game stays here after its end, until the next one.
+        self.verdict: Verdict | None = None  # The verdict judges the last game's shuffle.
+        self.games_over = 0  # Only the games that we played in, or came to watch, count.
+        self.followed = False  # It is true if we saw this game before its latest replay.
         self.watching = watching
         self._referee: Referee | None = None  # It checks `game`.
         self._welcomes = 0
         self._events_seen = 0  # We had this many of the game's events before its replay.
-        self._game_counts = False  # Whether this game will count in `games_over`.
+        self._game_counts = False  # It is true if this game will count in `games_over`.
         self._next_cut: Cut | None = None  # Our standing `ready` carries this cut.
         self._game_cut: Cut | None = None  # The host had to use this cut for this game.
         self._last_cut = Cut(None)  # We sent this cut last, though its `ready` may be undone.
-        self._was_ready = False  # Whether a `ready` stood when the connection was lost.
+        self._was_ready = False  # It is true if a `ready` stood when the connection was lost.
 
     @property
     def said_ready(self) -> bool:
-        """Whether our `ready` stands, though the host may not have confirmed it yet."""
+        """Return whether our `ready` stands, though the host may not have confirmed it yet."""
         return self._next_cut is not None
 
     @property
     def rules(self) -> Rules:
-        """The table's rules, without any that only a newer version knows."""
+        """Return the table's rules, without any that only a newer version knows."""
         return known_rules(self.table.rules if self.table else {})
 
     @property
@@ -248,7 +248,7 @@ class ClientState:
             return message.seat  # A host that numbers its events also says which seat was ours.
         if table.playing:
             return table.seat
-        # This is the replay of a game that is over, and the seats may have closed up since.
+        # The replayed game is over, and the seats may have closed up since.
         if self.name in dealt.names and not self.watching:
             return dealt.names.index(self.name)
         return None

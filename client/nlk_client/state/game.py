@@ -17,7 +17,7 @@ class Aids(StrEnum):
     """Which of the others' cards are shown, to spare the player's memory."""
 
     NONE = auto()
-    TRUMPS = auto()  # This shows the aces too.
+    TRUMPS = auto()  # The aces are shown too.
     ALL = auto()
 
 
@@ -30,10 +30,9 @@ class GameState(PublicState):
         super().__init__(dealt, known_rules(options))
         self.check_seat(seat)
         self.options = dict(options)
-        self.seat = seat  # This is our own seat, or None for a watcher.
-        self.levels: tuple[
-            str, ...
-        ] = ()  # This says who plays each seat as a record does, if we know.
+        self.seat = seat  # A watcher has no seat.
+        # If we know who plays each seat, the levels say so in the words of a record.
+        self.levels: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, replay: Replay, seat: int | None) -> Self:

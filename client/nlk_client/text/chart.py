@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from nlk_client.text.style import Style
 
-# A cell filled from the bottom by 0 to 8 eighths.
+# These characters fill a cell from the bottom by 0 to 8 eighths.
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _ASCII_BLOCKS = "  ....###"
 AXIS = 5  # The labels of the vertical axis take this many columns.

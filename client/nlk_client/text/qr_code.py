@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 _BORDER = 2
-# The character for two modules, one above the other, by whether each is dark (1) or light (0).
+# A character shows two modules, one above the other. Each is dark (1) or light (0).
 _HALF_BLOCKS = {(0, 0): "█", (0, 1): "▀", (1, 0): "▄", (1, 1): " "}
 
 

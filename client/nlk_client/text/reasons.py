@@ -54,7 +54,7 @@ def _in_phase_one(phase: PhaseOne, move: Move, names: Sequence[str], style: Styl
 
 
 class _BoutReasons:
-    """Gives the reasons in phase two, by making a move on a copy and looking at the result."""
+    """It finds the reasons in phase two, by making a move on a copy and looking at the result."""
 
     def __init__(self, phase: PhaseTwo, names: Sequence[str], style: Style) -> None:
         self._phase = phase

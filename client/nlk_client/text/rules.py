@@ -44,7 +44,7 @@ _MEANINGS = {
     "next_dealer=loser": mark("the loser deals next"),
 }
 
-# For each option, this says what it is about, and then names each of its values for a player.
+# Each option has words for what it is about, and then for each of its values.
 _WORDS = {
     "giving": (mark("Giving a card that fits"), mark("compulsory"), mark("optional")),
     "stack_gifts": (mark("Gifts from your stack"), mark("one a turn"), mark("as many as fit")),
@@ -176,7 +176,7 @@ _AT_A_TABLE = {topic: text for topic, text in LESSONS.items() if topic != "ended
 
 
 class Lessons:
-    """Gives each lesson once, when its topic first comes up."""
+    """The lessons of a guided game. Each is given once, when its topic first comes up."""
 
     def __init__(self, *, guided: bool = True) -> None:
         self.given: set[str] = set()

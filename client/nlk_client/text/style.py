@@ -15,12 +15,12 @@ SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 SUIT_NAMES = {"C": mark("clubs"), "D": mark("diamonds"), "H": mark("hearts"), "S": mark("spades")}
 WIDTH = 79
 _WIDEST_COLUMN = 128  # A wider cell sticks out, so that one cell cannot make every line long.
-# This finds the red cards in a text that `Style` has written.
+# The pattern finds the red cards in a text that `Style` has written.
 RED_CARD = re.compile(r"((?:10|\w)?[♦♥])")
 
 
 class Style:
-    """Writes cards with suit signs and the language's court letters, if the encoding has them."""
+    """A style writes cards with suit signs and translated court letters, if the encoding can."""
 
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding

@@ -35,7 +35,8 @@ STATIC = Path(__file__).with_name("static")
 RETURN_SECONDS = 6 * 3600
 _COOKIE_SECONDS = 365 * 24 * 3600
 _BODY_SECONDS = 10
-# These are listed here because on Windows `mimetypes` reads the registry, where .js is often wrong.
+# The types are listed here because on Windows `mimetypes` reads the registry, where .js is often
+# wrong.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",

@@ -26,11 +26,11 @@ class Identity(msgspec.Struct):
     token: str = ""
     password: str | None = None
     entered_at: float = 0  # It is in Unix time, and is 0 after the visitor has left.
-    origin: Origin = Origin()  # This names the token's host by its id. Format 1 has none.
+    origin: Origin = Origin()  # The origin names the token's host by its id. Format 1 has none.
 
 
 class CookieCodec:
-    """Encrypts the cookie, since a browser shows its cookies to every port of a machine."""
+    """The cookie is encrypted, since a browser shows its cookies to every port of a machine."""
 
     def __init__(self, secret: bytes) -> None:
         # Each gateway has a name of its own for the cookie, so two can run on one machine.

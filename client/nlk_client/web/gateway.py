@@ -1,4 +1,4 @@
-"""Lets visitors in. Each gets one visit, with one connection to the host.
+"""The gateway lets visitors in. Each gets one visit, with one connection to the host.
 
 The page enters at every load and after every lost connection. The secret in its cookie finds the
 visit that is running, so the host sees nothing of a reload. A new visit starts only if there is
@@ -242,6 +242,6 @@ def _explain(error: Exception) -> Failure:
     """Return what to tell a visitor whose visit has ended with an exception."""
     if isinstance(error, ClientError):
         return failure(error)
-    # This is our bug. It costs only this visit, and the page comes back by itself.
+    # The bug is ours. It costs only this visit, and the page comes back by itself.
     log.error("A visit failed.", exc_info=error)
     return failure(Unreachable())

@@ -30,7 +30,7 @@ class Struct(msgspec.Struct, rename="camel"):
     """A message or a part of one. The page sees a field such as `max_name` as `maxName`."""
 
 
-# What the page sends.
+# The page sends the messages below.
 
 
 class PageSettings(Struct):
@@ -48,12 +48,12 @@ class Entry(Struct):
     password: Text | None = None
     table: Text | None = None
     watch: bool = False
-    languages: tuple[Text, ...] = ()  # These are the browser's, with its favourite first.
+    languages: tuple[Text, ...] = ()  # The browser lists its favourite first.
     settings: PageSettings = msgspec.field(default_factory=PageSettings)
 
     @property
     def language(self) -> str:
-        """The chosen language, or else the browser's first that we have, or else English."""
+        """Return the chosen language, or else the browser's first that we have, or else English."""
         known = i18n.languages()
         for tag in (self.settings.language, *self.languages):
             code = tag.partition("-")[0].lower()
@@ -68,10 +68,10 @@ class Tap(Struct):
     action: Text
     argument: Text = ""  # It names a move, card, player or table, or is a line of chat.
     turn: int = 0  # A move counts only in the turn for which it was offered.
-    values: dict[Text, Text] = {}  # These are what was chosen in a form.
+    values: dict[Text, Text] = {}  # The values come from a form.
 
 
-# The parts of a view.
+# A view is made of the parts below.
 
 
 class MoveOffer(Struct):
@@ -98,7 +98,7 @@ class Callout(Struct):
 
     text: str
     button: Button | None
-    timer: str = ""  # This changes each second, so a screen reader must not say each change.
+    timer: str = ""  # The timer changes each second, so a screen reader must not say each change.
 
 
 class LobbySeat(Struct, tag=True):
@@ -161,7 +161,7 @@ class Call(Struct):
 
     kind: Literal["move", "throw", "wait"]
     text: str
-    moves: list[MoveOffer]  # These are the moves that are made with no card or seat.
+    moves: list[MoveOffer]  # These moves are made with no card or seat.
     buttons: list[Button]
 
 
@@ -238,7 +238,7 @@ class Words(Struct):
     max_chat: int
 
 
-# What the gateway sends.
+# The gateway sends the messages below.
 
 
 class View(Struct):

@@ -9,7 +9,7 @@ from nlk_client.web.messages import NewLines, NumberedLine
 
 
 class NoticeFeed:
-    """Remembers how much of a log one page has been sent."""
+    """A feed remembers how much of a log one page has been sent."""
 
     def __init__(self, lines_kept: int) -> None:
         self._source: tuple[object, ...] = ()

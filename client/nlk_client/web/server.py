@@ -1,4 +1,4 @@
-"""Serves HTTP on the gateway's listeners.
+"""Serving HTTP on the gateway's listeners.
 
 Hypercorn speaks it. The connections are accepted here, because its own loop neither limits them nor
 survives an exception in one.
@@ -51,7 +51,7 @@ async def serve(
 
 
 class _Connections:
-    """Hands each connection to Hypercorn, unless there are too many."""
+    """It hands each connection to Hypercorn, unless there are too many."""
 
     def __init__(self, app: Any, tls: ssl.SSLContext | None, proxies: frozenset[str]) -> None:
         self._app = ASGIWrapper(app)

@@ -27,20 +27,20 @@ class CannotServe(ClientError):
 
 
 class GatewayConfig(msgspec.Struct, kw_only=True):
-    host: str  # the address of the host that the visitors play at
-    key: str | None  # lets the gateway tell the host each visitor's address
-    secret: bytes  # encrypts the visitors' cookies
+    host: str  # The visitors play at the host with this address.
+    key: str | None  # With a key, the gateway can tell the host each visitor's address.
+    secret: bytes  # The visitors' cookies are encrypted with it.
     bind: str | None
     port: int
-    url: str | None  # the page's public address, if a proxy stands in front of it
+    url: str | None  # If a proxy stands in front of the page, its public address is given.
     proxies: frozenset[str]
-    tls_cert: str  # a path, or empty for plain HTTP
-    tls_key: str  # a path, or empty if the key is in the certificate's file
+    tls_cert: str  # An empty path means plain HTTP.
+    tls_key: str  # The path is empty if the key is in the certificate's file.
 
 
 class Started(msgspec.Struct, tag=True):
     port: int
-    addresses: list[str]  # the page's URLs for friends, or else its URL on this machine
+    addresses: list[str]  # The page's URLs are those for friends, or else the one for this machine.
 
 
 async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> NoReturn:
@@ -48,7 +48,8 @@ async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> No
 
     Raises `CannotServe`.
     """
-    # These are slow to import, and a host that only starts a gateway as its child needs neither.
+    # These modules are slow to import, and a host that only starts a gateway as its child needs
+    # neither.
     from nlk_client.web import server
     from nlk_client.web.app import Site
 

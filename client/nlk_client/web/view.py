@@ -1,4 +1,4 @@
-"""Turns a scene into the `View` that the page draws.
+"""Turning a scene into the `View` that the page draws.
 
 The page has no rule and no text of its own, so the view says everything: each word, each legal move
 and each card that travels. In a game it holds only the cards that the player may see.
@@ -51,7 +51,7 @@ _CHAT_LINES_SHOWN = 60
 
 
 class ViewBuilder:
-    """Builds the views for one page, and remembers which notices that page has been sent."""
+    """It builds the views for one page, and remembers which notices that page has been sent."""
 
     def __init__(self) -> None:
         self._log = NoticeFeed(_MOVES_SHOWN)
@@ -92,7 +92,7 @@ class ViewBuilder:
         return _with_review(view, model) if model.board else view
 
 
-# Around the table.
+# These functions describe what is around the table.
 
 
 def _bar(scene: Scene, table: TableInfo, game: GameState | None) -> Bar:
@@ -120,7 +120,7 @@ def _lesson(model: Model) -> Callout | None:
     return Callout(str(words), button(model, "read_lesson"))
 
 
-# The seats.
+# These functions describe the seats.
 
 
 def _lobby_seats(table: TableInfo) -> list[LobbySeat | GameSeat]:
@@ -226,7 +226,7 @@ def _seat_place(seat: int) -> str:
     return f"seat {seat}"
 
 
-# The cards.
+# These functions describe the cards.
 
 
 def _centre(scene: Scene, game: GameState | None) -> Talon | Bout | Interval:
@@ -302,7 +302,7 @@ def _flights(event: events.Event, game: GameState) -> list[Flight]:
     return []
 
 
-# The player's decision.
+# These functions describe the player's decision.
 
 
 def _call(model: Model, game: GameState | None) -> Call | None:
@@ -335,7 +335,7 @@ def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
     return MoveOffer(move, scene.prompt.turn, label, suggested=move == scene.suggested)
 
 
-# A review.
+# These functions describe a review.
 
 
 def _with_review(view: View, model: Model) -> View:

@@ -21,14 +21,14 @@ LINGER_IN_GAME_SECONDS = 15
 
 
 class Visit:
-    """It is the model's `Display`, and has the page that shows it, if any, send a new view."""
+    """A visit serves as the model's `Display`, and has its page, if any, sent each new view."""
 
     def __init__(self, session: Session, chosen_language: str) -> None:
         self.session = session
         self.model = Model(session, self, Style("utf-8"))
         self.model.chosen_language = chosen_language
         self.changed = trio.Event()
-        self.ending: Failure | None = None  # This says why the visit is over.
+        self.ending: Failure | None = None  # Once the visit is over, the reason is here.
         self.page: object = None
         self._wanted: Join | None = None
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
@@ -105,7 +105,7 @@ class Visit:
         self.changed = trio.Event()
 
     def tell(self, notice: Notice) -> None:
-        """The next view has the new lines of the scene's logs."""
+        """Do nothing, since the next view has the new lines of the scene's logs."""
 
     def ring(self) -> None:
-        """The page itself buzzes when it is the visitor's move."""
+        """Do nothing, since the page itself buzzes when it is the visitor's move."""

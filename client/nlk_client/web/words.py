@@ -41,7 +41,7 @@ def page_words() -> Words:
 
 
 def failure(error: ClientError) -> Failure:
-    """Without the terminal's advice on flags, and without the host's address."""
+    """Return an error for the page, with no advice on flags and without the host's address."""
     text = str(error)
     if error.code == Code.KICKED:
         text = tr("You were removed from this table. Join another, or try later.")

@@ -27,12 +27,12 @@ _FAILED = "A bot's search process failed, so it plays this move as a normal one.
 
 
 class SearchPool:
-    """Runs the lobby's searches. A worker is started only when there is work for it."""
+    """The pool runs the lobby's searches. A worker is started only when there is work for it."""
 
     def __init__(
         self, lobby: Lobby, nursery: trio.Nursery, answer: Callable[[SearchJob, Move | None], None]
     ) -> None:
-        """`answer` is called with each job's move, or with None if its search has failed."""
+        """Make a pool that calls `answer` with each job's move, or None if its search fails."""
         self._lobby = lobby
         self._nursery = nursery
         self._answer = answer

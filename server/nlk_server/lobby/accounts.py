@@ -41,7 +41,10 @@ _RANKING_KEPT_SECONDS = 10
 
 
 class Account(msgspec.Struct, omit_defaults=True, gc=False):
-    """An account is stored as it is, so add only fields with defaults."""
+    """One player's games, losses and rating.
+
+    An account is stored as it is, so add only fields with defaults.
+    """
 
     name: str
     bot: bool
@@ -49,15 +52,15 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     losses: int = 0
     rating: float = _FIRST_RATING
     uncertainty: float = _FIRST_UNCERTAINTY
-    evening: int = 0  # the evening that the next two fields count for
+    evening: int = 0  # The next two fields count for this evening.
     games_tonight: int = 0
     losses_tonight: int = 0
-    played_at: float = 0  # in the store's time
+    played_at: float = 0  # The moment is in the store's time.
     source: str = LOOPBACK
     holds_name: bool = False
     ladder_games: int = 0
     ladder_losses: int = 0
-    results: tuple[GameResult, ...] = ()  # of a person's latest games, oldest first
+    results: tuple[GameResult, ...] = ()  # A person's latest games are kept, the oldest first.
 
     def count_game(self, *, lost: bool, ladder: bool) -> None:
         self.games += 1
@@ -80,11 +83,13 @@ class Accounts:
     def __init__(self, journal: Journal) -> None:
         self.evening = 0  # `--fresh` begins the next one.
         self._journal = journal
-        self._offset = 0.0  # the store's time minus the host's
+        self._offset = 0.0  # The offset is the store's time minus the host's.
         self._lasting: dict[str, Account] = {}
         self._guests: dict[str, Account] = {}  # Whoever played longest ago comes first.
-        self._names: NameBook[str] = NameBook()  # the keys of the accounts that hold names
-        self._rankings: dict[tuple[bool, bool], _Ranking] = {}  # by `all_time` and `ladder`
+        # Each name that is held leads to its account's key.
+        self._names: NameBook[str] = NameBook()
+        # The key is the pair of `all_time` and `ladder`.
+        self._rankings: dict[tuple[bool, bool], _Ranking] = {}
 
     def restore(self, accounts: Mapping[str, Account], evening: int, offset: float) -> None:
         self.evening = evening

@@ -17,7 +17,7 @@ SETTLED_SECONDS = 10
 class ChatLimits:
     def __init__(self) -> None:
         self._of_player = RateLimits(burst=20, per_second=1)
-        # These are by table, and the last one by address too.
+        # The shared limits are kept for each table, and the last one for each address too.
         self._of_newly_seated = RateLimits(burst=180, per_second=2)
         self._of_unseated = RateLimits(burst=80, per_second=2)
         self._of_unseated_address = RateLimits(burst=60, per_second=1)

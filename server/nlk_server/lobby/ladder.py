@@ -42,7 +42,7 @@ class _Entrant:
 
 class Ladder:
     def __init__(self, settings: Settings, tables: TableRegistry, accounts: Accounts) -> None:
-        self.deadline = math.inf  # when to call `tick`
+        self.deadline = math.inf  # `tick` must be called at this time.
         self._settings = settings
         self._tables = tables
         self._accounts = accounts

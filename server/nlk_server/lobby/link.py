@@ -12,7 +12,7 @@ from nlk_server.table.player import Player
 
 
 class Link(ABC):
-    """No method may wait, or call back into the lobby."""
+    """One client's connection. No method may wait, or call back into the lobby."""
 
     __slots__ = (
         "address",
@@ -27,8 +27,8 @@ class Link(ABC):
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.source = source_of(address)  # what counts as one address for the limits
-        self.challenged: tuple[Hello, Challenge] | None = None  # until it sends its proof
+        self.source = source_of(address)  # The limits count all links of one source together.
+        self.challenged: tuple[Hello, Challenge] | None = None  # It is kept until the proof comes.
         self.player: Player | None = None
         self.closed = False
         self.heartbeat = False  # The client has promised not to fall silent.

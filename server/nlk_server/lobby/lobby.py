@@ -36,7 +36,10 @@ _PING_BODY = frame(requests.Ping())[4:]  # A frame is four bytes of length, and 
 
 
 class Lobby:
-    """`now` is always on the host's own clock, which neither a stall nor a change of date moves."""
+    """All the players, accounts and tables of one host.
+
+    `now` is always on the host's own clock, which neither a stall nor a change of date moves.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -53,20 +56,26 @@ class Lobby:
         )
         self._chat = ChatLimits()
 
-    # Time passes.
+    # The methods below let time pass.
 
     @property
     def deadline(self) -> float:
-        """When to call `tick`."""
+        """Return the time at which `tick` must be called."""
         return min(self.tables.deadline, self.ladder.deadline)
 
     def open(self, now: float) -> None:
-        """Call this once, after restoring what was stored."""
+        """Drop what has expired, and set up the table `main`.
+
+        Call this once, after restoring what was stored.
+        """
         self.expire(now)
         self.tables.configure_main(now)
 
     def tick(self, now: float) -> None:
-        """Call this after serving what has arrived, as it ends turns whose time has run out."""
+        """End the turns and waits whose time has run out.
+
+        Call this after serving what has arrived.
+        """
         self.tables.tick(now)
         self.ladder.tick(now)
 
@@ -79,12 +88,12 @@ class Lobby:
             self.forget(player, now)
 
     def forget(self, player: Player, now: float) -> None:
-        """The player must not be connected."""
+        """Take a player off their table, and forget them. They must not be connected."""
         if table := self.tables.of(player):
             table.leave(player, now)
         self.roster.forget(player)
 
-    # House bots search.
+    # The methods below hand out the house bots' searches, and take their results.
 
     def next_search(self) -> SearchJob | None:
         """Return a search that a table waits for, or None. Bring its move to `searched`."""
@@ -97,7 +106,7 @@ class Lobby:
         if table := self.tables.by_name.get(job.table):
             table.searched(job, move, now)
 
-    # Clients speak.
+    # The methods below serve what clients send.
 
     def receive_if_quick(self, link: Link, body: bytes, now: float) -> bool:
         """Serve the frame if it is a player's plain move or ping, and return whether it was."""

@@ -62,7 +62,8 @@ def _is_invisible(char: str) -> bool:
     return (
         unicodedata.category(char) in ("Cf", "Cn")
         or "VARIATION SELECTOR" in unicodedata.name(char, "")
-        or char in "\u034f\u17b4\u17b5"  # the grapheme joiner, and two silent Khmer vowels
+        # The grapheme joiner and two silent Khmer vowels are invisible too.
+        or char in "\u034f\u17b4\u17b5"
     )
 
 

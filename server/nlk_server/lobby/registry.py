@@ -41,14 +41,14 @@ PAUSED_GAME_SECONDS = 600
 # that a restart, which empties every table, costs none.
 DESERTED_KEPT = 200
 DESERTED_SECONDS = 60
-_CLOSED_AT_ONCE = 200  # This keeps a sweep short.
+_CLOSED_AT_ONCE = 200  # The limit keeps a sweep short.
 _SERIOUS_PLAY_SECONDS = 60
 
 
 class TableRegistry:
     def __init__(self, settings: Settings, journal: Journal, accounts: Accounts) -> None:
         self.by_name: dict[str, Table] = {}
-        self.searches: FairQueue[Table] = FairQueue()  # the tables that wait for a search
+        self.searches: FairQueue[Table] = FairQueue()  # These tables wait for a search.
         # A table that is made again under its old name must not repeat turn numbers.
         self.turns_used = 0
         # The host sets this, to hear that there may be something to send, store or wait for.
@@ -64,7 +64,7 @@ class TableRegistry:
         self._alarms: dict[Table, float] = {}  # Any other entry of a table in the heap is stale.
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
-        self._empty: dict[Table, float] = {}  # those with nobody connected, and their worth
+        self._empty: dict[Table, float] = {}  # Each table with nobody connected has its worth.
         self._to_sweep: dict[Table, None] = {}
 
     def __len__(self) -> int:
@@ -85,7 +85,7 @@ class TableRegistry:
         tables = islice(self.by_name.values(), offset, offset + TABLES_PER_PAGE)
         return Tables(tuple(table.summary() for table in tables), len(self))
 
-    # Tables are made and closed.
+    # The methods below make and close tables.
 
     def open(
         self, kind: type[T], name: str, size: int | None, rules: Rules, source: str, now: float
@@ -127,7 +127,10 @@ class TableRegistry:
             table.advance(now)
 
     def close(self, table: Table, now: float, *, play_out: bool = True) -> None:
-        """With `play_out`, bots first finish a game that counts for a lasting account."""
+        """Close a table, and tell its players.
+
+        With `play_out`, bots first finish a game that counts for a lasting account.
+        """
         if play_out and any(seat.player.account.startswith(KEY) for seat in table.seating.seats):
             table.play_out(now)
             self._record_results(table, now)
@@ -176,7 +179,7 @@ class TableRegistry:
         self._journal.tables[table.name] = None
         self.turns_used = max(self.turns_used, table.deals.turns_used)
 
-    # Tables change, and their alarms ring.
+    # The methods below follow the tables' changes, and ring their alarms.
 
     def tick(self, now: float) -> None:
         while self.deadline <= now:
@@ -236,7 +239,7 @@ class TableRegistry:
             self._drop_stale_alarms()
 
     def _drop_stale_alarms(self) -> None:
-        """Stale alarms would keep closed tables in memory until they fell due."""
+        """Remove the stale alarms, which would keep closed tables in memory until they fell due."""
         self._heap = [
             (when, tie_breaker, table)
             for when, tie_breaker, table in self._heap
@@ -244,7 +247,7 @@ class TableRegistry:
         ]
         heapq.heapify(self._heap)
 
-    # Tables that nobody uses give way.
+    # The methods below clear away the tables that nobody uses.
 
     def sweep(self, now: float) -> None:
         """Do the work that can wait for a second."""

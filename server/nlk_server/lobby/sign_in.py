@@ -42,7 +42,7 @@ class _Identified(NamedTuple):
 
 
 class SignIn:
-    """The methods that take a request raise `Refusal` if they do not accept it."""
+    """It gives each link its player. A method that takes a request may raise `Refusal`."""
 
     def __init__(
         self,
@@ -63,12 +63,18 @@ class SignIn:
         self._password = Password(settings.password)
 
     def restore(self, host_id: str | None) -> None:
-        """A store that is new, or of format 1, has no id yet."""
+        """Take over the stored id of the host.
+
+        A store that is new, or of format 1, has none yet.
+        """
         if host_id:
             self.host_id = host_id
 
     def check_may_read(self, link: Link, password: str | None, now: float) -> None:
-        """The tables and the standings can be read without `hello`, but on the same terms."""
+        """Raise `Refusal` unless this link may read the tables and the standings.
+
+        They can be read without `hello`, but the bans and the password still apply.
+        """
         if not link.player:
             self._admin.check_ban(link)
             self._password.check(password, link, now)
@@ -202,7 +208,10 @@ class SignIn:
         return _Identified(*self._roster.enrol(name, hello.bot, account, now))
 
     def _keeps_name(self, player: Player) -> bool:
-        """Somebody who only came and went gives their name up to a newcomer who wants it."""
+        """Return whether a player keeps their name when a newcomer wants it.
+
+        Somebody who only came and went gives it up.
+        """
         if player.link or player.losses or self._accounts.get(player.account):
             return True
         return self._is_in_game(player)
@@ -252,7 +261,7 @@ def _attach(link: Link, player: Player) -> None:
 
 def _proven_account(proof: requests.Prove, signed_text: bytes) -> str:
     """Return the id of the account whose key has signed this text. Raises `Refusal`."""
-    # These are slow to import, and a host for bots may never need them.
+    # These modules are slow to import, and a host for bots may never need them.
     from cryptography.exceptions import InvalidSignature
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 

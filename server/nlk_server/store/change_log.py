@@ -23,7 +23,7 @@ from typing import TypeAlias
 import msgspec
 
 NAMES = ("changes-a.log", "changes-b.log")
-_HEADER = struct.Struct(">II")  # the body's length and its CRC-32
+_HEADER = struct.Struct(">II")  # A header holds the body's length and its CRC-32.
 
 # A row is the name of an SQL table, a key in it, and the new record or None to delete it.
 Row: TypeAlias = tuple[str, str, bytes | None]
@@ -31,18 +31,19 @@ Row: TypeAlias = tuple[str, str, bytes | None]
 
 class Commit(msgspec.Struct, array_like=True):
     number: int  # Each is one more than the last.
-    moves: list[tuple[str, str]]  # each with its game's id before it
+    moves: list[tuple[str, str]]  # Each pair is a game's id and a move.
     rows: list[Row]
-    results: list[bytes]  # the records of finished games
+    results: list[bytes]  # Each finished game has a record.
 
 
 @dataclass
 class Changes:
     """What a run of commits adds up to."""
 
-    number: int  # of the last commit
-    moves: dict[str, list[str]] = field(default_factory=dict)  # by game
-    rows: dict[tuple[str, str], bytes | None] = field(default_factory=dict)  # by SQL table and key
+    number: int  # The last of the commits has this number.
+    moves: dict[str, list[str]] = field(default_factory=dict)  # The key is the game's id.
+    # A row is found by its SQL table and its key.
+    rows: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
     results: list[bytes] = field(default_factory=list)
 
     def add(self, commit: Commit) -> None:
@@ -63,7 +64,10 @@ class ChangeLog:
         self.size = 0
 
     def append(self, commit: Commit) -> None:
-        """Raises `OSError`. What was only partly written is ignored when it is read."""
+        """Write a commit to the end of the file. Raises `OSError`.
+
+        What was only partly written is ignored when it is read.
+        """
         body = msgspec.msgpack.encode(commit)
         data = _HEADER.pack(len(body), zlib.crc32(body)) + body
         self.size += len(data)

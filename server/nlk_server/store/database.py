@@ -15,7 +15,7 @@ from nlk_server.table.player import PlayerRecord
 from nlk_server.table.records import TableRecord
 
 APPLICATION_ID = int.from_bytes(b"NLKH", "big")
-EVENING = ("players", "tables", "games")  # the SQL tables that `--fresh` empties
+EVENING = ("players", "tables", "games")  # `--fresh` empties these SQL tables.
 _KINDS = ("host", "accounts", *EVENING)
 # A checkpoint is on the disk before its change log is emptied. macOS needs `fullfsync` for that.
 _PRAGMAS = """
@@ -71,7 +71,10 @@ def read_host(db: sqlite3.Connection) -> HostRecord:
 
 
 def read(db: sqlite3.Connection) -> StoredState:
-    """Raises `sqlite3.Error`, `ValueError` or `TypeError` if the store is damaged."""
+    """Return what the database holds.
+
+    Raises `sqlite3.Error`, `ValueError` or `TypeError` if the store is damaged.
+    """
     stored = StoredState(read_host(db))
     for key, record in db.execute("SELECT key, record FROM accounts"):
         stored.accounts[key] = msgspec.json.decode(record, type=Account)

@@ -26,14 +26,15 @@ class ResultRecord(msgspec.Struct):
     date: float
     table: str
     setup: DealSetup
-    moves: str  # separated by commas
+    moves: str  # The moves are separated by commas.
     loser: int | None
 
 
 class HostRecord(msgspec.Struct):
     alive_at: float  # Those who were connected count as away since then.
     turns_used: int
-    date: float | None = None  # `alive_at` by the calendar. In format 1 the two are the same.
+    # The date is `alive_at` by the calendar. In format 1 the two are the same.
+    date: float | None = None
     id: str | None = None
     evening: int = 0
     bans: tuple[str, ...] = ()
@@ -41,13 +42,16 @@ class HostRecord(msgspec.Struct):
 
 @dataclass
 class StoredState:
-    """All that a store holds, but for the finished games."""
+    """All that a store holds, but for the finished games.
+
+    Accounts and players are found by their keys, tables by their names, and moves by their game.
+    """
 
     host: HostRecord
-    accounts: dict[str, Account] = field(default_factory=dict)  # by key
-    players: dict[str, PlayerRecord] = field(default_factory=dict)  # by key
-    tables: dict[str, TableRecord] = field(default_factory=dict)  # by name
-    moves: dict[str, list[Move]] = field(default_factory=dict)  # by game
+    accounts: dict[str, Account] = field(default_factory=dict)
+    players: dict[str, PlayerRecord] = field(default_factory=dict)
+    tables: dict[str, TableRecord] = field(default_factory=dict)
+    moves: dict[str, list[Move]] = field(default_factory=dict)
 
 
 def host_record(lobby: Lobby, alive_at: float, date: float) -> HostRecord:

@@ -34,11 +34,14 @@ _json = msgspec.json.Encoder().encode
 
 
 class StoreError(Exception):
-    """The message says what is wrong, and what to do."""
+    """The store cannot be used. The message says what is wrong, and what to do."""
 
 
 class Store:
-    """`locked_store` makes it. `calendar` returns the date, in seconds."""
+    """The store in a locked folder, which `locked_store` makes.
+
+    `calendar` returns the date, in seconds.
+    """
 
     def __init__(self, folder: Path, calendar: Callable[[], float], most_mib: int) -> None:
         self._most_bytes = most_mib * 1024 * 1024
@@ -47,11 +50,12 @@ class Store:
         self._path = folder / STORE_FILE
         self._db: sqlite3.Connection | None = None
         self._logs: list[ChangeLog] = []  # Commits go to the first.
-        self._changes = Changes(0)  # since the last checkpoint
+        self._changes = Changes(0)  # They have come since the last checkpoint.
         self._checkpoint_at = 0.0
         self._failed = False  # A checkpoint did not finish, so the logs must be kept.
-        self._host = HostRecord(alive_at=0, turns_used=0)  # as last committed
-        self._offset = 0.0  # the store's time minus the host's
+        # The host's record was last committed in this state.
+        self._host = HostRecord(alive_at=0, turns_used=0)
+        self._offset = 0.0  # The offset is the store's time minus the host's.
 
     def files(self) -> list[Path]:
         return [self.folder / name for name in _FILES if (self.folder / name).exists()]

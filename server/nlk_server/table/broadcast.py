@@ -28,7 +28,7 @@ class Broadcast:
         self._seating = seating
         self._countdown = countdown
         self._pause = pause
-        self._links: list[Recipient] = []  # as of the last `announce`
+        self._links: list[Recipient] = []  # The last `announce` found these links at the table.
         self._newcomer: Player | None = None
         self._last_info: TableInfo | None = None
         self._last_timers: tuple[float, float, float] | None = None

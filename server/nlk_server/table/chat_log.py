@@ -13,12 +13,13 @@ from nlk_net.protocol.limits import MAX_RECENT_CHAT
 from nlk_net.protocol.replies import ChatLine, Said
 from nlk_server.table.player import Player
 
-CHARACTERS_KEPT = 2000  # This bounds the memory of a host whose every table is full of long lines.
+# The limit bounds the memory of a host whose every table is full of long lines.
+CHARACTERS_KEPT = 2000
 
 
 class _Entry(NamedTuple):
     number: int
-    account: str  # the speaker's
+    account: str  # The speaker has this account.
     line: ChatLine
 
 

@@ -4,13 +4,13 @@ import math
 
 
 class Clock:
-    """With `math.inf` seconds, the time never runs out."""
+    """The clock for a table's moves. With `math.inf` seconds, the time never runs out."""
 
     def __init__(self, turn_seconds: float, throw_in_seconds: float) -> None:
         self.runs_out_at = math.inf
         self._turn_seconds = turn_seconds
         self._throw_in_seconds = throw_in_seconds
-        # These are rounded once here, because the clock starts again at every move.
+        # The seconds are rounded once here, because the clock starts again at every move.
         self._whole_turn_seconds = seconds_until(turn_seconds, 0)
         self._whole_throw_in_seconds = seconds_until(throw_in_seconds, 0)
 

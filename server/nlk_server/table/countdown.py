@@ -27,11 +27,11 @@ class Countdown:
         self.start_was_asked = False  # The owner has sent `start` for the coming deal.
         self._seating = seating
         self._has_clock = has_clock
-        self._counting_for: list[Seat] | None = None  # the seats when the countdown began
+        self._counting_for: list[Seat] | None = None  # The countdown began with these seats.
         self._count_ends_at = -math.inf
         self._not_before = -math.inf
         self._wait_is_over = False  # Until the deal, house bots fill every seat that is free.
-        # How many players the table needed before somebody other than its owner resized it.
+        # The table needed this many players before somebody other than its owner resized it.
         self._needed_before: int | None = None
 
     @property
@@ -44,7 +44,10 @@ class Countdown:
             self._not_before = now + AFTER_CHANGE_SECONDS
 
     def size_changed(self, needed_before: int, *, by_owner: bool) -> None:
-        """Only the owner can stop the wait by making the table larger than its company."""
+        """Note that the table was resized, and how many players it needed before.
+
+        Only the owner can stop the wait by making the table too large for those who are there.
+        """
         if by_owner:
             self._needed_before = None
         elif self._needed_before is None:

@@ -18,8 +18,8 @@ from nlk_net.game.shuffle import digest
 from nlk_net.protocol.limits import MAX_INTEGER
 from nlk_net.protocol.replies import Events, PresentView, Prompt
 
-STAND_IN = "normal"  # the level of the bot that moves for a client
-EVENTS_PER_REPLAY = 500  # This keeps the longest game's frames far below the limit.
+STAND_IN = "normal"  # A bot of this level moves for a client.
+EVENTS_PER_REPLAY = 500  # The limit keeps the longest game's frames far below the largest size.
 
 
 class DealSetup(Setup, frozen=True, kw_only=True):
@@ -27,7 +27,7 @@ class DealSetup(Setup, frozen=True, kw_only=True):
 
     next_secret: str  # The game's last event carries the commitment to it.
     seeded: bool
-    turns_used: int  # the turn numbers that earlier games have used
+    turns_used: int  # Earlier games have used this many turn numbers.
 
 
 class Deal(Replay):
@@ -42,7 +42,7 @@ class Deal(Replay):
 
     @property
     def turn(self) -> int:
-        """The number of the open prompt.
+        """Return the number of the open prompt.
 
         A round of throw-in offers has one number per seat, used or not. Otherwise the gaps
         between a player's numbers would tell how many others had passed.

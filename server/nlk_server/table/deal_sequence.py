@@ -21,13 +21,14 @@ _GONE = Seat(Player("", bot=True), left=True)
 
 
 class DealSequence:
-    """With a seed, all secrets follow from the seed and the table's name."""
+    """The deals of one table. With a seed, all secrets follow from it and the table's name."""
 
     def __init__(self, table: str, seed: str | None, turns_before: int) -> None:
         self.seed = seed
-        self.secret = self._secret_after(table)  # of the running game, or else of the coming one
-        self.last: Deal | None = None  # the running game, or else the last one
-        self.lineup: list[Seat] = []  # the seats of that game
+        # The secret belongs to the running game, or else to the coming one.
+        self.secret = self._secret_after(table)
+        self.last: Deal | None = None  # A game stays here from its deal until the next one.
+        self.lineup: list[Seat] = []  # That game was dealt to these seats.
         self._turns_before = turns_before
 
     @property
@@ -36,7 +37,7 @@ class DealSequence:
 
     @property
     def seed_hash(self) -> str | None:
-        """What is stored in place of the seed."""
+        """Return the hash that is stored in place of the seed."""
         return None if self.seed is None else digest(ascii(self.seed))
 
     def next_setup(self, seats: list[Seat], rules: Rules) -> DealSetup:

@@ -11,13 +11,15 @@ from nlk_server.table.player import Player
 
 class Journal:
     def __init__(self) -> None:
-        self.players: dict[str, Player | None] = {}  # by key, with None for one who is forgotten
+        # Players are noted by key, with None for one who is forgotten.
+        self.players: dict[str, Player | None] = {}
         # These two are dictionaries because a set would not keep the order.
-        self.tables: dict[str, None] = {}  # the names of those that changed or closed
-        self.accounts: dict[str, None] = {}  # the keys of those that changed or were dropped
-        self.moves: list[tuple[str, str]] = []  # each with its game's id before it
-        self.old_games: list[str] = []  # the ids of games whose moves are no longer needed
-        self.results: list[tuple[str, Deal]] = []  # finished games, with their tables' names
+        self.tables: dict[str, None] = {}  # The tables with these names have changed or closed.
+        self.accounts: dict[str, None] = {}  # The accounts with these keys have changed or gone.
+        self.moves: list[tuple[str, str]] = []  # Each pair is a game's id and a move.
+        # The moves of the games with these ids are no longer needed.
+        self.old_games: list[str] = []
+        self.results: list[tuple[str, Deal]] = []  # Each finished game comes with its table's name.
         self.bans_changed = False
 
     def player_changed(self, player: Player) -> None:

@@ -19,7 +19,7 @@ class LadderTable(Table):
 
     @property
     def is_over(self) -> bool:
-        """Whether its one game has been played."""
+        """Return whether the table's one game has been played."""
         return self.deals.last is not None and self.deal is None
 
     def begin(self, players: list[Player], watchers: list[Player], now: float) -> None:

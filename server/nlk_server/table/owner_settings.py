@@ -15,7 +15,7 @@ SettingRequest: TypeAlias = requests.Lock | requests.Hints
 
 
 class OwnerSettings(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """Every field needs a default, which a table from an older store gets."""
+    """What the owner has chosen. Every field needs a default, for tables from an older store."""
 
     locked: bool = False  # Only the owner may change the size, the rules and the house bots.
     no_hints: bool = False

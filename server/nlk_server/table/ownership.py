@@ -31,7 +31,10 @@ class Blocklist:
         return bool(self._marked_at)
 
     def add(self, player: Player, company: Iterable[Player], now: float) -> None:
-        """The address is not marked if it is this machine's, or others at the table share it."""
+        """Block a player by their account, their name and their address.
+
+        The address is not marked if it is this machine's, or others at the table share it.
+        """
         account, name, address = _marks(player)
         self._marked_at[account] = now
         self._marked_at[name] = now
@@ -70,7 +73,7 @@ class Ownership:
         self.settings = OwnerSettings()
         self.kicked = Blocklist(KICK_SECONDS)
         self.muted = Blocklist()
-        self.changes = 0  # how often the size, the rules, the match or the bots were changed
+        self.changes = 0  # It counts the changes to the size, the rules, the match and the bots.
         self.changed_by: str | None = None
 
     def count_change(self, by: Player) -> None:
@@ -78,9 +81,10 @@ class Ownership:
         self.changed_by = by.name
 
     def choose_owner(self, seating: Seating) -> None:
-        """The owner stays until they lose their seat, or somebody of a higher rank sits down.
+        """Make the seated client of the highest rank the owner, and unlock a table that has none.
 
-        If no person is seated, a person in the queue comes before the programs.
+        The owner stays until they lose their seat, or somebody of a higher rank sits down. If no
+        person is seated, a person in the queue comes before the programs.
         """
         candidates = [seat.player for seat in seating.seats if seat.held]
         if seating.unseated and all(player.bot for player in candidates):
@@ -103,7 +107,10 @@ class Ownership:
         self.changed_by = record.changed_by
 
     def _rank(self, player: Player) -> tuple[bool, bool, bool]:
-        """The host's operator ranks first, and people before bots. The owner wins a tie."""
+        """Return a key by which the best candidate for owner is the greatest.
+
+        The host's operator ranks first, and people before bots. The owner wins a tie.
+        """
         return player.operator, not player.bot, player is self.owner
 
 

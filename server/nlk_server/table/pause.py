@@ -14,7 +14,7 @@ class Pause:
     __slots__ = ("_began_at", "by", "ends_at")
 
     def __init__(self) -> None:
-        self.by: str | None = None  # This is the name of whoever paused, or None with no pause.
+        self.by: str | None = None  # Whoever paused is named here. It is None with no pause.
         self.ends_at = math.inf
         self._began_at = math.inf
 
@@ -46,6 +46,9 @@ class Pause:
         return PauseRecord(self.by, self.ends_at + offset)
 
     def restore(self, record: PauseRecord | None, now: float, offset: float) -> None:
-        """The pause ends when it was meant to, so the host's downtime is part of it."""
+        """Restore a stored pause.
+
+        It ends when it was meant to, so the host's downtime is part of it.
+        """
         if record:
             self.begin(record.by, record.ends_at - offset - now, now)

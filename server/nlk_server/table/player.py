@@ -16,7 +16,7 @@ from nlk_net.protocol.framing import Message, frame
 from nlk_net.sharing import LOOPBACK, RateLimit
 
 MOVES_COUNTED = 20
-GUEST = "guest "  # how the id of an account begins if it lasts only for the evening
+GUEST = "guest "  # The id of an account that lasts only for the evening begins with this text.
 
 
 class Status(Enum):
@@ -83,9 +83,9 @@ class Player:
     name: str
     bot: bool
     level: str | None = None  # Only a house bot has a level.
-    key: str = ""  # the hash of a client's token
+    key: str = ""  # The key is the hash of a client's token.
     losses: int = 0
-    account: str = ""  # the id of the account that a client's results count for
+    account: str = ""  # A client's results count for the account with this id.
     operator: bool = False  # They run this host, and so they own their table.
     enrolled_at: float = -math.inf
 
@@ -93,15 +93,15 @@ class Player:
     # These two differ after a restart, which starts the grace period again but not the expiry.
     away_since: float = 0  # The grace period counts from here.
     last_seen: float = 0  # The expiry counts from here.
-    source: str = LOOPBACK  # the address that they last came from
+    source: str = LOOPBACK  # They last came from this address.
     rate_limit: RateLimit | None = None  # It is kept, so that connecting again does not refill it.
     moves: int = 0  # Up to `MOVES_COUNTED` are counted, to tell a player from a visitor.
 
     table: str | None = None
     status: Status = Status.NO_TABLE
     joined_at: float = 0
-    came_after: str | None = None  # the game that was already over when they joined the table
-    lines_before_joining: int = 0  # of the table's chat; these were not meant for them
+    came_after: str | None = None  # This game was already over when they joined the table.
+    lines_before_joining: int = 0  # This many lines of the table's chat were not meant for them.
     ready: bool = False
     cut: str = ""
 
@@ -129,7 +129,7 @@ class Player:
         return player
 
     def to_record(self, offset: float) -> PlayerRecord:
-        """`offset` is the store's time minus the host's."""
+        """Return the player as they are stored. `offset` is the store's time minus the host's."""
         return PlayerRecord(
             name=self.name,
             bot=self.bot,

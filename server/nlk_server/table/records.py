@@ -36,22 +36,28 @@ class PauseRecord(msgspec.Struct):
 
 
 class TableRecord(OwnerSettings):
-    """The owner's settings are inherited, so they are stored beside these fields."""
+    """A stored table. It inherits the owner's settings, so they are stored beside these fields.
+
+    `shape` is what the host's flags last made of the table. `queue`, `resting` and `owner` hold
+    players' keys, and those who are resting are in the queue but get no seat until they are ready.
+    `game` is the running game, or else the last one, and `lineup` says where each of its players
+    sits now.
+    """
 
     size: int | None
     rules: Rules
-    shape: TableConfig | None  # what the host's flags last made of this table
+    shape: TableConfig | None
     seats: list[SeatRecord]
     bench: list[SeatRecord]
-    queue: list[str]  # the players' keys
-    resting: list[str]  # the keys of those in the queue who get no seat until they are ready
+    queue: list[str]
+    resting: list[str]
     secret: str
     seed_hash: str | None
-    game: DealSetup | None  # the running game, or else the last one
-    lineup: list[int | None]  # where each of that game's players sits now
+    game: DealSetup | None
+    lineup: list[int | None]
     source: str = LOOPBACK
     seconds_used: float = 60  # Format 1 did not count them.
-    owner: str | None = None  # the owner's key
+    owner: str | None = None
     kicked: dict[str, float] = msgspec.field(default_factory=dict)
     muted: dict[str, float] = msgspec.field(default_factory=dict)
     changes: int = 0

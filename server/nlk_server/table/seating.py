@@ -33,12 +33,15 @@ class Seat:
     player: Player
     left: bool = False  # The player has left during the game, and a bot plays the seat.
     filler: bool = False  # This house bot stays only while the table would be short without it.
-    timeouts: int = 0  # since the player last chose a move
+    timeouts: int = 0  # The count restarts when the player chooses a move.
     seen_dozing: bool = False  # The others have been told that the player dozes.
 
     @classmethod
     def from_record(cls, record: SeatRecord, players: Mapping[str, Player]) -> Self:
-        """`players` are by key. Raises `ValueError` or `LookupError` if the record is damaged."""
+        """Return the stored seat, with its player from `players`, which are by key.
+
+        Raises `ValueError` or `LookupError` if the record is damaged.
+        """
         if record.level is not None:
             if record.level not in LEVEL_NAMES:
                 raise ValueError("a house bot has an unknown level")
@@ -78,12 +81,12 @@ class Seat:
 
     @property
     def held(self) -> bool:
-        """Whether the seat belongs to a client, connected or not."""
+        """Return whether the seat belongs to a client, connected or not."""
         return not self.left and self.player.level is None
 
     @property
     def attended(self) -> bool:
-        """Whether the seat belongs to a client who is connected."""
+        """Return whether the seat belongs to a client who is connected."""
         return self.player.link is not None and not self.left
 
     @property
@@ -92,7 +95,7 @@ class Seat:
 
     @property
     def ready(self) -> bool:
-        """A house bot is always ready."""
+        """Return whether the seat's player is ready. A house bot always is."""
         return self.player.level is not None or (self.player.ready and not self.left)
 
     def awaited_until(self, grace_seconds: float) -> float:
@@ -111,16 +114,16 @@ class Seat:
 
 
 class Seating:
-    """The seats' numbers change only between games."""
+    """A table's seats, queue, watchers and bench. The seats' numbers change only between games."""
 
     def __init__(self, size: int | None, max_watchers: int, levels: tuple[str, ...]) -> None:
         self.size = size  # With None, the table plays with however many have come.
         self.seats: list[Seat] = []
-        self.unseated: list[Player] = []  # the queue and the watchers, in order of arrival
+        self.unseated: list[Player] = []  # The queue and the watchers are in order of arrival.
         self.absent: set[Player] = set()
-        self.bench: list[Player] = []  # house bots that gave up their seats
+        self.bench: list[Player] = []  # These house bots have given up their seats.
         self._max_watchers = max_watchers
-        self._levels = levels  # of the house bots that this host can seat
+        self._levels = levels  # This host can seat house bots of these levels.
 
     def restore(self, table: str, record: TableRecord, players: Mapping[str, Player]) -> None:
         """Restore the seats, the bench and the queue. `players` are by key."""
@@ -138,7 +141,7 @@ class Seating:
         """Take back a player whose own record names this table, but who has no place at it."""
         self.absent.add(player)
 
-    # What the table looks like.
+    # The methods below tell who is at the table, and change nothing.
 
     @property
     def queue(self) -> list[Player]:
@@ -158,7 +161,7 @@ class Seating:
 
     @property
     def free(self) -> int:
-        """How many more clients could be seated for the next game."""
+        """Return how many more clients could be seated for the next game."""
         attended = sum(1 for seat in self.seats if seat.attended)
         return max(0, self.capacity - attended - len(self.waiting()))
 
@@ -206,7 +209,7 @@ class Seating:
                 return seat
         return None
 
-    # Changes that can happen at any time.
+    # The changes below can happen at any time.
 
     def place(self, player: Player, status: Status) -> None:
         """Change a player's status, and move them to the collection that holds such players."""
@@ -267,7 +270,7 @@ class Seating:
         for player in self.clients():
             player.away_since = min(now, player.away_since + seconds)
 
-    # Changes that happen only between games.
+    # The changes below happen only between games.
 
     def end_grace_periods(self, now: float) -> None:
         """Take the places of those who have been away for too long. `settle` must follow."""
@@ -320,7 +323,10 @@ class Seating:
         self.bench.clear()
 
     def resize(self, size: int | None) -> None:
-        """The next `settle` benches the house bots that no longer fit."""
+        """Set the table's size, or raise `Refusal` if more clients than that are seated.
+
+        The next `settle` benches the house bots that no longer fit.
+        """
         seated = self._client_seats()
         if size is not None and size < seated:
             raise Refusal(

@@ -46,9 +46,12 @@ log = logging.getLogger(__name__)
 
 
 class Table:
-    """`on_change` is called with the table, the time, and `advance`'s `moves_only`."""
+    """A table, with its players, its clocks and its games.
 
-    grace_seconds = GRACE_SECONDS  # how long a game waits for a player who has dropped out
+    `on_change` is called with the table, the time, and `advance`'s `moves_only`.
+    """
+
+    grace_seconds = GRACE_SECONDS  # A game waits this long for a player who has dropped out.
     timeouts_to_doze = 2
 
     def __init__(
@@ -75,12 +78,12 @@ class Table:
         self.pause = Pause()
         self.broadcast = Broadcast(self.seating, self.countdown, self.pause)
 
-        self.deal: Deal | None = None  # the running game
-        self.deadline = math.inf  # when `advance` next has something to do
+        self.deal: Deal | None = None  # It is None between games.
+        self.deadline = math.inf  # `advance` next has something to do at this time.
         self.unattended_since: float | None = None
         self.stands_still = False  # It is paused or unattended, as of the last `advance`.
         self.held_move: Move | None = None  # It answers the open prompt, which it has closed.
-        self.search: SearchJob | None = None  # the search that the game is waiting for
+        self.search: SearchJob | None = None  # The game is waiting for this search.
         self.finished: list[tuple[Deal, list[Player]]] = []  # `on_change` takes these games.
 
         self._config: TableConfig | None = None  # Only `main` has one, from the host's flags.
@@ -101,10 +104,13 @@ class Table:
             return False
         return self.pause.table_time(now) - self.unattended_since >= seconds
 
-    # Players come and go.
+    # The methods below let players come and go.
 
     def join(self, player: Player, watch: bool, wait: bool, now: float) -> None:
-        """Raises `Refusal` if the player may not join, or there is no room."""
+        """Give a player a place, and tell them how things stand.
+
+        Raises `Refusal` if the player may not join, or there is no room.
+        """
         if self.ownership.kicked.blocks(player, now):
             raise Refusal(
                 Code.KICKED, "You were removed from this table. Join another, or try later."
@@ -201,7 +207,7 @@ class Table:
     def _seconds_left(self, now: float) -> int | None:
         return self._clock.seconds_left(self.pause.table_time(now))
 
-    # Players act.
+    # The methods below serve what the players do.
 
     def wake(self, player: Player, now: float) -> None:
         """Note that the player has done something, so that no bot need play for them."""
@@ -219,7 +225,10 @@ class Table:
         self.broadcast.send(self.chat_log.add(player, text, self.seating.seat_of(player)))
 
     def move(self, player: Player, turn: int, move: Move, now: float) -> None:
-        """Raises `Refusal` unless this is a legal answer to the player's open prompt."""
+        """Take a player's move.
+
+        Raises `Refusal` unless it is a legal answer to their open prompt.
+        """
         deal = self.deal
         if deal is None:
             raise stale_turn()
@@ -282,7 +291,7 @@ class Table:
         if number is not None:
             self.seating.seats[number].wake()
 
-    # The table acts by itself.
+    # The methods below do what the table does by itself.
 
     def configure(self, config: TableConfig, now: float) -> None:
         """Follow the host's flags from the next game on, unless they are the same as before."""
@@ -291,12 +300,18 @@ class Table:
             self.advance(now)
 
     def tick(self, now: float) -> None:
-        """Only here does a player's time run out, after the host has read what they sent."""
+        """Advance the table at its deadline.
+
+        Only here does a player's time run out, after the host has read what they sent.
+        """
         self._last_tick = now
         self.advance(now)
 
     def advance(self, now: float, *, moves_only: bool = False) -> None:
-        """`moves_only` says that nothing but the running game has changed, which saves work."""
+        """Do all that follows from a change or from the time, and then call `on_change`.
+
+        `moves_only` says that nothing but the running game has changed, which saves work.
+        """
         if not moves_only:
             if self.pause.is_on and (now >= self.pause.ends_at or self._pause_is_abandoned()):
                 self.end_pause(now)
@@ -485,7 +500,7 @@ class Table:
                 result += " the game and the match"
         log.info("Game over at table %s: %s. Game %s.", self.name, result, deal.setup.game)
 
-    # What clients and the store are told.
+    # The methods below describe the table to its clients and to the store.
 
     def summary(self) -> TableSummary:
         return TableSummary(
@@ -527,7 +542,7 @@ class Table:
         )
 
     def to_record(self, offset: float) -> TableRecord:
-        """`offset` is the store's time minus the host's."""
+        """Return the table as it is stored. `offset` is the store's time minus the host's."""
         seating, deals, ownership = self.seating, self.deals, self.ownership
         return TableRecord(
             size=seating.size,

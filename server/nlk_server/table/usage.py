@@ -7,11 +7,11 @@ from nlk_server.table.records import TableRecord
 
 @dataclass(slots=True)
 class Usage:
-    source: str  # the address of whoever made the table
+    source: str  # The table was made from this address.
     ever_joined: bool = False
-    seconds: float = 0  # the time that clients have spent connected at it, added up
+    seconds: float = 0  # It adds up the time that clients have spent connected at the table.
     connected: int = 0
-    since: float = 0  # when `connected` last changed
+    since: float = 0  # `connected` last changed at this time.
 
     def count(self, connected: int, now: float) -> None:
         """Note how many clients are connected from now on."""

@@ -67,8 +67,9 @@ class Shared:
     on_close: Callable[["Connection"], None]  # It must not call into the lobby at once.
     limits: ConnectionLimits
     max_unsent: int
-    unsent: int = 0  # the unsent bytes of all connections together
-    backed_up: set["Connection"] = field(default_factory=set)  # those with unsent bytes
+    unsent: int = 0  # It counts the unsent bytes of all connections together.
+    # These connections have unsent bytes.
+    backed_up: set["Connection"] = field(default_factory=set)
 
     def drop_worst(self) -> None:
         """Drop the connection with the most unsent bytes, of the address that has the most."""
@@ -95,7 +96,7 @@ class Connection(Link):
         self.socket = sock
         self.tls = TlsLayer(tls) if tls else None
         self.frames = FrameReader(MAX_REQUEST_BYTES)
-        self.heard_at = math.inf  # on the host's clock
+        self.heard_at = math.inf  # The time is on the host's clock.
         self.unsent = bytearray()  # These bytes wait for room in the kernel's buffer.
         self._shared = shared
         self._queued: list[bytes] = []  # These wait for the outbox.
@@ -160,7 +161,8 @@ class Connection(Link):
         if sys.platform == "linux":
             with suppress(OSError):
                 info = self.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 60)
-                # These are `tcpi_retransmits` and `tcpi_last_ack_recv` of `struct tcp_info`.
+                # The two fields are `tcpi_retransmits` and `tcpi_last_ack_recv` of `struct
+                # tcp_info`.
                 retransmits = info[2]
                 ms_since_ack = int.from_bytes(info[56:60], sys.byteorder)
                 return retransmits > 1 and ms_since_ack > 1000 * DEAD_LINK_SECONDS

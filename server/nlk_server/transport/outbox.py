@@ -21,7 +21,7 @@ class Queued(Protocol):
 
 
 class Outbox:
-    """`wake` is called when there is something to flush."""
+    """The connections that have bytes queued. `wake` is called when there is something to flush."""
 
     def __init__(self, commit: Callable[[], None], wake: Callable[[], None]) -> None:
         self._commit = commit
@@ -34,7 +34,7 @@ class Outbox:
         self._waiting.append(connection)
 
     def flush(self) -> None:
-        """If the commit raises, what was queued is never sent."""
+        """Commit, and then send what was queued. If the commit raises, that is never sent."""
         waiting, self._waiting = self._waiting, []
         try:
             self._commit()

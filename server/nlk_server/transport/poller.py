@@ -17,7 +17,7 @@ _MOST_AT_ONCE = 256  # The first of a batch waits for the last before anything i
 
 
 class Poller:
-    """It calls `on_readable` with the watched connections that have input.
+    """A poller calls `on_readable` with the watched connections that have input.
 
     This class works on any system, with a task for each connection.
     """

@@ -34,7 +34,10 @@ class _Backlog(NamedTuple):
 
 
 class Reader:
-    """It calls `flush` after each batch, and `disconnect` when a closed connection's turn comes."""
+    """A reader takes requests from the sockets to the lobby.
+
+    It calls `flush` after each batch, and `disconnect` when a closed connection's turn comes.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class Reader:
         self._flush = flush
         self._disconnect = disconnect
         self.poller = open_poller(nursery, self._read)
-        self.backlog: dict[Connection, _Backlog] = {}  # for each connection in the queue
+        self.backlog: dict[Connection, _Backlog] = {}  # Each connection in the queue has one.
         # The host has no room for these, and tells them so after their TLS handshake.
         self.turned_away: dict[Connection, Refusal] = {}
         self.in_batch = False  # Requests are being served, and a flush will follow.
@@ -135,7 +138,7 @@ class Reader:
 
 def _refuse(connection: Connection, error: Exception) -> None:
     if not isinstance(error, Refusal):
-        # This is our bug. It costs this client its connection, and nobody else anything.
+        # The bug is ours. It costs this client its connection, and nobody else anything.
         log.error("A request failed.", exc_info=error)
         error = Refusal(Code.HOST_ERROR, "The host failed on your request.")
     connection.refuse(error)

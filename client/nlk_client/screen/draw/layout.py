@@ -18,7 +18,7 @@ from typing import NamedTuple
 from nlk_client.screen.canvas import Box
 
 MIN_WIDTH, MIN_HEIGHT = 80, 24
-NAME_ROOM = 16  # This holds eight characters of the widest script.
+NAME_ROOM = 16  # Eight characters of the widest script fit in these cells.
 _MAX_WIDTH, _MAX_HEIGHT = 180, 52
 
 _MIN_WIDTH_WITH_SIDE = 116
@@ -50,7 +50,7 @@ _SEATING_BY_PLAYERS = {
 
 @dataclass(frozen=True)
 class Layout:
-    big: bool  # Whether there is room for the bigger cards.
+    big: bool  # It is true if there is room for the bigger cards.
     status: Box
     felt: Box
     log: Box
@@ -66,7 +66,7 @@ class Layout:
 
     @property
     def hand_margin(self) -> int:
-        """The number of blank rows at the top of the hand's box."""
+        """Return the number of blank rows at the top of the hand's box."""
         return 1 if self.big else 0
 
     @property
@@ -76,7 +76,7 @@ class Layout:
 
     @property
     def ring(self) -> Box:
-        """The felt, less a margin that takes about half of the room to spare."""
+        """Return the felt, less a margin that takes about half of the room to spare."""
         felt = self.felt
         centre_width = 48 if self.big else 36
         spare_columns = felt.width - 2 * self.seat_width - centre_width

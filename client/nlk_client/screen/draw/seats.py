@@ -87,7 +87,7 @@ class _PlacedWord(NamedTuple):
 
 
 class _GameSeat:
-    """Draws one seat during a game."""
+    """One seat as it is drawn during a game."""
 
     def __init__(self, canvas: Canvas, frame: Frame, game: GameState, seat: int) -> None:
         self.canvas = canvas

@@ -2,7 +2,7 @@
 /** @import { Words } from "./types.js" */
 import { keyed, labelAsImage, make, svg } from "./dom.js";
 
-// These are the heights of each rank's pips, from 0 at the top to 1 at the bottom.
+// Each rank has its pips at these heights, from 0 at the top to 1 at the bottom.
 /** @type {Record<string, {sides: number[], middle: number[]}>} */
 const PIPS = {
   2: { sides: [], middle: [0, 1] },

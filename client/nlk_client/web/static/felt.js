@@ -6,14 +6,14 @@ import { byId, icon, keyed, labelAsImage, make, moveButton, patch, qrCode } from
 /** A card that is narrower than this many pixels shows its plain face. */
 export const SMALL_CARD = 76;
 
-// These say how many seats are on the left, and as many on the right, at a table of each size.
+// A table of each size has this many seats on the left, and as many on the right.
 // The player's own is at the bottom, and the rest are at the top.
 /** @type {Record<number, number>} */
 const ON_A_SIDE_IF_TALL = { 4: 1, 5: 1, 6: 2, 7: 2, 8: 3, 9: 3 };
 /** @type {Record<number, number>} */
 const ON_A_SIDE_IF_WIDE = { 4: 1, 5: 1, 6: 1, 7: 2, 8: 2, 9: 2 };
 
-const CARD_HEIGHT = 1.4; // This is in card widths, like the two below.
+const CARD_HEIGHT = 1.4; // These three lengths are in card widths.
 const PAIR_WIDTH = 1.4;
 const PAIR_HEIGHT = 2;
 const SEAT_TEXT_PIXELS = 56;
@@ -236,7 +236,7 @@ function overlappingRows(cards, words, area) {
   // There are up to six times as many columns as rows.
   const rows = Math.ceil(Math.sqrt(cards.length / 6));
   const columns = Math.ceil(cards.length / rows);
-  const columnWidth = 1.05; // This is in card widths, as table.css has it.
+  const columnWidth = 1.05; // The unit is the width of a card, as in table.css.
   const cardWidth = Math.min(feltCardWidth() * 0.7, availableWidth / columns / columnWidth);
   const faces = cards.map((card) => cardFace(card, words));
   const element = make("div", "left-with small-cards", ...faces);

@@ -1,4 +1,4 @@
-// Decides what is shown: the first page, which asks for a name, or a table.
+// This module decides what is shown: the first page, which asks for a name, or a table.
 /** @import { Answers } from "./entry.js" */
 /** @import { Entry, Failure, PageSettings, View, Words } from "./types.js" */
 import { make } from "./dom.js";
@@ -8,7 +8,7 @@ import { Room } from "./room.js";
 
 const RETRY_MS = 1000;
 const STORAGE_KEY = "nlk";
-// These keep an entry below the size that the gateway accepts.
+// These limits keep an entry below the size that the gateway accepts.
 const LONGEST_TABLE_NAME = 256;
 const MOST_LANGUAGES = 20;
 
