@@ -88,7 +88,7 @@ def _check_sizes(reply: Reply) -> None:
     match reply:
         case TableInfo():
             _check_seats(max(reply.size or 0, len(reply.players)))
-            names = [reply.table, *reply.queue, *reply.muted]
+            names = [reply.table, *reply.queue, *reply.muted, *reply.awaited]
             names += [player.name for player in reply.players]
             names += [standing.name for standing in reply.standings]
         case Tables(tables):

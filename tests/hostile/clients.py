@@ -34,8 +34,8 @@ from nlk_server.admin_file import AdminFile, offering_admin
 from tests.support.games import HASTY
 
 ADDRESS = "localhost:1"  # Nothing connects to it, since `Address.open` is replaced.
-# These would end the run early, or take long and have nothing to do with the host.
-_ACTIONS_LEFT_OUT = ("quit", "ask_to_leave", "review", "language")
+# These would end the run early, or have nothing to do with the host.
+_ACTIONS_LEFT_OUT = ("quit", "ask_to_leave", "language")
 
 
 def run_against(host, client, random):

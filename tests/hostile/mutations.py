@@ -116,15 +116,20 @@ def _change_value(messages, place, random):
 
 
 def _add_field(messages, place, random):
-    """Set any field that the message's class has, even one that the host left out."""
-    message = messages[place]
-    if message.get("type") not in list(REPLY_TYPES):
+    """Set any field that the message's class has, even one that the host left out.
+
+    Half of the time the field stays so, or the next such message would mend it before it is seen.
+    """
+    kind = messages[place].get("type")
+    if kind not in list(REPLY_TYPES):
         return None
-    field = random.choice(msgspec.inspect.type_info(REPLY_TYPES[message["type"]]).fields or [None])
-    if field is None:
-        return None
-    message[field.encode_name] = _any_value(field.type, random)
-    return field.encode_name, message[field.encode_name]
+    fields = msgspec.inspect.type_info(REPLY_TYPES[kind]).fields
+    chosen = random.sample(fields, min(len(fields), random.choice([1, 1, 3])))
+    changes = {field.encode_name: _any_value(field.type, random) for field in chosen}
+    for later in range(place, random.choice([place + 1, len(messages)])):
+        if isinstance(messages[later], dict) and messages[later].get("type") == kind:
+            messages[later] = messages[later] | changes
+    return changes
 
 
 def _any_value(kind, random):
@@ -166,7 +171,7 @@ def _add_controls(messages, place, random):
     text = container[key]
     if not isinstance(text, str):
         return None
-    spoiled = text[:8] + random.choice(CONTROLS)
+    spoiled = text[:8] + random.choice(CONTROLS) + random.choice(TEXTS)[:40]
     messages[:] = copy.deepcopy(messages)
     for container, key in _slots(messages):
         if container[key] == text:
@@ -209,6 +214,21 @@ def _repeat(messages, place, random):
     return to
 
 
+def _merge(messages, place, random):
+    """Add to each of a message's lists those of another message of its type."""
+    message = messages[place]
+    alike = [
+        other
+        for other in messages
+        if isinstance(other, dict) and other.get("type") == message.get("type")
+    ]
+    other = random.choice([alike[0], random.choice(alike)])
+    for key, value in message.items():
+        if isinstance(value, list) and isinstance(other.get(key), list):
+            message[key] = value + other[key]
+    return other
+
+
 def _drop(messages, place, random):
     if random.random() < 0.5:
         return messages.pop(place)
@@ -249,6 +269,7 @@ MUTATIONS = {
     "size": _enlarge,
     "order": _move,
     "repeat": _repeat,
+    "merge": _merge,
     "drop": _drop,
     "flood": _flood,
     "pages": _flood_of_pages,

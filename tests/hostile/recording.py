@@ -75,7 +75,7 @@ def recording(number):
     """Return the recording of one game at one of `TABLES`."""
     made = Recording()
     trio.run(_record_game, TABLES[number], made, clock=MockClock(autojump_threshold=0.2))
-    made.answers = _record_answers(TABLES[number])
+    made.answers = record_answers(TABLES[number])
     return made
 
 
@@ -128,7 +128,7 @@ def _ends_game(reply):
     return isinstance(reply, Events) and isinstance(reply.events[-1], Ended)
 
 
-def _record_answers(table):
+def record_answers(table):
     rig = Rig(bots=table["players"] - 1, admin_token="token", **table)
     ann = rig.join("Ann", ready=True)
     rig.play()

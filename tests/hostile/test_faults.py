@@ -28,7 +28,7 @@ from nlk_net.protocol.requests import Ping
 from tests.hostile.clients import COMMANDS, PLAYERS, REQUESTS
 from tests.hostile.mock_host import MockHost
 from tests.hostile.mutations import Flood
-from tests.hostile.recording import HANG_UP
+from tests.hostile.recording import HANG_UP, TABLES, record_answers
 from tests.hostile.trial import MIB, conversation, meet, warm_up
 from tests.support.games import any_rules
 from tests.support.rig import Rig
@@ -38,9 +38,9 @@ from tests.support.script import person
 QUICK_PLAYERS = [client for client in PLAYERS if client != "screen"]
 
 
-def script(client, *, unknown_rule=False):
+def script(*, unknown_rule=False):
     """Return the messages up to the game's end, with no lost link, and the answers to requests."""
-    _, answers = conversation(client)
+    answers = record_answers(TABLES[0])
     rig = Rig(players=4, bots=3)
     ann = rig.join("Ann", ready=True)
     rig.play()
@@ -88,7 +88,7 @@ def test_every_text_is_harmless_once_it_is_decoded():
 @pytest.mark.parametrize("unknown_rule", [False, True])
 @pytest.mark.parametrize("client", ["line", "bot"])
 def test_a_loser_who_had_gone_out_is_not_believed(client, unknown_rule):
-    messages, answers = script(client, unknown_rule=unknown_rule)
+    messages, answers = script(unknown_rule=unknown_rule)
     events_in(messages, "ended")[0]["loser"] = events_in(messages, "out")[0]["seat"]
     outcome = meet(client, messages, answers)
     assert "The host broke the protocol" in outcome.error
@@ -99,7 +99,7 @@ def test_a_loser_who_had_gone_out_is_not_believed(client, unknown_rule):
 
 @pytest.mark.parametrize("unknown_rule", [False, True])
 def test_a_card_that_is_drawn_again_is_refused_at_once(unknown_rule):
-    messages, _ = script("bot", unknown_rule=unknown_rule)
+    messages, _ = script(unknown_rule=unknown_rule)
     first, second, *_ = events_in(messages, "drew")
     second["card"] = first["card"]
     place = next(n for n, message in enumerate(messages) if message.get("events") == [second])
@@ -107,8 +107,16 @@ def test_a_card_that_is_drawn_again_is_refused_at_once(unknown_rule):
         follow(messages[: place + 1])
 
 
+@pytest.mark.parametrize("client", QUICK_PLAYERS)
+def test_one_message_cannot_hold_two_games(client):
+    messages, answers = script()
+    last = [message for message in messages if "events" in message][-1]
+    last["events"].append(events_in(messages, "dealt")[0] | {"game": "another"})
+    assert "The host broke the protocol" in meet(client, messages, answers).error
+
+
 def test_a_game_under_an_unknown_rule_cannot_go_on_for_ever():
-    messages, _ = script("bot", unknown_rule=True)
+    messages, _ = script(unknown_rule=True)
     dealt = events_in(messages, "dealt")[0]
     table = next(message for message in messages if message.get("playing"))
     card = dealt["cards"][0]
@@ -133,7 +141,7 @@ def test_a_game_that_only_an_unknown_rule_allows_is_played(client):
         holder["rules"] = {"take": "most", "jokers": [2, b"\xff"]}
     for prompt in ann.all("turn"):
         prompt["legal"].append("shout")
-    outcome = meet(client, ann.heard, conversation(client)[1])
+    outcome = meet(client, ann.heard, record_answers(TABLES[0]))
     assert "protocol" not in outcome.error
     assert outcome.games_saved == (1 if client in ("line", "bot") else 0)
 
@@ -164,7 +172,7 @@ def test_the_referee_allows_every_true_game_and_prompt(seed, knows_rules):
 @pytest.mark.parametrize("legal", [["take", "take"], [], [""], ["beat 2C", "take"], ["draw"]])
 @pytest.mark.parametrize("client", ["line", "bot"])
 def test_a_prompt_with_impossible_moves_ends_in_one_line(client, legal, unknown_rule):
-    messages, answers = script(client, unknown_rule=unknown_rule)
+    messages, answers = script(unknown_rule=unknown_rule)
     place = next(n for n, message in enumerate(messages) if "take" in message.get("legal", []))
     messages[place]["legal"] = legal
     assert "impossible moves" in meet(client, messages[: place + 1], answers).error
@@ -213,7 +221,7 @@ def test_one_frame_cannot_take_much_memory(padding):
 
 def test_a_flood_before_the_table_is_given_up():
     warm_up("bot")
-    (welcome, *_), answers = script("bot")
+    (welcome, *_), answers = script()
     chat = {"type": "chat", "name": "Bob", "text": "x" * 4000}
     outcome = meet("bot", [welcome, Flood(chat)], answers)
     assert "not an NLK host" in outcome.error
@@ -221,7 +229,7 @@ def test_a_flood_before_the_table_is_given_up():
 
 def test_a_flood_of_chat_is_read_no_faster_than_it_is_shown():
     warm_up("visit")
-    (welcome, table, *game), answers = script("visit")
+    (welcome, table, *game), answers = script()
     chat = {"type": "chat", "name": "Bob", "text": "x" * 4000}
     outcome = meet("visit", [welcome, table, Flood(chat), *game], answers)
     assert outcome.most_memory_held < 2 * MIB

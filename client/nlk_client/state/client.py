@@ -169,6 +169,8 @@ class ClientState:
         if not message.replay:
             # After a power cut, the host may have fewer events than we saw.
             self._events_seen = 0
+        if Dealt in map(type, message.events[1:]):
+            raise garbled("it put a deal after other events")
         for event in message.events:
             try:
                 if isinstance(event, Dealt):
