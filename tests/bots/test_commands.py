@@ -137,3 +137,21 @@ def test_a_damaged_file_is_refused_with_the_cause(nlk, file, old, new, said):
         (ROOT / "tests/data" / file).read_text("utf-8").replace(old, new, 1), "utf-8"
     )
     assert said in nlk.fails("retry", "easy", file)
+
+
+@pytest.mark.parametrize(
+    ("source", "before", "now"),
+    [("membot.py", "Membot bot", "Membot"), ("normal", "Normal bot", "Remote normal bot")],
+)
+def test_a_default_name_is_plain_and_keeps_the_account_of_the_old_one(nlk, source, before, now):
+    (nlk.folder / "membot.py").write_text("def choose(turn):\n    return turn.legal[0]\n")
+    flags = ["--players", 4, "--bots", 3, "--data", "club"]
+    for more, name in [(["--name", before], before), ([], now)]:
+        host = nlk.host(*flags, "--fresh")
+        out = nlk.start("bot", host.address, "--bot", source, "--games", 1, *more).finish()
+        assert f"as {name}." in out
+        asked = nlk.start("standings", host.address, "--all-time", "--json").finish()
+        host.kill()
+        host.wait()
+    games = {row["name"]: row["games"] for row in json.loads(asked)["players"]}
+    assert games == {now: 2, "normal bot": 6}

@@ -96,7 +96,7 @@ def test_a_store_in_use_is_refused_and_fresh_starts_anew(nlk, tmp_path):
     host.wait()
     fresh = nlk.host("--data", "evening", "--fresh", port=host.port)
     fresh.read_until("The old store is now in")
-    fresh.read_until("Normal bot joins table main")
+    fresh.read_until("Remote normal bot joins table main")
     assert len(list(tmp_path.glob("evening/old-*/store.sqlite3"))) == 1
 
 

@@ -92,12 +92,13 @@ async def test_the_lobby_names_those_in_the_queue_who_only_need_to_get_ready(aut
             await cid.type("")
             await dot.type("")
             await trio.sleep(121)
+            assert "You no longer own the table. Cid does." in ann.shown
             while cid.model.scene.running:
                 await (cid if cid.model.scene.prompt else dot).type("")
             await cid.type("unbot", "unbot", "")
             await dot.type("")
             assert "Waiting for Ann and Bob to get ready." in cid.text.rpartition("leaves.")[2]
-            assert "Waiting for you and Bob to get ready." in ann.text.rpartition("leaves.")[2]
+            assert "Waiting for Bob and you to get ready." in ann.text.rpartition("leaves.")[2]
             assert "Waiting for Ann and you to get ready." in bob.text.rpartition("leaves.")[2]
 
 
@@ -112,6 +113,14 @@ async def test_a_player_who_lost_their_seat_while_away_is_told_on_their_return(a
             await trio.sleep(20)
             assert "You lost your seat while you were away." in ann.shown
         nursery.cancel_scope.cancel()
+
+
+async def test_a_countdown_is_not_followed_by_a_second_everybody_is_ready(autojump_clock):
+    async with two_friends(players=None) as (ann, bob):
+        await ann.type("")
+        await bob.type("")
+        await trio.sleep(4)
+        assert (ann.text.count("Everybody is ready."), "First cards" in ann.text) == (1, True)
 
 
 async def test_a_slow_pace_does_not_hide_the_warning(autojump_clock):
@@ -145,7 +154,8 @@ def test_the_screen_counts_down_over_all_else_and_one_key_keeps_the_seat(keys):
         async with on_screen(settings, clock=MockClock()) as anna:
             await anna.press(*keys)
             anna.nursery.start_soon(impatient_friend, anna.host)
-            await anna.until(lambda: f"{AT_RISK} 2:00 left. Ctrl-R: Ready" in top_line(anna))
+            warning = "you will lose your seat and the table. 2:00 left. Ctrl-R: Ready"
+            await anna.until(lambda: warning in top_line(anna))
             await anna.pass_time(1)
             await anna.until(lambda: "1:59 left." in top_line(anna))
             assert anna.app.get_widget_at(10, 0)[0] in (anna.app.table_view, anna.app.screen)

@@ -13,7 +13,7 @@ from nlk_client.connection.address import Address
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_lab.bots.loading import load_bot
 from nlk_net.bots.instance import Bot
-from nlk_net.io.bot_names import name_for
+from nlk_net.io.bot_names import account_name_for, name_at_host
 from nlk_net.protocol.requests import Join
 
 
@@ -59,11 +59,12 @@ def bot(
     async def play(loaded_bot: Bot, password: str | None) -> None:
         async with connect_with_saved_token(
             address,
-            name or name_for(source),
+            name or name_at_host(source),
             Join(table, wait=True),
             bot=True,
             password=password,
             reconnect_seconds=reconnect,
+            account_name=name or account_name_for(source),
             trace=click.echo if trace else None,
         ) as client:
             report = Report(click.echo, output_encoding(), save_games)

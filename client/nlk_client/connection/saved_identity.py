@@ -38,14 +38,19 @@ async def connect_with_saved_token(
     reconnect_seconds: float,
     via: Endpoint | None = None,
     trace: Callable[[str], object] | None = None,
+    account_name: str | None = None,
 ) -> AsyncIterator[Client]:
     """Connect as `connect` does, but as the player that this data folder and name are.
 
-    `via` is another way to reach the host that listens at `address`.
+    `via` is another way to reach the host that listens at `address`. `account_name` takes the place
+    of `name` in all that is saved, so that a name can change and its account stay.
     """
-    saved = _SavedIdentity(_by_address(address, name, bot=bot), name, place_of(join))
+    saved_as = account_name or name
+    saved = _SavedIdentity(_by_address(address, saved_as, bot=bot), saved_as, place_of(join))
     with closing(saved):
-        sign_in = SignIn(via or address, name, bot, password, saved.credentials_for, trace)
+        sign_in = SignIn(
+            via or address, name, bot, password, saved.credentials_for, trace, saved_as
+        )
         async with open_client(sign_in, join, reconnect_seconds) as client:
             yield client
 

@@ -63,11 +63,16 @@ class SignIn:
     password: str | None = field(repr=False)
     credentials_for: Callable[[str], Credentials]
     trace: Callable[[str], object] | None
+    account_name: str | None = None  # The account follows from this name, or else from `name`.
     # The ticket belongs to the latest host.
     ticket: Ticket = field(default_factory=Ticket, init=False)
     # The notice says why the player's games may not count for their account, and what to do.
     guest_notice: Phrase | None = field(default=None, init=False)
     _host_id: str | None = field(default=None, init=False)
+
+    @property
+    def _name_for_key(self) -> str:
+        return self.account_name or self.name
 
     async def perform(self) -> Admission:
         """Sign in on a new connection. Raises `ClientError` if the host does not let us in."""
@@ -118,7 +123,7 @@ class SignIn:
         account = self._account(own, challenge.host)
         proof = Prove(fingerprint=wire.fingerprint)
         if own.account_secret:
-            proof = prove(own.account_secret, self.name, challenge, wire.fingerprint)
+            proof = prove(own.account_secret, self._name_for_key, challenge, wire.fingerprint)
             proof.take_over = own.take_over
         if challenge.needs_password:
             proof.password = self.password
@@ -150,7 +155,7 @@ class SignIn:
             may_send = False
 
         if own.account_secret:
-            proof = prove(own.account_secret, self.name, challenge, wire.fingerprint)
+            proof = prove(own.account_secret, self._name_for_key, challenge, wire.fingerprint)
             welcome = await attempt.prove(wire, proof)
         else:
             wire, welcome = await attempt.enter_as_guest()
@@ -181,7 +186,7 @@ class SignIn:
 
     def _account(self, own: Credentials, host_id: str) -> str:
         if own.account_secret:
-            return account_label(own.account_secret, self.name, host_id)
+            return account_label(own.account_secret, self._name_for_key, host_id)
         return NO_ACCOUNT
 
     def _why_guest(self, own: Credentials, admission: Admission) -> Phrase | None:

@@ -20,6 +20,7 @@ from nlk_client.model.model import Model
 from nlk_client.model.moves import numbered_moves
 from nlk_client.model.scene import Banner, Panel, Question, Scene
 from nlk_client.session.searcher import SearchProgress
+from nlk_client.state.client import empty_seats
 from nlk_client.text import tables
 from nlk_client.text.decisions import describe
 from nlk_client.text.standings import table_standings
@@ -236,7 +237,9 @@ class TableView:
         if table.wait_ends_in is not None and not wait_was_told:
             show(tables.wait_ends(table.wait_ends_in))
         waiting_for = "" if table.playing else tables.waiting_for(table, self._model.state.name)
-        if waiting_for and waiting_for != self._waiting_for:
+        # The last `table` before a deal has no countdown any more, which is no news.
+        count_is_over = before is not None and before.starts_in is not None and _deals_now(table)
+        if waiting_for and waiting_for != self._waiting_for and not count_is_over:
             show(waiting_for)
         self._waiting_for = waiting_for
 
@@ -275,6 +278,12 @@ class TableView:
         if "fill" in offered:
             return prompt + "; " + tr("start: fill up with bots and play")
         return prompt
+
+
+def _deals_now(table: TableInfo) -> bool:
+    if table.starts_in is not None or table.paused_by is not None or table.awaited:
+        return False
+    return not empty_seats(table) and all(player.ready for player in table.players)
 
 
 def _is_same(banner: Banner, other: Banner | None) -> bool:

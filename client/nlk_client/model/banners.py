@@ -35,7 +35,11 @@ def banner_for(session: Session, scene: Scene, *, lost_seat_unseen: bool) -> Ban
         return None
     ready = Button(tr("Ready"), "ready", key=BANNER_KEY, kind="primary")
     if table.seat is not None and table.wait_ends_in is not None:
-        return Banner(tr("Get ready, or you will lose your seat."), ready, scene.deadline)
+        if state.is_owner:
+            text = tr("Get ready, or you will lose your seat and the table.")
+        else:
+            text = tr("Get ready, or you will lose your seat.")
+        return Banner(text, ready, scene.deadline)
     if lost_seat_unseen:
         return Banner(tr("You have lost your seat. Get ready to have one again."), ready)
     return None

@@ -192,6 +192,8 @@ def _ownership(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
     if new.owner != old.owner:
         if new.owner == own_name:
             news.append(later("You now own the table."))
+        elif old.owner == own_name and new.owner is not None:
+            news.append(later("You no longer own the table. {name} does.", name=new.owner))
         elif new.owner is not None:
             news.append(later("{name} now owns the table.", name=new.owner))
     if old.paused_by is not None and new.paused_by is None:

@@ -162,12 +162,12 @@ def waiting_for(table: TableInfo, own_name: str) -> str:
 
 
 def _names_of_unready(table: TableInfo, own_name: str) -> list[str]:
-    names = []
-    for seat, player in enumerate(table.players):
-        if not player.ready:
-            names.append(tr("you") if seat == table.seat else player.name)
-    for name in table.awaited:
-        names.append(tr("you") if name == own_name else name)
+    """The reader comes last, as "you"."""
+    unready = [player.name for player in table.players if not player.ready]
+    unready += table.awaited
+    names = [name for name in unready if name != own_name]
+    if own_name in unready:
+        names.append(tr("you"))
     return names
 
 
