@@ -1,5 +1,6 @@
 """Many tables on the real lobby, outbox and store, over a network that misbehaves.
 
+People pause their tables, and share them with programs that are always ready.
 One seed decides everything. `python -m tests.simulation.world SEEDS STEPS` runs it for long.
 """
 
@@ -10,6 +11,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 from unittest.mock import patch
 
 import msgpack
@@ -24,9 +26,19 @@ from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits, Settings
 from nlk_server.store.store import locked_store
 from nlk_server.transport.outbox import Outbox
+from tests.simulation.promises import Promises
 from tests.support.rig import frame
 
-TABLES = ["main", *(f"t{number}" for number in range(5))]
+
+class Crowd(NamedTuple):
+    tables: list[str]
+    people: int
+    programs: int
+
+
+MANY = Crowd(["main", *(f"t{number}" for number in range(5))], people=18, programs=8)
+# These play more games at each table, and are more often left alone with the programs.
+FEW = Crowd(["t0", "t1", "t2"], people=7, programs=4)
 
 
 class Cable(Link):
@@ -39,19 +51,22 @@ class Cable(Link):
         self.up, self.down = bytearray(), bytearray()
         self.at_host, self.at_client = FrameReader(2**14), FrameReader(2**20)
         self.announcing = Follower(world)
+        self.promises = Promises(world, self)
 
     def send(self, data):
         if not self.closed:
             if not self.queued:
                 self.world.outbox.add(self)
-            self.queued.append(data)
+            message = msgpack.unpackb(data[4:])
+            self.promises.check(message)
+            self.queued.append((data, message))
 
     def close(self):
         self.closed = True
 
     def flush(self):
-        for data in self.queued:
-            self.announcing.hear(msgpack.unpackb(data[4:]))
+        for data, message in self.queued:
+            self.announcing.hear(message)
             self.down += data
         self.queued.clear()
 
@@ -84,11 +99,26 @@ class Follower:
 
 
 class Person:
+    bot = False
+    eagerness = 0.9  # the chance that they get ready at a `table` message
+    break_ends_at = 0  # Until then they neither get ready nor connect again.
+    hangs_up = False  # in this break
+    moves_from = 0  # Before then they answer no prompt.
+    last_interval = None
+
     def __init__(self, world, name):
         self.world, self.random, self.name = world, world.random, name
         self.token = self.cable = self.prompt = None
         self.source = self.random.choice(["loopback", "192.0.2.1"])
         self.sent, self.has_moved = [], False
+
+    @property
+    def on_a_break(self):
+        return self.world.real < self.break_ends_at
+
+    def take_a_break(self):
+        self.break_ends_at = self.world.real + self.random.choice([5, 40, 150])
+        self.hangs_up = self.random.random() < 0.4
 
     def connect(self):
         self.cable, self.follower, self.prompt = (
@@ -97,7 +127,7 @@ class Person:
             None,
         )
         self.world.cables.append(self.cable)
-        self.say("hello", protocol=1, name=self.name, token=self.token)
+        self.say("hello", protocol=1, name=self.name, bot=self.bot, token=self.token)
 
     def say(self, kind, **fields):
         self.cable.up += frame({"type": kind, **fields})
@@ -106,7 +136,14 @@ class Person:
         pick = self.random.choice
         rules = {name: pick(values) for name, values in OPTIONS.items()}
         watch = self.random.random() < 0.1
-        self.say("join", table=pick(TABLES), players=pick([0, 4, 5, 9]), rules=rules, watch=watch)
+        shape = {"players": pick([0, 4, 5, 9]), "rules": rules, "match": pick([0, 3])}
+        self.say(
+            "join",
+            table=pick(self.world.crowd.tables),
+            watch=watch,
+            wait=pick([False, True]),
+            **shape,
+        )
         self.sent.clear()
 
     def hear(self, message):
@@ -119,40 +156,86 @@ class Person:
             case {"type": "left"} | {"code": "table_full", "re": "join"}:
                 self.join()
             case {"type": "table", "playing": False, "seat": seat, "players": players}:
-                if not players[seat]["ready"] and self.random.random() < 0.9:
+                self.use_the_interval(message)
+                is_eager = not self.on_a_break and self.random.random() < self.eagerness
+                if is_eager and not players[seat]["ready"]:
                     self.say("ready")
                 if len(players) < message.get("size", 4) and self.random.random() < 0.5:
                     self.say("add_bot", level=self.random.choice(["easy", "normal"]))
             case {"type": "turn"}:
                 self.prompt = message
+                if not self.bot and self.random.random() < 0.004:
+                    self.say("pause", seconds=25)
+                    self.moves_from = self.world.real + 26
             case {"code": "bad_token"}:
                 assert not self.has_moved, "a player was forgotten"
                 self.token = self.cable = None
             case {"type": "error", "code": code}:
-                expected = ("stale_turn", "timeout", "bad_message", "table_full")
+                expected = ("stale_turn", "timeout", "bad_message", "table_full", "not_owner")
                 assert code in expected, message
                 self.world.counts[code] += 1
 
+    def use_the_interval(self, table):
+        """Do what people do between games: hurry the others, pause, take a break or leave."""
+        waits = any(seat["connected"] and not seat["ready"] for seat in table["players"])
+        if waits and table.get("owner") == self.name and self.random.random() < 0.2:
+            self.say("start", warn=True)
+        if table["commitment"] == self.last_interval:
+            return
+        self.last_interval = table["commitment"]
+        if table.get("owner") == self.name and self.random.random() < 0.7:
+            self.manage()
+        elif self.random.random() < 0.4:
+            self.take_a_break()
+        if self.random.random() < 0.15:
+            self.say("leave")
+
+    def manage(self):
+        """Ask for what only the owner may, as a client for people does."""
+        pause = {"seconds": self.random.choice([2, 10, 45])}
+        requests = [("pause", pause), ("unpause", {}), ("start", {"warn": True})]
+        kind, fields = self.random.choice(requests)
+        self.say(kind, **fields)
+
     def answer(self):
-        if prompt := self.prompt:
+        if (prompt := self.prompt) and self.world.real >= self.moves_from:
             self.prompt = None
             self.sent.append({"turn": prompt["turn"], "move": self.random.choice(prompt["legal"])})
             self.say("move", **self.sent[-1])
 
 
+class Program(Person):
+    bot = True
+    eagerness = 1
+
+    def manage(self):
+        """A program leaves its table as it is."""
+
+    def use_the_interval(self, table):
+        """A program only gets ready."""
+
+    def take_a_break(self):
+        """A program needs none."""
+
+
 class World:
-    def __init__(self, seed, folder):
-        self.random, self.folder = Random(seed), folder
+    def __init__(self, seed, folder, crowd):
+        self.random, self.folder, self.crowd = Random(seed), folder, crowd
         self.settings = Settings(
             players=4, bots=1, seed=str(seed), turn_seconds=20, limits=Limits(tables=24)
         )
         self.real = self.date = 0.0  # the machine's clock, and its calendar
         self.visitors = 0
+        self.stalls = []  # when each ended, and its length
         self.counts = Counter()
         self.announced = {}  # by game: the events that have left the host
         self.deals = {}  # by game: as last committed
         self.played, self.uncommitted = set(), set()
-        self.people = [Person(self, f"p{number}") for number in range(24)]
+        # These are the moves that were sent in a pause, by game and by their place in it.
+        self.held, self.held_uncommitted = {}, {}
+        self.pauses = {}  # by table: who had paused it at the last commit, and until which date
+        self.people = [Person(self, f"p{number}") for number in range(crowd.people)]
+        self.people += [Program(self, f"bot{number}") for number in range(crowd.programs)]
         self.host, self.lobby = ExitStack(), None
         self.start_host()
 
@@ -171,6 +254,7 @@ class World:
         self.lobby.open(self.now)
         self.outbox, self.cables = Outbox(self.commit, lambda: None), []
         self.uncommitted.clear()
+        self.held_uncommitted.clear()
         for person in self.people:
             person.cable = None
 
@@ -178,11 +262,18 @@ class World:
         tables = [t for name, t in self.lobby.tables.by_name.items() if not name.startswith("junk")]
         return {deal.setup.game: deal for table in tables if (deal := table.deals.last)}
 
+    def running_pauses(self):
+        tables = [table for table in self.lobby.tables.by_name.values() if table.pause.is_on]
+        return {t.name: (t.pause.by, self.date + t.pause.ends_at - self.now) for t in tables}
+
     def commit(self):
         self.store.commit(self.lobby, self.now)
         self.played |= self.uncommitted
         self.uncommitted.clear()
+        self.held |= self.held_uncommitted
+        self.held_uncommitted.clear()
         self.deals |= self.latest_deals()
+        self.pauses = self.running_pauses()
         for person in self.people:
             player = person.cable and person.cable.player
             if player and player.moves:
@@ -202,6 +293,15 @@ class World:
             else:
                 assert self.has_ended(game), "an announced game was lost"
         self.deals |= restored
+        pauses = self.running_pauses()
+        # The store notes the date once a minute, so it may take a recent stall for downtime.
+        slack = 1 + sum(length for end, length in self.stalls if end > self.real - 61)
+        for name, (by, until) in self.pauses.items():
+            if until > self.date + slack:
+                assert name in pauses, "a restart ended a pause"
+                assert pauses[name][0] == by
+                assert pauses[name][1] > until - slack, "a restart ended a pause"
+                self.counts["restarts in pauses"] += 1
 
     def has_ended(self, game):
         # A game's end may have had no audience, or may have come in the same commit as its deal.
@@ -224,6 +324,8 @@ class World:
         request, table = msgpack.unpackb(body), cable.player and self.lobby.tables.of(cable.player)
         deal = table and table.deal
         before = deal and len(deal.moves)
+        if request["type"] == "move" and deal and table.pause.is_on:
+            self.expect_move_after_pause(table, cable.player, request)
         if not self.lobby.receive_if_quick(cable, body, self.now):
             self.lobby.receive(cable, body, self.now)
         if request["type"] == "move" and deal and len(deal.moves) != before:
@@ -232,6 +334,21 @@ class World:
             assert move not in self.uncommitted, "a move was played twice"
             self.uncommitted.add(move)
             self.counts["moves"] += 1
+
+    def expect_move_after_pause(self, table, player, request):
+        """The first legal answer to the open prompt must become the game's next move."""
+        deal = table.deal
+        if table.seating.seat_of(player) != deal.game.to_move or request["turn"] != deal.turn:
+            return
+        place = (deal.setup.game, len(deal.moves))
+        if request["move"] in deal.game.legal_moves and place not in self.held:
+            self.held_uncommitted.setdefault(place, request["move"])
+
+    def check_held_moves(self):
+        for (game, number), move in self.held.items():
+            moves = self.deals[game].moves
+            assert number >= len(moves) or moves[number] == move, "a pause lost a move"
+        self.counts["moves in pauses"] += len(self.held)
 
     def pass_time(self, seconds):
         while seconds > 0:
@@ -259,6 +376,7 @@ class World:
         self.real, self.date = self.real + seconds, self.date + seconds
         self.lobby.tick(self.now)
         self.lobby.expire(self.now)
+        self.stalls.append((self.real, seconds))
         assert self.progress() == before, "a stall cost somebody a move"
         self.outbox.flush()  # as the sweep does; a kill before it would make the stall downtime
         self.counts["stalls"] += 1
@@ -296,7 +414,7 @@ class World:
             requests += [
                 {
                     "type": "join",
-                    "table": self.random.choice(TABLES),
+                    "table": self.random.choice(self.crowd.tables),
                     "watch": self.random.random() < 0.5,
                 }
             ]
@@ -325,20 +443,30 @@ class World:
         elif chance > 0.985:
             self.visit()
         elif person.cable is None:
-            if chance < 0.2:
+            if chance < 0.2 and not person.on_a_break:
                 person.connect()
+        elif chance < 0.02 and person.on_a_break and person.hangs_up:
+            person.cable.close()
+            person.cable = None
         elif chance < 0.006:
             if chance < 0.004:  # otherwise the link dies without the host noticing
                 person.cable.close()
             person.cable = None
             self.counts["drops"] += 1
+            if self.random.random() < 0.2:
+                person.take_a_break()
         elif chance < 0.03 and person.sent:
             person.say("move", **self.random.choice([person.sent[-1], *person.sent[-20:]]))
             self.counts["repeated or late moves"] += 1
         elif chance < 0.031:
             person.say(self.random.choice(["leave", "unready", "remove_bot"]))
         elif chance < 0.04:
-            person.say("ready")
+            if not person.on_a_break:
+                person.say("ready")
+        elif chance < 0.048:
+            person.manage()
+        elif chance < 0.05:
+            person.take_a_break()
         else:
             person.answer()
             self.carry(person, split=chance > 0.8)
@@ -364,12 +492,13 @@ class World:
         raise AssertionError("a game never ended")
 
 
-def simulate(seed, steps, folder):
-    world = World(seed, folder)
+def simulate(seed, steps, folder, crowd=MANY):
+    world = World(seed, folder, crowd)
     with world.host, patch.multiple(roster, SEATLESS_KEPT=30, _PURGE_EVERY=5):
         for _ in range(steps):
             world.step()
         world.calm_down()
+        world.check_held_moves()
     return world.counts
 
 
@@ -378,5 +507,6 @@ if __name__ == "__main__":
     total = Counter()
     for seed in range(int(sys.argv[1])):
         with tempfile.TemporaryDirectory() as folder:
-            total += simulate(seed, int(sys.argv[2]), Path(folder))
+            crowd = FEW if seed % 2 else MANY
+            total += simulate(seed, int(sys.argv[2]), Path(folder), crowd)
         print(f"seed {seed}: {dict(total)}", flush=True)
