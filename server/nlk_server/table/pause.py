@@ -11,16 +11,13 @@ from nlk_server.table.records import PauseRecord
 
 
 class Pause:
-    __slots__ = ("_began_at", "by", "ends_at")
+    __slots__ = ("_began_at", "by", "ends_at", "is_on")
 
     def __init__(self) -> None:
+        self.is_on = False
         self.by: str | None = None  # Whoever paused is named here. It is None with no pause.
         self.ends_at = math.inf
         self._began_at = math.inf
-
-    @property
-    def is_on(self) -> bool:
-        return self.by is not None
 
     def table_time(self, now: float) -> float:
         """Return the time that the table's clocks show."""
@@ -28,6 +25,7 @@ class Pause:
 
     def begin(self, by: str, seconds: float, now: float) -> None:
         """Begin a pause, or give the one that is on a new end."""
+        self.is_on = True
         self.by = by
         self.ends_at = now + seconds
         self._began_at = self.table_time(now)
@@ -35,6 +33,7 @@ class Pause:
     def end(self, now: float) -> float:
         """End the pause, and return how many seconds it has lasted."""
         seconds = now - self.table_time(now)
+        self.is_on = False
         self.by = None
         self.ends_at = math.inf
         self._began_at = math.inf

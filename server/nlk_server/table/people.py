@@ -18,15 +18,25 @@ from nlk_server.table.seating import Seating
 def deciders(seating: Seating, scoreboard: Scoreboard) -> list[Player]:
     """Return the people of whom one must be ready. At a table of bots alone there are none."""
     people = seating.people()
+    if scoreboard.match is not None:
+        people = _people_of_match(seating, scoreboard, people)
+    return [player for player in people if player.seated] or people
+
+
+def _people_of_match(
+    seating: Seating, scoreboard: Scoreboard, people: list[Player]
+) -> list[Player]:
+    """Return those of the table's people who are of its match, or else the next in line."""
     if not people:
         absent = [player for player in seating.absent if player.status is Status.ABSENT]
         return sorted(scoreboard.people_among(absent), key=lambda player: player.name)
-    people = scoreboard.people_among(people) or people
-    return [player for player in people if player.seated] or people
+    return scoreboard.people_among(people) or people
 
 
 def awaited_names(seating: Seating, scoreboard: Scoreboard) -> tuple[str, ...]:
     """Return the names of those without a seat whose `ready` would bring the next deal nearer."""
+    if not seating.unseated and not seating.absent:
+        return ()
     awaited = []
     people = deciders(seating, scoreboard)
     if not any(player.ready for player in people):

@@ -175,7 +175,11 @@ class Seating:
 
     def people(self) -> list[Player]:
         """Return the people who are seated or in the queue, whether they are connected or not."""
-        return [player for player in self.clients() if not player.bot and not player.watching]
+        people = [seat.player for seat in self.seats if not seat.player.bot and not seat.left]
+        for player in self.unseated:
+            if not player.bot and not player.watching:
+                people.append(player)
+        return people
 
     def clients(self) -> Iterator[Player]:
         """Yield everybody who has a place at the table, but for the house bots."""

@@ -322,6 +322,8 @@ class Table:
                 if not self.stands_still:
                     self._play_held_move(now)
                     self._play_overdue_moves(now)
+                    if not self.deal:
+                        self._note_attendance(now)  # Between games the queue counts too.
             while not self.deal and self._prepare(now):
                 self._start(now)
                 self._play_overdue_moves(now)
@@ -345,10 +347,14 @@ class Table:
             self.unattended_since = None
         elif self.unattended_since is None:
             self.unattended_since = now
-        self.stands_still = self.unattended or self.pause.is_on
+        self.stands_still = self.unattended_since is not None or self.pause.is_on
 
     def _nobody_attends(self) -> bool:
         """Return whether the table has players, and none of those who count is connected."""
+        if self.scoreboard.match is None:
+            for seat in self.seating.seats:
+                if seat.attended:
+                    return False  # This is the usual case, and it is worth a short cut.
         players = self.seating.seated_clients()
         # The queue counts only between games, so that a stranger cannot make a game go on.
         if self.deal is None:
@@ -384,7 +390,6 @@ class Table:
             self.seating.reconfigure(config)
             if config.match != self.scoreboard.match:
                 self.scoreboard.start(config.match)
-        self._note_attendance(now)  # A game may just have ended, after which the queue counts.
         if self.pause.is_on:
             self.seating.settle(replace_the_away=False)
             self._announce(now)
