@@ -411,7 +411,9 @@ async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
             await anna.see(shown)
         await anna.until(lambda: {"type": "left", "table": "main", "reason": "kicked"} in heard)
         await anna.press("g")
-        await anna.until(lambda: anna.scene.running)
+        await anna.until(lambda: anna.scene.table.wait_ends_in == 15)
+        while not anna.scene.running:
+            await anna.pass_time(0.1)  # The host would take a long jump for a stall.
         assert anna.scene.table.queue == ("Cid",)
 
 

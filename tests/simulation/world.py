@@ -59,6 +59,10 @@ class Cable(Link):
                 self.world.outbox.add(self)
             message = msgpack.unpackb(data[4:])
             self.promises.check(message)
+            if message["type"] == "events":
+                # A game may be dealt and its table closed between two commits.
+                deal = self.world.lobby.tables.of(self.player).deals.last
+                self.world.deals.setdefault(deal.setup.game, deal)
             self.queued.append((data, message))
 
     def close(self):
