@@ -157,7 +157,7 @@ class ChatLine(msgspec.Struct, frozen=True):
 
 
 class RecentChat(Message):
-    """This is no `chat` with a flag, which a client that does not know the flag would repeat."""
+    """The latest lines of chat. A type of its own keeps older clients from showing them as new."""
 
     lines: tuple[ChatLine, ...]
 

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 import pexpect
+import psutil
 import pyte
 import pytest
 
@@ -233,6 +234,9 @@ def test_ctrl_z_suspends_and_fg_resumes(nlk, client, monkeypatch):
     ann.wait_for(lambda: "Enter: " in ann.raw)
     ann.child.send("\r")
     ann.see("You are ready")
+    # The client is the shell's child, so ending the shell might leave it running.
+    (job,) = psutil.Process(ann.child.pid).children()
+    job.kill()
 
 
 @pytest.mark.parametrize("client", [[], ["--plain"]])
