@@ -92,6 +92,25 @@ def test_an_account_and_its_name_last_through_a_week_and_a_fresh_start(start):
     assert (standings(rig)["Ann"]["games"], standings(rig, all_time=True)["Ann"]["games"]) == (1, 3)
 
 
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_missed_result_has_its_deal_only_if_the_player_never_moved(start, moved):
+    """Otherwise another data folder would save a game that was played elsewhere."""
+    rig = start(bots=2)
+    ann, bob = member(rig, "Ann"), member(rig, "Bob")
+    for request in ("join", "ready"):
+        ann.say(request)
+        bob.say(request)
+    rig.play(until=lambda: ann.prompt)
+    if moved:
+        ann.move()
+    ann.say("leave")
+    ann.drop()
+    rig.play()
+    (result,) = member(rig, "Ann").last("welcome")["results"]
+    assert result["game"] == bob.events("dealt")[0]["game"]
+    assert ("dealt" in result) != moved
+
+
 def test_fresh_ends_the_evening_at_once(start):
     rig = start()
     play(rig, rig.hello("Guest"))

@@ -144,7 +144,8 @@ class Accounts:
             if player.bot or account is None:
                 continue
             result = GameResult(dealt.game, seat, ended.reason, ended.loser)
-            if player.link is None or player.table != table or player.watching:
+            is_away = player.link is None or player.table != table or player.watching
+            if is_away and player.last_moved_in != dealt.game:
                 result = replace(result, table=table, dealt=dealt)
             earlier = list(account.results[1 - RESULTS_TOLD :])
             if earlier and earlier[-1].dealt:

@@ -96,6 +96,7 @@ class Player:
     source: str = LOOPBACK  # They last came from this address.
     rate_limit: RateLimit | None = None  # It is kept, so that connecting again does not refill it.
     moves: int = 0  # Up to `MOVES_COUNTED` are counted, to tell a player from a visitor.
+    last_moved_in: str = ""  # Their client has surely heard the deal of the game with this id.
 
     table: str | None = None
     status: Status = Status.NO_TABLE

@@ -243,6 +243,7 @@ class Table:
         # Clients make forced moves themselves, so those are no sign that the player is there.
         if len(legal) > 1:
             seat.timeouts = 0
+        player.last_moved_in = deal.setup.game
         if player.moves < MOVES_COUNTED:
             player.moves += 1
             if player.moves in (1, MOVES_COUNTED):
