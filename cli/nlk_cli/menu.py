@@ -46,7 +46,8 @@ def choose_host(recent: list[RecentHost]) -> "nlk_client.Address":
     text = ""
     if recent:
         choices = [(host.address, _host_label(host)) for host in recent]
-        text = _choose(tr("Which host?"), [*choices, ("", tr("Another address"))])
+        question = tr("Which host? To play as somebody else, use `nlk join --name NAME`.")
+        text = _choose(question, [*choices, ("", tr("Another address"))])
     while True:
         if not text:
             text = click.prompt(tr("The address that the host printed"))

@@ -14,7 +14,7 @@ from nlk_cli.output import output_encoding, output_style, show_lines
 from nlk_cli.running import run, run_client, until_interrupted
 from nlk_client.coach.board import Stop
 from nlk_client.connection.client import Client
-from nlk_client.i18n import current_translator
+from nlk_client.i18n import current_translator, tr
 from nlk_client.line.client import LineClient
 from nlk_client.line.coach import LineCoach
 from nlk_client.line.console import Console, StreamConsole
@@ -76,6 +76,17 @@ class Presentation:
                 table = session.state.table
                 if table and table.standings and not config.guided:
                     show_lines(table_standings(table, output_style()))
+            show_lines(_way_back(session))
+
+
+def _way_back(session: Session) -> list[str]:
+    """Return what to tell somebody who has left while they still hold cards."""
+    game, config = session.state.game, session.config
+    if config.alone or config.hosting or game is None or game.seat is None:
+        return []
+    if game.ended or game.seat in game.out:
+        return []
+    return [tr("A bot plays your seat. Join again before the game ends to take it back.")]
 
 
 def coach_on_screen(work: CoachWork, pace: float) -> str:

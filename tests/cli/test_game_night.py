@@ -85,6 +85,16 @@ def test_host_play_owns_main_warns_before_it_stops_and_keeps_the_seat(nlk):
     nlk.start(*command).read_until("You are back where you were")
 
 
+def test_whoever_quits_in_a_game_is_told_the_way_back_and_what_stats_lacks(nlk):
+    host = nlk.host("--players", 4, "--bots", 3, "--seed", 1, "--turn-seconds", 0)
+    ann = nlk.start("join", host.address, "--name", "Ann", "--pace", 0, typing="\n")
+    ann.read_until("Your move")
+    ann.type("quit\n")
+    assert "Join again before the game ends" in ann.finish()
+    stats = nlk.start("stats").finish()
+    assert stats.startswith("1 game has no result yet")
+
+
 def test_in_a_pipe_nlk_alone_is_the_help(nlk):
     assert nlk.start().finish().startswith("Usage: nlk")
 

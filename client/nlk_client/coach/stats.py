@@ -156,7 +156,7 @@ def _next_level(latest: Group) -> str:
 
 def stats_lines(stats: Stats, style: Style) -> list[str]:
     if not stats.games:
-        return [tr("No games yet. Try `nlk play`."), *_without_result_lines(stats)]
+        return _without_result_lines(stats) or [tr("No games yet. Try `nlk play`.")]
     lines = [*_group_lines(stats.groups, style), *_without_result_lines(stats), ""]
     lines += _trend_lines(stats.trend, style)
     if stats.mistakes_per_game is None:

@@ -88,7 +88,9 @@ def skip(model: Model, _command: Command) -> None:
 
 def quit_session(model: Model, _command: Command) -> None:
     if model.session.config.hosting and model.last_action != "quit":
-        raise Refused(later("Leaving stops the host for everybody. Quit again to do so."))
+        raise Refused(
+            later("Leaving stops the host until you run its command again. Quit again to do so.")
+        )
     model.leave()
 
 
