@@ -412,3 +412,22 @@ def test_a_replay_gives_ones_seat_though_it_was_lost_before_a_restart(start):
     rig.wait(60)
     bob = start().resume(bob)
     assert (bob.table["seat"], bob.last("events")["seat"]) == (3, 1)
+
+
+async def test_a_snapshot_is_a_whole_store_with_all_that_was_committed(start, tmp_path_factory):
+    rig = start(bots=3)
+    ann = rig.join("Ann", ready=True)
+    rig.play()
+    rig.store.due_checkpoint(60)()
+    ann.say("ready")
+    rig.play()
+    ann.say("ready")
+    ann.move()
+    folder = tmp_path_factory.mktemp("copy")
+    await rig.store.snapshot(folder / STORE_FILE)
+    assert list(contents(folder)) == [STORE_FILE]
+    with pytest.raises(StoreError, match="exists"):
+        await rig.store.snapshot(folder / STORE_FILE)
+    with locked_store(folder, lambda: DATE) as copy:
+        assert Rig(copy, players=4, bots=3).resume(ann).prompt == ann.prompt
+        assert copy.status().games == rig.store.status().games == 2

@@ -110,6 +110,13 @@ def write(db: sqlite3.Connection, changes: Changes) -> None:
     db.execute("UPDATE checkpoint SET number = ?", [changes.number])
 
 
+def count_results(db: sqlite3.Connection) -> tuple[int, int]:
+    """Return how many finished games are stored, and how many have been dropped."""
+    (first,) = db.execute("SELECT coalesce(min(id), 1) FROM results").fetchone()
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()
+    return last - first + 1, first - 1
+
+
 def trim(db: sqlite3.Connection, most_bytes: int) -> None:
     """Drop the oldest results until the database is within this size. Their room is used again."""
     delete_oldest = "DELETE FROM results WHERE id IN (SELECT id FROM results ORDER BY id LIMIT 20)"

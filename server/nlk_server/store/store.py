@@ -15,6 +15,7 @@ from pathlib import Path
 
 import filelock
 import msgspec
+import trio
 
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import STORE_MIB
@@ -37,6 +38,16 @@ class StoreError(Exception):
     """The store cannot be used. The message says what is wrong, and what to do."""
 
 
+class StoreStatus(msgspec.Struct, frozen=True):
+    """What an operator wants to know of a running store."""
+
+    size: int  # The store's files take so many bytes on the disk.
+    checkpoint_date: float  # It is in seconds by the calendar. The start counts as a checkpoint.
+    games: int  # So many finished games are stored.
+    dropped_games: int  # So many have ever been dropped to make room.
+    trouble: str | None  # It is a sentence, or None if all is well.
+
+
 class Store:
     """The store in a locked folder, which `locked_store` makes.
 
@@ -52,6 +63,9 @@ class Store:
         self._logs: list[ChangeLog] = []  # Commits go to the first.
         self._changes = Changes(0)  # They have come since the last checkpoint.
         self._checkpoint_at = 0.0
+        self._checkpoint_date = 0.0
+        self._games = 0  # It counts the finished games, also those that are only in the logs.
+        self._dropped_games = 0
         self._failed = False  # A checkpoint did not finish, so the logs must be kept.
         # The host's record was last committed in this state.
         self._host = HostRecord(alive_at=0, turns_used=0)
@@ -92,11 +106,38 @@ class Store:
             self._db.commit()
             self._db.execute("PRAGMA journal_mode = DELETE").fetchall()
             database.shrink(self._db)
+            self._games, self._dropped_games = database.count_results(self._db)
             for name in change_log.NAMES:
                 log = ChangeLog(self.folder / name)
                 self._logs.append(log)
                 log.empty()
         self._checkpoint_at = now + CHECKPOINT_SECONDS
+        self._checkpoint_date = self._calendar()
+
+    def status(self) -> StoreStatus:
+        """Describe a loaded store. This does not wait for the disk."""
+        size = 0
+        for file in self.files():
+            with suppress(FileNotFoundError):  # SQLite's journal comes and goes.
+                size += file.stat().st_size
+        return StoreStatus(
+            size=size,
+            checkpoint_date=self._checkpoint_date,
+            games=self._games + len(self._changes.results),
+            dropped_games=self._dropped_games,
+            trouble=None,
+        )
+
+    async def snapshot(self, path: Path) -> None:
+        """Write all that is committed to one SQLite file, which only its owner can read.
+
+        The games go on meanwhile. The file is a whole store by itself, and there must be none at
+        this path yet. Raises `StoreError`, and then leaves no file.
+        """
+        try:
+            await trio.to_thread.run_sync(write_snapshot, self.folder, path)
+        except (sqlite3.Error, OSError, ValueError, msgspec.MsgspecError) as error:
+            raise StoreError(f"Cannot copy the store to {path}: {error}.") from None
 
     def commit(self, lobby: Lobby, now: float) -> None:
         """Write what the lobby's journal has noted.
@@ -178,6 +219,8 @@ class Store:
                 database.write(self._db, changes)
                 database.trim(self._db, self._most_bytes)
             log.empty()
+            self._games, self._dropped_games = database.count_results(self._db)
+        self._checkpoint_date = self._calendar()
         self._failed = False
 
     def _try_on_a_copy(self, lobby: Lobby, now: float) -> None:
@@ -239,6 +282,25 @@ class Store:
             yield
         except (sqlite3.Error, OSError) as error:
             raise _cannot_write(self.folder, error) from None
+
+
+def write_snapshot(folder: Path, path: Path) -> None:
+    """Copy the store in this folder to a new file, whether its host is running or not."""
+    # The logs are read first. What a checkpoint takes from them meanwhile is then in the database.
+    commits = change_log.read_commits(folder)
+    path.touch(mode=0o600, exist_ok=False)
+    try:
+        uri = f"{(folder / STORE_FILE).absolute().as_uri()}?mode=rw"
+        with (
+            closing(sqlite3.connect(uri, uri=True, timeout=60)) as source,
+            closing(sqlite3.connect(path)) as copy,
+        ):
+            source.backup(copy)
+        with closing(database.connect(path)) as copy, copy:
+            database.write(copy, change_log.changes_after(database.last_commit(copy), commits))
+    except BaseException:
+        path.unlink()
+        raise
 
 
 @contextmanager
