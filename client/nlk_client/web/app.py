@@ -77,10 +77,17 @@ class Routes:
                 Route("/enter", self._post(self._enter), methods=["POST"]),
                 Route("/forget", self._post(self._forget), methods=["POST"]),
                 WebSocketRoute("/ws", self._socket),
+                Route("/health", self._health),
                 Route("/", self._file),
                 Route("/{name}", self._file),
             ]
         )
+
+    async def _health(self, _request: Request) -> Response:
+        headers = {"Cache-Control": "no-store"}
+        if await self._gateway.host_check.host_answers():
+            return PlainTextResponse("ok\n", 200, headers)
+        return PlainTextResponse("The host does not answer.\n", 503, headers)
 
     async def _file(self, request: Request) -> Response:
         name = request.path_params.get("name", "index.html")

@@ -24,6 +24,7 @@ from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.searcher import ProcessSearcher
 from nlk_client.session.session import Session, open_session
 from nlk_client.web.cookie import Identity
+from nlk_client.web.health import HostCheck
 from nlk_client.web.messages import Entry, Failure, PageSettings
 from nlk_client.web.visit import Visit
 from nlk_client.web.words import failure
@@ -71,6 +72,7 @@ class Admitted:
 class Gateway:
     def __init__(self, host: Endpoint, key: str | None, nursery: trio.Nursery) -> None:
         self.admitted: dict[str, Admitted] = {}  # The keys are the visitors' secrets.
+        self.host_check = HostCheck(host)
         self._host = host
         self._key = key
         self._nursery = nursery
