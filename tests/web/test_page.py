@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from nlk_net.bots import analyse
 from nlk_net.game import Game
-from tests.support.browser import Visitor, chromium, chromium_path
+from tests.support.browser import PHONE, Visitor, chromium, chromium_path
 from tests.support.processes import ENTERS
 
 pytestmark = pytest.mark.skipif(
@@ -143,6 +143,18 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
     expect(nine).to_be_focused()
 
 
+def covered(page, selector):
+    """Return the elements that match and are covered, too narrow or off the screen."""
+    return page.eval_on_selector_all(
+        selector,
+        """all => all.filter(element => {
+            const {x, y, width, height} = element.getBoundingClientRect();
+            const found = document.elementFromPoint(x + width / 2, y + height / 2);
+            return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
+        }).map(element => element.outerHTML.slice(0, 100))""",
+    )
+
+
 def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
     host = nlk.host("--web", "--players", 9, "--bots", 8, "--seed", "g1")
     ann = visit(host.url, locale="uk-UA").enter("Олександра")
@@ -153,15 +165,8 @@ def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
     for width, height in [(360, 640), (640, 360)]:
         ann.page.set_viewport_size({"width": width, "height": height})
         ann.settle()
-        covered = ann.page.eval_on_selector_all(
-            ".seat .pile, [data-move], [data-action], .pair .card:last-child",
-            """all => all.filter(element => {
-                const {x, y, width, height} = element.getBoundingClientRect();
-                const found = document.elementFromPoint(x + width / 2, y + height / 2);
-                return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
-            }).map(element => element.outerHTML.slice(0, 100))""",
-        )
-        assert (covered, ann.page.locator(".held-card").count()) == ([], 40)
+        needed = ".seat .pile, [data-move], [data-action], .pair .card:last-child"
+        assert (covered(ann.page, needed), ann.page.locator(".held-card").count()) == ([], 40)
         assert ann.page.evaluate("document.documentElement.scrollWidth") == width
 
 
@@ -258,15 +263,23 @@ def test_a_warning_and_a_pause_are_in_front_of_a_dialog_and_the_chat(nlk, visit)
     ann = visit(host.url).enter("Ann")
     bob = nlk.start("join", host.address, "--name", "Bob", "--pace", 0)
     bob.read_until("Waiting for")
-    ann.open_dialog("ask_to_pause")
+    ann.open_dialog("owner")
+    ann.tap("ask_to_pause")
     ann.tap("pause", "30")
     bob.read_until("Ann has paused the table. 30:00 left.")
+    ann.see("You have paused the table.")
+    for width, height in [(640, 360), (1280, 720), PHONE]:
+        ann.page.set_viewport_size({"width": width, "height": height})
+        ann.settle()
+        assert covered(ann.page, ".seat .avatar, .seat .name, #banner button") == []
     ann.page.click("#open-chat")
     expect(ann.page.locator("#chat-banner [role=timer]")).to_contain_text("29:")
     bob.type("\n")
-    ann.page.click('#chat-banner [data-action="unpause"]')
+    ann.page.locator("#chat-banner").get_by_role("button", name="Resume").click()
     expect(ann.page.locator("#chat-banner")).to_contain_text("you will lose your seat")
+    assert ann.page.locator('[data-action="ready"]').count() == 1
     ann.page.click("#close-chat")
     ann.open_dialog("rules")
-    ann.tap("ready")
+    assert ann.page.locator('[data-action="ready"]').count() == 1
+    ann.page.get_by_role("dialog").get_by_role("button", name="Ready").click()
     bob.read_until("First cards")

@@ -436,7 +436,11 @@ _FOR_THE_OWNER = (
         keys=("z",),
         who=Who.OWNER,
         when=When.CONNECTED,
-        places={Place.MENU: _others_can_come, Place.KEY_LINE: _others_can_come},
+        places={
+            Place.MENU: _others_can_come,
+            Place.KEY_LINE: _others_can_come,
+            Place.OWNER_DIALOG: _always,
+        },
         effect=opens("pause"),
     ),
     Action(

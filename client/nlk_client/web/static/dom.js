@@ -216,7 +216,7 @@ function copyAttributes(source, target) {
  */
 function keepingFocus(parent, change) {
   const focused = document.activeElement;
-  const wasOnButton = focused?.matches("[data-action], [data-move]") && parent.contains(focused);
+  const wasOnButton = focused?.matches("button[data-key]") && parent.contains(focused);
   change();
   if (!focused || !wasOnButton || document.activeElement === focused) return;
   const buttons = [...parent.querySelectorAll("button")];

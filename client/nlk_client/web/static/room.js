@@ -1,5 +1,5 @@
 // All that is shown at a table. It draws the parts of the view that change, and reports taps.
-/** @import { Callout, NewLines, NumberedLine, Tap, View } from "./types.js" */
+/** @import { Button, Callout, NewLines, NumberedLine, Tap, View } from "./types.js" */
 import { drawDialog, tapForForm } from "./dialog.js";
 import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
@@ -82,9 +82,9 @@ export class Room {
   /** @param {MouseEvent} event */
   onClick({ target }) {
     if (!(target instanceof Element)) return;
-    const control = target.closest("[data-move], [data-action]");
+    const control = target.closest("[data-move], [data-action], [data-callout-action]");
     if (!(control instanceof HTMLElement)) return;
-    const { move, turn, action = "", argument } = control.dataset;
+    const { move, turn, calloutAction = "", action = calloutAction, argument } = control.dataset;
     if (!move) {
       this.send({ action, argument });
       return;
@@ -275,7 +275,19 @@ function drawCallout(area, callout) {
     timer.setAttribute("aria-live", "off");
     words.append(" ", timer);
   }
-  patch(area, words, callout.button ? button(callout.button) : null);
+  patch(area, words, callout.button ? calloutButton(callout.button) : null);
+}
+
+/**
+ * A banner may repeat a button of the table, but scripts are promised that only one element has
+ * `data-action="ready"`. So a callout's button names its action in another attribute.
+ * @param {Button} spec
+ */
+function calloutButton(spec) {
+  const element = button(spec);
+  delete element.dataset.action;
+  element.dataset.calloutAction = spec.action;
+  return element;
 }
 
 /**
