@@ -39,7 +39,7 @@ def new_action(monkeypatch):
         name="wave",
         label="Wave at all",
         help="the owner: wave",
-        key_in_dialog="z",
+        key_in_dialog="j",
         word="wave",
         who=Who.OWNER,
         when=When.CONNECTED,
@@ -63,8 +63,8 @@ def test_a_new_action_has_its_button_and_key_on_the_screen(new_action):
     async def run():
         async with on_screen() as anna:
             await anna.press("o")
-            await anna.see("z: Wave at all")
-            await anna.press("z", "escape")
+            await anna.see("j: Wave at all")
+            await anna.press("j", "escape")
             await anna.see("You wave.")
 
     asyncio.run(run())
