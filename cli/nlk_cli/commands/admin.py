@@ -34,6 +34,8 @@ _TARGETS = {
     "close": "TABLE",
     "release": "NAME",
     "export": "FOLDER",
+    "backup": "FILE",
+    "restore": "FILE",
 }
 
 
@@ -66,6 +68,8 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     close TABLE             End a table. Its game counts for nobody.
     release NAME            Free a name. Its account keeps its results.
     export FOLDER           Write the finished games as records. The host need not run.
+    backup FILE             Write all that players need to one file. The host need not run.
+    restore FILE            Put a backup into an empty --data folder.
     gateway-key             Print the key for `nlk web --key`.
     """
     target = target or ""
@@ -73,6 +77,8 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     folder = data or host_folder(port)
     if action == "export":
         _export(folder, Path(target))
+    elif action in ("backup", "restore"):
+        _back_up_or_restore(action, folder, Path(target))
     elif action == "gateway-key":
         click.echo(_gateway_key(folder))
     else:
@@ -84,7 +90,7 @@ def _check_target(action: str, target: str) -> None:
         if target:
             raise click.UsageError(f"Write: nlk admin {action}.")
         return
-    longest = _LONGEST_PATH if action == "export" else _LONGEST_NAME
+    longest = _LONGEST_PATH if _TARGETS[action] in ("FILE", "FOLDER") else _LONGEST_NAME
     if not 0 < len(target) <= longest:
         raise click.UsageError(f"Write: nlk admin {action} {_TARGETS[action]}.")
 
@@ -130,6 +136,15 @@ def _ask_host(host: AdminFile, action: str, target: str) -> None:
         click.echo("\n".join(output_style().columns(rows, indent="")))
 
     run_client(ask, None)
+
+
+def _back_up_or_restore(action: str, folder: Path, file: Path) -> None:
+    from nlk_cli import backups  # It imports the store, which is slow.
+
+    if action == "backup":
+        backups.back_up(folder, file)
+    else:
+        backups.restore(file, folder)
 
 
 def _export(store: Path, folder: Path) -> None:

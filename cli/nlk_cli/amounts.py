@@ -1,0 +1,26 @@
+"""Counts, dates and lengths of time in English, for the host's operator."""
+
+from datetime import UTC, datetime
+
+
+def count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    """Return a length of time in its two largest units, as in "3 days 4 hours"."""
+    minutes, seconds = divmod(max(0, int(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    if days:
+        return f"{count(days, 'day')} {count(hours, 'hour')}"
+    if hours:
+        return f"{count(hours, 'hour')} {count(minutes, 'minute')}"
+    if minutes:
+        return f"{count(minutes, 'minute')} {count(seconds, 'second')}"
+    return count(seconds, "second")
+
+
+def date_and_time(unix_time: float) -> str:
+    """Return a moment in this machine's time zone."""
+    return f"{datetime.fromtimestamp(unix_time, UTC).astimezone():%Y-%m-%d %H:%M:%S %z}"
