@@ -18,10 +18,11 @@ import trio
 from nlk_cli import greeting
 from nlk_cli.output import output_encoding, output_style
 from nlk_cli.running import hang_ups, run
+from nlk_cli.status.host_side import answer_status
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.folders import host_folder
 from nlk_client.text.standings import host_standings
-from nlk_client.web.child import child_gateway
+from nlk_client.web.child import GatewayState, child_gateway
 from nlk_client.web.secret import gateway_secret
 from nlk_client.web.serving import CannotServe, GatewayConfig
 from nlk_net.io.background_log import background_log
@@ -109,22 +110,25 @@ async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Run
     The log opens with a greeting, and ends with the evening's standings.
     """
     own, friends = _addresses(prepared)
-    gateway = _gateway(prepared, own)
+    gateway_state = GatewayState() if prepared.options.page else None
+    gateway = _gateway(prepared, own, gateway_state)
     if log_to_file:
         logging_to = background_log(log.name, "utf-8", prepared.deployment.store.folder / _LOG_FILE)
     else:
         logging_to = background_log(log.name, output_encoding())
     with logging_to as show:
-        async with prepared.deployment.serve(prepared.listeners, str(own)) as host, gateway as urls:
-            running = Running(host, own, friends, urls)
-            show(os.linesep.join(_greeting(prepared, running, with_qr_code=not log_to_file)))
-            try:
-                yield running
-            finally:
-                # The others must hear of the shutdown, and not that the page's visitors have gone.
-                host.stop(SHUT_DOWN)
-            if lines := _tonights_standings(host):
-                show(os.linesep.join(lines))
+        async with prepared.deployment.serve(prepared.listeners, str(own)) as host:
+            answer_status(host.lobby, prepared.deployment.store, gateway_state)
+            async with gateway as urls:
+                running = Running(host, own, friends, urls)
+                show(os.linesep.join(_greeting(prepared, running, with_qr_code=not log_to_file)))
+                try:
+                    yield running
+                finally:
+                    # The others must hear of the shutdown, not that the page's visitors have gone.
+                    host.stop(SHUT_DOWN)
+                if lines := _tonights_standings(host):
+                    show(os.linesep.join(lines))
 
 
 def _port_of(listeners: Sequence[socket.socket]) -> int:
@@ -144,7 +148,9 @@ def _addresses(prepared: Prepared) -> tuple[Address, list[Address]]:
     return own, friends
 
 
-def _gateway(prepared: Prepared, own: Address) -> AbstractAsyncContextManager[list[str]]:
+def _gateway(
+    prepared: Prepared, own: Address, state: GatewayState | None
+) -> AbstractAsyncContextManager[list[str]]:
     """Return a context that runs the gateway, if there is to be one, and gives the page's URLs."""
     options = prepared.options
     if options.page is None:
@@ -161,7 +167,7 @@ def _gateway(prepared: Prepared, own: Address) -> AbstractAsyncContextManager[li
         tls_cert=str(options.deploy.tls_cert or ""),
         tls_key=str(options.deploy.tls_key or ""),
     )
-    return child_gateway(config, log)
+    return child_gateway(config, log, state)
 
 
 def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> list[str]:

@@ -3,14 +3,18 @@
 from pathlib import Path
 
 import click
+import msgspec
 
 from nlk_cli.output import output_style
-from nlk_cli.running import run_client
+from nlk_cli.running import run
+from nlk_cli.status.report import HostReport, from_rows
 from nlk_client.connection.address import Address
 from nlk_client.connection.handshake import fetch_pages
+from nlk_client.errors import ClientError, PasswordNeeded
 from nlk_client.folders import host_folder
 from nlk_net.io.files import FileProblem, Missing, Unreadable
 from nlk_net.io.secret_file import stored_gateway_key
+from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import DEFAULT_PORT
 from nlk_net.protocol.replies import Listing
 from nlk_net.protocol.requests import Admin
@@ -41,7 +45,7 @@ _TARGETS = {
 
 @click.command()
 @click.argument(
-    "action", type=click.Choice([*_HEADINGS, *_TARGETS, "gateway-key"]), metavar="ACTION"
+    "action", type=click.Choice(["status", *_HEADINGS, *_TARGETS, "gateway-key"]), metavar="ACTION"
 )
 @click.argument("target", required=False)
 @click.option(
@@ -57,10 +61,12 @@ _TARGETS = {
     metavar="DIR",
     help="The host's --data.",
 )
-def admin(action: str, target: str | None, port: int, data: Path | None) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print the status as JSON.")
+def admin(action: str, target: str | None, port: int, data: Path | None, as_json: bool) -> None:
     """Manage a host that you run on this machine.
 
     \b
+    status                  Show how the host is. It is an error if it is down or unwell.
     players, tables, bans   List them.
     kick NAME               Remove a player from their table.
     ban ADDRESS             Disconnect and refuse an address, or a player's by NAME.
@@ -74,15 +80,22 @@ def admin(action: str, target: str | None, port: int, data: Path | None) -> None
     """
     target = target or ""
     _check_target(action, target)
+    if as_json and action != "status":
+        raise click.UsageError("--json is only for `nlk admin status`.")
     folder = data or host_folder(port)
-    if action == "export":
+    if action == "status":
+        _status(folder, as_json=as_json)
+    elif action == "export":
         _export(folder, Path(target))
     elif action in ("backup", "restore"):
         _back_up_or_restore(action, folder, Path(target))
     elif action == "gateway-key":
         click.echo(_gateway_key(folder))
     else:
-        _ask_host(_running_host(folder), action, harmless(target))
+        rows = _ask_host(folder, action, harmless(target))
+        if action in _HEADINGS:
+            rows.insert(0, _HEADINGS[action])
+        click.echo("\n".join(output_style().columns(rows, indent="")))
 
 
 def _check_target(action: str, target: str) -> None:
@@ -119,23 +132,58 @@ def _running_host(folder: Path) -> AdminFile:
     raise click.ClickException(advice)
 
 
-def _ask_host(host: AdminFile, action: str, target: str) -> None:
+def _ask_host(folder: Path, action: str, target: str = "") -> list[tuple[str, ...]]:
+    """Return the rows with which the host on this folder answers."""
+    host = _running_host(folder)
     try:
         address = Address.parse(host.address)
     except ValueError as error:
         raise click.ClickException(f"The host's admin.json is damaged: {error}") from None
+    rows: list[tuple[str, ...]] = []
 
     def request(offset: int) -> Admin:
         return Admin(host.token, action, target, offset)
 
-    async def ask(_password: str | None) -> None:
-        pages = await fetch_pages(address, request, Listing, None)
-        rows = [row for page in pages for row in page.rows]
-        if action in _HEADINGS:
-            rows.insert(0, _HEADINGS[action])
-        click.echo("\n".join(output_style().columns(rows, indent="")))
+    async def ask() -> None:
+        for page in await fetch_pages(address, request, Listing, None):
+            rows.extend(page.rows)
 
-    run_client(ask, None)
+    try:
+        run(ask)
+    except ClientError as error:
+        raise click.ClickException(_explain(error, action, folder, address)) from None
+    return rows
+
+
+def _explain(error: ClientError, action: str, folder: Path, address: Address) -> str:
+    if error.code == Code.BAD_MESSAGE and action == "status":
+        return "The host runs an older nlk, which has no status. Restart it with this one."
+    # A host that was killed leaves its admin.json, and another host may have taken its port since.
+    if not error.code or isinstance(error, PasswordNeeded):
+        return (
+            f"The host of {folder} does not answer at {address}. It has died or hangs: "
+            "look at its log, and start it again."
+        )
+    return str(error)
+
+
+def _status(folder: Path, *, as_json: bool) -> None:
+    from nlk_cli.status import showing  # It imports psutil, which is slow.
+
+    try:
+        report = _hosts_report(folder)
+    except click.ClickException as error:
+        if as_json:
+            showing.show_no_answer(error.message)
+        raise
+    showing.show_status(report, as_json=as_json)
+
+
+def _hosts_report(folder: Path) -> HostReport:
+    try:
+        return from_rows(_ask_host(folder, "status"))
+    except msgspec.ValidationError as error:
+        raise click.ClickException(f"The host's status cannot be read: {error}.") from None
 
 
 def _back_up_or_restore(action: str, folder: Path, file: Path) -> None:

@@ -8,6 +8,7 @@ sends an empty message every few seconds. If it dies, or those messages stop, it
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import msgspec
 import trio
@@ -28,21 +29,39 @@ class Failed(msgspec.Struct, tag=True):
     problem: str
 
 
+@dataclass
+class GatewayState:
+    """How the gateway is, for `nlk admin status`."""
+
+    pid: int | None = None  # It is None while no gateway serves.
+    heard_at: float = 0  # The latest heartbeat came then, by trio's clock.
+    restarts: int = 0
+    trouble: str | None = None  # The latest start failed for this reason.
+
+
 @asynccontextmanager
-async def child_gateway(config: GatewayConfig, log: logging.Logger) -> AsyncIterator[list[str]]:
+async def child_gateway(
+    config: GatewayConfig, log: logging.Logger, state: GatewayState | None = None
+) -> AsyncIterator[list[str]]:
     """Keep a gateway running during the block, and yield the page's addresses.
 
-    Raises `CannotServe` if the first one cannot start.
+    `state` is kept up to date. Raises `CannotServe` if the first gateway cannot start.
     """
+    state = state or GatewayState()
 
     def report_restart(news: Started | Failed) -> None:
-        log.warning(news.problem if isinstance(news, Failed) else "It is back.")
+        if isinstance(news, Failed):
+            state.trouble = news.problem
+        else:
+            state.trouble = None
+            state.restarts += 1
+        log.warning(state.trouble or "It is back.")
 
     async def supervise(task_status: trio.TaskStatus[Started | Failed]) -> None:
-        await _run_once(config, log, task_status.started)
+        await _run_once(config, log, state, task_status.started)
         while True:
             await trio.sleep(_RESTART_SECONDS)
-            await _run_once(config, log, report_restart)
+            await _run_once(config, log, state, report_restart)
 
     async with trio.open_nursery() as nursery:
         news = await nursery.start(supervise)
@@ -55,7 +74,10 @@ async def child_gateway(config: GatewayConfig, log: logging.Logger) -> AsyncIter
 
 
 async def _run_once(
-    config: GatewayConfig, log: logging.Logger, report: Callable[[Started | Failed], None]
+    config: GatewayConfig,
+    log: logging.Logger,
+    state: GatewayState,
+    report: Callable[[Started | Failed], None],
 ) -> None:
     """Start a gateway, report how that went, and return when it has ended."""
     try:
@@ -69,10 +91,13 @@ async def _run_once(
         report(news)
         if isinstance(news, Failed):
             return
+        state.pid = child.pid
         try:
             while True:
+                state.heard_at = trio.current_time()
                 await child.receive(_SILENCE_SECONDS)
         except ChildFailed as failure:
+            state.pid = None
             log.warning("The web gateway %s, and is started again.", failure)
 
 

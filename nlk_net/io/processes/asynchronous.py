@@ -64,6 +64,10 @@ class Process:
             raise
         return started
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     async def read_output(self) -> bytes:
         """Return some of what the process has printed, or nothing once no more can come."""
         stream = self._process.stderr or self._process.stdout

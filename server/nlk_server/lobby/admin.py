@@ -36,6 +36,8 @@ class Admin:
         journal: Journal,
     ) -> None:
         self.bans: set[str] = set()
+        # Whoever runs the host sets this, since the lobby knows nothing of the store or processes.
+        self.status_rows: Callable[[], list[tuple[str, str]]] = list
         # Without a token, the password is one that nobody knows.
         self._password = Password(token or secrets.token_hex(16))
         self._roster = roster
@@ -63,6 +65,9 @@ class Admin:
         if request.action == "bans":
             addresses = sorted(self.bans)[start:stop]
             return Listing(tuple((address,) for address in addresses), len(self.bans))
+        if request.action == "status":
+            rows = self.status_rows()
+            return Listing(tuple(rows[start:stop]), len(rows))
         actions: dict[str, Callable[[str, float], str]] = {
             "kick": self._kick,
             "ban": self._ban,
@@ -71,7 +76,8 @@ class Admin:
             "release": self._release,
         }
         if request.action not in actions:
-            raise BadMessage(f"`action` is one of players, tables, bans, {', '.join(actions)}.")
+            known = ", ".join(["status", "players", "tables", "bans", *actions])
+            raise BadMessage(f"`action` is one of {known}.")
         done = actions[request.action](request.target, now)
         log.info("The operator: %s", done)
         row = (done,)
