@@ -2,8 +2,10 @@
 
 import json
 import re
+import shlex
 import shutil
 import socket
+import sys
 from importlib.metadata import version
 
 import click
@@ -15,25 +17,27 @@ from benchmarks.visitor import Visitor
 from nlk_cli.status.report import HostReport
 from nlk_cli.status.showing import show_status
 from nlk_server.admin_file import AdminFile, offering_admin
+from nlk_server.store.store import locked_store
 from tests.release.bare_client import BareClient, connect_with_tls
-from tests.support.processes import TIMEOUT
+from tests.support.processes import NLK, TIMEOUT, code_block
+from tests.support.rig import Rig
 from tests.support.trees import freeze, running_module
 
-SOLO = ["--players", 4, "--bots", 3]
+SOLO = ["--players", 4, "--bots", 3, "--seed", "club"]
 
 
 def admin(nlk, *arguments, data="store", expected=0):
     return nlk.start("admin", *arguments, "--data", data).finish(expected)
 
 
-def status_until(nlk, condition):
+def get_status(nlk, until=lambda status: True):
     """Return the first status that meets the condition, having checked its exit status."""
     while True:
         command = nlk.start("admin", "status", "--json", "--data", "store")
         status = json.loads(command.stdout.read())
         command.finish(0 if status["ok"] else 1)
         assert all(problem in command.err for problem in status["problems"])
-        if condition(status):
+        if until(status):
             return status
 
 
@@ -86,14 +90,29 @@ def test_a_killed_host_is_reported_and_can_be_backed_up(nlk):
     assert re.search(r"Players +0 connected(.*\n)+Child processes +none", admin(nlk, "status"))
     host.kill()
     host.wait(TIMEOUT)
-    assert "has died or hangs" in status_until(nlk, bool)["problems"][0]
+    assert "has died or hangs" in get_status(nlk)["problems"][0]
     assert "1 ban" in admin(nlk, "backup", "club.zip")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no cron.")
+def test_the_nightly_job_of_the_docs_is_silent_unless_it_fails(nlk):
+    job = code_block("docs/hosting.md", "crontab").split(maxsplit=5)[-1].replace(r"\%", "%")
+    job = job.replace("/opt/nlk/bin/nlk", shlex.join(NLK)).replace("/var/lib/nlk", "store")
+    command = ["sh", "-c", job.replace("/var/backups/nlk", ".")]
+    failing = nlk.spawn(command)
+    failing.finish(1)
+    assert "There is no store" in failing.err
+    with locked_store(nlk.folder / "store") as store:
+        Rig(store).join("Ann")
+    working = nlk.spawn(command)
+    assert working.finish() + working.err == ""
+    assert len(list(nlk.folder.glob("*.zip"))) == 1
 
 
 def test_a_hung_host_is_reported_and_can_be_backed_up(nlk):
     host = nlk.host("--data", "store")
     admin(nlk, "ban", "203.0.113.7")
-    freeze(status_until(nlk, bool)["pid"])
+    freeze(get_status(nlk)["pid"])
     asking = nlk.start("admin", "status", "--data", "store")
     assert "1 ban" in admin(nlk, "backup", "club.zip")
     asking.finish(1)
@@ -118,7 +137,7 @@ async def test_status_follows_the_players_and_each_child_process(nlk):
             await page.until(lambda _: page.moves)
             await page.tap("hint")
             await page.until(lambda view: view["log"][-1]["text"].startswith("Hint"))
-            status = status_until(nlk, bool)
+            status = get_status(nlk)
     assert (status["ok"], status["version"]) == (True, version("nlk"))
     assert (status["players"], status["tables"], status["running_games"]) == (2, 2, 2)
     assert status["store"]["bytes"] > 0
@@ -130,10 +149,10 @@ async def test_status_follows_the_players_and_each_child_process(nlk):
 
     search = children(status)["gateway search"]["pid"]
     freeze(search)
-    (problem,) = status_until(nlk, bool)["problems"]
+    (problem,) = get_status(nlk)["problems"]
     assert f"gateway search (process {search}) is stopped" in problem
     psutil.Process(children(status)["gateway"]["pid"]).kill()
-    status = status_until(nlk, lambda status: children(status)["gateway"]["restarts"])
+    status = get_status(nlk, until=lambda status: children(status)["gateway"]["restarts"])
     assert children(status)["gateway"]["state"] == "running"
 
 

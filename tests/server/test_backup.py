@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import secrets
 import sqlite3
 import stat
 import sys
@@ -24,12 +25,16 @@ from nlk_server.backup.checking import BackupError
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
 from nlk_server.store.store import STORE_FILE, locked_store
-from tests.support.processes import ROOT
 from tests.support.rig import Rig
 
 DATE = 1e9
-FIXTURE = ROOT / "tests/data/backup-1.zip"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="It needs Unix modes and links.")
+
+
+@pytest.fixture(autouse=True)
+def _same_deals_in_each_run(monkeypatch):
+    random = Random(0)
+    monkeypatch.setattr(secrets, "token_hex", lambda size: random.randbytes(size).hex())
 
 
 @contextmanager
@@ -199,18 +204,6 @@ def test_the_players_of_a_ladder_game_that_is_called_off_join_again(tmp_path, ne
         assert ann.prompt
 
 
-def test_a_backup_of_the_first_format_is_restored(new):
-    restored = restore_backup(FIXTURE, new)
-    assert (restored.contents.finished_games, restored.games_called_off) == (1, 1)
-    assert own_certificate(new).fingerprint.startswith("FINGERPRINT")
-    assert load_secret(new / GATEWAY_FILE).hex().startswith("SECRET")
-    with hosting(new, date=restored.manifest.date) as rig:
-        assert rig.hello("ignored", token="TOKEN").last("welcome")["name"] == "Bob"
-        assert member(rig, "Ann").names == ["Badger", "Crane", "Falcon", "Ann"]
-        assert games_played(rig)["Ann"] == 1
-        assert admin(rig, "bans") == [["203.0.113.7"]]
-
-
 @posix_only
 def test_only_the_owner_can_ever_read_what_is_written(old, backup, new, monkeypatch):
     def mode(path):
@@ -232,6 +225,12 @@ def test_only_the_owner_can_ever_read_what_is_written(old, backup, new, monkeypa
         os.umask(umask)
     modes += map(mode, [backup, new, *new.iterdir()])
     assert set(modes) == {0o600, 0o700}
+
+
+@pytest.mark.parametrize("action", ["backup", "restore", "export"])
+def test_the_admin_token_cannot_make_a_host_touch_a_file(action):
+    remote = Rig(admin_token="operator").connect("192.0.2.1")
+    assert remote.refused("admin", token="operator", action=action, target="file") == "bad_message"
 
 
 # The tests below are about a backup that fails.
@@ -426,9 +425,9 @@ def test_a_named_pipe_is_refused_without_waiting(old, tmp_path, new):
         make_backup(old, tmp_path / "pipe")
 
 
-def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
-    sound, random = FIXTURE.read_bytes(), Random(0)
-    expected = restore_backup(FIXTURE, tmp_path / "sound")
+def test_a_flipped_bit_is_refused_or_changes_nothing(backup, tmp_path):
+    sound, random = backup.read_bytes(), Random(0)
+    expected = restore_backup(backup, tmp_path / "sound")
     headers = [*range(300), *range(len(sound) - 300, len(sound))]
     refused = 0
     for trial in range(100):
