@@ -6,17 +6,75 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import httpx
+import msgspec
 import trio
-from trio_websocket import WebSocketConnection, wrap_client_stream
+from wsproto import ConnectionType, WSConnection, events
 
-from nlk_client.errors import ungrouped
+
+class ConnectionClosed(Exception):
+    """The gateway has closed the WebSocket, or has gone."""
+
+
+class ConnectionRejected(Exception):
+    """The gateway has refused to open a WebSocket."""
+
+
+class Socket:
+    """A browser's WebSocket. It has no task of its own, so that thousands fit on one core."""
+
+    def __init__(self, stream: trio.SocketStream) -> None:
+        self.stream = stream
+        self.frames = WSConnection(ConnectionType.CLIENT)
+        self._text = ""  # A message's pieces stay here if the wait for the rest is cancelled.
+
+    async def open(self, host: str, target: str, headers: dict[str, str]) -> None:
+        extra = [(name.encode(), value.encode()) for name, value in headers.items()]
+        await self.send(events.Request(host, target, extra_headers=extra))
+        if not isinstance(await self.next_event(), events.AcceptConnection):
+            raise ConnectionRejected
+
+    async def send(self, event: events.Event) -> None:
+        try:
+            await self.stream.send_all(self.frames.send(event))
+        except trio.BrokenResourceError:
+            raise ConnectionClosed from None
+
+    async def send_message(self, data: str | bytes) -> None:
+        if isinstance(data, str):
+            await self.send(events.TextMessage(data))
+        else:
+            await self.send(events.BytesMessage(bytearray(data)))
+
+    async def get_message(self) -> str:
+        while True:
+            event = await self.next_event()
+            if isinstance(event, events.TextMessage):
+                self._text += event.data
+                if event.message_finished:
+                    text, self._text = self._text, ""
+                    return text
+
+    async def next_event(self) -> events.Event:
+        while (event := next(self.frames.events(), None)) is None:
+            try:
+                data = await self.stream.receive_some()
+            except trio.BrokenResourceError:
+                data = b""
+            if not data:
+                raise ConnectionClosed
+            self.frames.receive_data(bytes(data))
+        if isinstance(event, events.CloseConnection):
+            raise ConnectionClosed
+        return event
 
 
 class Page:
     """An open page. Its `view` holds the latest of each part, and the lines of both logs."""
 
-    def __init__(self, socket: WebSocketConnection) -> None:
+    def __init__(self, socket: Socket, *, released: bool) -> None:
         self.socket = socket
+        self._released = released
+        self._argument_field = "name" if released else "argument"
         self.view: dict[str, Any] = {}
         self._sent_at = trio.current_time()
 
@@ -35,13 +93,13 @@ class Page:
 
     async def tap(self, action: str, argument: str = "", **fields: object) -> None:
         self._sent_at = trio.current_time()
-        tap = {"action": action, "argument": argument, **fields}
+        tap = {"action": action, self._argument_field: argument, **fields}
         await self.socket.send_message(json.dumps(tap))
 
     async def receive(self) -> dict[str, Any]:
-        update: dict[str, Any] = json.loads(await self.socket.get_message())
+        update: dict[str, Any] = msgspec.json.decode(await self.socket.get_message())
         for name, part in update.items():
-            if name in ("log", "chat"):
+            if name in ("log", "chat") and not self._released:
                 earlier = [] if part["replace"] else self.view[name]
                 self.view[name] = [*earlier, *part["lines"]][-part["keep"] :]
             else:
@@ -56,9 +114,14 @@ class Page:
 
 
 class Visitor:
-    """One browser. Behind a proxy, `address` is where it claims to be."""
+    """One browser. Behind a proxy, `address` is where it claims to be.
 
-    def __init__(self, port: int, address: str = "") -> None:
+    With `released`, it speaks to release ab7dc93, which sends its logs whole and has another name
+    for the argument of a tap.
+    """
+
+    def __init__(self, port: int, address: str = "", *, released: bool = False) -> None:
+        self._released = released
         self.headers = {"Origin": f"http://127.0.0.1:{port}", "X-Forwarded-For": address}
         self._port, self._place = port, f"127.0.0.1:{port}"
 
@@ -80,16 +143,9 @@ class Visitor:
 
     @asynccontextmanager
     async def page(self) -> AsyncIterator[Page]:
-        headers = [(name.encode(), value.encode()) for name, value in self.headers.items()]
-        with ungrouped():
-            async with (
-                await trio.open_tcp_stream("127.0.0.1", self._port) as stream,
-                trio.open_nursery() as nursery,
-            ):
-                socket = await wrap_client_stream(
-                    nursery, stream, self._place, "/ws", extra_headers=headers
-                )
-                page = Page(socket)
-                await page.until(lambda view: "seats" in view)
-                yield page
-                nursery.cancel_scope.cancel()
+        async with await trio.open_tcp_stream("127.0.0.1", self._port) as stream:
+            socket = Socket(stream)
+            await socket.open(self._place, "/ws", self.headers)
+            page = Page(socket, released=self._released)
+            await page.until(lambda view: "seats" in view)
+            yield page

@@ -5,9 +5,8 @@ from contextlib import asynccontextmanager
 import httpx
 import pytest
 import trio
-from trio_websocket import ConnectionClosed, ConnectionRejected
 
-from benchmarks.visitor import Visitor
+from benchmarks.visitor import ConnectionClosed, ConnectionRejected, Visitor
 from nlk_client.model.actions import ACTIONS
 from nlk_client.web import gateway, page_link, server, visit
 from nlk_client.web.app import STATIC, Site
@@ -166,7 +165,7 @@ async def test_another_site_and_a_browser_with_no_cookie_are_refused():
 
 @pytest.mark.parametrize(
     "entry",
-    [{"name": "x" * 5000}, {"name": 5}, {"settings": {"pace": -1}}, {"name": "\ud800"}],
+    [{"name": "x" * 600}, {"name": 5}, {"settings": {"pace": -1}}, {"name": "\ud800"}],
     ids=["long", "number", "pace", "surrogate"],
 )
 async def test_a_bad_entry_is_refused(entry):

@@ -7,7 +7,6 @@ comes with them, so they are served only if the `Origin` header shows that our o
 import re
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
@@ -15,26 +14,24 @@ from typing import TypeAlias
 from urllib.parse import urlsplit
 
 import msgspec
-import trio
 from starlette.applications import Starlette
-from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route, WebSocketRoute
-from starlette.websockets import WebSocket
+from starlette.routing import Route
 
 from nlk_client import i18n
 from nlk_client.errors import ClientError
 from nlk_client.web import page_link
 from nlk_client.web.cookie import CookieCodec, Identity, new_identity
 from nlk_client.web.gateway import Gateway
-from nlk_client.web.messages import MAX_BYTES, Entry, Greeting, Outcome
+from nlk_client.web.messages import Entry, Greeting, Outcome
+from nlk_client.web.websocket import WebSocket
 from nlk_client.web.words import failure, page_words
 
 STATIC = Path(__file__).with_name("static")
 # For this long after entering, the page comes back without asking for a name.
 RETURN_SECONDS = 6 * 3600
 _COOKIE_SECONDS = 365 * 24 * 3600
-_BODY_SECONDS = 10
 # The types are listed here because on Windows `mimetypes` reads the registry, where .js is often
 # wrong.
 _TYPES = {
@@ -76,7 +73,6 @@ class Routes:
                 Route("/start", self._post(self._start), methods=["POST"]),
                 Route("/enter", self._post(self._enter), methods=["POST"]),
                 Route("/forget", self._post(self._forget), methods=["POST"]),
-                WebSocketRoute("/ws", self._socket),
                 Route("/health", self._health),
                 Route("/", self._file),
                 Route("/{name}", self._file),
@@ -104,9 +100,9 @@ class Routes:
         async def handle(request: Request) -> Response:
             if not self._is_our_page(request):
                 return PlainTextResponse("This is only for the page itself.", 403)
-            entry = await _read_entry(request)
+            entry = _decode_entry(await request.body())
             if entry is None:
-                return PlainTextResponse(f"Send an entry of up to {MAX_BYTES} bytes.", 400)
+                return PlainTextResponse("That is not an entry.", 400)
             i18n.Translator(entry.language).use()
             identity = self._identity(request) or new_identity()
             answer = msgspec.json.encode(await serve(request, entry, identity))
@@ -149,13 +145,14 @@ class Routes:
         identity.entered_at = 0
         return Outcome()
 
-    async def _socket(self, socket: WebSocket) -> None:
-        identity = self._identity(socket) if self._is_our_page(socket) else None
+    async def socket(self, request: HTTPConnection, socket: WebSocket) -> None:
+        """Show a visit on the socket. Returning without accepting the socket refuses it."""
+        if request.scope["path"] != "/ws" or not self._is_our_page(request):
+            return
+        identity = self._identity(request)
         if identity and (admitted := self._gateway.admitted.get(identity.secret)):
             await socket.accept()
             await page_link.show(admitted.visit, socket, admitted.ticket)
-        with suppress(*page_link.CLOSED_ERRORS):
-            await socket.close()
 
     def _identity(self, request: HTTPConnection) -> Identity | None:
         return self._cookies.read(request.cookies.get(self._cookies.name))
@@ -191,18 +188,10 @@ class Routes:
         return f"{origin}/"
 
 
-async def _read_entry(request: Request) -> Entry | None:
-    """Return the entry in a request's body, or None if it is too long, too slow or malformed."""
-    body = b""
+def _decode_entry(body: bytes) -> Entry | None:
     try:
-        with trio.move_on_after(_BODY_SECONDS):
-            async with aclosing(request.stream()) as chunks:
-                async for chunk in chunks:
-                    body += chunk
-                    if len(body) > MAX_BYTES:
-                        return None
         return msgspec.json.decode(body, type=Entry)
-    except (msgspec.MsgspecError, RecursionError, UnicodeError, ClientDisconnect):
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
         return None
 
 

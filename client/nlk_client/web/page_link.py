@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import msgspec
 import trio
-from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from nlk_client.connection.token_store import Ticket
 from nlk_client.web.messages import Ended, Taken, Tap, View, changed_parts
 from nlk_client.web.view import ViewBuilder
 from nlk_client.web.visit import Visit
+from nlk_client.web.websocket import Closed, WebSocket
 from nlk_net.sharing import RateLimit
 
 # The page answers every few seconds, so after this long it has gone.
@@ -24,9 +24,6 @@ _TICK_SECONDS = 1
 _REST_SECONDS = 0.02
 _TAPS_AT_ONCE = 100
 _TAPS_A_SECOND = 40
-
-# Starlette raises either of these when a socket is used after it has closed.
-CLOSED_ERRORS = (WebSocketDisconnect, RuntimeError)
 
 
 async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
@@ -41,7 +38,7 @@ async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
                 nursery.cancel_scope.cancel()
 
             nursery.start_soon(listen)
-            with suppress(*CLOSED_ERRORS):
+            with suppress(Closed):
                 await _send_views(visit, socket, ticket)
             nursery.cancel_scope.cancel()
     finally:
@@ -69,7 +66,7 @@ async def _send_views(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
 
 
 async def _send(socket: WebSocket, message: dict[str, object] | Taken | Ended) -> None:
-    await socket.send_text(msgspec.json.encode(message).decode())
+    await socket.send(msgspec.json.encode(message).decode())
 
 
 async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
@@ -78,10 +75,8 @@ async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
     while limit.spend(1, trio.current_time()):
         try:
             with trio.fail_after(SILENCE_SECONDS):
-                message = await socket.receive()
-            # A binary message and the news of a closed socket have no text, and so fail here.
-            tap = msgspec.json.decode(message.get("text") or "", type=Tap)
-        except (trio.TooSlowError, msgspec.MsgspecError, RecursionError):
+                tap = msgspec.json.decode(await socket.receive(), type=Tap)
+        except (Closed, trio.TooSlowError, msgspec.MsgspecError, RecursionError):
             return
         if visit.page is socket and not visit.ending and tap.action != "alive":
             visit.tap(tap)
