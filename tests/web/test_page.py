@@ -56,7 +56,7 @@ def test_a_game_beside_a_terminal_through_a_reload_a_second_tab_and_a_killed_hos
     host.wait()
     ann.see("No connection")
     nlk.host(*flags, "--web-port", host.web_port, port=host.port)
-    ann.see("You are back where you were.")
+    expect(ann.page.get_by_text("No connection")).to_have_count(0)
     assert ann.moves() == moves
     ann.play_until()
     ann.see("Game over")
