@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
-from ipaddress import IPv6Network, ip_address
+from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Generic, TypeVar
 
 # Every connection from this machine has this source. The per-address limits do not apply to it,
@@ -14,15 +14,27 @@ OPERATOR = "operator"  # A player who runs the host in their own process has thi
 T = TypeVar("T", bound=Hashable)
 
 
+def plain_address(text: str) -> str:
+    """Return the one spelling of an IP address that limits and bans use. Raises `ValueError`.
+
+    It has no zone. A proxy that listens on IPv6 reports an IPv4 address as `::ffff:203.0.113.7`,
+    and that is given as IPv4, or else all such visitors would seem to share one network.
+    """
+    parsed = ip_address(text.partition("%")[0])
+    if isinstance(parsed, IPv6Address) and parsed.ipv4_mapped:
+        return str(parsed.ipv4_mapped)
+    return str(parsed)
+
+
 def source_of(address: str) -> str:
     """Return the source of an address, which is what the per-address limits count by."""
     if address in (LOOPBACK, OPERATOR):
         return LOOPBACK
-    parsed = ip_address(address)
+    parsed = ip_address(plain_address(address))
     if parsed.is_loopback:
         return LOOPBACK
     if parsed.version == 4:
-        return address
+        return str(parsed)
     # An IPv6 customer has a whole /64 network to pick from.
     return str(IPv6Network((int(parsed), 64), strict=False))
 
@@ -32,6 +44,7 @@ def visitor_source(address: str) -> str:
 
     Tunnels use only the two usual loopback addresses, so any other one counts as one person.
     """
+    address = plain_address(address)
     source = source_of(address)
     if source == LOOPBACK and address not in ("127.0.0.1", "::1"):
         return address

@@ -6,7 +6,6 @@ import re
 import sys
 import warnings
 from collections.abc import Callable
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +18,7 @@ from nlk_net.bots.search import NO_EXPERT, installed_search
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.game.rules import OPTIONS, parse_option, spell
 from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
+from nlk_net.sharing import plain_address
 from nlk_net.text import clean_name, harmless, read_seconds
 
 _LONGEST_SECONDS = 7 * 24 * 3600
@@ -103,7 +103,7 @@ def _web_url(text: str) -> str:
 
 
 def _ip_address(text: str) -> str:
-    return str(ip_address(text.strip("[] ")))
+    return plain_address(text.strip("[] "))
 
 
 def _use_language(_ctx: click.Context, _param: click.Parameter, language: str | None) -> None:

@@ -84,12 +84,14 @@ def deploy(settings: Settings, options: DeployOptions, folder: Path) -> Iterator
             notes = [f"Games are kept in {folder}"]
             if options.fresh:
                 notes += _start_new_evening(store)
-            connections = raise_file_limit(settings.limits.connections)
+            sockets = raise_file_limit(settings.limits.connections_with_reserve)
+            # If files are short, an eighth of them is still kept for seated players who return.
+            connections = min(settings.limits.connections, sockets - sockets // 8)
             if connections < settings.limits.connections:
                 notes.append(f"The limit on open files allows {connections} connections.")
             settings = replace(
                 settings,
-                limits=replace(settings.limits, connections=connections),
+                limits=replace(settings.limits, connections=connections, sockets=sockets),
                 admin_token=secrets.token_hex(16),
                 gateway_key=_gateway_key(folder),
                 fingerprint=certificate.fingerprint if certificate else "",

@@ -31,7 +31,11 @@ from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
 from nlk_server.table.deal import SearchJob
 from nlk_server.transport.connection import Connection, Shared, TracedConnection
-from nlk_server.transport.connection_limits import MAX_BEING_REFUSED, ConnectionLimits
+from nlk_server.transport.connection_limits import (
+    MAX_BEING_REFUSED,
+    RESERVE_SECONDS,
+    ConnectionLimits,
+)
 from nlk_server.transport.outbox import Outbox
 from nlk_server.transport.reader import Reader
 
@@ -132,13 +136,16 @@ class Host:
         if self._stopping:
             sock.close()
             return
-        refusal = self._limits.enter(source_of(address))
+        source = source_of(address)
+        no_room = self._limits.refusal_of_newcomer(source)
+        refusal = self._limits.enter(source)
         if refusal and len(self._reader.turned_away) >= MAX_BEING_REFUSED:
             _refuse_at_once(sock, refusal, uses_tls=tls is not None)
             return
         kind = TracedConnection if self.lobby.settings.trace else Connection
         connection = kind(sock, address, tls, self._shared)
         connection.heard_at = self.clock.now()
+        connection.no_room = no_room
         self._connections.add(connection)
         self._reader.poller.watch(connection)
         if refusal:
@@ -237,7 +244,11 @@ class Host:
             await self._reader.poller.catch_up()
             if self._stopping:
                 return
-            quiet = [each for each in self._connections if now - each.heard_at >= HELLO_SECONDS]
+            quiet = [
+                each
+                for each in self._connections
+                if now - each.heard_at >= (RESERVE_SECONDS if each.no_room else HELLO_SECONDS)
+            ]
             for connection in quiet:
                 self._judge_silence(connection, now)
             with self._changing_lobby():
@@ -246,7 +257,9 @@ class Host:
     def _judge_silence(self, connection: Connection, now: float) -> None:
         if connection in self._reader.backlog:
             return  # It is waiting for the host, and so is not silent.
-        if not connection.player:
+        if connection.no_room:
+            connection.refuse(connection.no_room)
+        elif not connection.player:
             connection.refuse(
                 Refusal(Code.SILENT, f"No `hello` came within {HELLO_SECONDS} seconds.")
             )

@@ -1,5 +1,6 @@
 """What the host's operator chooses, and the limits that protect the host."""
 
+import sys
 from dataclasses import dataclass, field
 
 import msgspec
@@ -28,6 +29,12 @@ class Limits:
     tables: int = 5_000
     watchers: int = 200  # The limit applies to each table.
     unread_bytes: int = 64 * 1024 * 1024  # The limit applies to all clients together.
+    sockets: int = sys.maxsize  # The system's limit on open files allows this many connections.
+
+    @property
+    def connections_with_reserve(self) -> int:
+        """Return how many connections there may be, with those of seated players who return."""
+        return 2 * self.connections
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,7 +105,7 @@ def test_a_host_with_few_file_descriptors_refuses_the_rest_and_plays_on(nlk):
     command = [*NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--players", "4", "--bots", "3"]
     host = nlk.spawn(["sh", "-c", 'ulimit -n 128 && exec "$@"', "sh", *command])
     port = int(host.read_until(r"port (\d+)")[1])
-    host.read_until("allows 64 connections")
+    host.read_until("allows 56 connections")
     ann = nlk.start("join", f"127.0.0.1:{port}", "--pace", 0, "--games", 1)
     ann.read_until("Waiting for")
     with ExitStack() as stack:

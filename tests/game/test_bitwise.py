@@ -4,6 +4,7 @@ import importlib
 import sys
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -112,3 +113,30 @@ def test_compiled_code_is_cached_until_anything_that_it_imports_changes(tmp_path
         return found
 
     assert [limit_and_cache_hits(limit) for limit in (5, 5, 50)] == [(5, 0), (5, 1), (50, 0)]
+
+
+@needs_fast
+@pytest.mark.parametrize("harm", ["empty index", "empty code", "cut index", "no room"])
+def test_a_cache_that_is_damaged_or_cannot_be_written_costs_only_a_compile(
+    harm, tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "nlk_trial_entry.py").write_text(ENTRY)
+    (tmp_path / "nlk_trial_middle.py").write_text("from nlk_trial_rules import LIMIT")
+    (tmp_path / "nlk_trial_rules.py").write_text("LIMIT = 5")
+
+    def cache_hits():
+        function = importlib.import_module("nlk_trial_entry").limit
+        assert function() == 5
+        for name in ("entry", "middle", "rules"):
+            del sys.modules[f"nlk_trial_{name}"]
+        return len(function.stats.cache_hits)
+
+    cache_hits()
+    (file,) = tmp_path.rglob("*.nbc" if harm == "empty code" else "*.nbi")
+    if harm == "no room":
+        file.unlink()
+        file.mkdir()  # Reading or replacing it now fails, even for root.
+    else:
+        file.write_bytes(file.read_bytes()[: 40 if harm == "cut index" else 0])
+    assert [cache_hits(), cache_hits()] == [0, 0 if harm == "no room" else 1]

@@ -1,5 +1,6 @@
 import errno
 import socket
+from contextlib import AsyncExitStack
 
 import pytest
 import trio
@@ -92,6 +93,19 @@ def test_an_ipv6_network_counts_as_one_address():
     assert source_of("127.0.0.9") == source_of("::1") != source_of("192.0.2.1")
 
 
+def test_an_ipv4_address_that_is_spelled_as_ipv6_counts_as_itself():
+    assert source_of("::ffff:192.0.2.1") == source_of("::ffff:c000:201") == "192.0.2.1"
+    assert source_of("::ffff:127.0.0.1") == source_of("127.0.0.1")
+    rig = Rig(gateway_key="key", admin_token="admin")
+    rig.connect().say("admin", token="admin", action="ban", target="::ffff:192.0.2.1")
+    answers = []
+    for address in ("192.0.2.1", "::ffff:192.0.2.1", "::ffff:192.0.2.2"):
+        visitor = rig.connect()
+        visitor.say("forward", key="key", address=address)
+        answers.append(visitor.say("hello", protocol=1, name="Ann")[0].get("code"))
+    assert answers == ["banned", "banned", None]
+
+
 async def test_connections_are_limited_in_all_and_by_address(autojump_clock):
     async def answer(source):
         stream = trio.SocketStream(trio.socket.from_stdlib_socket(host.connect(source)))
@@ -104,13 +118,48 @@ async def test_connections_are_limited_in_all_and_by_address(autojump_clock):
     async with open_host(Settings(limits=Limits(connections=6, per_address=2))) as host:
         assert [await answer("192.0.2.1") for _ in range(2)] == ["pong"] * 2
         assert "Your address has its limit of 2" in await answer("192.0.2.1")
+        await trio.sleep(3)  # The refused connection counts until it is closed.
         assert [await answer("loopback") for _ in range(4)] == ["pong"] * 4
         assert "This host has its limit of 6" in await answer("192.0.2.2")
         await streams[0].aclose()
-        await trio.sleep(0.1)
+        await trio.sleep(3)
         assert await answer("192.0.2.1") == "pong"
         for stream in streams:
             await stream.aclose()
+
+
+@pytest.mark.parametrize("limits", [Limits(connections=2), Limits(per_address=2)])
+async def test_past_a_limit_there_is_a_reserve_for_seated_players_alone(limits, autojump_clock):
+    async def connect(**hello):
+        sock = trio.socket.from_stdlib_socket(host.connect("192.0.2.1"))
+        guest = Peer(await streams.enter_async_context(trio.SocketStream(sock)))
+        if hello:
+            await guest.say("hello", protocol=1, name="Ann", **hello)
+        return guest
+
+    async with open_host(Settings(limits=limits)) as host, AsyncExitStack() as streams:
+        tokens = []
+        for watch in (False, True):
+            guest = await connect(token=None)
+            tokens.append((await guest.until("welcome"))["token"])
+            await guest.say("join", watch=watch)
+            await guest.until("table")
+        seated, watching = tokens
+
+        # Two silent connections fill the reserve for a while, and a third is refused at once.
+        started, waits = trio.current_time(), []
+        for guest in reversed([await connect() for _ in range(3)]):
+            assert (await guest.hear())["code"] == "too_many_connections"
+            waits.append(trio.current_time() - started)
+        assert waits[0] == 0 < waits[1] <= waits[2] <= 4
+        await trio.sleep(5)
+
+        assert (await (await connect(token=watching)).hear())["code"] == "too_many_connections"
+        back = await connect(token=seated)
+        assert (await back.hear())["table"] == "main"
+        await trio.sleep(15)
+        await back.say("ping")
+        await back.until("pong")
 
 
 async def test_hello_must_come_in_ten_seconds_and_pings_do_not_extend_that(autojump_clock):

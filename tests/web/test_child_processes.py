@@ -12,7 +12,6 @@ import trio
 import trio.testing
 
 from benchmarks.visitor import Visitor
-from nlk_client.session.searcher import ProcessSearcher, SearchFailed
 from nlk_client.web import page_link, server
 from nlk_client.web.app import Site
 from nlk_client.web.child import child_gateway
@@ -58,43 +57,6 @@ async def test_a_failed_gateway_is_replaced_on_the_same_port(harm, said, mock_cl
         second = gateways()
         assert second
     wait_for_end(*second)
-
-
-@pytest.mark.parametrize("harm", [kill, freeze])
-async def test_a_search_is_tried_again_in_a_new_process(harm, nursery, mock_clock, caplog):
-    searcher, answers = ProcessSearcher(nursery), []
-
-    async def search():
-        answers.append(await searcher.run(os.getpid))
-
-    await search()
-    harm(answers[0])
-    async with trio.open_nursery() as searching:
-        searching.start_soon(search)
-        await run_clock_until(mock_clock, lambda: "The search process" in caplog.text)
-    assert answers[1] != answers[0]
-    wait_for_end(answers[0])
-
-
-async def test_a_search_that_always_kills_its_process_fails_alone(nursery):
-    searcher = ProcessSearcher(nursery)
-    with pytest.raises(SearchFailed):
-        await searcher.run(os._exit, 1)
-    assert await searcher.run(abs, -7) == 7
-
-
-async def test_a_cancelled_search_keeps_the_process_and_its_answer_goes_to_nobody(
-    nursery, mock_clock
-):
-    searcher = ProcessSearcher(nursery)
-    pid = await searcher.run(os.getpid)
-    freeze(pid)
-    async with trio.open_nursery() as searching:
-        searching.start_soon(searcher.run, abs, -7)
-        await trio.testing.wait_all_tasks_blocked()
-        searching.cancel_scope.cancel()
-    psutil.Process(pid).resume()
-    assert await searcher.run(os.getpid) == pid
 
 
 async def test_a_visit_outlasts_a_hint_and_a_review_whose_searches_fail(monkeypatch):

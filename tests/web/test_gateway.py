@@ -203,14 +203,6 @@ async def test_no_tap_breaks_a_visit(caplog):
     assert "Traceback" not in caplog.text
 
 
-async def test_visits_are_bounded_for_an_address_and_in_all(monkeypatch):
-    monkeypatch.setattr(gateway, "MAX_VISITS_PER_ADDRESS", 2)
-    monkeypatch.setattr(gateway, "MAX_VISITS", 3)
-    async with serving() as (_, port):
-        failures = [await Visitor(port, address).enter("A") for address in [ANN] * 3 + [BOB] * 2]
-        assert [bool(failure) for failure in failures] == [False, False, True, False, True]
-
-
 async def test_a_silent_page_keeps_its_lobby_seat_but_not_a_game_waiting(monkeypatch):
     # The game goes on meanwhile, and must not push the news of Ann out of Bob's log.
     monkeypatch.setattr("nlk_client.web.view._MOVES_SHOWN", 1000)

@@ -81,7 +81,7 @@ class Client:
                 self._move = request
             elif isinstance(request, Join):
                 self._handshake = replace(self._handshake, join=request)
-            elif isinstance(request, Ping):
+            elif isinstance(request, Ping) and self._wire:
                 self._pings.append(True)
         if self._wire:
             await self._wire.send(*requests)
@@ -108,9 +108,9 @@ class Client:
                 raise LinkLost.say("{reason} Join again later.", reason=lost) from None
             return Reconnecting(str(lost))
 
-    async def _connect(self) -> Wire:
+    async def _connect(self, if_unseated: ClientError | None = None) -> Wire:
         token = self._handshake.sign_in.ticket.token
-        self._wire, replies = await self._handshake.perform()
+        self._wire, replies = await self._handshake.perform(if_unseated)
         self._first_replies = deque(replies)
         self._pings.clear()
         self._missed_pings = 0
@@ -230,10 +230,11 @@ async def connect(
 
 @asynccontextmanager
 async def open_client(
-    sign_in: SignIn, join: Join, reconnect_seconds: float
+    sign_in: SignIn, join: Join, reconnect_seconds: float, if_unseated: ClientError | None = None
 ) -> AsyncIterator[Client]:
+    """Do as `connect` does. Given `if_unseated`, raise it unless the player returns to a seat."""
     client = Client(Handshake(sign_in, join, place_of(join)), reconnect_seconds)
-    await client._connect()
+    await client._connect(if_unseated)
     try:
         yield client
         await client._leave()

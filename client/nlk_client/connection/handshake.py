@@ -56,17 +56,22 @@ class Handshake:
     join: Join
     place: str  # The command asked for this place. The player may have moved on since.
 
-    async def perform(self) -> tuple[Wire, list[Reply]]:
-        """Return a connection that is at the table, and its messages up to the first `table`."""
+    async def perform(self, if_unseated: ClientError | None = None) -> tuple[Wire, list[Reply]]:
+        """Return a connection that is at the table, and its messages up to the first `table`.
+
+        Given `if_unseated`, it joins no table: a player who has no seat waiting gets that error.
+        """
         admission = await self.sign_in.perform()
         try:
             with expecting_nlk(self.sign_in.endpoint):
-                return admission.wire, await self._go_to_table(admission)
+                return admission.wire, await self._go_to_table(admission, if_unseated)
         except BaseException:
             await admission.wire.close()
             raise
 
-    async def _go_to_table(self, admission: Admission) -> list[Reply]:
+    async def _go_to_table(
+        self, admission: Admission, if_unseated: ClientError | None
+    ) -> list[Reply]:
         wire, welcome = admission.wire, admission.welcome
         ticket = self.sign_in.ticket
         by_token = welcome.token == ticket.token
@@ -76,10 +81,15 @@ class Handshake:
         replies: list[Reply] = []
         if welcome.table:
             replies, table = await self._until_table(wire)
-            if not self._wants_to_stay(welcome, table):
+            if if_unseated:
+                if _is_watching(welcome, table):
+                    raise if_unseated
+            elif not self._wants_to_stay(welcome, table):
                 await wire.send(Leave())
                 await wait_for(Left, wire)
                 welcome.table = None
+        elif if_unseated:
+            raise if_unseated
         ticket.save(welcome.token, self.place)
         if not welcome.table:
             await wire.send(self.join)
@@ -102,8 +112,12 @@ class Handshake:
         """Return whether the place where the host has put us back is the one that we asked for."""
         if asked_for_then := self.sign_in.ticket.place:
             return asked_for_then == self.place
-        watching = table.seat is None and welcome.name not in table.queue
-        return place_of(Join(name_to_join(table), watching)) == place_of(self.join)
+        here = Join(name_to_join(table), _is_watching(welcome, table))
+        return place_of(here) == place_of(self.join)
+
+
+def _is_watching(welcome: Welcome, table: TableInfo) -> bool:
+    return table.seat is None and welcome.name not in table.queue
 
 
 @dataclass
@@ -135,7 +149,8 @@ async def accepts_key(endpoint: Endpoint, key: str) -> bool:
             reply = await wire.receive()
     finally:
         await wire.close()
-    if not isinstance(reply, Error):
+    # A full host refuses the ping. The gateway must still start, for the sake of seated players.
+    if not isinstance(reply, Error) or reply.re == "ping":
         return True
     if reply.code in (Code.BAD_KEY, Code.BAD_MESSAGE):
         return False

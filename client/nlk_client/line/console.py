@@ -12,6 +12,8 @@ import trio
 
 from nlk_client.text.style import Style
 
+MAX_LINE = 4096  # No command is this long, so the rest of a line is dropped.
+
 
 class Line(NamedTuple):
     text: str
@@ -71,7 +73,7 @@ class StreamConsole(Console):
                     return None
                 data = b"\n"  # The last line of the input has no line break.
             text = self._partial + self._decoder.decode(data)
-            *lines, self._partial = text.split("\n")
+            *lines, self._partial = (line[:MAX_LINE] for line in text.split("\n"))
             self._lines.extend(Line(line.strip("\r"), self.question) for line in lines)
         return self._lines.popleft()
 

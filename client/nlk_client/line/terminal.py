@@ -20,7 +20,7 @@ from prompt_toolkit.keys import Keys
 
 from nlk_client.errors import ClientError
 from nlk_client.i18n import tr
-from nlk_client.line.console import Console, Line
+from nlk_client.line.console import MAX_LINE, Console, Line
 from nlk_client.text.style import RED_CARD, Style, width
 from nlk_client.text.tables import PASTE_CUT
 from nlk_net.protocol.limits import MAX_CHAT
@@ -126,7 +126,7 @@ class TerminalConsole(Console):
             self._typed = ""
         elif key == Keys.ControlW:
             self._typed = re.sub(r"\S*\s*$", "", self._typed)
-        elif not isinstance(key, Keys):
+        elif not isinstance(key, Keys) and len(self._typed) < MAX_LINE:
             self._typed += key
 
     def _redraw(self) -> None:

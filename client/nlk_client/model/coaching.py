@@ -4,7 +4,8 @@ The coach is plain sequential code that sets up a position, asks, and waits. The
 such wait into a prompt or a question of its scene, and the player's command ends the wait.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import trio
 
@@ -36,6 +37,7 @@ class CoachBoard:
         self._display = display
         self._reply: Move | int | Stop | None = None
         self._replied = trio.Event()
+        self._searching = trio.CancelScope()
 
     def perform(self, command: Command) -> None:
         """Take a move, an answer or `back` from the player. Any other command does nothing."""
@@ -49,6 +51,8 @@ class CoachBoard:
             self.scene.prompt = self.scene.question = None
             self._reply = reply
             self._replied.set()
+            if isinstance(reply, Stop):
+                self._searching.cancel()
         self._display.redraw()
 
     def say(self, words: Words) -> None:
@@ -61,6 +65,14 @@ class CoachBoard:
             raise self._reply
         self.scene.progress = progress
         self._display.redraw()
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        """Raise `Stop` as soon as the player goes back, even if a search still awaits its turn."""
+        with trio.CancelScope() as self._searching:
+            yield
+        if self._searching.cancelled_caught:
+            raise Stop
 
     def set_up(self, game: GameState) -> None:
         scene = self.scene

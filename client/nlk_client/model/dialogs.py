@@ -31,7 +31,6 @@ from nlk_client.state.client import name_to_join
 from nlk_client.state.game import known_rules
 from nlk_client.text import rules, standings, tables
 from nlk_client.text.keys import key_name
-from nlk_client.text.qr_code import qr_image
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 from nlk_net.text import MAX_NAME, mark
@@ -64,7 +63,7 @@ def page_query(table: TableInfo, *, watch: bool) -> str:
 
 def invitation(model: Model, table: TableInfo) -> QrCode:
     address = model.scene.web_address + page_query(table, watch=False)
-    return QrCode(address, tr("Scan to join"), qr_image(address))
+    return QrCode(address, tr("Scan to join"), model.qr_image(address))
 
 
 def _menu(model: Model, _table: TableInfo) -> list[Block]:

@@ -1,11 +1,10 @@
 """What one player sees of their session, kept up to date from the host's news."""
 
-import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 import trio
@@ -25,6 +24,7 @@ from nlk_client.session.session import Arrival, Decision, Happened, News, Sessio
 from nlk_client.state.client import name_to_join
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
+from nlk_client.text.qr_code import qr_image
 from nlk_client.text.style import Style
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
@@ -44,6 +44,8 @@ from nlk_net.protocol.replies import (
 from nlk_net.protocol.requests import Join, Request
 
 _MOST_TABLES_LISTED = 500
+_MOST_UNSENT = 1000  # This many commands may wait for a host that does not read.
+_MOST_UNSTARTED = 10  # A search starts at once, and only a hint and a review can be asked for.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -87,9 +89,12 @@ class Model:
         # Reading trio's clock this way also works from Textual's side.
         self.now = trio.lowlevel.current_clock().current_time
 
+        # A code is slow to make, and other visitors can push it out of the cache that all share.
+        self.qr_image = lru_cache(maxsize=1)(qr_image)
+
         self._display = display
-        self._to_send, self._outgoing = trio.open_memory_channel[Sequence[Request]](math.inf)
-        self._to_start, self._tasks = trio.open_memory_channel[Task](math.inf)
+        self._to_send, self._outgoing = trio.open_memory_channel[Sequence[Request]](_MOST_UNSENT)
+        self._to_start, self._tasks = trio.open_memory_channel[Task](_MOST_UNSTARTED)
         self._told_table: TableInfo | None = None
         self._told_guest_notice: Phrase | None = None
         # This request leads back if a move to another table fails.
@@ -100,6 +105,7 @@ class Model:
         self._last_prompt: Prompt | None = None
         self._hint: Hint | None = None
         self._prompt_searched: Prompt | None = None
+        self._hinting = trio.CancelScope()
         self._reviewing = trio.CancelScope()
         self._lesson_on_move: Phrase | None = None
         self._unread_lessons: deque[Phrase] = deque()
@@ -167,8 +173,13 @@ class Model:
     # The effects of actions are made from the methods below.
 
     def send(self, *asked: Request) -> None:
-        if not self.leaving:
+        if self.leaving:
+            return
+        try:
             self._to_send.send_nowait(asked)
+        except trio.WouldBlock:
+            # The link is about to be given up, and that also loses what has been queued.
+            self.say(later("The host has stopped answering."))
 
     def request(self, *asked: Request) -> None:
         """Send requests, and count them in `unanswered` until the host has served them all."""
@@ -220,7 +231,9 @@ class Model:
     def give_hint(self) -> None:
         if not self.hint_pending:
             self._prompt_searched = self.scene.prompt
-            self._to_start.send_nowait(self._give_hint)
+            self._hinting.cancel()
+            self._hinting = trio.CancelScope()
+            self._to_start.send_nowait(partial(self._give_hint, self._hinting))
 
     def start_review(self) -> None:
         assert self.state.game
@@ -255,14 +268,15 @@ class Model:
         async for task in self._tasks:
             nursery.start_soon(task)
 
-    async def _give_hint(self) -> None:
+    async def _give_hint(self, scope: trio.CancelScope) -> None:
         scene, hint = self.scene, self._hint
         prompt, game = scene.prompt, scene.game
         if prompt is None or game is None:
             return
         if hint is None or hint.prompt is not prompt:
-            hint = await hint_for(prompt, game, self.session.searcher)
-        if scene.prompt is not prompt:
+            with scope:
+                hint = await hint_for(prompt, game, self.session.searcher)
+        if hint is None or scene.prompt is not prompt:
             return  # The game has moved on meanwhile.
         self._hint, self._prompt_searched, self._lesson_on_move = hint, None, None
         self.say(Phrase(hint.words, scene.style))
@@ -435,6 +449,7 @@ class Model:
 
     def _close_prompt(self) -> None:
         if self.scene.prompt:
+            self._hinting.cancel()  # Others may be waiting for the searcher.
             self.scene.prompt = self.scene.deadline = self._lesson_on_move = None
 
     def _list_came(self, page: Tables | Standings) -> None:

@@ -40,7 +40,8 @@ async def review_game(
     """
     board.set_up(game)
     try:
-        review = await Review.of(game, board.searcher, board.tell_progress, seed=seed)
+        with board.searching():
+            review = await Review.of(game, board.searcher, board.tell_progress, seed=seed)
     except ValueError:
         problem = later("This game does not follow rules that this nlk knows.")
         await board.ask(problem, [later("Close")])

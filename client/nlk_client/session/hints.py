@@ -38,7 +38,7 @@ async def hint_for(prompt: Prompt, game: GameState, searcher: Searcher) -> Hint:
     turn = game.turn(prompt, Random(repr(prompt.view)))
     state = deepcopy(game)
     try:
-        move = await searcher.run(strategy_for("hard", searcher.search), turn)
+        move = await searcher.run_hint(strategy_for("hard", searcher.search), turn)
         if move in prompt.legal:
             return Hint(prompt, move, state, turn.game())
     except (SearchFailed, ValueError):

@@ -1,24 +1,15 @@
 """Running a search without holding up the client."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Protocol, TypeAlias, TypeVar, cast
+from typing import Protocol, TypeAlias, TypeVar
 
 import trio
 
 from nlk_client.i18n import tr
 from nlk_net.bots.search import COMPILING, Search, installed_search
-from nlk_net.io.processes.asynchronous import Worker
-from nlk_net.io.processes.messages import ChildFailed
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_SEARCH_SECONDS = 60  # A search takes a few seconds at most, but compiling it takes longer.
-_TRIES = 2
 
 
 class SearchFailed(Exception):
@@ -55,6 +46,9 @@ class Searcher(Protocol):
         Raises what the function raises, or `SearchFailed`.
         """
 
+    async def run_hint(self, function: Callable[..., T], *arguments: object) -> T:
+        """Do as `run` does, for a short search that must not wait behind a long one."""
+
 
 @dataclass
 class ThreadSearcher:
@@ -65,50 +59,5 @@ class ThreadSearcher:
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
         return await trio.to_thread.run_sync(function, *arguments, abandon_on_cancel=True)
 
-
-@dataclass
-class _Job:
-    call: Callable[[], Any]
-    done: trio.Event = field(default_factory=trio.Event)
-    result: Any = None
-    error: Exception | None = None
-
-
-class ProcessSearcher:
-    """A searcher that uses another process, since a thread would slow the other sessions here.
-
-    One task in `nursery` owns that process, and runs the sessions' searches in the order in which
-    they came. So a session that is cancelled neither waits for its search nor disturbs the process.
-    """
-
-    def __init__(self, nursery: trio.Nursery) -> None:
-        self.search = installed_search()
-        self._send_job, self._jobs = trio.open_memory_channel[_Job](0)
-        nursery.start_soon(self._serve)
-
-    async def run(self, function: Callable[..., T], *arguments: object) -> T:
-        job = _Job(partial(function, *arguments))
-        await self._send_job.send(job)
-        await job.done.wait()
-        if job.error:
-            raise job.error
-        return cast(T, job.result)
-
-    async def _serve(self) -> None:
-        async with Worker(_SEARCH_SECONDS) as worker:
-            async for job in self._jobs:
-                try:
-                    job.result = await _call_with_retry(worker, job.call)
-                except Exception as error:  # It is raised in the session that asked.
-                    job.error = error
-                job.done.set()
-
-
-async def _call_with_retry(worker: Worker, call: Callable[[], T]) -> T:
-    """Try again in a new process, since the old one may have been killed long before this call."""
-    for _ in range(_TRIES):
-        try:
-            return await worker.call(call)
-        except ChildFailed as failure:
-            log.warning("The search process %s.", failure)
-    raise SearchFailed
+    async def run_hint(self, function: Callable[..., T], *arguments: object) -> T:
+        return await self.run(function, *arguments)

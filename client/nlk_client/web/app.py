@@ -8,7 +8,6 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import urlsplit
@@ -27,6 +26,7 @@ from nlk_client.web.gateway import Gateway
 from nlk_client.web.messages import Entry, Greeting, Outcome
 from nlk_client.web.websocket import WebSocket
 from nlk_client.web.words import failure, page_words
+from nlk_net.sharing import plain_address
 
 STATIC = Path(__file__).with_name("static")
 # For this long after entering, the page comes back without asking for a name.
@@ -56,13 +56,14 @@ class Site:
     address: str  # Friends open the page there, as far as this machine can tell.
     public: bool = False  # The operator has given that address, so it is no guess.
     proxies: frozenset[str] = frozenset()  # Their `X-Forwarded-For` is believed.
+    port: int = 0  # The gateway listens there. It tells its cookie from another gateway's.
 
 
 class Routes:
     def __init__(self, gateway: Gateway, site: Site) -> None:
         self._gateway = gateway
         self._site = site
-        self._cookies = CookieCodec(site.secret)
+        self._cookies = CookieCodec(site.secret, site.port)
         self._files = {
             path.name: path.read_bytes() for path in STATIC.iterdir() if path.suffix in _TYPES
         }
@@ -155,7 +156,7 @@ class Routes:
             await page_link.show(admitted.visit, socket, admitted.ticket)
 
     def _identity(self, request: HTTPConnection) -> Identity | None:
-        return self._cookies.read(request.cookies.get(self._cookies.name))
+        return self._cookies.find(request.cookies)
 
     def _is_our_page(self, request: HTTPConnection) -> bool:
         scheme, _, host = request.headers.get("origin", "").partition("://")
@@ -170,9 +171,8 @@ class Routes:
             return peer
         # Only the last entry is the proxy's own. The visitor may have written the others.
         entries = ",".join(request.headers.getlist("x-forwarded-for")).split(",")
-        without_zone = entries[-1].strip().partition("%")[0]
         try:
-            return str(ip_address(without_zone))
+            return plain_address(entries[-1].strip())
         except ValueError:
             return peer
 

@@ -2,11 +2,17 @@
 
 The gateway stores nothing about visitors. All that it needs to bring one back to their seat, even
 after a restart, is in the cookie.
+
+A browser sends its cookies to every port of a machine. So the cookie is encrypted, and its name
+holds the gateway's port, or else two gateways there would overwrite each other's visitors. Gateways
+that share a secret can read each other's cookies. A visitor who is new at one of them keeps the
+account that they have at another, and so also keeps it when a gateway moves to another port.
 """
 
 import base64
 import hmac
 import secrets
+from collections.abc import Mapping
 
 import msgspec
 from cryptography.fernet import Fernet, InvalidToken
@@ -30,17 +36,27 @@ class Identity(msgspec.Struct):
 
 
 class CookieCodec:
-    """The cookie is encrypted, since a browser shows its cookies to every port of a machine."""
-
-    def __init__(self, secret: bytes) -> None:
-        # Each gateway has a name of its own for the cookie, so two can run on one machine.
+    def __init__(self, secret: bytes, port: int = 0) -> None:
         suffix = hmac.digest(secret, b"cookie name", "sha256").hex()[:8]
-        self.name = f"nlk-{suffix}"
+        self._name_without_port = f"nlk-{suffix}"
+        self.name = f"{self._name_without_port}-{port}"
         key = hmac.digest(secret, b"cookie", "sha256")
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
 
     def write(self, identity: Identity) -> str:
         return self._fernet.encrypt(msgspec.json.encode(identity)).decode()
+
+    def find(self, cookies: Mapping[str, str]) -> Identity | None:
+        """Return the visitor whom a browser's cookies name, or None."""
+        # Browsers still hold cookies from before the name had a port.
+        for name in (self.name, self._name_without_port):
+            if identity := self.read(cookies.get(name)):
+                return identity
+        for name, cookie in cookies.items():
+            if name.startswith(self._name_without_port) and (identity := self.read(cookie)):
+                identity.entered_at = 0  # They entered at the other gateway, and may be there now.
+                return identity
+        return None
 
     def read(self, cookie: str | None) -> Identity | None:
         """Return the identity in a cookie, or None if this gateway did not write it."""

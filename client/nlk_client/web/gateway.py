@@ -6,7 +6,6 @@ none, or if the visitor comes with another name or from another address.
 """
 
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -15,29 +14,29 @@ import trio
 
 from nlk_client import i18n
 from nlk_client.connection.address import Endpoint
-from nlk_client.connection.client import connect
+from nlk_client.connection.client import open_client
 from nlk_client.connection.handshake import Forwarded, place_of
+from nlk_client.connection.sign_in import Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
 from nlk_client.session.config import Preferences, SessionConfig
-from nlk_client.session.searcher import ProcessSearcher
 from nlk_client.session.session import Session, open_session
+from nlk_client.web.admission import Admission, too_often
 from nlk_client.web.cookie import Identity
 from nlk_client.web.health import HostCheck
 from nlk_client.web.messages import Entry, Failure, PageSettings
+from nlk_client.web.searches import Searches, VisitorSearcher
 from nlk_client.web.visit import Visit
 from nlk_client.web.words import failure
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Forward, Join
-from nlk_net.sharing import LOOPBACK, RateLimits, visitor_source
+from nlk_net.sharing import RateLimits, visitor_source
 from nlk_net.text import BadName, clean_name, harmless
 
 log = logging.getLogger(__name__)
 
-MAX_VISITS = 1000
-MAX_VISITS_PER_ADDRESS = 64
 # With no key, all visitors share the host's count of wrong passwords. None may use it up alone.
 GUESSES_WITHOUT_KEY = 5
 _RECONNECT_SECONDS = 120
@@ -56,6 +55,10 @@ class _Arrival:
     settings: PageSettings
     address: str
     site: str
+
+    @property
+    def source(self) -> str:
+        return visitor_source(self.address)
 
 
 @dataclass(frozen=True)
@@ -76,10 +79,9 @@ class Gateway:
         self._host = host
         self._key = key
         self._nursery = nursery
-        self._searcher = ProcessSearcher(nursery)
+        self._searches = Searches(nursery)
         self._entering: set[str] = set()  # These secrets' visits are being started.
-        self._by_source: Counter[str] = Counter()
-        self._entries = RateLimits(burst=120, per_second=10)
+        self._admission = Admission()
         self._guesses = RateLimits(GUESSES_WITHOUT_KEY, 1 / 60)
 
     async def enter(self, identity: Identity, entry: Entry, address: str, site: str) -> None:
@@ -88,7 +90,10 @@ class Gateway:
         `address` is the visitor's IP address, and `site` is the page's address for their friends.
         Raises `ClientError` if the visitor cannot come in.
         """
-        self._check_entry_rate(identity, address)
+        source = visitor_source(address)
+        self._admission.count_entry(identity.secret, source, returning=bool(identity.token))
+        if identity.secret in self._entering:
+            raise too_often()
         try:
             name = clean_name(identity.name if entry.name is None else entry.name, tr)
             join = Join(clean_name(entry.table or MAIN_TABLE, tr), entry.watch, wait=True)
@@ -143,17 +148,20 @@ class Gateway:
 
         A failure before the host has let the visitor in is raised. The page shows a later one.
         """
-        source = visitor_source(arrival.address)
-        self._check_room(source)
+        source = arrival.source
+        if_unseated = self._check_room(arrival)
         # With a key, the host counts each visitor's wrong passwords itself.
         counts_as_guess = arrival.typed_password and not self._key
         if counts_as_guess:
             self._count_guess(source)
         admitted = None
-        self._by_source[source] += 1
         try:
-            with ungrouped(), trio.CancelScope() as keeping_seat:
-                async with self._open_session(arrival) as session:
+            with (
+                self._admission.counting_visit(source),
+                ungrouped(),
+                trio.CancelScope() as keeping_seat,
+            ):
+                async with self._open_session(arrival, if_unseated) as session:
                     if counts_as_guess:
                         self._guesses[source].left += 1  # The password was right.
                     visit = Visit(session, arrival.settings.language)
@@ -173,14 +181,13 @@ class Gateway:
                 raise
             admitted.visit.end(_explain(error))
         finally:
-            self._by_source[source] -= 1
-            if self._by_source[source] == 0:
-                del self._by_source[source]
             if admitted and self.admitted.get(arrival.secret) is admitted:
                 del self.admitted[arrival.secret]
 
     @asynccontextmanager
-    async def _open_session(self, arrival: _Arrival) -> AsyncIterator[Session]:
+    async def _open_session(
+        self, arrival: _Arrival, if_unseated: ClientError | None
+    ) -> AsyncIterator[Session]:
         host = self._host
         if self._key:
             host = Forwarded(self._host, Forward(self._key, arrival.address))
@@ -191,33 +198,27 @@ class Gateway:
             pace=arrival.settings.pace,
             lessons=arrival.settings.lessons,
         )
+        credentials = Credentials(arrival.ticket, bytes.fromhex(arrival.secret))
+        sign_in = SignIn(host, arrival.name, False, arrival.password, lambda _: credentials, None)
+        searcher = VisitorSearcher(self._searches, arrival.source)
+        translator = i18n.current_translator()
         async with (
-            connect(
-                host,
-                name=arrival.name,
-                join=arrival.join,
-                password=arrival.password,
-                reconnect_seconds=_RECONNECT_SECONDS,
-                ticket=arrival.ticket,
-                account_secret=bytes.fromhex(arrival.secret),
-            ) as client,
-            open_session(
-                client, preferences, config, self._searcher, i18n.current_translator()
-            ) as session,
+            open_client(sign_in, arrival.join, _RECONNECT_SECONDS, if_unseated) as client,
+            open_session(client, preferences, config, searcher, translator) as session,
         ):
             yield session
 
-    def _check_entry_rate(self, identity: Identity, address: str) -> None:
-        source = visitor_source(address)
-        too_often = source != LOOPBACK and not self._entries[source].spend(1, trio.current_time())
-        if too_often or identity.secret in self._entering:
-            raise Unreachable.say("You sent too many messages.").with_code(Code.TOO_MANY_MESSAGES)
+    def _check_room(self, arrival: _Arrival) -> ClientError | None:
+        """Raise `ClientError` if there is no room for the visitor.
 
-    def _check_room(self, source: str) -> None:
-        address_is_full = source != LOOPBACK and self._by_source[source] >= MAX_VISITS_PER_ADDRESS
-        if address_is_full or self._by_source.total() >= MAX_VISITS:
-            error = Unreachable.say("The host has too many connections. Try again later.")
-            raise error.with_code(Code.TOO_MANY_CONNECTIONS)
+        If there is room only for a seated player, return the error for one who has no seat.
+        """
+        replacing = arrival.secret in self.admitted
+        refusal = None if replacing else self._admission.refusal_of_newcomer(arrival.source)
+        if refusal and not arrival.ticket.token:
+            raise refusal
+        self._admission.check_reserve(arrival.source, replacing=replacing)
+        return refusal
 
     def _count_guess(self, source: str) -> None:
         if not self._guesses[source].spend(1, trio.current_time()):

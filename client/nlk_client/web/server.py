@@ -11,8 +11,9 @@ from typing import NoReturn
 import trio
 
 from nlk_client.connection.address import Endpoint
+from nlk_client.web.admission import MAX_VISITS
 from nlk_client.web.app import Routes, Site
-from nlk_client.web.gateway import MAX_VISITS, Gateway
+from nlk_client.web.gateway import Gateway
 from nlk_client.web.http_connection import HttpConnection
 from nlk_net.sharing import LOOPBACK, visitor_source
 

@@ -63,8 +63,9 @@ async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> No
                 address=addresses[0],
                 public=bool(config.url),
                 proxies=config.proxies,
+                port=listeners[0].getsockname()[1],
             )
-            started(Started(listeners[0].getsockname()[1], addresses))
+            started(Started(site.port, addresses))
             tls = certificate.context if certificate else None
             await server.serve(listeners, tls, site, Address.parse(config.host), config.key)
     except CannotListen as error:

@@ -3,7 +3,6 @@
 import logging
 import secrets
 from collections.abc import Callable, Iterable
-from ipaddress import ip_address
 from itertools import islice
 
 from nlk_net.game.rules import changed_options
@@ -12,7 +11,7 @@ from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import ROWS_PER_PAGE
 from nlk_net.protocol.replies import Listing
-from nlk_net.sharing import LOOPBACK, OPERATOR, source_of
+from nlk_net.sharing import LOOPBACK, OPERATOR, plain_address, source_of
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.password import Password
@@ -155,7 +154,7 @@ def _bannable(text: str) -> str:
     An IPv6 address stands for its /64, and an address of this machine only for itself.
     """
     try:
-        address = str(ip_address(text.strip("[] ")))
+        address = plain_address(text.strip("[] "))
     except ValueError:
         reason = "runs this host" if text == OPERATOR else "is no address, and no connected player"
         raise BadMessage(f"{text!r} {reason}. `nlk admin players` lists both.") from None

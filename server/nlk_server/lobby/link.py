@@ -20,6 +20,7 @@ class Link(ABC):
         "closed",
         "free_views",
         "heartbeat",
+        "no_room",
         "player",
         "rate_limit",
         "source",
@@ -30,6 +31,8 @@ class Link(ABC):
         self.source = source_of(address)  # The limits count all links of one source together.
         self.challenged: tuple[Hello, Challenge] | None = None  # It is kept until the proof comes.
         self.player: Player | None = None
+        # If the link is past a limit, it gets this refusal unless it returns to a seat.
+        self.no_room: Refusal | None = None
         self.closed = False
         self.heartbeat = False  # The client has promised not to fall silent.
         self.rate_limit = RateLimit(burst=2000, per_second=200)

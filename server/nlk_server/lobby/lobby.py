@@ -34,6 +34,9 @@ from nlk_server.table.table import Table, stale_turn
 
 _PING_BODY = frame(requests.Ping())[4:]  # A frame is four bytes of length, and then its body.
 
+# A link that is past a limit may only try to sign in, unless it is the operator's.
+_SERVED_WHEN_FULL = (requests.Forward, requests.Hello, requests.Prove, requests.Admin)
+
 
 class Lobby:
     """All the players, accounts and tables of one host.
@@ -173,6 +176,8 @@ class Lobby:
         link.rate_limit.left += MOVE_EARNS
 
     def _serve_anybody(self, link: Link, request: requests.OpenRequest, now: float) -> None:
+        if link.no_room and not isinstance(request, _SERVED_WHEN_FULL):
+            raise link.no_room
         match request:
             case requests.Ping():
                 link.send(frame(Pong()))

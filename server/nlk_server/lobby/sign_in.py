@@ -12,7 +12,6 @@ A gateway says `forward` before all that, to give the address of the visitor for
 """
 
 import secrets
-from ipaddress import ip_address
 from typing import NamedTuple
 
 from nlk_net.game.shuffle import digest
@@ -23,7 +22,7 @@ from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import PROTOCOL, REVISION
 from nlk_net.protocol.replies import Challenge, Welcome
 from nlk_net.protocol.sealing import unseal
-from nlk_net.sharing import OPERATOR
+from nlk_net.sharing import OPERATOR, plain_address
 from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.admin import Admin
 from nlk_server.lobby.ladder import Ladder
@@ -85,12 +84,11 @@ class SignIn:
             raise Refusal(Code.BAD_KEY, "That is not this host's gateway key.")
         if link.player or link.challenged:
             raise BadMessage("`forward` comes before `hello`.")
-        without_zone = request.address.partition("%")[0]
         try:
-            address = ip_address(without_zone)
+            address = plain_address(request.address)
         except ValueError:
             raise BadMessage("`address` is an IPv4 or IPv6 address.") from None
-        link.forward(str(address))
+        link.forward(address)
 
     def hello(self, link: Link, hello: requests.Hello, now: float) -> None:
         if not link.player:
@@ -103,6 +101,8 @@ class SignIn:
             self._challenge(link, hello)
             return
         player = self._roster.find(hello.token) if hello.token else None
+        if hello.token or not hello.account:
+            _check_room(link, player)
         self._check_password(hello.password, link, player, now)
         if hello.token:
             if player is None:
@@ -143,17 +143,21 @@ class SignIn:
             fingerprint = proof.fingerprint
         text = challenge.text_to_sign(fingerprint)
         by_token = self._unseal(proof, text)
+        token_holder = by_token.player if by_token else None
         if hello.challenge:
-            token_holder = by_token.player if by_token else None
             self._check_password(proof.password or hello.password, link, token_holder, now)
         account = None
         identified = None
         if proof.key or proof.signature:
             account = _proven_account(proof, text)
+        own_player = self._roster.of_account(account) if account else None
+        _check_room(link, own_player or token_holder)
+        if account:
             identified = self._by_account(account, hello, by_token, proof.take_over, now)
         if identified is None:
             identified = by_token
         if identified is None:
+            _check_room(link, None)
             identified = self._enrol(hello, None, now)
         self._welcome(link, hello, identified, account, now)
 
@@ -248,7 +252,14 @@ class SignIn:
             table.resume(player, now)
 
 
+def _check_room(link: Link, player: Player | None) -> None:
+    """Raise `Refusal` if the link is past a limit, unless it is for a player who has a seat."""
+    if link.no_room and not (player and player.seated):
+        raise link.no_room
+
+
 def _attach(link: Link, player: Player) -> None:
+    link.no_room = None
     link.player = player
     player.link = link
     player.source = link.source

@@ -114,7 +114,7 @@ class Connection(Link):
             self._shared.on_close(self)
 
     def forward(self, address: str) -> None:
-        self._shared.limits.move(self.source, visitor_source(address))
+        self.no_room = self._shared.limits.move(self.source, visitor_source(address))
         super().forward(address)
 
     def abort(self) -> None:

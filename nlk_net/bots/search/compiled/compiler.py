@@ -8,13 +8,14 @@ import ast
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, overload_method, register_jitable
 
 from nlk_net.bots.search.playout import at_random
@@ -40,10 +41,27 @@ def large_helper(function: F) -> F:
 def compiled(function: Callable[..., Any]) -> Any:
     """Return a version of this function that is compiled at its first call."""
     _tie_cache_to_imports(function)
-    try:
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # There is no folder that the cache could be written to.
-        return numba.njit(function, nogil=True, error_model="numpy")
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # There may be no folder that the cache could be written to.
+        # `cache=True` does just this, with a class that cannot be chosen.
+        dispatcher._cache = _OptionalCache(function)
+    return dispatcher
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, except that a damaged file or a full disk only costs a compilation."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file may raise anything.
+            with suppress(OSError):
+                self.flush()  # An empty index lets the new code be saved.
+            return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with suppress(Exception):  # Saving reads the index too, which may still be damaged.
+            super().save_overload(signature, code)
 
 
 def _tie_cache_to_imports(function: Callable[..., Any]) -> None:
