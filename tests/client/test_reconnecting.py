@@ -13,8 +13,11 @@ from nlk_net.bots import normal
 from nlk_net.bots.instance import Bot
 from nlk_net.protocol.replies import Prompt, Welcome
 from nlk_net.protocol.requests import Join
+from nlk_server.backup.making import make_backup
+from nlk_server.backup.restoring import restore_backup
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
+from nlk_server.store.store import locked_store
 from tests.support.network import Network
 from tests.support.peer import peer
 from tests.support.script import person
@@ -23,8 +26,8 @@ SOLO = {"players": 4, "bots": 3, "seed": "s"}
 
 
 @asynccontextmanager
-async def network(**settings):
-    async with open_host(Settings(**settings)) as host, trio.open_nursery() as nursery:
+async def network(store=None, **settings):
+    async with open_host(Settings(**settings), store=store) as host, trio.open_nursery() as nursery:
         yield Network(nursery, host)
         nursery.cancel_scope.cancel()
 
@@ -120,6 +123,21 @@ async def test_a_refused_token_joins_afresh_without_fuss(autojump_clock):
         await trio.sleep(16)
         assert "joining the table afresh" in ann.text
         assert "First cards" in await ann.type("")
+
+
+async def test_a_prompt_goes_with_a_game_that_a_restore_has_called_off(autojump_clock, tmp_path):
+    with locked_store(tmp_path / "old") as old:
+        async with network(old, **SOLO) as net, person(net) as ann:
+            await ann.enter_until("Where does")
+            make_backup(old.folder, tmp_path / "club.zip")
+            assert restore_backup(tmp_path / "club.zip", tmp_path / "new").games_called_off
+            net.cut()
+            with locked_store(tmp_path / "new") as new:
+                async with open_host(Settings(**SOLO), store=new) as restored:
+                    net.host, net.down = restored, False
+                    await trio.sleep(16)
+                    assert "Reconnected." in ann.shown
+                    assert "First cards" in await ann.type("")
 
 
 async def test_a_replaced_client_does_not_fight_for_the_seat(autojump_clock):

@@ -381,6 +381,10 @@ class Model:
     def _table_changed(self, table: TableInfo) -> None:
         before, self._told_table = self._told_table, table
         assert before
+        if not table.playing:
+            # A host that was restored from a backup may have called the game off, with no `ended`.
+            self._close_prompt()
+            self.scene.waiting = None
         self._set_countdown(table)
         if self.session.finished:
             return
