@@ -88,6 +88,83 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
         ann.page.wait_for_selector(f'.suggested:not([data-turn="{turn}"])')
 
 
+class HeldLink:
+    """A page's socket, on which the taps can be held back. The views go on arriving."""
+
+    def __init__(self, page):
+        self.held = None
+        page.route_web_socket("**/ws", self._connect)
+        page.reload()
+
+    def _connect(self, to_page):
+        self.to_page, self._to_gateway = to_page, to_page.connect_to_server()
+        self.held = None
+        to_page.on_message(self._pass_on)
+
+    def _pass_on(self, tap):
+        if self.held is None or "alive" in tap:
+            self._to_gateway.send(tap)
+        else:
+            self.held.append(tap)
+
+    def hold(self):
+        self.held = []
+
+    def release(self):
+        held, self.held = self.held, None
+        for tap in held:
+            self._to_gateway.send(tap)
+
+
+def test_sheets_and_the_mark_on_a_card_need_no_answer_from_the_gateway(nlk, visit):
+    ann = visit(nlk.host(*ALONE, "--turn-seconds", 3600).url)
+    page, link = ann.page, HeldLink(ann.page)
+    ann.enter("Ann")
+    link.hold()
+    for action, text in [
+        ("rules", "This table plays the standard rules."),
+        ("owner", "Lock the table"),
+        ("ask_to_pause", "15 min"),
+        ("tables", "New table"),
+        ("invite", "Invite"),
+    ]:
+        ann.open_dialog(action)
+        expect(page.get_by_role("dialog")).to_contain_text(text)
+        ann.close_dialog()
+    ann.tap("size_and_rules")
+    page.get_by_label("A defender takes").select_option("all")
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator("dialog .tapped")).to_have_text("OK")
+    assert ann.view["dialog"] is None
+
+    # The answers to the earlier taps must not bring their dialogs back.
+    earlier_dialog = ann.watch_for("#dialog-title", "Menu")
+    link.release()
+    page.wait_for_selector("dialog[open]", state="detached")
+    ann.see("take all")
+    assert earlier_dialog.count() == 0
+
+    ann.start()
+    moves = ann.play_until(lambda moves: len([move for move in moves if "beat" in move]) > 1)
+    first, second = (page.locator(f'[data-move="{move}"]') for move in moves[:2])
+    link.hold()
+    first.click()
+    second.click()
+    page.set_viewport_size({"width": 380, "height": 700})  # This draws the hand again.
+    ann.open_dialog("rules")
+    ann.settle()
+    assert page.locator(".tapped").get_attribute("data-move") == moves[0]
+
+    # The socket is lost with those taps. The sheet stays, and the card can be played again.
+    link.to_page.close()
+    page.wait_for_selector(".tapped", state="detached")
+    while (ann.view["dialog"] or {}).get("name") != "rules":
+        page.wait_for_timeout(10)
+    ann.close_dialog()
+    ann.play(moves[1])
+    page.wait_for_selector(".tapped", state="detached")
+
+
 def remember_elements(page):
     page.evaluate("() => { window.known = new Set(document.querySelectorAll('*')) }")
 

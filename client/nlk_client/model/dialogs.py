@@ -1,6 +1,7 @@
 """Every dialog, as data. An action opens one by its name, and each presenter draws its blocks."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import TypeAlias
 from urllib.parse import urlencode
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from nlk_client import i18n
 from nlk_client.i18n import tr
 from nlk_client.model import table_form
-from nlk_client.model.actions import Place, button, buttons, reachable
+from nlk_client.model.actions import ACTIONS, Place, button, buttons, reachable
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
     Article,
@@ -25,7 +26,7 @@ from nlk_client.model.blocks import (
     Rows,
     TextField,
 )
-from nlk_client.model.effects import pace_text
+from nlk_client.model.effects import Opens, pace_text
 from nlk_client.model.model import Model
 from nlk_client.state.client import name_to_join
 from nlk_client.state.game import known_rules
@@ -49,6 +50,20 @@ def build(model: Model) -> Dialog | None:
     if model.dialog.problem:
         blocks.append(Problem(str(model.dialog.problem)))
     return Dialog(model.dialog.name, tr(title), blocks)
+
+
+def preview(model: Model, action: str) -> Dialog:
+    """Return the dialog that this action would open now, before any list has come for it."""
+    effect = ACTIONS[action].effect
+    assert isinstance(effect, Opens)
+    if effect.name == "invite":  # A QR code is too slow to make for those who never ask for it.
+        title, _builder = DIALOGS[effect.name]
+        return Dialog(effect.name, tr(title), [])
+    as_if_open = copy(model)
+    as_if_open.dialog = effect.dialog(model)
+    dialog = build(as_if_open)
+    assert dialog
+    return dialog
 
 
 def page_query(table: TableInfo, *, watch: bool) -> str:

@@ -5,6 +5,7 @@ An effect is a function of the model and the command. It raises `Refused` for a 
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from nlk_client import i18n
@@ -39,13 +40,23 @@ def sends(request: Request) -> Effect:
 
 def opens(name: str, *lists: Request) -> Effect:
     """Return the effect that opens this dialog, and asks the host for these lists for it."""
+    return Opens(name, lists)
 
-    def effect(model: Model, _command: Command) -> None:
+
+@dataclass(frozen=True)
+class Opens:
+    """The effect that opens a dialog. It is a class so that it can say which, without doing it."""
+
+    name: str
+    lists: tuple[Request, ...]
+
+    def __call__(self, model: Model, _command: Command) -> None:
+        model.open_dialog(self.dialog(model))
+
+    def dialog(self, model: Model) -> OpenDialog:
         # A host that nobody else can reach has nothing to list that the table does not show.
-        wanted = () if model.session.config.alone else lists
-        model.open_dialog(OpenDialog(name, wanted=deque(wanted)))
-
-    return effect
+        wanted = () if model.session.config.alone else self.lists
+        return OpenDialog(self.name, wanted=deque(wanted))
 
 
 def nothing(_model: Model, _command: Command) -> None:

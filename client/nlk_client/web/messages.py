@@ -69,6 +69,7 @@ class Tap(Struct):
     argument: Text = ""  # It names a move, card, player or table, or is a line of chat.
     turn: int = 0  # A move counts only in the turn for which it was offered.
     values: dict[Text, Text] = {}  # The values come from a form.
+    number: int = 0  # The page counts its taps, and `View.last_tap` says how far they are served.
 
 
 # A view is made of the parts below.
@@ -258,10 +259,12 @@ class View(Struct):
     travel: Travel | None
     panel: ReviewPanel | None
     dialog: Dialog | None
+    previews: dict[str, Dialog]  # The page adds them to those that it has, by their actions.
     invitation: QrCode | None
     query: str  # The page puts it into its address, so that a reload leads to the same table.
     settings: PageSettings
     words: Words
+    last_tap: int = 0  # The view shows the effect of the page's taps up to this number.
 
 
 class Failure(Struct):

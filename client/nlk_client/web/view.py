@@ -40,6 +40,7 @@ from nlk_client.web.messages import (
     Words,
 )
 from nlk_client.web.notice_feed import NoticeFeed
+from nlk_client.web.preview_feed import PreviewFeed
 from nlk_client.web.words import page_words
 from nlk_net.game import Card, Move, events
 from nlk_net.game.cards import MIN_PLAYERS, SUIT
@@ -56,6 +57,7 @@ class ViewBuilder:
     def __init__(self) -> None:
         self._log = NoticeFeed(_MOVES_SHOWN)
         self._chat = NoticeFeed(_CHAT_LINES_SHOWN)
+        self._previews = PreviewFeed()
         self._words: Words | None = None
 
     def build(self, model: Model) -> View:
@@ -84,6 +86,7 @@ class ViewBuilder:
             travel=_travel(scene, game),
             panel=None,
             dialog=dialogs.build(model),
+            previews=self._previews.update(model),
             invitation=dialogs.invitation(model, table) if invites else None,
             query=dialogs.page_query(table, watch=model.state.watching),
             settings=PageSettings(model.chosen_language, session.playback.pace, has_lessons),

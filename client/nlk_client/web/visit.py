@@ -30,6 +30,7 @@ class Visit:
         self.changed = trio.Event()
         self.ending: Failure | None = None  # Once the visit is over, the reason is here.
         self.page: object = None
+        self._last_tap = 0  # Each page numbers its own taps.
         self._wanted: Join | None = None
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
         self._running = trio.move_on_at(trio.current_time() + LINGER_IN_GAME_SECONDS)
@@ -57,7 +58,7 @@ class Visit:
 
     def attach(self, page: object) -> None:
         """Show the visit on this page, in place of any other."""
-        self.page = page
+        self.page, self._last_tap = page, 0
         self.redraw()
 
     def detach(self, page: object) -> None:
@@ -80,9 +81,12 @@ class Visit:
         if self.model.scene.table is None:
             return None
         with self.session.translator.in_use():
-            return builder.build(self.model)
+            view = builder.build(self.model)
+        view.last_tap = self._last_tap
+        return view
 
     def tap(self, tap: Tap) -> None:
+        self._last_tap = tap.number
         prompt = self.model.shown.prompt
         command = Command(tap.action, harmless(tap.argument), tap.values)
         if tap.action == "move" and (prompt is None or prompt.turn != tap.turn):

@@ -1,11 +1,11 @@
 // The one dialog. It draws whatever blocks the gateway sends, and has no content of its own.
-/** @import { ChoiceField, Dialog, Form, Rows, TextField, View } from "./types.js" */
+/** @import { ChoiceField, Dialog, Form, Rows, TextField } from "./types.js" */
 import { button, byId, keyed, make, patch, qrCode } from "./dom.js";
 
 let openName = "";
 
-/** @param {View} view */
-export function drawDialog({ dialog }) {
+/** @param {Dialog | null} dialog */
+export function drawDialog(dialog) {
   const element = /** @type {HTMLDialogElement} */ (byId("dialog"));
   const isSame = element.open && dialog?.name === openName;
   openName = dialog?.name ?? "";

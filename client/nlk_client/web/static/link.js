@@ -14,6 +14,7 @@ const LONGEST_RETRY_MS = 2000;
 /**
  * @typedef {object} Listener
  * @property {() => Entry} currentEntry It returns what to tell the gateway on coming back.
+ * @property {() => void} onNewSocket
  * @property {(parts: Partial<View>) => void} onUpdate
  * @property {(online: boolean) => void} onConnection
  * @property {(failure: Failure) => void} onEnded
@@ -83,6 +84,7 @@ export class Link {
     this.shouldBeOpen = true;
     const address = new URL("ws", location.href).href.replace(/^http/, "ws");
     this.socket = new WebSocket(address);
+    this.socket.onopen = () => this.listener.onNewSocket();
     this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
     this.socket.onclose = () => this.retry();
     this.retryIfSilentFor(2 * SILENCE_MS);

@@ -18,7 +18,7 @@ let words;
 let room = null;
 let settings = loadSettings();
 
-const link = new Link({ currentEntry, onUpdate, onConnection, onEnded, onTaken });
+const link = new Link({ currentEntry, onNewSocket, onUpdate, onConnection, onEnded, onTaken });
 
 /** @returns {PageSettings} */
 function loadSettings() {
@@ -54,6 +54,10 @@ function currentEntry() {
 function useWords(newWords) {
   words = newWords;
   document.documentElement.lang = words.language;
+}
+
+function onNewSocket() {
+  room?.taps.continueOnNewSocket();
 }
 
 /** @param {Partial<View>} parts */

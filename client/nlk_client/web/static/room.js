@@ -1,10 +1,11 @@
 // All that is shown at a table. It draws the parts of the view that change, and reports taps.
-/** @import { Button, Callout, NewLines, NumberedLine, Tap, View } from "./types.js" */
+/** @import { Button, Callout, Dialog, NewLines, NumberedLine, Tap, View } from "./types.js" */
 import { drawDialog, tapForForm } from "./dialog.js";
 import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
 import { drawHand } from "./hand.js";
 import { drawPanel } from "./panel.js";
+import { Taps } from "./taps.js";
 import { prepareTravel } from "./travel.js";
 
 const DOUBLE_TAP_MS = 300;
@@ -19,7 +20,9 @@ export class Room {
    */
   constructor(view, send) {
     this.view = view;
-    this.send = send;
+    this.taps = new Taps(send);
+    /** @type {Dialog | null} */
+    this.shownDialog = null;
     this.offlineText = "";
     this.feltSize = "";
     this.movesDisabled = false;
@@ -65,18 +68,32 @@ export class Room {
     };
 
     const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
-    byId("close-dialog").onclick = () => dialog.close();
+    const close = () => this.send({ action: "close_dialog" });
+    byId("close-dialog").onclick = close;
     dialog.onclick = (event) => {
       const onBackdrop = event.target === dialog;
-      if (onBackdrop) dialog.close();
+      if (onBackdrop) close();
     };
+    // The browser itself closes a dialog at Escape.
     dialog.onclose = () => {
-      if (this.view.dialog && !dialog.open) this.send({ action: "close_dialog" });
+      if (this.shownDialog && !dialog.open) close();
     };
     dialog.onsubmit = (event) => {
       event.preventDefault();
-      if (event.target instanceof HTMLFormElement) this.send(tapForForm(event.target));
+      const { target, submitter } = event;
+      if (target instanceof HTMLFormElement) this.send(tapForForm(target), submitter ?? undefined);
     };
+  }
+
+  /**
+   * Send a tap and answer it at once. Return whether it could be sent.
+   * @param {Tap} tap
+   * @param {HTMLElement} [control] It was tapped.
+   */
+  send(tap, control) {
+    const sent = this.taps.send(tap, control);
+    this.redrawDialogIfChanged();
+    return sent;
   }
 
   /** @param {MouseEvent} event */
@@ -86,10 +103,12 @@ export class Room {
     if (!(control instanceof HTMLElement)) return;
     const { move, turn, calloutAction = "", action = calloutAction, argument } = control.dataset;
     if (!move) {
-      this.send({ action, argument });
+      this.send({ action, argument }, control);
       return;
     }
-    this.send({ action: "move", argument: move, turn: Number(turn) });
+    // Only the first move of a turn counts, so a second must not look as if it did.
+    if (this.taps.isMoveUnanswered()) return;
+    this.send({ action: "move", argument: move, turn: Number(turn) }, control);
     // The next decision may put another move under the finger, and a double tap would play it.
     this.disableMoves(true);
     setTimeout(() => this.disableMoves(false), DOUBLE_TAP_MS);
@@ -121,6 +140,7 @@ export class Room {
   /** @param {Partial<View>} parts */
   update(parts) {
     const view = Object.assign(this.view, parts);
+    this.taps.follow(parts);
     if (parts.log) this.logLines = withNewLines(this.logLines, parts.log);
     if (parts.chat) this.chatLines = withNewLines(this.chatLines, parts.chat);
     /**
@@ -132,7 +152,7 @@ export class Room {
     const startTravel = prepareTravel(parts.travel, view.words);
     if (changed("words")) this.drawWords();
     if (changed("bar")) this.drawBar();
-    if (changed("banner", "dialog")) this.drawBanner();
+    if (changed("banner")) this.drawBanner();
     if (changed("clock")) patch(byId("clock"), view.clock);
     if (changed("call")) this.drawCall();
     if (changed("buttons")) patch(byId("buttons"), ...view.buttons.map(button));
@@ -141,7 +161,7 @@ export class Room {
     if (changed("log")) this.drawLog();
     if (changed("chat")) this.drawChat();
     if (changed("hand")) drawHand(view);
-    if (changed("dialog")) drawDialog(view);
+    this.redrawDialogIfChanged();
     // The felt comes last, since it has the room that the parts above have left.
     const redrawn = this.redrawIfResized();
     if (!redrawn) {
@@ -149,7 +169,16 @@ export class Room {
       if (changed("centre", "invitation")) drawCentre(view);
     }
     if (changed("call", "hand", "seats")) this.prepareMoveButtons();
+    this.taps.drawMarks();
     startTravel();
+  }
+
+  redrawDialogIfChanged() {
+    const dialog = this.taps.dialogToShow(this.view);
+    if (dialog === this.shownDialog) return;
+    this.shownDialog = dialog;
+    this.drawBanner();
+    drawDialog(dialog);
   }
 
   /** Draw the seats and the cards again if the felt has a new size, and return whether it has. */
@@ -162,6 +191,7 @@ export class Room {
     drawSeats(this.view);
     drawCentre(this.view);
     this.prepareMoveButtons();
+    this.taps.drawMarks();
     return true;
   }
 
@@ -194,7 +224,7 @@ export class Room {
     const offline = { text: this.offlineText, button: null, timer: "" };
     const banner = this.offlineText ? offline : this.view.banner;
     drawCallout(byId("banner"), banner);
-    drawCallout(byId("dialog-banner"), this.view.dialog ? banner : null);
+    drawCallout(byId("dialog-banner"), this.shownDialog ? banner : null);
     drawCallout(byId("chat-banner"), this.isChatOpen() ? banner : null);
   }
 

@@ -24,6 +24,7 @@
  * @property {string} [argument]
  * @property {number} [turn]
  * @property {Record<string, string>} [values]
+ * @property {number} [number]
  */
 
 /**
@@ -326,10 +327,12 @@
  * @property {Travel | null} travel
  * @property {ReviewPanel | null} panel
  * @property {Dialog | null} dialog
+ * @property {Record<string, Dialog>} previews
  * @property {QrCode | null} invitation
  * @property {string} query
  * @property {PageSettings} settings
  * @property {Words} words
+ * @property {number} lastTap
  */
 
 /**
