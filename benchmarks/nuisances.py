@@ -136,14 +136,15 @@ def nuisances() -> None:
         watchers_resuming,
         hard_bot_tables,
     ):
-        with running_host() as (pid, port), Crowd(port, tables=1) as crowd:
+        with running_host() as (pid, port), Crowd(port, tables=6) as crowd:
             process = multiprocessing.Process(target=nuisance, args=[port])
             process.start()
             try:
-                crowd.play(SECONDS, pause=0.01)
+                # The host would tell quicker moves together, which is no nuisance's doing.
+                crowd.play(SECONDS, pause=0.1)
                 if not process.is_alive():
                     raise SystemExit(f"{nuisance.__name__} stopped early.")
                 memory = resident_kib(pid) / 1024
             finally:
                 process.kill()
-        print(f"A quiet table beside {nuisance.__name__}: {crowd.latency()}; host {memory:.0f} MiB")
+        print(f"Quiet tables beside {nuisance.__name__}: {crowd.latency()}; host {memory:.0f} MiB")

@@ -29,6 +29,7 @@ from nlk_net.sharing import LOOPBACK, source_of
 from nlk_server.bots.pool import SearchPool
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
+from nlk_server.table.broadcast import QUICK_SECONDS
 from nlk_server.table.deal import SearchJob
 from nlk_server.transport.connection import Connection, Shared, TracedConnection
 from nlk_server.transport.connection_limits import (
@@ -97,7 +98,8 @@ class Host:
         self._store = store
         self._clients = clients
         self.clock = HostClock()
-        self._outbox = Outbox(self._commit, self._wake)
+        self._holding = trio.Event()
+        self._outbox = Outbox(self._commit, self._wake, lambda: self._holding.set())
         self._reader = Reader(lobby, services, self.clock.now, self._flush, self._disconnect)
         most_unread = lobby.settings.limits.unread_bytes
         self._limits = ConnectionLimits(lobby.settings.limits)
@@ -110,7 +112,7 @@ class Host:
         self._changed = trio.Event()
         self._stopping = False
         lobby.tables.wake = self._wake
-        for task in (self._deliver, self._keep_time, self._sweep, self._checkpoint):
+        for task in (self._deliver, self._release, self._keep_time, self._sweep, self._checkpoint):
             services.start_soon(task)
 
     def connect(self, address: str = LOOPBACK) -> socket.socket:
@@ -202,6 +204,15 @@ class Host:
             self._changed = trio.Event()
             self._flush()
             await self._changed.wait()
+
+    async def _release(self) -> None:
+        """See that the outbox holds nothing for long."""
+        while True:
+            await self._holding.wait()
+            await trio.sleep(QUICK_SECONDS)
+            self._holding = trio.Event()
+            self._outbox.release()
+            self._flush()
 
     async def _checkpoint(self) -> None:
         while self._store and not self._stopping:

@@ -15,6 +15,7 @@ from nlk_net.io.listeners import CannotListen, for_friends, for_owner, listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits, Settings
+from nlk_server.table.broadcast import QUICK_SECONDS
 from nlk_server.table.table import Table
 from nlk_server.transport import connection, poller, reader
 from tests.support.peer import peer, serving
@@ -269,3 +270,44 @@ async def test_a_client_that_acknowledges_nothing_for_long_is_dropped(monkeypatc
         monkeypatch.setattr("nlk_server.host.HELLO_SECONDS", 0)  # between its looks at a link
         while host.lobby.roster.by_name.get("Ann").link:
             await trio.sleep(0.01)
+
+
+async def test_quick_moves_are_told_together_and_soon_while_a_slow_one_is_told_at_once(mock_clock):
+    async def make_a_move():
+        # The clock stands still, so a prompt that was held would never come.
+        prompt = await ann.until("turn")
+        await ann.say("move", turn=prompt["turn"], move=prompt["legal"][0])
+        await wait_all_tasks_blocked()
+
+    async def has_news():
+        await wait_all_tasks_blocked()
+        if not watcher.stream.socket.is_readable():
+            return False
+        watcher.buffer += await watcher.stream.receive_some(1 << 20)
+        return True
+
+    async with (
+        open_host(Settings(players=4, bots=3, seed="tests")) as host,
+        peer(InProcess(host)) as ann,
+        peer(InProcess(host)) as watcher,
+    ):
+        await ann.sit("Ann")
+        await watcher.sit("Bob", watch=True)
+        await ann.say("ready")
+        await make_a_move()
+        assert await has_news()
+        await make_a_move()
+        await make_a_move()
+        assert not await has_news()
+        mock_clock.jump(QUICK_SECONDS)
+        assert await has_news()
+        mock_clock.jump(QUICK_SECONDS)
+        await make_a_move()
+        assert await has_news()
+
+        await make_a_move()
+        await watcher.say("get_view")
+        events = []
+        while (message := await watcher.hear())["type"] != "view":
+            events += message.get("events", [])
+        assert len(events) == len(host.lobby.tables.find("main").deal.events)

@@ -256,7 +256,7 @@ class World:
         self.lobby = Lobby(self.settings)
         store.load(self.lobby, self.now)
         self.lobby.open(self.now)
-        self.outbox, self.cables = Outbox(self.commit, lambda: None), []
+        self.outbox, self.cables = Outbox(self.commit, lambda: None, lambda: None), []
         self.uncommitted.clear()
         self.held_uncommitted.clear()
         for person in self.people:

@@ -42,6 +42,10 @@ class Link(ABC):
     def send(self, data: bytes) -> None:
         """Queue bytes."""
 
+    def send_soon(self, data: bytes) -> None:
+        """Queue bytes that ask for no answer. They may wait a moment for more to go with them."""
+        self.send(data)
+
     @abstractmethod
     def close(self) -> None:
         """Set `closed`, and hang up once what is queued has gone."""

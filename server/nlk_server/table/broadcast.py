@@ -21,6 +21,9 @@ from nlk_server.table.pause import Pause
 from nlk_server.table.player import Player, Recipient
 from nlk_server.table.seating import Seating
 
+# Moves that follow one another within this time may be told together, and so much later at most.
+QUICK_SECONDS = 0.05
+
 
 class Broadcast:
     def __init__(self, seating: Seating, countdown: Countdown, pause: Pause) -> None:
@@ -32,6 +35,7 @@ class Broadcast:
         self._newcomer: Player | None = None
         self._last_info: TableInfo | None = None
         self._last_timers: tuple[float, float, float] | None = None
+        self._last_move_at = -math.inf
         self._visitor_news = RateLimit(burst=50, per_second=2)
 
     def send(self, message: Message) -> None:
@@ -43,6 +47,18 @@ class Broadcast:
         data = frame(message)
         for link in self._links:
             link.send(data)
+            link.free_views += 1
+
+    def send_move(self, message: Events, now: float) -> None:
+        """Send the events of a move that does not end the game."""
+        is_quick = now - self._last_move_at < QUICK_SECONDS
+        self._last_move_at = now
+        if not is_quick:
+            self.send_events(message)
+            return
+        data = frame(message)
+        for link in self._links:
+            link.send_soon(data)
             link.free_views += 1
 
     def add_newcomer(self, player: Player) -> None:

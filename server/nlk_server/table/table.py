@@ -469,11 +469,12 @@ class Table:
         self.search = None
         self._journal.moves.append((deal.setup.game, move))
         seconds = self._clock.start(now, throw_in=deal.offers_throw_in)
-        if events:
-            self.broadcast.send_events(deal.report(events, seconds))
         if deal.game.outcome:
+            self.broadcast.send_events(deal.report(events, seconds))
             self._finish(deal, deal.game.outcome)
             return False
+        if events:
+            self.broadcast.send_move(deal.report(events, seconds), now)
         return self._prompt(deal, seconds)
 
     def _prompt(self, deal: Deal, seconds: int | None) -> bool:

@@ -104,8 +104,13 @@ class Connection(Link):
 
     def send(self, data: bytes) -> None:
         if not self.closed:
+            self._shared.outbox.add(self)
+            self._queued.append(data)
+
+    def send_soon(self, data: bytes) -> None:
+        if not self.closed:
             if not self._queued:
-                self._shared.outbox.add(self)
+                self._shared.outbox.hold(self)
             self._queued.append(data)
 
     def close(self) -> None:
@@ -261,6 +266,11 @@ class TracedConnection(Connection):
         if not self.closed:
             self._tracer.from_host(data)
         super().send(data)
+
+    def send_soon(self, data: bytes) -> None:
+        if not self.closed:
+            self._tracer.from_host(data)
+        super().send_soon(data)
 
     def receive(self) -> bytes:
         data = super().receive()
