@@ -31,7 +31,7 @@ GUEST = "You play as a guest"
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, autojump_clock):
+def home(tmp_path, monkeypatch):
     monkeypatch.setenv("NLK_HOME", str(tmp_path / "home"))
     (tmp_path / "home").mkdir()
     return tmp_path / "home"
@@ -124,7 +124,9 @@ def lose_links(net):
 
 @either_host
 @pytest.mark.parametrize("killed", [False, True])
-async def test_a_restored_account_wins_over_the_token_of_a_guest(home, sealing, killed):
+async def test_a_restored_account_wins_over_the_token_of_a_guest(
+    home, sealing, killed, autojump_clock
+):
     async with network(sealing=sealing) as net:
         assert (await play(net)).told == ""
         account = (home / "account.json").read_bytes()
@@ -136,7 +138,7 @@ async def test_a_restored_account_wins_over_the_token_of_a_guest(home, sealing, 
         assert counted(net) == {"Ann": 2}
 
 
-async def test_a_new_account_takes_over_the_name_seat_and_score_of_its_guest(home):
+async def test_a_new_account_takes_over_the_name_seat_and_score_of_its_guest(home, autojump_clock):
     (home / "account.json").touch()
     async with network() as net:
         await play(net, killed=True)
@@ -154,7 +156,9 @@ async def test_a_new_account_takes_over_the_name_seat_and_score_of_its_guest(hom
 
 
 @either_host
-async def test_a_copied_account_wins_over_the_machines_own_token(home, monkeypatch, sealing):
+async def test_a_copied_account_wins_over_the_machines_own_token(
+    home, monkeypatch, sealing, autojump_clock
+):
     async with network(sealing=sealing) as net:
         await play(net)
         laptop = home.with_name("laptop")
@@ -167,7 +171,7 @@ async def test_a_copied_account_wins_over_the_machines_own_token(home, monkeypat
 
 @either_host
 @pytest.mark.parametrize("second", [{}, {"name": "ann"}, {"at": THERE}, {"bot": True}], ids=str)
-async def test_a_second_window_is_a_guest_and_the_next_join_is_not(sealing, second):
+async def test_a_second_window_is_a_guest_and_the_next_join_is_not(sealing, second, autojump_clock):
     async with network(sealing=sealing, bots=0) as net:
         async with joined(net, killed=True) as first, joined(net, **second) as other:
             assert other.welcome.name.lower() == "ann 2"
@@ -178,7 +182,7 @@ async def test_a_second_window_is_a_guest_and_the_next_join_is_not(sealing, seco
 
 
 @either_host
-async def test_a_second_window_stays_itself_over_a_lost_link(sealing):
+async def test_a_second_window_stays_itself_over_a_lost_link(sealing, autojump_clock):
     async with network(sealing=sealing, bots=0) as net, joined(net), joined(net) as second:
         lose_links(net)
         assert (await until(second, Welcome)).token == second.welcome.token
@@ -187,7 +191,7 @@ async def test_a_second_window_stays_itself_over_a_lost_link(sealing):
 
 @pytest.mark.parametrize(("sealing", "keeps_token"), [(True, True), (True, False), (False, True)])
 async def test_the_seat_comes_back_from_a_dead_link_and_at_a_new_address(
-    home, sealing, keeps_token
+    home, sealing, keeps_token, autojump_clock
 ):
     async with network(sealing=sealing) as net:
         async with joined(net, killed=True) as ann:
@@ -201,7 +205,7 @@ async def test_the_seat_comes_back_from_a_dead_link_and_at_a_new_address(
             assert (again.welcome.token == ann.welcome.token) == keeps_token
 
 
-async def test_a_laptop_that_wakes_does_not_take_the_seat_back(home, monkeypatch):
+async def test_a_laptop_that_wakes_does_not_take_the_seat_back(home, monkeypatch, autojump_clock):
     async with network() as net, joined(net) as laptop:
         lose_links(net)
         shutil.copytree(home, home.with_name("desk"), ignore=shutil.ignore_patterns("tokens"))
@@ -212,7 +216,9 @@ async def test_a_laptop_that_wakes_does_not_take_the_seat_back(home, monkeypatch
             assert await begin_game(desk)
 
 
-async def test_a_folder_with_no_room_for_tokens_keeps_the_account_and_two_players(home):
+async def test_a_folder_with_no_room_for_tokens_keeps_the_account_and_two_players(
+    home, autojump_clock
+):
     (home / "tokens").touch()
     async with network() as net:
         await play(net)
@@ -222,7 +228,7 @@ async def test_a_folder_with_no_room_for_tokens_keeps_the_account_and_two_player
         assert counted(net) == {"Ann": 1}
 
 
-async def test_a_released_client_beside_this_one_keeps_its_seat(home):
+async def test_a_released_client_beside_this_one_keeps_its_seat(home, autojump_clock):
     secret = b"s" * 32
     (home / "account.json").write_text(json.dumps({"version": 1, "secret": secret.hex()}))
     with claim_ticket(home / "tokens", f"{HERE} person Ann", "play main") as ticket:
@@ -244,7 +250,7 @@ async def test_a_released_client_beside_this_one_keeps_its_seat(home):
         ("no folder", "set NLK_HOME"),
     ],
 )
-async def test_a_guest_is_told_the_cause_and_the_remedy(home, content, remedy):
+async def test_a_guest_is_told_the_cause_and_the_remedy(home, content, remedy, autojump_clock):
     if content == "a folder":
         (home / "account.json").mkdir()
     elif content == "no folder":
@@ -265,7 +271,9 @@ def tokens_in(frames):
 
 @either_host
 @pytest.mark.parametrize("other_seals", [True, False])
-async def test_another_host_at_the_address_is_offered_no_token(sealing, other_seals):
+async def test_another_host_at_the_address_is_offered_no_token(
+    sealing, other_seals, autojump_clock
+):
     async with network(sealing=sealing) as net, network(sealing=other_seals) as other:
         first = net.host
         async with (
@@ -286,7 +294,7 @@ async def test_another_host_at_the_address_is_offered_no_token(sealing, other_se
 
 
 @either_host
-async def test_a_host_that_only_claims_the_id_learns_nothing_that_works(sealing):
+async def test_a_host_that_only_claims_the_id_learns_nothing_that_works(sealing, autojump_clock):
     async with network() as net, network(sealing=sealing) as impostor:
         ticket = Ticket()
         async with connect(net, name="Ann", ticket=ticket):
@@ -299,7 +307,9 @@ async def test_a_host_that_only_claims_the_id_learns_nothing_that_works(sealing)
 
 
 @either_host
-async def test_a_token_of_format_1_returns_the_seat_and_is_then_filed_by_id(home, sealing):
+async def test_a_token_of_format_1_returns_the_seat_and_is_then_filed_by_id(
+    home, sealing, autojump_clock
+):
     async with network(sealing=sealing) as net:
         async with joined(net, killed=True) as ann:
             prompt = await begin_game(ann)
@@ -318,7 +328,9 @@ async def test_a_token_of_format_1_returns_the_seat_and_is_then_filed_by_id(home
 
 @either_host
 @pytest.mark.parametrize("password", [None, "titok"])
-async def test_a_password_goes_only_where_it_is_asked_for(sealing, password, caplog):
+async def test_a_password_goes_only_where_it_is_asked_for(
+    sealing, password, caplog, autojump_clock
+):
     caplog.set_level(logging.INFO)
     async with network(sealing=sealing, password=password) as net:
         async with joined(net, password="titok"), connect(net, name="B", password="titok"):
