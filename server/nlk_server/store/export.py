@@ -35,7 +35,8 @@ def _results(folder: Path) -> Iterator[bytes]:
     commits = change_log.read_commits(folder)
     uri = f"{(folder / STORE_FILE).absolute().as_uri()}?mode=rw"
     with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
-        if db.execute("PRAGMA user_version").fetchone() != (len(MIGRATIONS),):
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if not 2 <= version <= len(MIGRATIONS):  # Results have been kept since version 2.
             raise ValueError("it is of another version. Start this nlk's host on it first")
         db.execute("BEGIN")
         in_logs = change_log.changes_after(database.last_commit(db), commits).results
