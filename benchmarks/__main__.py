@@ -11,8 +11,9 @@ from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
 from benchmarks.records import records
 from benchmarks.web import web
+from benchmarks.web_nuisances import hints, web_nuisances
 
-_HOST = speed, crowds, hard_bots, nuisances, web, endurance
+_HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
 BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS)}
 

@@ -75,6 +75,10 @@ class RateLimit:
             self.left -= cost
         return covered
 
+    def seconds_in_debt(self, now: float) -> float:
+        """Return how long it takes to refill what was taken from `left` beyond zero."""
+        return 0 if self.covers(0, now) else -self.left / self._per_second
+
 
 class RateLimits(dict[Hashable, RateLimit]):
     """A `RateLimit` for each key, made on demand. Past `kept` keys, the oldest is dropped."""

@@ -1,15 +1,16 @@
 """Who gets in when the gateway or the host is full, and two gateways at one host."""
 
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 
 import pytest
 import trio
 
 from benchmarks.visitor import Visitor
 from nlk_client.connection.handshake import accepts_key
-from nlk_client.web import admission, page_link, server, visit
+from nlk_client.web import admission, connection_limits, page_link, server, visit
 from nlk_client.web.app import Site
 from nlk_client.web.cookie import CookieCodec, new_identity
+from nlk_client.web.shares import Shares
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings
@@ -128,6 +129,56 @@ async def test_the_reserve_has_an_end_at_which_a_seated_page_keeps_trying(monkey
         async with gateway(host, port):
             first, second, third = [await visitor.enter(table="den") for visitor in visitors]
     assert (first, second, third["retry"]) == (None, None, True)
+
+
+async def test_idle_connections_make_room_for_a_player_and_an_open_page_never_does(monkeypatch):
+    monkeypatch.setattr(connection_limits, "MAX_CONNECTIONS", 4)
+    async with hosting() as host, gateway(host) as port, AsyncExitStack() as streams:
+        ann, moves = await in_a_game(port, HOME)
+        bob = Visitor(port, CAFE)
+        assert await bob.enter("Bob", table="den") is None
+        async with bob.page() as page:
+            idle = [await trio.open_tcp_stream("127.0.0.1", port) for _ in range(10)]
+            for stream in idle:
+                await streams.enter_async_context(stream)
+            assert await idle[6].receive_some() == b""
+            assert await moves_on_return(ann) == moves
+            await page.tap("say", "Still here")
+            await page.until(lambda view: view["chat"])
+
+
+async def test_room_is_made_by_the_address_that_has_the_most_connections(monkeypatch):
+    monkeypatch.setattr(connection_limits, "MAX_CONNECTIONS", 4)
+    monkeypatch.setattr(connection_limits, "MAX_CONNECTIONS_PER_ADDRESS", 3)
+    limits, held = connection_limits.ConnectionLimits(), []
+    with ExitStack() as connections:
+        for source in (HOME, CAFE, CAFE, CAFE, CAFE, ELSEWHERE):
+            assert limits.make_room(source)
+            held.append(connections.enter_context(limits.counting(source)))
+        ended = [connection.scope.cancel_called for connection in held]
+        assert ended == [False, True, True, False, False, False]
+        for connection in held:
+            limits.protect(connection)
+        assert not limits.make_room(HOME)
+
+
+async def test_the_taps_of_a_visitor_in_debt_wait_and_the_others_do_not(monkeypatch):
+    made, of_new_visit = [], Shares.of_new_visit
+    monkeypatch.setattr(
+        Shares, "of_new_visit", lambda *given: made.append(of_new_visit(*given)) or made[-1]
+    )
+    async with hosting(bots=0) as host, gateway(host) as port:
+        pest, ann = Visitor(port, CAFE), Visitor(port, HOME)
+        assert [await pest.enter("Pest"), await ann.enter("Ann")] == [None, None]
+        async with pest.page() as pests_page, ann.page() as page:
+            own_seconds = made[0].limits[0]
+            own_seconds.left = -TIMEOUT
+            for text in ("It may already be waiting for this.", "Too late"):
+                await pests_page.tap("say", text)
+            for text in ("One", "Two"):
+                await page.tap("say", text)
+                await page.until(lambda view, text=text: text in str(view["chat"]))
+            assert "Too late" not in str(page.view["chat"])
 
 
 async def test_a_gateway_can_check_its_key_at_a_full_host():

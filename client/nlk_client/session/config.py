@@ -1,5 +1,6 @@
 """What a session is told at its start: what the player chose, and where they are playing."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,6 +35,8 @@ class SessionConfig:
     invitation: tuple[str, ...] | None = None
     web_address: str = ""  # Friends can open the page there.
     records: Path | None = None  # Finished games are saved in this folder.
+    # A gateway slows a session that takes too much of its time. It is awaited for each message.
+    throttle: Callable[[], Awaitable[None]] | None = None
 
     @property
     def hosting(self) -> bool:

@@ -141,6 +141,8 @@ class Session:
     async def next(self) -> News:
         """Wait for the next piece of news that is due. Raises `ClientError`."""
         while True:
+            if self.config.throttle:
+                await self.config.throttle()
             news = await self._handle(await self.playback.next())
             if news is not None:
                 return news
@@ -159,6 +161,8 @@ class Session:
         """Hand each of the host's messages to the playback, as soon as that has room for it."""
         try:
             while True:
+                if self.config.throttle:
+                    await self.config.throttle()
                 reply = await self.client.receive()
                 if self.recorder and not isinstance(reply, Reconnecting):
                     self.recorder.see(reply, watching=self.client.join.watch)

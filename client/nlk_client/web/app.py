@@ -24,6 +24,7 @@ from nlk_client.web import page_link
 from nlk_client.web.cookie import CookieCodec, Identity, new_identity
 from nlk_client.web.gateway import Gateway
 from nlk_client.web.messages import Entry, Greeting, Outcome
+from nlk_client.web.shares import wait_for_share
 from nlk_client.web.websocket import WebSocket
 from nlk_client.web.words import failure, page_words
 from nlk_net.sharing import plain_address
@@ -146,12 +147,17 @@ class Routes:
         identity.entered_at = 0
         return Outcome()
 
-    async def socket(self, request: HTTPConnection, socket: WebSocket) -> None:
+    async def socket(
+        self, request: HTTPConnection, socket: WebSocket, on_accept: Callable[[], None]
+    ) -> None:
         """Show a visit on the socket. Returning without accepting the socket refuses it."""
         if request.scope["path"] != "/ws" or not self._is_our_page(request):
             return
         identity = self._identity(request)
         if identity and (admitted := self._gateway.admitted.get(identity.secret)):
+            admitted.share.use()
+            await wait_for_share()
+            on_accept()
             await socket.accept()
             await page_link.show(admitted.visit, socket, admitted.ticket)
 

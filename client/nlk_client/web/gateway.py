@@ -27,6 +27,7 @@ from nlk_client.web.cookie import Identity
 from nlk_client.web.health import HostCheck
 from nlk_client.web.messages import Entry, Failure, PageSettings
 from nlk_client.web.searches import Searches, VisitorSearcher
+from nlk_client.web.shares import Share, Shares, wait_for_share
 from nlk_client.web.visit import Visit
 from nlk_client.web.words import failure
 from nlk_net.protocol.errors import Code
@@ -66,6 +67,7 @@ class Admitted:
     """A visit that is running, and what it was let in with."""
 
     visit: Visit
+    share: Share
     address: str
     ticket: Ticket
     name: str
@@ -76,6 +78,7 @@ class Gateway:
     def __init__(self, host: Endpoint, key: str | None, nursery: trio.Nursery) -> None:
         self.admitted: dict[str, Admitted] = {}  # The keys are the visitors' secrets.
         self.host_check = HostCheck(host)
+        self.shares = Shares()
         self._host = host
         self._key = key
         self._nursery = nursery
@@ -154,6 +157,8 @@ class Gateway:
         counts_as_guess = arrival.typed_password and not self._key
         if counts_as_guess:
             self._count_guess(source)
+        share = self.shares.of_new_visit(source)
+        share.use()
         admitted = None
         try:
             with (
@@ -166,7 +171,12 @@ class Gateway:
                         self._guesses[source].left += 1  # The password was right.
                     visit = Visit(session, arrival.settings.language)
                     admitted = Admitted(
-                        visit, arrival.address, arrival.ticket, arrival.name, arrival.password
+                        visit,
+                        share,
+                        arrival.address,
+                        arrival.ticket,
+                        arrival.name,
+                        arrival.password,
                     )
                     self.admitted[arrival.secret] = admitted
                     task_status.started(admitted)
@@ -191,7 +201,7 @@ class Gateway:
         host = self._host
         if self._key:
             host = Forwarded(self._host, Forward(self._key, arrival.address))
-        config = SessionConfig(web_address=arrival.site)
+        config = SessionConfig(web_address=arrival.site, throttle=wait_for_share)
         preferences = Preferences(
             name=arrival.name,
             join=arrival.join,

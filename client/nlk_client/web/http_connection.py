@@ -21,6 +21,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Scope
 
 from nlk_client.web.messages import MAX_BYTES
+from nlk_client.web.shares import wait_for_share
 from nlk_client.web.websocket import SEND_SECONDS, BadHandshake, Closed, WebSocket
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,7 @@ class HttpConnection:
     async def _serve_request(self) -> bool:
         """Serve the next request, and return whether another may follow."""
         self._wants_body = True
+        await wait_for_share()
         with trio.fail_after(REQUEST_SECONDS):
             request = await self._next_event()
             if not isinstance(request, h11.Request):

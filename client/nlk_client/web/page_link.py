@@ -11,6 +11,7 @@ import trio
 
 from nlk_client.connection.token_store import Ticket
 from nlk_client.web.messages import Ended, Taken, Tap, View, changed_parts
+from nlk_client.web.shares import wait_for_share
 from nlk_client.web.view import ViewBuilder
 from nlk_client.web.visit import Visit
 from nlk_client.web.websocket import Closed, WebSocket
@@ -73,6 +74,7 @@ async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
     """Pass taps to the visit until the page goes, falls silent or misbehaves."""
     limit = RateLimit(_TAPS_AT_ONCE, _TAPS_A_SECOND)
     while limit.spend(1, trio.current_time()):
+        await wait_for_share()
         try:
             with trio.fail_after(SILENCE_SECONDS):
                 tap = msgspec.json.decode(await socket.receive(), type=Tap)

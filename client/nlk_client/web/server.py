@@ -3,24 +3,23 @@
 import logging
 import socket
 import ssl
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
 import trio
 
 from nlk_client.connection.address import Endpoint
-from nlk_client.web.admission import MAX_VISITS
 from nlk_client.web.app import Routes, Site
+from nlk_client.web.connection_limits import Connection, ConnectionLimits
 from nlk_client.web.gateway import Gateway
 from nlk_client.web.http_connection import HttpConnection
+from nlk_client.web.shares import Shares
 from nlk_net.sharing import LOOPBACK, visitor_source
 
 log = logging.getLogger(__name__)
 
-MAX_CONNECTIONS = 4 * MAX_VISITS
-MAX_CONNECTIONS_PER_ADDRESS = 256  # A browser opens six to load the page.
 # With a larger buffer, a slow page would be sent many old views before the current one.
 _SEND_BUFFER_BYTES = 64 * 1024
 
@@ -34,24 +33,28 @@ async def serve(
 ) -> NoReturn:
     """Serve the page, and seat its visitors at `host`. `key` is the host's key for gateways."""
     async with trio.open_nursery() as visits:
-        routes = Routes(Gateway(host, key, visits), site)
-        connections = _Connections(routes, tls, site.proxies)
+        gateway = Gateway(host, key, visits)
+        connections = _Connections(Routes(gateway, site), gateway.shares, tls, site.proxies)
         trio_listeners = [
             trio.SocketListener(trio.socket.from_stdlib_socket(listener)) for listener in listeners
         ]
-        await trio.serve_listeners(connections.handle, trio_listeners)
+        with gateway.shares.timing():
+            await trio.serve_listeners(connections.handle, trio_listeners)
     raise AssertionError("Serving ends only by being cancelled.")
 
 
 class _Connections:
     """It serves each connection, unless there are too many."""
 
-    def __init__(self, routes: Routes, tls: ssl.SSLContext | None, proxies: frozenset[str]) -> None:
+    def __init__(
+        self, routes: Routes, shares: Shares, tls: ssl.SSLContext | None, proxies: frozenset[str]
+    ) -> None:
         self._app = routes.app()
         self._on_socket = routes.socket
+        self._shares = shares
         self._tls = tls
         self._proxies = proxies
-        self._by_source: Counter[str] = Counter()
+        self._limits = ConnectionLimits()
 
     async def handle(self, stream: trio.SocketStream) -> None:
         try:
@@ -60,27 +63,22 @@ class _Connections:
             return
         # A proxy carries many visitors, so, like this machine, it has no limit of its own.
         source = LOOPBACK if address in self._proxies else visitor_source(address)
-        if not self._has_room_for(source):
+        if not self._limits.make_room(source):
             return
-        self._by_source[source] += 1
+        self._shares.of_address(source).use()
         try:
-            await self._speak_http(stream, (address, port))
+            with self._limits.counting(source) as connection:
+                await self._speak_http(stream, (address, port), connection)
         except Exception as error:  # The bug is ours, and it costs only this connection.
             log.error("A connection failed.", exc_info=error)
-        finally:
-            self._by_source[source] -= 1
-            if self._by_source[source] == 0:
-                del self._by_source[source]
 
-    def _has_room_for(self, source: str) -> bool:
-        if self._by_source.total() >= MAX_CONNECTIONS:
-            return False
-        return source == LOOPBACK or self._by_source[source] < MAX_CONNECTIONS_PER_ADDRESS
-
-    async def _speak_http(self, tcp: trio.SocketStream, peer: tuple[str, int]) -> None:
+    async def _speak_http(
+        self, tcp: trio.SocketStream, peer: tuple[str, int], connection: Connection
+    ) -> None:
         with suppress(OSError):
             tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         stream: trio.abc.Stream = tcp
         if self._tls:
             stream = trio.SSLStream(tcp, self._tls, server_side=True, https_compatible=True)
-        await HttpConnection(stream, peer, self._app, self._on_socket).serve()
+        on_socket = partial(self._on_socket, on_accept=partial(self._limits.protect, connection))
+        await HttpConnection(stream, peer, self._app, on_socket).serve()

@@ -49,11 +49,12 @@ async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> No
     Raises `CannotServe`.
     """
     # These modules are slow to import, and a host that only starts a gateway as its child needs
-    # neither.
+    # none of them.
     from nlk_client.web import server
     from nlk_client.web.app import Site
+    from nlk_client.web.connection_limits import MAX_CONNECTIONS
 
-    raise_file_limit(2 * server.MAX_CONNECTIONS)
+    raise_file_limit(2 * MAX_CONNECTIONS)
     certificate = _load_certificate(config)
     try:
         with listening(config.bind, config.port, "--web-port") as listeners:
