@@ -138,6 +138,23 @@ def test_a_visitor_plays_through_the_released_gateway(nlk, released):
     play_in_a_browser(hosts=nlk, gateways=released, with_key=True)
 
 
+@pages.needs_chromium
+@only(SECOND)
+def test_the_released_page_is_told_of_an_upgrade_and_a_reload_finds_its_seat(nlk, released):
+    flags = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
+    host = released.host(*flags)
+    with pages.browser_page() as page:
+        pages.enter(page, host.url, "Ann")
+        pages.begin_a_game(page)
+        moves = pages.offered_moves(page)
+        host.terminate()
+        host.wait()
+        nlk.host(*flags, "--web-port", host.web_port, port=host.port)
+        page.get_by_text("The game has been upgraded. Reload this page").wait_for()
+        page.reload()
+        assert sorted(pages.offered_moves(page)) == sorted(moves)
+
+
 @pytest.mark.parametrize("token_from", ["this client", "the released client"])
 def test_a_killed_player_gets_her_seat_back_at_a_released_host_with_a_password(
     nlk, released, token_from

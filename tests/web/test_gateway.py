@@ -9,9 +9,10 @@ import trio
 from benchmarks.visitor import ConnectionClosed, ConnectionRejected, Visitor
 from nlk_client.model.actions import ACTIONS
 from nlk_client.web import gateway, page_link, server, visit
-from nlk_client.web.app import STATIC, Site
+from nlk_client.web.app import Site
 from nlk_client.web.cookie import CookieCodec, new_identity
 from nlk_client.web.messages import Entry
+from nlk_client.web.page_files import STATIC
 from nlk_net.game.cards import ORDER
 from nlk_net.io.listeners import listening
 from nlk_net.protocol.requests import Hello

@@ -3,32 +3,14 @@
 import itertools
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from nlk_net.bots import analyse
 from nlk_net.game import Game
-from tests.support.browser import PHONE, Visitor, chromium, chromium_path
+from tests.support.browser import PHONE
 from tests.support.processes import ENTERS
 
-pytestmark = pytest.mark.skipif(
-    not chromium_path(), reason="no Chromium on the PATH or in NLK_CHROMIUM"
-)
 ALONE = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
-
-
-@pytest.fixture
-def visit():
-    # One browser a test, since Playwright holds the thread's asyncio loop, which others need.
-    visitors = []
-    with chromium() as browser:
-
-        def make(*arguments, **options):
-            visitors.append(Visitor(browser, *arguments, **options))
-            return visitors[-1]
-
-        yield make
-    assert [problem for visitor in visitors for problem in visitor.problems] == []
 
 
 def test_a_game_beside_a_terminal_through_a_reload_a_second_tab_and_a_killed_host(nlk, visit):

@@ -8,7 +8,6 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import urlsplit
 
@@ -20,27 +19,22 @@ from starlette.routing import Route
 
 from nlk_client import i18n
 from nlk_client.errors import ClientError
+from nlk_client.i18n import tr
 from nlk_client.web import page_link
 from nlk_client.web.cookie import CookieCodec, Identity, new_identity
 from nlk_client.web.gateway import Gateway
 from nlk_client.web.messages import Entry, Greeting, Outcome
+from nlk_client.web.page_files import PageFiles
 from nlk_client.web.shares import wait_for_share
 from nlk_client.web.websocket import WebSocket
 from nlk_client.web.words import failure, page_words
 from nlk_net.sharing import plain_address
 
-STATIC = Path(__file__).with_name("static")
+# The page and the gateway tell each other in this header which version of the page they have.
+VERSION_HEADER = "NLK-Page-Version"
 # For this long after entering, the page comes back without asking for a name.
 RETURN_SECONDS = 6 * 3600
 _COOKIE_SECONDS = 365 * 24 * 3600
-# The types are listed here because on Windows `mimetypes` reads the registry, where .js is often
-# wrong.
-_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self'"
@@ -65,9 +59,7 @@ class Routes:
         self._gateway = gateway
         self._site = site
         self._cookies = CookieCodec(site.secret, site.port)
-        self._files = {
-            path.name: path.read_bytes() for path in STATIC.iterdir() if path.suffix in _TYPES
-        }
+        self._files = PageFiles()
 
     def app(self) -> Starlette:
         return Starlette(
@@ -78,6 +70,7 @@ class Routes:
                 Route("/health", self._health),
                 Route("/", self._file),
                 Route("/{name}", self._file),
+                Route("/static/{version}/{name}", self._file),
             ]
         )
 
@@ -88,10 +81,9 @@ class Routes:
         return PlainTextResponse("The host does not answer.\n", 503, headers)
 
     async def _file(self, request: Request) -> Response:
-        name = request.path_params.get("name", "index.html")
-        if name not in self._files:
-            return PlainTextResponse("Not found", 404)
-        return Response(self._files[name], 200, _headers(request), _TYPES[Path(name).suffix])
+        response = self._files.respond(request)
+        response.headers.update(_security_headers(request))
+        return response
 
     def _post(self, serve: _PostHandler) -> Callable[[Request], Awaitable[Response]]:
         """Return an endpoint that reads an `Entry`, calls `serve` and sets the cookie.
@@ -103,12 +95,14 @@ class Routes:
             if not self._is_our_page(request):
                 return PlainTextResponse("This is only for the page itself.", 403)
             entry = _decode_entry(await request.body())
+            # A page whose entry is of an older kind must learn of the new version too.
+            headers = {**_security_headers(request), VERSION_HEADER: self._files.version}
             if entry is None:
-                return PlainTextResponse("That is not an entry.", 400)
+                return PlainTextResponse("That is not an entry.", 400, headers)
             i18n.Translator(entry.language).use()
             identity = self._identity(request) or new_identity()
             answer = msgspec.json.encode(await serve(request, entry, identity))
-            response = Response(answer, 200, _headers(request), "application/json")
+            response = Response(answer, 200, headers, "application/json")
             response.set_cookie(
                 self._cookies.name,
                 self._cookies.write(identity),
@@ -132,6 +126,9 @@ class Routes:
         return time.time() - identity.entered_at < RETURN_SECONDS
 
     async def _enter(self, request: Request, entry: Entry, identity: Identity) -> Outcome:
+        if self._is_outdated(request):
+            text = tr("The game has been upgraded. Reload this page to go on.")
+            return Outcome(failure(ClientError(text)))
         # The answer to `/start` has set a cookie, so a browser that sends none refuses them.
         if not self._identity(request):
             return Outcome(failure(ClientError(page_words().no_cookies)))
@@ -143,9 +140,18 @@ class Routes:
         identity.entered_at = time.time()
         return Outcome()
 
-    async def _forget(self, _request: Request, _entry: Entry, identity: Identity) -> Outcome:
-        identity.entered_at = 0
+    async def _forget(self, request: Request, _entry: Entry, identity: Identity) -> Outcome:
+        # An outdated page asks for this when it is refused, but its reload must find the seat.
+        if not self._is_outdated(request):
+            identity.entered_at = 0
         return Outcome()
+
+    def _is_outdated(self, request: Request) -> bool:
+        """Return whether the request comes from a page that could not read today's views."""
+        if VERSION_HEADER in request.headers:
+            return request.headers[VERSION_HEADER] != self._files.version
+        # With no version, it comes from a page of release ab7dc93, or from a program with no page.
+        return "referer" in request.headers
 
     async def socket(
         self, request: HTTPConnection, socket: WebSocket, on_accept: Callable[[], None]
@@ -201,7 +207,7 @@ def _decode_entry(body: bytes) -> Entry | None:
         return None
 
 
-def _headers(request: Request) -> dict[str, str]:
+def _security_headers(request: Request) -> dict[str, str]:
     policy = _POLICY
     # Older Safari does not count a WebSocket as 'self'. A policy cannot name an IPv6 address.
     host = request.headers.get("host", "")
@@ -211,5 +217,4 @@ def _headers(request: Request) -> dict[str, str]:
         "Content-Security-Policy": policy,
         "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "same-origin",
-        "Cache-Control": "no-cache",
     }

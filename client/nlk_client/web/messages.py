@@ -223,6 +223,7 @@ class Words(Struct):
     newcomer: str
     offline: str
     unreachable: str
+    incomplete: str
     no_cookies: str
     taken: str
     here: str

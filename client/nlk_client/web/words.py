@@ -23,6 +23,7 @@ def page_words() -> Words:
         newcomer=tr("I am new: explain the game as we play"),
         offline=tr("No connection. Trying again..."),
         unreachable=tr("The host does not answer. Try again in a moment."),
+        incomplete=tr("A part of this page did not load. Reload it."),
         no_cookies=tr("This page needs cookies to keep your seat. Allow them, and reload."),
         taken=tr("You have opened the game in another tab."),
         here=tr("Play here"),

@@ -3,6 +3,7 @@
 /** @import { Failure, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
+import { keepThroughReload } from "./reload.js";
 
 const COVER_CARDS = ["7C", "JD", "QS", "KH", "AS"];
 const LONGEST_PASSWORD = 512;
@@ -46,6 +47,7 @@ export function askName(question) {
     maxLength,
     enterKeyHint: "go",
   });
+  keepThroughReload(name.input, "name");
   // These two are shown only once a failure asks for them.
   const password = field(words.password, {
     name: "password",

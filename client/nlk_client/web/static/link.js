@@ -4,7 +4,9 @@
 // link treats a few seconds of silence as a lost connection. To come back, it posts to `enter`, where
 // its cookie finds the visit again, and then opens a new socket.
 /** @import { Ended, Entry, Failure, Greeting, Outcome, Taken, Tap, View } from "./types.js" */
+import { VERSION, reloadOnce } from "./reload.js";
 
+const VERSION_HEADER = "NLK-Page-Version";
 const SILENCE_MS = 4000;
 const ANSWER_EVERY_MS = 4000;
 const REQUEST_MS = 12_000;
@@ -25,6 +27,7 @@ const LONGEST_RETRY_MS = 2000;
 
 /**
  * Post an entry, and return the gateway's answer, or null if there is none.
+ * If the answer shows that the gateway has been upgraded, the page reloads instead.
  * @template {keyof Answers} Path
  * @param {Path} path
  * @param {Entry} entry
@@ -35,7 +38,11 @@ export async function post(path, entry) {
   const timer = setTimeout(() => abort.abort(), REQUEST_MS);
   try {
     const body = JSON.stringify(entry);
-    const response = await fetch(path, { method: "POST", body, signal: abort.signal });
+    const headers = { [VERSION_HEADER]: VERSION };
+    const response = await fetch(path, { method: "POST", headers, body, signal: abort.signal });
+    // A proxy's own answer, such as an error while the gateway restarts, has no version.
+    const served = response.headers.get(VERSION_HEADER);
+    if (served && served !== VERSION) await reloadOnce("outdated");
     return response.ok ? await response.json() : null;
   } catch {
     return null;

@@ -1,54 +1,25 @@
 // This module decides what is shown: the first page, which asks for a name, or a table.
 /** @import { Answers } from "./entry.js" */
-/** @import { Entry, Failure, PageSettings, View, Words } from "./types.js" */
+/** @import { Room } from "./room.js" */
+/** @import { Entry, Failure, Greeting, View, Words } from "./types.js" */
 import { make } from "./dom.js";
 import { askName, showCover } from "./entry.js";
+import { currentEntry, firstGreeting, greet, saveSettings } from "./greeting.js";
 import { Link, post } from "./link.js";
-import { Room } from "./room.js";
+import { reloadOnce } from "./reload.js";
 
 const RETRY_MS = 1000;
-const STORAGE_KEY = "nlk";
-// These limits keep an entry below the size that the gateway accepts.
-const LONGEST_TABLE_NAME = 256;
-const MOST_LANGUAGES = 20;
 
 /** @type {Words} */
 let words;
 /** @type {Room | null} */
 let room = null;
-let settings = loadSettings();
+/** @type {typeof import("./room.js")} */
+let roomModule;
+// The first page does not wait for the table's modules. They load while the name is typed.
+const roomLoading = import("./room.js").catch(() => null);
 
 const link = new Link({ currentEntry, onNewSocket, onUpdate, onConnection, onEnded, onTaken });
-
-/** @returns {PageSettings} */
-function loadSettings() {
-  try {
-    return { ...JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}") };
-  } catch {
-    return {};
-  }
-}
-
-/** @param {PageSettings} chosen */
-function saveSettings(chosen) {
-  settings = { ...settings, ...chosen };
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(settings));
-  } catch {
-    // A browser that stores nothing only forgets them.
-  }
-}
-
-/** Return what the page's address and the browser say about this visit. */
-function currentEntry() {
-  const query = new URLSearchParams(location.search);
-  return {
-    table: query.get("table")?.slice(0, LONGEST_TABLE_NAME) ?? null,
-    watch: query.has("watch"),
-    languages: navigator.languages.slice(0, MOST_LANGUAGES),
-    settings,
-  };
-}
 
 /** @param {Words} newWords */
 function useWords(newWords) {
@@ -69,7 +40,7 @@ function onUpdate(parts) {
     room.update(parts);
   } else if (parts.words) {
     // A socket's first message that has any parts has them all.
-    room = new Room(/** @type {View} */ (parts), (tap) => link.send(tap));
+    room = new roomModule.Room(/** @type {View} */ (parts), (tap) => link.send(tap));
   }
 }
 
@@ -83,7 +54,7 @@ function onConnection(online) {
 async function onEnded(failure) {
   room = null;
   await post("forget", currentEntry());
-  await start({ failure });
+  await start(greet(), { failure });
 }
 
 function onTaken() {
@@ -96,26 +67,53 @@ function onTaken() {
 }
 
 /**
- * Greet the gateway. Then go back to the table, or show the first page.
+ * Wait for the gateway's greeting. Then go back to the table, or show the first page.
+ * @param {Promise<Greeting | null>} answer
  * @param {object} [options]
  * @param {Failure} [options.failure] It ended the last visit.
  * @param {string} [options.typedName] The first page held it before a change of language.
  */
-async function start({ failure, typedName } = {}) {
-  const greeting = await post("start", currentEntry());
+async function start(answer, { failure, typedName } = {}) {
+  const greeting = await answer;
   if (!greeting) {
-    setTimeout(() => start({ failure, typedName }), RETRY_MS);
+    setTimeout(() => start(greet(), { failure, typedName }), RETRY_MS);
     return;
   }
   useWords(greeting.words);
   if (greeting.returning && !failure && typedName === undefined) {
-    await link.reconnect();
-    return;
+    failure = await waitForRoomModule();
+    if (!failure) {
+      await link.reconnect();
+      return;
+    }
   }
-  const { table, watch } = currentEntry();
+  const { table, watch, settings } = currentEntry();
   const name = typedName ?? greeting.name;
   const lessons = settings.lessons ?? false;
   askName({ words, name, table, watch, lessons, failure, enter, changeLanguage });
+}
+
+/**
+ * Wait until a table can be drawn. Return why it cannot, or undefined if it can.
+ * Call this once the gateway has answered, since a file that has failed to load needs a reload.
+ * @returns {Promise<Failure | undefined>}
+ */
+async function waitForRoomModule() {
+  const loaded = await roomLoading;
+  if (loaded) {
+    roomModule = loaded;
+    return undefined;
+  }
+  await reloadOnce("incomplete");
+  return ownFailure(words.incomplete);
+}
+
+/**
+ * @param {string} text
+ * @returns {Failure}
+ */
+function ownFailure(text) {
+  return { text, retry: true, askPassword: false, askTable: false };
 }
 
 /**
@@ -124,7 +122,7 @@ async function start({ failure, typedName } = {}) {
  */
 function changeLanguage(language, typedName) {
   saveSettings({ language });
-  void start({ typedName });
+  void start(greet(), { typedName });
 }
 
 /**
@@ -139,10 +137,10 @@ async function enter({ name, password, table, lessons }) {
   if (password) entry.password = password;
   if (table) entry.table = table;
   const outcome = await post("enter", entry);
-  if (!outcome)
-    return { text: words.unreachable, retry: true, askPassword: false, askTable: false };
-  if (!outcome.failure) link.open();
-  return outcome.failure ?? null;
+  if (!outcome) return ownFailure(words.unreachable);
+  const failure = outcome.failure ?? (await waitForRoomModule());
+  if (!failure) link.open();
+  return failure ?? null;
 }
 
-void start();
+void start(firstGreeting);

@@ -5,6 +5,7 @@ import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
 import { drawHand } from "./hand.js";
 import { drawPanel } from "./panel.js";
+import { keepThroughReload } from "./reload.js";
 import { Taps } from "./taps.js";
 import { prepareTravel } from "./travel.js";
 
@@ -46,6 +47,17 @@ export class Room {
       if (this.root.isConnected) this.redrawIfResized();
     });
     observer.observe(byId("felt"));
+    this.restoreChatLine();
+  }
+
+  /** Bring back a line that was being typed before a reload, and let the typing go on. */
+  restoreChatLine() {
+    const line = /** @type {HTMLInputElement} */ (byId("line"));
+    keepThroughReload(line, "chat");
+    if (!line.value) return;
+    const isChatAlwaysShown = line.offsetParent !== null;
+    if (isChatAlwaysShown) line.focus();
+    else this.showChat(true);
   }
 
   listen() {
@@ -64,7 +76,9 @@ export class Room {
     byId("say").onsubmit = (event) => {
       event.preventDefault();
       const sent = this.send({ action: "say", argument: line.value });
-      if (sent) line.value = "";
+      if (!sent) return;
+      line.value = "";
+      line.dispatchEvent(new Event("input"));
     };
 
     const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));

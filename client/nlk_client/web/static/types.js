@@ -40,6 +40,7 @@
  * @property {string} newcomer
  * @property {string} offline
  * @property {string} unreachable
+ * @property {string} incomplete
  * @property {string} noCookies
  * @property {string} taken
  * @property {string} here

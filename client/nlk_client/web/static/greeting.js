@@ -1,0 +1,49 @@
+// What the page tells the gateway about this visit, and the first greeting.
+//
+// index.html runs this module before main.js, so that the greeting is on its way while the modules
+// that draw the first page are still loading. That saves a round trip.
+/** @import { PageSettings } from "./types.js" */
+import { post } from "./link.js";
+
+const STORAGE_KEY = "nlk";
+// These limits keep an entry below the size that the gateway accepts.
+const LONGEST_TABLE_NAME = 256;
+const MOST_LANGUAGES = 20;
+
+let settings = loadSettings();
+
+export const firstGreeting = greet();
+
+export function greet() {
+  return post("start", currentEntry());
+}
+
+/** @returns {PageSettings} */
+function loadSettings() {
+  try {
+    return { ...JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}") };
+  } catch {
+    return {};
+  }
+}
+
+/** @param {PageSettings} chosen */
+export function saveSettings(chosen) {
+  settings = { ...settings, ...chosen };
+  try {
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(settings));
+  } catch {
+    // A browser that stores nothing only forgets them.
+  }
+}
+
+/** Return what the page's address and the browser say about this visit. */
+export function currentEntry() {
+  const query = new URLSearchParams(location.search);
+  return {
+    table: query.get("table")?.slice(0, LONGEST_TABLE_NAME) ?? null,
+    watch: query.has("watch"),
+    languages: navigator.languages.slice(0, MOST_LANGUAGES),
+    settings,
+  };
+}

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.support.browser import Visitor, chromium, chromium_path
+
+
+@pytest.fixture
+def visit():
+    """Yield a function that opens the page in a browser of its own."""
+    if not chromium_path():
+        pytest.skip("no Chromium on the PATH or in NLK_CHROMIUM")
+    # One browser a test, since Playwright holds the thread's asyncio loop, which others need.
+    visitors = []
+    with chromium() as browser:
+
+        def make(*arguments, **options):
+            visitors.append(Visitor(browser, *arguments, **options))
+            return visitors[-1]
+
+        yield make
+    assert [problem for visitor in visitors for problem in visitor.problems] == []
