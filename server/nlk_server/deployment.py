@@ -24,7 +24,8 @@ from nlk_net.io.secret_file import GATEWAY_FILE, gateway_key, load_secret
 from nlk_server.admin_file import AdminFile, offering_admin
 from nlk_server.host import Host, open_host
 from nlk_server.settings import Settings
-from nlk_server.store.store import Store, StoreError, locked_store
+from nlk_server.store.errors import StoreError
+from nlk_server.store.store import Store, locked_store
 
 if TYPE_CHECKING:
     from nlk_net.io.certificate import Certificate
@@ -64,6 +65,7 @@ class Deployment:
         admin = AdminFile(address, self.settings.admin_token)
         tls = self.certificate.context if self.certificate else None
         async with open_host(self.settings, listeners, store=self.store, tls=tls) as host:
+            self.notes.extend(self.store.notes)
             with offering_admin(self.store.folder, admin):
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(_collect_garbage_seldom)
@@ -117,14 +119,10 @@ def _certificate(options: DeployOptions, folder: Path) -> "Certificate | None":
 
 def _start_new_evening(store: Store) -> list[str]:
     """Set the stored evening aside, and return the notes that tell of it."""
-    set_aside = store.set_aside()
-    if set_aside is None:
+    old_folder = store.set_aside()
+    if old_folder is None:
         return []
-    old_folder, kept_accounts = set_aside
-    notes = [f"A new evening. The old store is now in {old_folder}"]
-    if not kept_accounts:
-        notes.append("It could not be read, so its accounts and results went too.")
-    return notes
+    return [f"A new evening. The old store is now in {old_folder}"]
 
 
 def _gateway_key(folder: Path) -> str | None:

@@ -16,7 +16,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import trio
 
@@ -46,7 +46,12 @@ SHUT_DOWN = "The host was shut down."
 HELLO_SECONDS = 10
 HEARTBEAT_SECONDS = 20
 _SWEEP_SECONDS = 1
+# A commit may just miss one sync, so it waits for this pause and two syncs. That is under a second
+# on any disk that syncs in a quarter of one.
+_SYNC_SECONDS = 0.5
 _STALL_SECONDS = 1.5  # The sweep reads the clock more often, unless the host stands still.
+
+DiskWork: TypeAlias = Callable[[], None]  # It waits for the disk, so a thread must call it.
 
 
 class Storage(Protocol):
@@ -56,7 +61,9 @@ class Storage(Protocol):
 
     def commit(self, lobby: Lobby, now: float) -> None: ...
 
-    def due_checkpoint(self, now: float) -> Callable[[], None] | None: ...
+    def due_sync(self, now: float) -> DiskWork | None: ...
+
+    def due_upkeep(self, now: float) -> DiskWork | None: ...
 
 
 class HostClock:
@@ -112,8 +119,12 @@ class Host:
         self._changed = trio.Event()
         self._stopping = False
         lobby.tables.wake = self._wake
-        for task in (self._deliver, self._release, self._keep_time, self._sweep, self._checkpoint):
+        for task in (self._deliver, self._release, self._keep_time, self._sweep):
             services.start_soon(task)
+        if store:
+            # These are two tasks, since a sync must not wait for a slow checkpoint.
+            services.start_soon(self._work_on_disk, store.due_sync, _SYNC_SECONDS)
+            services.start_soon(self._work_on_disk, store.due_upkeep, _SWEEP_SECONDS)
 
     def connect(self, address: str = LOOPBACK) -> socket.socket:
         """Return a connection from inside this process, which needs no open port."""
@@ -214,12 +225,13 @@ class Host:
             self._outbox.release()
             self._flush()
 
-    async def _checkpoint(self) -> None:
-        while self._store and not self._stopping:
-            await trio.sleep(_SWEEP_SECONDS)
+    async def _work_on_disk(self, due: Callable[[float], DiskWork | None], seconds: float) -> None:
+        """Ask the store every so many seconds what is due, and have a thread do that."""
+        while not self._stopping:
+            await trio.sleep(seconds)
             if self.failure:
                 return
-            if work := self._store.due_checkpoint(self.clock.now()):
+            if work := due(self.clock.now()):
                 try:
                     await trio.to_thread.run_sync(work)
                 except Exception as error:

@@ -24,7 +24,8 @@ from nlk_server.backup.archive import MANIFEST
 from nlk_server.backup.checking import BackupError
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
-from nlk_server.store.store import STORE_FILE, locked_store
+from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.store import locked_store
 from tests.support.rig import Rig
 
 DATE = 1e9

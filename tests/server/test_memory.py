@@ -16,7 +16,8 @@ from nlk_net.protocol.replies import Challenge
 from nlk_server.lobby import accounts
 from nlk_server.store import database
 from nlk_server.store.export import finished_games
-from nlk_server.store.store import STORE_FILE, locked_store
+from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.store import locked_store
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player
 from tests.support.rig import Rig
@@ -36,7 +37,7 @@ def start(tmp_path):
                 rigs[-1].store._failed = True  # so that it makes no last checkpoint
             stack.close()
             store = stack.enter_context(locked_store(tmp_path, lambda: 1e9 + days * DAY, mib))
-            assert not fresh or store.set_aside()[1]
+            assert not fresh or store.set_aside()
             rigs.append(Rig(store, **SOLO | settings))
             return rigs[-1]
 
@@ -274,6 +275,39 @@ def test_the_operator_lists_kicks_closes_and_releases(start):
     ann.drop()
     admin(rig, "release", "Ann")
     assert called(start().hello("Ann")) == "Ann"
+
+
+def test_the_operators_kick_outlasts_its_table_and_a_restart(start):
+    rig = start()
+    bob = rig.join("Bob", table="den")
+    admin(rig, "kick", "Bob")
+    assert rig.lobby.tables.find("den") is None
+    assert bob.refused("join", table="DEN") == "kicked"
+    rig = start()
+    bob = rig.resume(bob)
+    assert rig.join("Cid", table="den").names == ["Cid"]
+    rig.wait(1799)
+    assert bob.refused("join", table="den") == "kicked"
+    rig.wait(1)
+    bob.say("join", table="den")
+    assert bob.names == ["Cid", "Bob"]
+
+
+@pytest.mark.parametrize("in_a_game", [False, True])
+def test_the_operators_kick_holds_for_the_whole_ladder(start, in_a_game):
+    rig = start(ladder=True)
+    ann, bob = rig.seat(["Ann", "Bob"], table="ladder", source="192.0.2.1")
+    if in_a_game:
+        rig.wait(3)
+    assert admin(rig, "kick", "Bob") == [["Kicked Bob from table ladder."]]
+    assert bob.last("left")["reason"] == "kicked"
+    rig.wait(3)
+    assert bob.refused("join", table=ann.table["table"], watch=True) == "kicked"
+    rig.play()
+    assert bob.refused("join", table="ladder") == "kicked"
+    assert rig.join("Cid", table="ladder", source="192.0.2.1").table["ladder"]
+    rig.wait(1800)
+    assert bob.say("join", table="ladder")[0]["ladder"]
 
 
 @pytest.mark.parametrize(

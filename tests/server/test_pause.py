@@ -7,7 +7,8 @@ import pytest
 
 from nlk_net.bots.yardstick import yardstick
 from nlk_server.lobby import registry
-from nlk_server.store.store import STORE_FILE, locked_store
+from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.store import locked_store
 from tests.support.processes import ROOT
 from tests.support.rig import Rig
 

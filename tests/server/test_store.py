@@ -1,10 +1,12 @@
 import errno
+import queue
 import shutil
 import sqlite3
 import stat
 import sys
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,7 +19,11 @@ from nlk_server.settings import Settings
 from nlk_server.store import change_log, database, migrations
 from nlk_server.store import store as store_module
 from nlk_server.store.change_log import ChangeLog
-from nlk_server.store.store import STORE_FILE, StoreError, locked_store
+from nlk_server.store.checksums import offer_checksums
+from nlk_server.store.errors import StoreError
+from nlk_server.store.export import finished_games
+from nlk_server.store.folder import LOG_FILES, STORE_FILE
+from nlk_server.store.store import locked_store
 from tests.support.peer import peer
 from tests.support.rig import Rig
 
@@ -165,6 +171,10 @@ def sql(statement):
     def spoil(path):
         with closing(sqlite3.connect(path)) as db, db:
             db.execute(statement)
+            # With right checksums, it is left to the checks behind them to find the fault.
+            offer_checksums(db)
+            db.execute("UPDATE games SET checksum = checksum('games', key, moves)")
+            db.execute("UPDATE tables SET checksum = checksum('tables', key, record)")
 
     return spoil
 
@@ -243,7 +253,7 @@ def test_a_host_that_is_killed_at_any_point_of_a_checkpoint_loses_nothing(start,
 def test_after_a_power_cut_the_game_goes_on_from_the_last_whole_commit(start, tmp_path, damage):
     rig = start(bots=3)
     ann = rig.join("Ann", ready=True)
-    events, log = ann.events(), tmp_path / change_log.NAMES[0]
+    events, log = ann.events(), tmp_path / LOG_FILES[0]
     sound = log.stat().st_size
     ann.move()
     rig.store.due_checkpoint(60)  # which never runs
@@ -274,7 +284,7 @@ def test_fresh_sets_the_old_store_aside_whole(start, tmp_path):
     ann = start(bots=3).join("Ann", ready=True)
     start.stop()
     with locked_store(tmp_path) as store:
-        aside, _ = store.set_aside()
+        aside = store.set_aside()
         assert Rig(store).resume(ann).last("error")["code"] == "bad_token"
     with locked_store(aside, lambda: DATE) as store:
         assert Rig(store, players=4, bots=3).resume(ann).prompt == ann.prompt
@@ -311,32 +321,135 @@ def fill(log):
     )
 
 
-async def test_a_stalled_checkpoint_holds_up_no_game_and_a_failed_one_loses_nothing(
+async def test_a_stalled_disk_holds_up_no_game_and_only_threads_wait_for_it(
     tmp_path, mock_clock, monkeypatch
 ):
-    begun, released = threading.Event(), threading.Event()
+    waiting, released = threading.Semaphore(0), threading.Event()
 
-    def write(_db, _changes):
-        begun.set()
-        released.wait()
-        raise sqlite3.OperationalError("database or disk is full")
+    def stalled(real):
+        def wait_and_call(*arguments):
+            assert threading.current_thread() is not threading.main_thread()
+            waiting.release()
+            released.wait()
+            real(*arguments)
+
+        return wait_and_call
 
     monkeypatch.setattr(store_module, "CHECKPOINT_BYTES", 1)
-    with locked_store(tmp_path) as store, pytest.raises(StoreError, match="disk is full"):  # noqa: PT012
+    with locked_store(tmp_path) as store:
         async with open_host(Settings(players=4, bots=3), store=store) as host:
-            monkeypatch.setattr(database, "write", write)
+            monkeypatch.setattr(database, "write", stalled(database.write))
+            monkeypatch.setattr(change_log, "flush_file", stalled(change_log.flush_file))
             async with peer(InProcess(host)) as ann:
-                await ann.say("hello", protocol=1, name="Ann")
-                token = (await ann.hear())["token"]
-                mock_clock.jump(1)
-                await trio.to_thread.run_sync(begun.wait)
-                await ann.say("join")
-                ended = await ann.play_game()
-                released.set()
-                await trio.sleep_forever()
-    monkeypatch.undo()
+                try:
+                    await ann.say("hello", protocol=1, name="Ann")
+                    token = (await ann.hear())["token"]
+                    mock_clock.jump(1)
+                    for _ in ("the sync", "the checkpoint"):
+                        await trio.to_thread.run_sync(waiting.acquire)
+                    await ann.say("join")
+                    ended = await ann.play_game()
+                finally:
+                    released.set()
+        monkeypatch.undo()
     with locked_store(tmp_path) as store:
         assert Rig(store, players=4, bots=3).hello("", token=token).events("ended") == [ended]
+
+
+async def test_a_commit_is_synced_within_a_second(tmp_path, mock_clock, monkeypatch):
+    synced = queue.SimpleQueue()
+    log = tmp_path / LOG_FILES[0]
+    with locked_store(tmp_path) as store:
+        async with open_host(Settings(), store=store) as host, peer(InProcess(host)) as ann:
+            monkeypatch.setattr(
+                change_log, "flush_file", lambda file: synced.put(Path(file.name).read_bytes())
+            )
+            await ann.say("hello", protocol=1, name="Ann")
+            await ann.hear()
+            mock_clock.jump(0.5)
+            on_disk = await trio.to_thread.run_sync(partial(synced.get, timeout=60))
+            assert b"Ann" in on_disk
+            assert on_disk == log.read_bytes()
+
+
+def test_a_sync_covers_the_log_that_a_checkpoint_has_yet_to_write(start, monkeypatch):
+    rig = start(bots=3)
+    ann = rig.join("Ann", ready=True)
+    rig.store.due_checkpoint(60)  # which never runs
+    ann.move()
+    synced = []
+    monkeypatch.setattr(change_log, "flush_file", lambda file: synced.append(Path(file.name).name))
+    rig.store.due_sync(60)()
+    assert synced == list(LOG_FILES)
+    assert rig.store.due_sync(61) is None
+
+
+@contextmanager
+def another_program(folder, begin):
+    with closing(sqlite3.connect(folder / STORE_FILE)) as db:
+        db.execute(begin)
+        db.execute("SELECT count(*) FROM results").fetchall()
+        yield
+
+
+def play_a_game(rig, guest):
+    guest.say("ready")
+    rig.play()
+
+
+@pytest.mark.parametrize("begin", ["BEGIN", "BEGIN EXCLUSIVE"])
+def test_the_games_go_on_while_another_program_holds_a_lock(
+    start, tmp_path, monkeypatch, caplog, begin
+):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0)
+    rig = start(bots=3)
+    ann = rig.join("Ann")
+    troubles = []
+    with another_program(tmp_path, begin):
+        for minute in (1, 2, 3):
+            play_a_game(rig, ann)
+            rig.store.due_checkpoint(60 * minute)()
+            troubles.append(rig.store.status().trouble)
+    assert troubles[0] is None
+    assert "Another program" in troubles[1]
+    assert caplog.text.count("Another program") == 1
+    for minute in (4, 5):
+        rig.store.due_checkpoint(60 * minute)()
+    assert rig.store.status().trouble is None
+    assert [(tmp_path / name).stat().st_size for name in LOG_FILES] == [0, 0]
+    assert len(list(finished_games(tmp_path))) == rig.store.status().games == 3
+
+
+def test_a_host_starts_and_stops_beside_a_reader_and_loses_nothing(start, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0)
+    rig = start(bots=3)
+    ann = rig.join("Ann")
+    with another_program(tmp_path, "BEGIN"):
+        for _ in range(3):
+            play_a_game(rig, ann)
+            start.stop()
+            rig = start(bots=3)
+            ann = rig.resume(ann)
+    play_a_game(rig, ann)
+    rig.store.due_checkpoint(60)()
+    assert start(bots=3).store.status().games == len(list(finished_games(tmp_path))) == 4
+    start.stop()
+    with another_program(tmp_path, "BEGIN EXCLUSIVE"), pytest.raises(StoreError, match="Close it"):
+        start()
+
+
+def test_a_checkpoint_that_fails_late_writes_nothing_twice(start, tmp_path, monkeypatch):
+    def fail(_log):
+        raise OSError(errno.EIO, "Input/output error")
+
+    rig = start(bots=3)
+    play_a_game(rig, rig.join("Ann"))
+    with monkeypatch.context() as patch:
+        patch.setattr(ChangeLog, "empty", fail)
+        rig.store.due_checkpoint(60)()
+    assert rig.store.due_checkpoint(61) is None
+    rig.store.due_checkpoint(70)()
+    assert len(list(finished_games(tmp_path))) == 1
 
 
 async def test_on_a_full_disk_nothing_unstored_is_announced(tmp_path, autojump_clock):

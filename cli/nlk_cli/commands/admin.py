@@ -197,20 +197,26 @@ def _back_up_or_restore(action: str, folder: Path, file: Path) -> None:
 
 def _export(store: Path, folder: Path) -> None:
     # The store needs most of the host, which is slow to import and of no use to the other actions.
-    from nlk_server.store.export import finished_games
-    from nlk_server.store.store import STORE_FILE, StoreError
+    from nlk_server.store.errors import StoreError
+    from nlk_server.store.export import Incomplete, finished_games
+    from nlk_server.store.folder import store_files
 
-    if not (store / STORE_FILE).exists():
+    if not store_files(store):
         raise click.ClickException(
             f"There is no store in {store}. Give the host's --port or its --data."
         )
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
+    damage = None
     try:
         for name, record in finished_games(store):
             (folder / name).write_bytes(record)
             written += 1
+    except Incomplete as error:
+        damage = str(error)
     except StoreError as error:
         raise click.ClickException(str(error)) from None
     games = "1 game" if written == 1 else f"{written} games"
     click.echo(f"Wrote {games} to {folder}. `nlk replay FILE` shows one.")
+    if damage:
+        raise click.ClickException(damage)

@@ -23,7 +23,7 @@ import msgspec
 from nlk_net.io.certificate import OWN_FILE
 from nlk_net.io.files import MIB, Damaged, FileProblem, Missing, Unreadable, decode_versioned
 from nlk_net.io.secret_file import GATEWAY_FILE
-from nlk_server.store.store import STORE_FILE
+from nlk_server.store.folder import STORE_FILE
 
 FORMAT = 1
 MANIFEST = "nlk-backup.json"

@@ -10,7 +10,7 @@ from nlk_net.io.files import Damaged, FileProblem, Newer
 from nlk_net.io.secret_file import GATEWAY_FILE, read_secret
 from nlk_server.backup.archive import Manifest, unpack
 from nlk_server.store.copies import Contents, check_copy
-from nlk_server.store.store import STORE_FILE
+from nlk_server.store.folder import STORE_FILE
 
 
 class BackupError(Exception):

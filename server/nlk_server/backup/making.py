@@ -21,9 +21,10 @@ from nlk_server.backup.archive import (
     read_manifest,
 )
 from nlk_server.backup.checking import BackupError, unpack_and_check
-from nlk_server.backup.disk import flush_file, flush_folder
 from nlk_server.store.copies import Contents, copy_store
-from nlk_server.store.store import STORE_FILE, StoreError
+from nlk_server.store.disk import flush_file, flush_folder
+from nlk_server.store.errors import StoreError
+from nlk_server.store.folder import STORE_FILE
 
 
 def make_backup(folder: Path, path: Path) -> tuple[Manifest, Contents]:

@@ -13,9 +13,11 @@ from pathlib import Path
 from nlk_net.io.files import Damaged, FileProblem
 from nlk_server.backup.archive import SMALL_FILES, Manifest, create_private
 from nlk_server.backup.checking import BackupError, unpack_and_check
-from nlk_server.backup.disk import flush_file, flush_folder
 from nlk_server.store.copies import Contents, draw_new_secrets
-from nlk_server.store.store import STORE_FILE, StoreError, locked_store
+from nlk_server.store.disk import flush_file, flush_folder
+from nlk_server.store.errors import StoreError
+from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.store import locked_store
 
 # A folder with only these counts as empty. Linux puts the second at the top of each new disk.
 _IGNORED = {"lock", "lost+found"}

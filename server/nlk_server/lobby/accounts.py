@@ -205,10 +205,8 @@ class Accounts:
 
     def _note_playing(self, player: Player, now: float) -> Account:
         """Return the account for a player's finished game, made or brought up to date."""
-        if player.level:
-            key, name = f"{LEVEL}{player.level}", f"{player.level} bot"
-        else:
-            key, name = player.account, player.name
+        key = account_key(player)
+        name = f"{player.level} bot" if player.level else player.name
         group = self._group_of(key)
         # It is taken out and put back, which makes it the last in the order.
         account = group.pop(key, None)
@@ -257,6 +255,11 @@ class Accounts:
 
     def _group_of(self, key: str) -> dict[str, Account]:
         return self._guests if key.startswith(GUEST) else self._lasting
+
+
+def account_key(player: Player) -> str:
+    """Return the key of the account for which this player's games count."""
+    return f"{LEVEL}{player.level}" if player.level else player.account
 
 
 @cache

@@ -9,10 +9,12 @@ from nlk_net.game.rules import changed_options
 from nlk_net.protocol import requests
 from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
-from nlk_net.protocol.limits import ROWS_PER_PAGE
+from nlk_net.protocol.limits import LADDER_TABLE, ROWS_PER_PAGE
 from nlk_net.protocol.replies import Listing
 from nlk_net.sharing import LOOPBACK, OPERATOR, plain_address, source_of
 from nlk_server.lobby.accounts import Accounts
+from nlk_server.lobby.kicks import Kicks
+from nlk_server.lobby.ladder import Ladder
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
@@ -24,6 +26,8 @@ from nlk_server.table.table import Table
 
 log = logging.getLogger(__name__)
 
+_KICKED_BY = "The host's operator"
+
 
 class Admin:
     def __init__(
@@ -31,6 +35,7 @@ class Admin:
         token: str | None,
         roster: Roster,
         tables: TableRegistry,
+        ladder: Ladder,
         accounts: Accounts,
         journal: Journal,
     ) -> None:
@@ -41,8 +46,10 @@ class Admin:
         self._password = Password(token or secrets.token_hex(16))
         self._roster = roster
         self._tables = tables
+        self._ladder = ladder
         self._accounts = accounts
         self._journal = journal
+        self.kicks = Kicks()
 
     def restore(self, bans: Iterable[str]) -> None:
         self.bans = set(bans)
@@ -50,6 +57,12 @@ class Admin:
     def check_ban(self, link: Link) -> None:
         if link.address in self.bans or link.source in self.bans:
             raise _banned()
+
+    def check_kick(self, player: Player, table: str, now: float) -> None:
+        if self.kicks.blocks(table, player, now):
+            raise Refusal(
+                Code.KICKED, "You were removed from this table. Join another, or try later."
+            )
 
     def serve(self, link: Link, request: requests.Admin, now: float) -> Listing:
         """Return a page of a list, or one row that says what was done. Raises `Refusal`."""
@@ -84,13 +97,28 @@ class Admin:
 
     def _kick(self, name: str, now: float) -> str:
         player = self._roster.by_name.get(name)
-        table = self._tables.of(player) if player else None
-        if player is None or table is None:
+        if player is None or not (player.table or player in self._ladder):
             raise BadMessage(
                 f"Nobody called {name!r} is at a table. `nlk admin players` lists all."
             )
-        management.kick(table, player, "The host's operator", now)
-        return f"Kicked {player.name} from table {table.name}."
+        if player.operator:
+            raise BadMessage(f"{player.name} runs this host, which would stop without them.")
+        table = self._tables.of(player)
+        if table is None or self._ladder.takes_part(player):
+            place = LADDER_TABLE
+            company = [other for other in self._roster if self._ladder.takes_part(other)]
+        else:
+            place = table.name
+            company = list(table.seating.clients())
+        self.kicks.add(place, player, company, now)
+        self._journal.bans_changed = True
+        if table:
+            management.kick(table, player, _KICKED_BY, now)
+        else:
+            self._ladder.leave(player)
+            player.unready()
+            management.tell_of_kick(player, LADDER_TABLE, _KICKED_BY)
+        return f"Kicked {player.name} from table {place}."
 
     def _ban(self, target: str, now: float) -> str:
         player = self._roster.by_name.get(target)

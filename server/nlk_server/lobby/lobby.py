@@ -29,6 +29,7 @@ from nlk_server.settings import Settings
 from nlk_server.table import management
 from nlk_server.table.deal import SearchJob
 from nlk_server.table.journal import Journal
+from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player
 from nlk_server.table.table import Table, stale_turn
 
@@ -52,7 +53,7 @@ class Lobby:
         self.tables = TableRegistry(settings, self.journal, self.accounts)
         self.ladder = Ladder(settings, self.tables, self.accounts)
         self.admin = Admin(
-            settings.admin_token, self.roster, self.tables, self.accounts, self.journal
+            settings.admin_token, self.roster, self.tables, self.ladder, self.accounts, self.journal
         )
         self.sign_in = SignIn(
             settings, self.roster, self.accounts, self.tables, self.ladder, self.admin
@@ -209,10 +210,13 @@ class Lobby:
         if player.table or player in self.ladder:
             here = player.table or LADDER_TABLE
             raise BadMessage(f"You are at table {here}. Send `leave` first.")
+        self.admin.check_kick(player, name, now)
         if self.ladder.is_named(name):
             self.ladder.join(player, join.watch, now)
             return
         table = self.tables.find(name)
+        if isinstance(table, LadderTable):
+            self.admin.check_kick(player, LADDER_TABLE, now)
         if table is None:
             table = self.tables.open(Table, name, join.players, rules, player.source, now)
             table.scoreboard.start(join.match)

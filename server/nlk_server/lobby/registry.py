@@ -27,7 +27,7 @@ from nlk_net.sharing import LOOPBACK, FairQueue, least_wanted
 from nlk_server.lobby.accounts import KEY, Accounts
 from nlk_server.lobby.names import NameBook
 from nlk_server.settings import Settings
-from nlk_server.table.journal import Journal
+from nlk_server.table.journal import FinishedGame, Journal
 from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player, Status
 from nlk_server.table.records import TableRecord
@@ -217,7 +217,7 @@ class TableRegistry:
             ladder = isinstance(table, LadderTable)
             self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
             self._accounts.keep_results(players, table.name, deal.events)
-            self._journal.results.append((table.name, deal))
+            self._journal.results.append(FinishedGame(table.name, deal, players, ladder))
         table.finished.clear()
 
     def _track_use(self, table: Table, clients: list[Player], now: float) -> None:

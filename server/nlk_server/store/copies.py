@@ -24,13 +24,13 @@ from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Settings
 from nlk_server.store import database
 from nlk_server.store.change_log import Changes
+from nlk_server.store.errors import BAD_DATA, detail_of, is_the_disks_fault
+from nlk_server.store.folder import STORE_FILE
 from nlk_server.store.migrations import NewerFormat
 from nlk_server.store.records import ResultRecord, StoredState, restore
-from nlk_server.store.store import STORE_FILE, write_snapshot
+from nlk_server.store.snapshot import write_snapshot
 from nlk_server.table.deal import Deal
 
-_DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_BUSY", "SQLITE_CANTOPEN")
-_LONGEST_DETAIL = 80
 _json = msgspec.json.encode
 
 
@@ -59,8 +59,7 @@ def check_copy(path: Path) -> Contents:
             ).fetchone():
                 raise ValueError("it is no NLK store")
         with closing(database.connect(path)) as db:
-            if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
-                raise ValueError("it fails SQLite's integrity check")
+            database.check_results(db)
             stored = database.read(db)
             games = 0
             for (record,) in db.execute("SELECT record FROM results"):
@@ -120,7 +119,7 @@ def _explaining(path: Path) -> Iterator[None]:
         yield
     except NewerFormat:
         raise Newer(path) from None
-    except (sqlite3.Error, msgspec.MsgspecError, ValueError, LookupError, TypeError) as error:
-        if getattr(error, "sqlite_errorname", "").startswith(_DISK_ERRORS):
+    except BAD_DATA as error:
+        if is_the_disks_fault(error, path):
             raise Unwritable(path, str(error)) from None
-        raise Damaged(path, str(error)[:_LONGEST_DETAIL]) from None
+        raise Damaged(path, detail_of(error)) from None

@@ -1,6 +1,7 @@
-"""Reading a store's finished games, whether its host is running or not."""
+"""Reading a store's finished games, whether its host is running or not, and even if damaged."""
 
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
@@ -9,44 +10,66 @@ from pathlib import Path
 import msgspec
 
 from nlk_net.game import record
-from nlk_server.store import change_log, database
-from nlk_server.store.migrations import MIGRATIONS
+from nlk_server.store.errors import BAD_DATA, StoreError, Unreadable, explaining
+from nlk_server.store.folder import STORE_FILE
 from nlk_server.store.records import ResultRecord
-from nlk_server.store.store import STORE_FILE, StoreError
+from nlk_server.store.salvage import salvage
+from nlk_server.store.snapshot import copy_what_is_there
+from nlk_server.store.wording import count_of
 from nlk_server.table.deal import Deal
 
 
+class Incomplete(StoreError):
+    """Every game that can be read has been given. The message says what could not be."""
+
+
 def finished_games(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """Yield a file name and a record for each game, the oldest first. Raises `StoreError`."""
-    try:
-        for data in _results(folder):
-            result = msgspec.json.decode(data, type=ResultRecord)
-            date = datetime.fromtimestamp(result.date).astimezone()
-            setup = result.setup
-            events = Deal(setup, result.moves.split(",")).events
-            name = f"{date:%Y%m%d-%H%M%S}-{int(setup.game, 16):016x}.jsonl"
-            yield name, record.encode(events, date, result.table, setup.rules.options(), None)
-    except (sqlite3.Error, OSError, ValueError, msgspec.MsgspecError) as error:
-        raise StoreError(f"Cannot read the store in {folder}: {error}.") from None
+    """Yield a file name and a record for each game that can be read, the oldest first.
+
+    After the last one, this raises `Incomplete` if the store is damaged. It raises another
+    `StoreError` if the disk fails.
+    """
+    problems: list[str] = []
+    broken = 0
+    for result in _results(folder, problems):
+        try:
+            game = _game_file(result)
+        except (*BAD_DATA, OverflowError, OSError):  # The last two come from an impossible date.
+            broken += 1
+            continue
+        yield game
+    if broken:
+        problems.append(f"{count_of(broken, 'damaged game')} could not be replayed.")
+    if problems:
+        raise Incomplete(" ".join(problems))
 
 
-def _results(folder: Path) -> Iterator[bytes]:
-    # The logs are read first. What a checkpoint takes from them meanwhile is then in the database.
-    commits = change_log.read_commits(folder)
-    uri = f"{(folder / STORE_FILE).absolute().as_uri()}?mode=rw"
-    with closing(sqlite3.connect(uri, uri=True, timeout=60)) as db:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if not 2 <= version <= len(MIGRATIONS):  # Results have been kept since version 2.
-            raise ValueError("it is of another version. Start this nlk's host on it first")
-        db.execute("BEGIN")
-        in_logs = change_log.changes_after(database.last_commit(db), commits).results
-        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM results").fetchone()
-        db.rollback()
-        # They are read a page at a time, because the host's checkpoints wait while we read.
-        page = "SELECT id, record FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT 200"
-        after_id = 0
-        while rows := db.execute(page, [after_id, last_id]).fetchall():
-            after_id = rows[-1][0]
-            for _, data in rows:
-                yield data
-    yield from in_logs
+def _results(folder: Path, problems: list[str]) -> Iterator[bytes]:
+    # Replaying is slow, so it is done from a copy, for which no checkpoint has to wait.
+    with tempfile.TemporaryDirectory(prefix="nlk-") as temporary:
+        path = Path(temporary, STORE_FILE)
+        try:
+            with explaining(folder, "copy"):
+                recovery = copy_what_is_there(folder, path)
+        except Unreadable as error:
+            with explaining(folder, "read"):
+                saved = salvage(folder)
+            problems += [error.problem, saved.games_report(), error.advice]
+            yield from saved.results.values()
+            return
+        if recovery.loss:
+            problems.append(recovery.loss)
+        with closing(sqlite3.connect(path)) as db:
+            for (result,) in db.execute("SELECT record FROM results ORDER BY id"):
+                yield result
+
+
+def _game_file(data: bytes) -> tuple[str, bytes]:
+    result = msgspec.json.decode(data, type=ResultRecord)
+    date = datetime.fromtimestamp(result.date).astimezone()
+    setup = result.setup
+    deal = Deal(setup, result.moves.split(","))
+    if deal.game.outcome is None or deal.game.outcome.loser != result.loser:
+        raise ValueError("the moves do not lead to the result")
+    name = f"{date:%Y%m%d-%H%M%S}-{int(setup.game, 16):016x}.jsonl"
+    return name, record.encode(deal.events, date, result.table, setup.rules.options(), None)

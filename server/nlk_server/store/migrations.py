@@ -5,6 +5,9 @@ To change the format, add a step. Never edit a step that has been released.
 
 import sqlite3
 
+from nlk_server.store.checksums import offer_checksums
+from nlk_server.store.eviction import group_of
+
 MIGRATIONS = [
     """
     CREATE TABLE host (record BLOB NOT NULL);
@@ -33,6 +36,36 @@ MIGRATIONS = [
     """,
     # Records have new fields with defaults, such as a table's pause. An older host would drop them.
     "",
+    # Each row gets a checksum, each result an owner, and the checkpoint counts what is stored.
+    """
+    ALTER TABLE checkpoint RENAME TO old_checkpoint;
+    CREATE TABLE checkpoint (key TEXT PRIMARY KEY, record BLOB NOT NULL, checksum INTEGER);
+    INSERT INTO checkpoint (key, record) SELECT '', CAST(printf(
+        '{"number":%d,"accounts":%d,"games":%d,"dropped_games":%d}',
+        number,
+        (SELECT count(*) FROM accounts),
+        (SELECT count(*) FROM results),
+        (SELECT coalesce(min(id), 1) - 1 FROM results)
+    ) AS BLOB) FROM old_checkpoint;
+    DROP TABLE old_checkpoint;
+    UPDATE checkpoint SET checksum = checksum('checkpoint', key, record);
+    ALTER TABLE host ADD COLUMN checksum INTEGER;
+    UPDATE host SET checksum = checksum('host', key, record);
+    ALTER TABLE accounts ADD COLUMN checksum INTEGER;
+    UPDATE accounts SET checksum = checksum('accounts', key, record);
+    ALTER TABLE players ADD COLUMN checksum INTEGER;
+    UPDATE players SET checksum = checksum('players', key, record);
+    ALTER TABLE tables ADD COLUMN checksum INTEGER;
+    UPDATE tables SET checksum = checksum('tables', key, record);
+    ALTER TABLE games ADD COLUMN checksum INTEGER;
+    UPDATE games SET checksum = checksum('games', key, moves);
+    ALTER TABLE results ADD COLUMN checksum INTEGER;
+    ALTER TABLE results ADD COLUMN bots_only INTEGER;
+    ALTER TABLE results ADD COLUMN owner INTEGER;
+    UPDATE results SET
+        checksum = checksum('results', '', record), bots_only = 0, owner = owner_of(record);
+    CREATE INDEX results_by_owner ON results (bots_only, owner);
+    """,
 ]
 
 
@@ -45,5 +78,11 @@ def migrate(db: sqlite3.Connection) -> None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise NewerFormat(f"format {version}; this one reads {len(MIGRATIONS)}")
+    offer_checksums(db)
+    if version == len(MIGRATIONS):
+        # The changes stay in memory, so that only the commit has to wait for other readers.
+        db.executescript("PRAGMA cache_spill = OFF; BEGIN;")
+        return
+    db.create_function("owner_of", 1, lambda record: group_of(record)[1])
     steps = "".join(MIGRATIONS[version:])
-    db.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
+    db.executescript(f"BEGIN EXCLUSIVE; {steps} PRAGMA user_version = {len(MIGRATIONS)};")

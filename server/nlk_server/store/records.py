@@ -13,21 +13,39 @@ from dataclasses import dataclass, field
 import msgspec
 
 from nlk_net.game import Move
-from nlk_server.lobby.accounts import Account
+from nlk_server.lobby.accounts import Account, account_key
 from nlk_server.lobby.lobby import Lobby
-from nlk_server.table.deal import Deal, DealSetup
+from nlk_server.store.eviction import owner_among
+from nlk_server.table.deal import DealSetup
+from nlk_server.table.journal import FinishedGame
 from nlk_server.table.player import PlayerRecord
 from nlk_server.table.records import TableRecord
 
 
 class ResultRecord(msgspec.Struct):
-    """A finished game."""
+    """A finished game. One from before format 4 has none of the fields with defaults."""
 
     date: float
     table: str
     setup: DealSetup
     moves: str  # The moves are separated by commas.
     loser: int | None
+    accounts: tuple[str, ...] = ()  # Each seat has the key of its account.
+    ladder: bool | None = None
+    # `eviction.py` explains these two.
+    owner: str = ""
+    bots_only: bool = False
+    # Accounts are useless without the host's id, so it must outlive the loss of any one page.
+    host: str | None = None
+
+
+class Checkpoint(msgspec.Struct, forbid_unknown_fields=True):
+    """How far the database has come. The counts show how much is missing after damage."""
+
+    number: int  # The database holds the commits up to this one.
+    accounts: int
+    games: int
+    dropped_games: int
 
 
 class HostRecord(msgspec.Struct):
@@ -38,6 +56,8 @@ class HostRecord(msgspec.Struct):
     id: str | None = None
     evening: int = 0
     bans: tuple[str, ...] = ()
+    # The operator's kicks are found by the table's name, and each is a `Blocklist`'s record.
+    kicks: dict[str, dict[str, float]] = msgspec.field(default_factory=dict)
 
 
 @dataclass
@@ -54,20 +74,33 @@ class StoredState:
     moves: dict[str, list[Move]] = field(default_factory=dict)
 
 
-def host_record(lobby: Lobby, alive_at: float, date: float) -> HostRecord:
+def host_record(lobby: Lobby, now: float, offset: float, date: float) -> HostRecord:
     return HostRecord(
-        alive_at=alive_at,
+        alive_at=now + offset,
         turns_used=lobby.tables.turns_used,
         date=date,
         id=lobby.sign_in.host_id,
         evening=lobby.accounts.evening,
         bans=tuple(sorted(lobby.admin.bans)),
+        kicks=lobby.admin.kicks.to_record(offset),
     )
 
 
-def result_record(table: str, deal: Deal, date: float) -> ResultRecord:
+def result_record(lobby: Lobby, game: FinishedGame, date: float) -> ResultRecord:
+    deal = game.deal
     assert deal.game.outcome
-    return ResultRecord(date, table, deal.setup, ",".join(deal.moves), deal.game.outcome.loser)
+    return ResultRecord(
+        date=date,
+        table=game.table,
+        setup=deal.setup,
+        moves=",".join(deal.moves),
+        loser=deal.game.outcome.loser,
+        accounts=tuple(map(account_key, game.players)),
+        ladder=game.ladder,
+        owner=owner_among(game.players, lobby.accounts),
+        bots_only=all(player.bot for player in game.players),
+        host=lobby.sign_in.host_id,
+    )
 
 
 def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> None:
@@ -78,6 +111,7 @@ def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> Non
     host = stored.host
     lobby.sign_in.restore(host.id)
     lobby.admin.restore(host.bans)
+    lobby.admin.kicks.restore(host.kicks, offset)
     lobby.accounts.restore(stored.accounts, host.evening, offset)
     players = lobby.roster.restore(stored.players, host.alive_at, now, offset)
     lobby.tables.restore(

@@ -1,15 +1,21 @@
 """One host's store: a folder with the database, its change logs, a lock and stores set aside.
 
-A commit is one write to a change log, which survives a killed process. Now and then a checkpoint,
-in a thread, moves the log's changes into SQLite and waits for the disk. No game waits for it.
+A commit is one write to a change log, which survives a killed process. All that waits for the disk
+is done by threads, for which no game waits. A sync makes the logs survive a power cut. A checkpoint
+moves a log's changes into SQLite. A check reads the whole database, to find damage early.
+
+Only a log that cannot be written stops the host. After a checkpoint has failed, the logs still hold
+everything, so the games go on and the checkpoint is tried again.
 """
 
+import logging
+import math
 import shutil
 import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,23 +25,33 @@ import trio
 
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import STORE_MIB
-from nlk_server.store import change_log, database
-from nlk_server.store.change_log import ChangeLog, Changes, Commit, Row
-from nlk_server.store.migrations import NewerFormat
+from nlk_server.store import database
+from nlk_server.store.change_log import ChangeLog, Changes, Commit, Mark, Row, read_logs
+from nlk_server.store.disk import flush_folder
+from nlk_server.store.errors import InUse, StoreError, Unreadable, cannot_use, explaining
+from nlk_server.store.folder import (
+    LOG_FILES,
+    MARK_FILE,
+    STORE_FILE,
+    WAL_FILE,
+    dated_folder,
+    keep_copies,
+    store_files,
+)
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
+from nlk_server.store.recovery import Recovery, recover
+from nlk_server.store.salvage import rebuild, salvage
+from nlk_server.store.snapshot import write_snapshot
+from nlk_server.store.wording import count_of
 
-STORE_FILE = "store.sqlite3"
+log = logging.getLogger(__name__)
+
 CHECKPOINT_SECONDS = 30
 CHECKPOINT_BYTES = 2 * 1024 * 1024
+RETRY_SECONDS = 10
+CHECK_SECONDS = 24 * 3600
 _ALIVE_EVERY_SECONDS = 60
-_WAL_FILE = f"{STORE_FILE}-wal"  # A killed host of format 1 left its latest commits here.
-_FILES = (STORE_FILE, _WAL_FILE, f"{STORE_FILE}-journal", *change_log.NAMES)
-_DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_BUSY")
 _json = msgspec.json.Encoder().encode
-
-
-class StoreError(Exception):
-    """The store cannot be used. The message says what is wrong, and what to do."""
 
 
 class StoreStatus(msgspec.Struct, frozen=True):
@@ -51,93 +67,174 @@ class StoreStatus(msgspec.Struct, frozen=True):
 class Store:
     """The store in a locked folder, which `locked_store` makes.
 
-    `calendar` returns the date, in seconds.
+    `calendar` returns the date, in seconds. Each method whose name begins with `due_` returns a
+    function for a thread to call, or None. It must have returned before the method is asked again.
     """
 
     def __init__(self, folder: Path, calendar: Callable[[], float], most_mib: int) -> None:
-        self._most_bytes = most_mib * 1024 * 1024
         self.folder = folder
+        self.notes: list[str] = []  # The operator must be told these things about the start.
+        self._most_bytes = most_mib * 1024 * 1024
         self._calendar = calendar
         self._path = folder / STORE_FILE
         self._db: sqlite3.Connection | None = None
         self._logs: list[ChangeLog] = []  # Commits go to the first.
-        self._changes = Changes(0)  # They have come since the last checkpoint.
+        self._mark: Mark | None = None
+        self._changes = Changes(0)  # They have come since the logs were last switched.
+        self._unmerged: Changes | None = None  # A checkpoint has yet to write these.
+        self._synced = 0  # A sync has been begun for the commits up to this number.
         self._checkpoint_at = 0.0
-        self._checkpoint_date = 0.0
-        self._games = 0  # It counts the finished games, also those that are only in the logs.
-        self._dropped_games = 0
-        self._failed = False  # A checkpoint did not finish, so the logs must be kept.
+        self._check_at = -math.inf
         # The host's record was last committed in this state.
         self._host = HostRecord(alive_at=0, turns_used=0)
         self._offset = 0.0  # The offset is the store's time minus the host's.
 
-    def files(self) -> list[Path]:
-        return [self.folder / name for name in _FILES if (self.folder / name).exists()]
+        self._failed = False  # The latest checkpoint did not finish.
+        self._failure: str | None = None  # This is why checkpoints keep failing.
+        self._damage: str | None = None  # The check has found this.
+        self._damaged_logs: Path | None = None  # The start has copied them to this folder.
+        self._checkpoint_date = 0.0
+        self._games_ever = 0  # It counts the games that were dropped, too.
+        self._dropped_games = 0
 
-    def set_aside(self) -> tuple[Path, bool] | None:
-        """Start a new evening, and move the old one to a folder of its own.
+    # The methods below start and end the store's work.
 
-        Return that folder and whether the accounts and results have stayed, or None if nothing was
-        stored. They cannot stay if the store is damaged or newer. Then all of it is moved.
+    def set_aside(self) -> Path | None:
+        """Start a new evening, and return the folder that has the old one, if anything was stored.
+
+        A damaged or newer store is kept there whole, and a new one gets all that can be read of it.
         """
-        if not self.files():
+        if not store_files(self.folder):
             return None
-        with self._writing():
-            aside = Path(tempfile.mkdtemp(prefix=time.strftime("old-%Y-%m-%d-"), dir=self.folder))
-            try:
-                with self._explaining(), closing(self._recover(self.folder)) as db:
-                    db.commit()
-                    database.move_evening(db, aside / STORE_FILE)
-            except StoreError:
-                for file in self.files():
-                    file.replace(aside / file.name)
-                return aside, False
-        return aside, True
+        try:
+            return self._move_evening()
+        except Unreadable as error:
+            with explaining(self.folder):
+                saved = salvage(self.folder)
+                copies = keep_copies(self.folder, [file.name for file in store_files(self.folder)])
+                rebuild(self.folder, saved, self._calendar())
+            self.notes += [error.problem, saved.report()]
+            return copies
 
     def load(self, lobby: Lobby, now: float) -> None:
         """Fill a new lobby with what was stored."""
-        with self._writing():
-            if not self.files():
+        with explaining(self.folder):
+            if not store_files(self.folder):
+                (self.folder / MARK_FILE).unlink(missing_ok=True)
                 database.create(self._path, HostRecord(self._calendar(), 0))
-            if (self.folder / _WAL_FILE).exists():
+            if (self.folder / WAL_FILE).exists():
                 self._try_on_a_copy(lobby, now)
-            self._db = self._open(self.folder, lobby, now)
-            database.trim(self._db, self._most_bytes)
-            self._db.commit()
-            self._db.execute("PRAGMA journal_mode = DELETE").fetchall()
-            database.shrink(self._db)
-            self._games, self._dropped_games = database.count_results(self._db)
-            for name in change_log.NAMES:
-                log = ChangeLog(self.folder / name)
-                self._logs.append(log)
-                log.empty()
+            self._db = db = database.connect(self._path)
+            before = database.read_checkpoint(db)
+            self._dropped_games = before.dropped_games
+            recovery = self._restore(db, self.folder, lobby, now)
+            recovered = database.read_checkpoint(db)
+            self._games_ever = recovered.games + recovered.dropped_games
+            self._changes = Changes(recovered.number)
+            self._keep_damaged_logs(recovery)
+            self._save_recovery(db, recovery)
+            self._open_logs()
         self._checkpoint_at = now + CHECKPOINT_SECONDS
         self._checkpoint_date = self._calendar()
 
-    def status(self) -> StoreStatus:
-        """Describe a loaded store. This does not wait for the disk."""
-        size = 0
-        for file in self.files():
-            with suppress(FileNotFoundError):  # SQLite's journal comes and goes.
-                size += file.stat().st_size
-        return StoreStatus(
-            size=size,
-            checkpoint_date=self._checkpoint_date,
-            games=self._games + len(self._changes.results),
-            dropped_games=self._dropped_games,
-            trouble=None,
-        )
+    def close(self) -> None:
+        """Make a last checkpoint. If that fails the logs stay, and the next start reads them."""
+        merged = False
+        if self._mark:  # Otherwise the store was never loaded.
+            with suppress(StoreError), explaining(self.folder):
+                for change_log in self._logs:
+                    change_log.sync()
+                if not self._failed and self._unmerged is None:
+                    self._merge(self._changes)
+                    merged = True
+            self._mark.close()
+        for change_log in self._logs:
+            change_log.close()
+        if self._db:
+            self._db.close()
+        if merged:
+            for name in (*LOG_FILES, MARK_FILE):
+                (self.folder / name).unlink(missing_ok=True)
 
-    async def snapshot(self, path: Path) -> None:
-        """Write all that is committed to one SQLite file, which only its owner can read.
+    def _move_evening(self) -> Path:
+        with explaining(self.folder), closing(database.connect(self._path)) as db:
+            database.check_results(db)
+            self._keep_damaged_logs(recover(db, read_logs(self.folder)))
+            database.read(db)  # Without checksums, an older format shows its damage only here.
+            db.commit()
+            for name in (*LOG_FILES, MARK_FILE):
+                (self.folder / name).unlink(missing_ok=True)
+            old = dated_folder(self.folder, "old")
+            database.move_evening(db, old / STORE_FILE)
+        return old
 
-        The games go on meanwhile. The file is a whole store by itself, and there must be none at
-        this path yet. Raises `StoreError`, and then leaves no file.
+    def _try_on_a_copy(self, lobby: Lobby, now: float) -> None:
+        """Raise if the store cannot be loaded, without touching its files.
+
+        SQLite merges a write-ahead log when it closes, but a refused store must stay as it is.
         """
+        with tempfile.TemporaryDirectory() as copy:
+            for file in store_files(self.folder):
+                shutil.copyfile(file, Path(copy, file.name))
+            with closing(database.connect(Path(copy, STORE_FILE))) as db:
+                self._restore(db, Path(copy), Lobby(lobby.settings), now)
+
+    def _restore(self, db: sqlite3.Connection, folder: Path, lobby: Lobby, now: float) -> Recovery:
+        """Restore the lobby. The caller commits the migrations and the logs' changes."""
+        recovery = recover(db, read_logs(folder))
+        stored = database.read(db)
+        # Only the time that the host was down is read from the calendar.
+        host = stored.host
+        stopped_on = host.alive_at if host.date is None else host.date
+        downtime = max(0, self._calendar() - stopped_on)
+        self._offset = host.alive_at + downtime - now
+        restore(lobby, stored, now, self._offset)
+        return recovery
+
+    def _keep_damaged_logs(self, recovery: Recovery) -> None:
+        """If the logs have lost anything, say so, and copy them before they are emptied."""
+        if recovery.loss is None:
+            return
+        copies = keep_copies(self.folder, (*LOG_FILES, MARK_FILE))
+        note = recovery.loss
+        if recovery.later:
+            note += (
+                " The later finished games, accounts and bans were saved. Tables at which those "
+                "games ended are closed, and the others go on from before the damage."
+            )
+        note += f" The logs are kept in {copies}"
+        self.notes.append(note)
+        if recovery.missing:
+            self._damaged_logs = copies
+
+    def _save_recovery(self, db: sqlite3.Connection, recovery: Recovery) -> None:
+        """Commit what the start has written, or leave that to a checkpoint if a reader is there."""
         try:
-            await trio.to_thread.run_sync(write_snapshot, self.folder, path)
-        except (sqlite3.Error, OSError, ValueError, msgspec.MsgspecError) as error:
-            raise StoreError(f"Cannot copy the store to {path}: {error}.") from None
+            with explaining(self.folder):
+                database.trim(db, self._most_bytes)
+                db.commit()
+        except InUse:
+            if recovery.loss:
+                raise
+            db.rollback()
+            self._unmerged = recovery.changes
+            return
+        if dropped := self._count_dropped():
+            self.notes.append(dropped)
+        with suppress(InUse), explaining(self.folder):
+            db.execute("PRAGMA journal_mode = DELETE").fetchall()
+            database.shrink(db)
+
+    def _open_logs(self) -> None:
+        for name in LOG_FILES:
+            change_log = ChangeLog(self.folder / name)
+            self._logs.append(change_log)
+            if self._unmerged is None:
+                change_log.empty()
+        self._mark = Mark(self.folder)
+        flush_folder(self.folder)
+
+    # The methods below serve a running host.
 
     def commit(self, lobby: Lobby, now: float) -> None:
         """Write what the lobby's journal has noted.
@@ -149,41 +246,80 @@ class Store:
         rows = self._rows(lobby, now, date)
         if not rows and not journal.moves:
             return
-        results = [_json(result_record(table, deal, date)) for table, deal in journal.results]
+        results = [_json(result_record(lobby, game, date)) for game in journal.results]
         commit = Commit(self._changes.number + 1, journal.moves, rows, results)
         try:
             self._logs[0].append(commit)
         except OSError as error:
-            raise _cannot_write(self.folder, error) from None
+            raise cannot_use(self.folder, error) from None
         self._changes.add(commit)
+        self._games_ever += len(results)
         journal.clear()
 
-    def due_checkpoint(self, now: float) -> Callable[[], None] | None:
-        """If a checkpoint is due, return a function that makes it, for a thread to call.
+    def status(self) -> StoreStatus:
+        """Describe a loaded store. This does not wait for the disk."""
+        size = 0
+        for file in store_files(self.folder):
+            with suppress(FileNotFoundError):  # SQLite's journal comes and goes.
+                size += file.stat().st_size
+        return StoreStatus(
+            size=size,
+            checkpoint_date=self._checkpoint_date,
+            games=self._games_ever - self._dropped_games,
+            dropped_games=self._dropped_games,
+            trouble=self._trouble(),
+        )
 
-        That function raises `StoreError`, and must have returned before this is asked again.
+    async def snapshot(self, path: Path) -> None:
+        """Write all that is committed to one SQLite file, which only its owner can read.
+
+        The games go on meanwhile. The file is a whole store by itself, and there must be none at
+        this path yet. Raises `StoreError`, and then leaves no file.
         """
-        size = self._logs[0].size
-        if size == 0 or (size < CHECKPOINT_BYTES and now < self._checkpoint_at):
-            return None
-        self._checkpoint_at = now + CHECKPOINT_SECONDS
-        changes = self._changes
-        self._changes = Changes(changes.number)
-        self._logs.reverse()
-        return partial(self._checkpoint, changes, self._logs[1])
+        with explaining(self.folder, "copy"):
+            await trio.to_thread.run_sync(write_snapshot, self.folder, path)
 
-    def close(self) -> None:
-        """Make a last checkpoint. If that fails the logs stay, and the next start reads them."""
-        with suppress(StoreError):
-            if self._logs and not self._failed:
-                self._checkpoint(self._changes, self._logs[0])
-        for log in self._logs:
-            log.close()
-        if self._db:
-            self._db.close()
-        if self._logs and not self._failed:
-            for name in change_log.NAMES:
-                (self.folder / name).unlink(missing_ok=True)
+    def due_sync(self, _now: float) -> Callable[[], None] | None:
+        """Return a sync if there are new commits. It raises `StoreError`."""
+        if self._synced == self._changes.number:
+            return None
+        self._synced = self._changes.number
+        # The older log comes first, so that a power cut leaves no gap.
+        return partial(self._sync, self._logs[::-1], self._synced)
+
+    def due_upkeep(self, now: float) -> Callable[[], None] | None:
+        """Return a checkpoint if one is due, or else the check at the start and then each day."""
+        if checkpoint := self.due_checkpoint(now):
+            return checkpoint
+        if now < self._check_at:
+            return None
+        self._check_at = now + CHECK_SECONDS
+        return self._check
+
+    def due_checkpoint(self, now: float) -> Callable[[], None] | None:
+        if self._unmerged:
+            # The second log is still needed, so the first goes on growing.
+            if now < self._checkpoint_at - CHECKPOINT_SECONDS + RETRY_SECONDS:
+                return None
+        else:
+            size = self._logs[0].size
+            if size == 0 or (size < CHECKPOINT_BYTES and now < self._checkpoint_at):
+                return None
+            self._unmerged = self._changes
+            self._changes = Changes(self._changes.number)
+            self._logs.reverse()
+        self._checkpoint_at = now + CHECKPOINT_SECONDS
+        return partial(self._checkpoint, self._unmerged, self._logs[1])
+
+    def _trouble(self) -> str | None:
+        if self._failure or self._damage:
+            return self._failure or self._damage
+        if self._damaged_logs and self._damaged_logs.exists():
+            return (
+                "The change logs were damaged at the start, and some changes were lost. To end "
+                f"this warning, move or delete their copies in {self._damaged_logs}"
+            )
+        return None
 
     def _rows(self, lobby: Lobby, now: float, date: float) -> list[Row]:
         """Return the present state of all that the journal names."""
@@ -198,7 +334,7 @@ class Store:
             account = lobby.accounts.get(key)
             rows.append(("accounts", key, _json(account) if account else None))
         if self._host_record_is_stale(lobby, date):
-            self._host = host_record(lobby, now + offset, date)
+            self._host = host_record(lobby, now, offset, date)
             rows.append(("host", "", _json(self._host)))
         return rows
 
@@ -211,96 +347,68 @@ class Store:
             or lobby.tables.turns_used != self._host.turns_used
         )
 
-    def _checkpoint(self, changes: Changes, log: ChangeLog) -> None:
-        assert self._db
-        self._failed = True  # It stays so if anything below raises.
-        with self._writing():
-            with self._db:
-                database.write(self._db, changes)
-                database.trim(self._db, self._most_bytes)
-            log.empty()
-            self._games, self._dropped_games = database.count_results(self._db)
-        self._checkpoint_date = self._calendar()
+    # Threads call the methods below.
+
+    def _sync(self, logs: list[ChangeLog], number: int) -> None:
+        assert self._mark
+        with explaining(self.folder):
+            for change_log in logs:
+                change_log.sync()
+            self._mark.write(number)
+
+    def _checkpoint(self, changes: Changes, change_log: ChangeLog) -> None:
+        try:
+            with explaining(self.folder):
+                self._merge(changes)
+                change_log.empty()
+        except StoreError as error:
+            # One failure is no trouble yet, since a backup holds its lock for a moment.
+            if self._failed and self._failure is None:
+                self._failure = f"Checkpoints fail, but the change logs keep everything. {error}"
+                log.warning("%s", self._failure)
+            self._failed = True
+            return
+        if self._failure:
+            log.info("Checkpoints work again.")
         self._failed = False
+        self._failure = None
+        self._checkpoint_date = self._calendar()
+        self._unmerged = None
 
-    def _try_on_a_copy(self, lobby: Lobby, now: float) -> None:
-        """Raise `StoreError` if the store cannot be loaded, without touching its files.
+    def _merge(self, changes: Changes) -> None:
+        assert self._db
+        with self._db as db:
+            db.execute("BEGIN EXCLUSIVE")  # If there is a reader, this fails before any work.
+            # An earlier attempt may have failed only after its commit.
+            if database.last_commit(db) < changes.number:
+                database.write(db, changes)
+                database.trim(db, self._most_bytes)
+        if dropped := self._count_dropped():
+            log.info("%s", dropped)
 
-        SQLite merges a write-ahead log when it closes, but a refused store must stay as it is.
-        """
-        with tempfile.TemporaryDirectory() as copy:
-            for file in self.files():
-                shutil.copyfile(file, Path(copy, file.name))
-            self._open(Path(copy), Lobby(lobby.settings), now).close()
+    def _count_dropped(self) -> str | None:
+        """Note how many games have been dropped, and return a sentence if there are new ones."""
+        assert self._db
+        before = self._dropped_games
+        self._dropped_games = database.read_checkpoint(self._db).dropped_games
+        if self._dropped_games == before:
+            return None
+        games = count_of(self._dropped_games - before, "finished game")
+        return (
+            f"The store is full, and has dropped {games}, which makes {self._dropped_games:,} in "
+            "all. --store-mib gives it more room."
+        )
 
-    def _recover(self, folder: Path) -> sqlite3.Connection:
-        """Open the database, and add the commits that are only in the logs, uncommitted."""
-        with ExitStack() as on_error:
-            db = on_error.enter_context(closing(database.connect(folder / STORE_FILE)))
-            commits = change_log.read_commits(folder)
-            database.write(db, change_log.changes_after(database.last_commit(db), commits))
-            on_error.pop_all()
-        return db
-
-    def _open(self, folder: Path, lobby: Lobby, now: float) -> sqlite3.Connection:
-        """Restore the lobby. The caller commits the migrations and the logs' changes."""
-        with self._explaining(), ExitStack() as on_error:
-            db = on_error.enter_context(closing(self._recover(folder)))
-            stored = database.read(db)
-            # Only the time that the host was down is read from the calendar.
-            host = stored.host
-            stopped_on = host.alive_at if host.date is None else host.date
-            downtime = max(0, self._calendar() - stopped_on)
-            self._offset = host.alive_at + downtime - now
-            self._changes = Changes(database.last_commit(db))
-            restore(lobby, stored, now, self._offset)
-            on_error.pop_all()
-        return db
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """Turn the errors of a newer or damaged store into `StoreError`, but not the disk's."""
-        advice = "--fresh sets it aside and starts a new evening."
+    def _check(self) -> None:
         try:
-            yield
-        except NewerFormat as newer:
-            raise StoreError(
-                f"The store {self._path} is from a newer nlk ({newer}). Upgrade nlk, or {advice}"
-            ) from None
-        except (sqlite3.Error, msgspec.MsgspecError, ValueError, LookupError, TypeError) as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_DISK_ERRORS):
-                raise
-            raise StoreError(
-                f"The store {self._path} is damaged ({str(error)[:80]}), and was left as it is. "
-                f"Restore a copy, or {advice}"
-            ) from None
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        """Turn the errors of the disk into `StoreError`."""
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise _cannot_write(self.folder, error) from None
-
-
-def write_snapshot(folder: Path, path: Path) -> None:
-    """Copy the store in this folder to a new file, whether its host is running or not."""
-    # The logs are read first. What a checkpoint takes from them meanwhile is then in the database.
-    commits = change_log.read_commits(folder)
-    path.touch(mode=0o600, exist_ok=False)
-    try:
-        uri = f"{(folder / STORE_FILE).absolute().as_uri()}?mode=rw"
-        with (
-            closing(sqlite3.connect(uri, uri=True, timeout=60)) as source,
-            closing(sqlite3.connect(path)) as copy,
-        ):
-            source.backup(copy)
-        with closing(database.connect(path)) as copy, copy:
-            database.write(copy, change_log.changes_after(database.last_commit(copy), commits))
-    except BaseException:
-        path.unlink()
-        raise
+            # A connection of its own reads the file afresh, and not SQLite's cache.
+            with explaining(self.folder, "read"), closing(database.connect(self._path)) as db:
+                database.check_results(db)
+        except InUse:
+            self._check_at = -math.inf
+        except StoreError as error:
+            self._damage = str(error)
+            log.warning("%s", error)
 
 
 @contextmanager
@@ -318,19 +426,10 @@ def locked_store(
             "another folder with --data."
         ) from None
     except OSError as error:
-        raise _cannot_write(folder, error) from None
+        raise cannot_use(folder, error) from None
     store = Store(folder, calendar, most_mib)
     try:
         yield store
     finally:
         store.close()
         lock.release()
-
-
-def _cannot_write(folder: Path, error: Exception) -> StoreError:
-    reason = error.strerror if isinstance(error, OSError) and error.strerror else error
-    return StoreError(
-        f"Cannot write to the store in {folder}: {reason}. "
-        "If the disk is full, free some space and start again: no announced move is lost. "
-        "--data chooses another folder."
-    )

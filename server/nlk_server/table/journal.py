@@ -5,8 +5,17 @@ sent, the store reads the journal, writes the present state of those things, and
 table that changes ten times between two commits is written once.
 """
 
+from typing import NamedTuple
+
 from nlk_server.table.deal import Deal
 from nlk_server.table.player import Player
+
+
+class FinishedGame(NamedTuple):
+    table: str
+    deal: Deal
+    players: list[Player]  # They are in the order of their seats.
+    ladder: bool
 
 
 class Journal:
@@ -19,8 +28,8 @@ class Journal:
         self.moves: list[tuple[str, str]] = []  # Each pair is a game's id and a move.
         # The moves of the games with these ids are no longer needed.
         self.old_games: list[str] = []
-        self.results: list[tuple[str, Deal]] = []  # Each finished game comes with its table's name.
-        self.bans_changed = False
+        self.results: list[FinishedGame] = []
+        self.bans_changed = False  # The operator's kicks count as bans here.
 
     def player_changed(self, player: Player) -> None:
         # A forgotten player has no key. Their seat may outlive them, and must not bring them back.

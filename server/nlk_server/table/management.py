@@ -75,9 +75,13 @@ def kick(table: Table, player: Player, by: str, now: float) -> None:
     table.ownership.kicked.add(player, table.seating.clients(), now)
     table.chat_log.remove_lines_of(player)
     table.release(player)
-    player.tell(Left(table.name, "kicked"))
-    player.tell(Error(Code.KICKED, f"{by} has removed you from the table."))
+    tell_of_kick(player, table.name, by)
     table.advance(now)
+
+
+def tell_of_kick(player: Player, table: str, by: str) -> None:
+    player.tell(Left(table, "kicked"))
+    player.tell(Error(Code.KICKED, f"{by} has removed you from the table."))
 
 
 def _configure(table: Table, player: Player, request: requests.Configure) -> bool:

@@ -1,13 +1,22 @@
 """Waiting until what was written would survive a power cut."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+if sys.platform == "darwin":
+    import fcntl
+
 
 def flush_file(file: BinaryIO) -> None:
     file.flush()
+    if sys.platform == "darwin":
+        # There `fsync` leaves the data in the disk's own cache. Network disks know nothing better.
+        with suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            return
     os.fsync(file.fileno())
 
 
