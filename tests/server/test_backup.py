@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import secrets
+import shutil
 import sqlite3
 import stat
 import sys
@@ -24,8 +25,9 @@ from nlk_server.backup.archive import MANIFEST
 from nlk_server.backup.checking import BackupError
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
-from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.folder import LOG_FILES, STORE_FILE
 from nlk_server.store.store import locked_store
+from tests.support.processes import ROOT
 from tests.support.rig import Rig
 
 DATE = 1e9
@@ -205,6 +207,28 @@ def test_the_players_of_a_ladder_game_that_is_called_off_join_again(tmp_path, ne
         assert ann.prompt
 
 
+def test_a_killed_host_of_the_last_release_is_backed_up_and_left_as_it_is(tmp_path, new):
+    old = shutil.copytree(ROOT / "tests/data/ab7dc93/store", tmp_path / "old")
+    before = contents(old)
+    make_backup(old, tmp_path / "club.zip")
+    assert contents(old) == before
+    restored = restore_backup(tmp_path / "club.zip", new).contents
+    assert (restored.finished_games, restored.bans) == (5, 3)
+
+
+def test_a_backup_of_the_first_format_is_restored(new):
+    restored = restore_backup(ROOT / "tests/data/backup-1.zip", new)
+    assert (restored.contents.finished_games, restored.games_called_off) == (1, 1)
+    assert own_certificate(new).fingerprint.startswith("a393c2752d095166")
+    assert load_secret(new / GATEWAY_FILE).hex().startswith("920a1e1f36bfa92d")
+    with hosting(new, date=restored.manifest.date) as rig:
+        bob = rig.hello("ignored", token="eefe6f2911a960b7892c59632bdca4ea")
+        assert (bob.last("welcome")["name"], bob.table["table"]) == ("Bob", "den")
+        assert member(rig, "Ann").names == ["Badger", "Crane", "Falcon", "Ann"]
+        assert games_played(rig)["Ann"] == 1
+        assert admin(rig, "bans") == [["203.0.113.7"]]
+
+
 @posix_only
 def test_only_the_owner_can_ever_read_what_is_written(old, backup, new, monkeypatch):
     def mode(path):
@@ -262,6 +286,16 @@ def spoil(name):
     return lambda old, _monkeypatch: (old / name).write_bytes(b"spoilt" * 100)
 
 
+def spoil_a_log(old, _monkeypatch):
+    with hosting(old) as rig:
+        rig.seat("BCD")
+        killed = contents(old)
+    for name, data in killed.items():
+        (old / name).write_bytes(data)
+    log = old / LOG_FILES[0]
+    log.write_bytes(log.read_bytes().replace(b'"B"', b'"?"', 1))
+
+
 def start_anew(old, _monkeypatch):
     old.rename(old.with_name("lost"))
     with hosting(old) as rig:
@@ -273,7 +307,8 @@ def start_anew(old, _monkeypatch):
     [
         (fill_the_disk, "No space left"),
         (lose_a_write, "checksum"),
-        (spoil_a_game, "damaged"),
+        (spoil_a_game, "damaged.* export"),
+        (spoil_a_log, "damaged.* logs"),
         (spoil(STORE_FILE), "damaged"),
         (spoil(GATEWAY_FILE), GATEWAY_FILE),
         (spoil(OWN_FILE), OWN_FILE),

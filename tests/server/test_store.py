@@ -23,6 +23,7 @@ from nlk_server.store.checksums import offer_checksums
 from nlk_server.store.errors import StoreError
 from nlk_server.store.export import finished_games
 from nlk_server.store.folder import LOG_FILES, STORE_FILE
+from nlk_server.store.snapshot import write_snapshot
 from nlk_server.store.store import locked_store
 from tests.support.peer import peer
 from tests.support.rig import Rig
@@ -527,7 +528,7 @@ def test_a_replay_gives_ones_seat_though_it_was_lost_before_a_restart(start):
     assert (bob.table["seat"], bob.last("events")["seat"]) == (3, 1)
 
 
-async def test_a_snapshot_is_a_whole_store_with_all_that_was_committed(start, tmp_path_factory):
+def test_a_snapshot_is_a_whole_store_with_all_that_was_committed(start, tmp_path_factory):
     rig = start(bots=3)
     ann = rig.join("Ann", ready=True)
     rig.play()
@@ -537,10 +538,10 @@ async def test_a_snapshot_is_a_whole_store_with_all_that_was_committed(start, tm
     ann.say("ready")
     ann.move()
     folder = tmp_path_factory.mktemp("copy")
-    await rig.store.snapshot(folder / STORE_FILE)
+    write_snapshot(rig.store.folder, folder / STORE_FILE)
     assert list(contents(folder)) == [STORE_FILE]
-    with pytest.raises(StoreError, match="exists"):
-        await rig.store.snapshot(folder / STORE_FILE)
+    with pytest.raises(FileExistsError):
+        write_snapshot(rig.store.folder, folder / STORE_FILE)
     with locked_store(folder, lambda: DATE) as copy:
         assert Rig(copy, players=4, bots=3).resume(ann).prompt == ann.prompt
         assert copy.status().games == rig.store.status().games == 2

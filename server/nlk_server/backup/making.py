@@ -48,7 +48,14 @@ def make_backup(folder: Path, path: Path) -> tuple[Manifest, Contents]:
         draft.replace(path)
         flush_folder(path.parent)
     except Damaged as problem:
-        raise _not_written(path, f"The copy of {folder} is damaged: {problem.detail}.") from None
+        if problem.path == draft:
+            reason = f"The new backup of {folder} failed its check: {problem.detail}."
+        else:
+            reason = (
+                f"{problem} A host that starts on it says how to go on, and `nlk admin export` "
+                "saves the games that can be read."
+            )
+        raise _not_written(path, reason) from None
     except (FileProblem, StoreError) as problem:
         raise _not_written(path, str(problem)) from None
     except OSError as error:

@@ -54,9 +54,8 @@ def check_copy(path: Path) -> Contents:
     with _explaining(path):
         # Triggers and views are programs, so a stranger's could run for ever.
         with closing(sqlite3.connect(path)) as db:
-            if db.execute(
-                "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
-            ).fetchone():
+            kinds = {kind for (kind,) in db.execute("SELECT type FROM sqlite_master")}
+            if not kinds <= {"table", "index"}:
                 raise ValueError("it is no NLK store")
         with closing(database.connect(path)) as db:
             database.check_results(db)

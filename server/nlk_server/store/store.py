@@ -21,7 +21,6 @@ from pathlib import Path
 
 import filelock
 import msgspec
-import trio
 
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import STORE_MIB
@@ -41,7 +40,6 @@ from nlk_server.store.folder import (
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
 from nlk_server.store.recovery import Recovery, recover
 from nlk_server.store.salvage import rebuild, salvage
-from nlk_server.store.snapshot import write_snapshot
 from nlk_server.store.wording import count_of
 
 log = logging.getLogger(__name__)
@@ -269,15 +267,6 @@ class Store:
             dropped_games=self._dropped_games,
             trouble=self._trouble(),
         )
-
-    async def snapshot(self, path: Path) -> None:
-        """Write all that is committed to one SQLite file, which only its owner can read.
-
-        The games go on meanwhile. The file is a whole store by itself, and there must be none at
-        this path yet. Raises `StoreError`, and then leaves no file.
-        """
-        with explaining(self.folder, "copy"):
-            await trio.to_thread.run_sync(write_snapshot, self.folder, path)
 
     def due_sync(self, _now: float) -> Callable[[], None] | None:
         """Return a sync if there are new commits. It raises `StoreError`."""

@@ -1,10 +1,8 @@
-"""Counts, dates and lengths of time in English, for the host's operator."""
+"""Dates and lengths of time in English, for the host's operator."""
 
 from datetime import UTC, datetime
 
-
-def count(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+from nlk_server.store.wording import count_of
 
 
 def duration(seconds: float) -> str:
@@ -13,12 +11,12 @@ def duration(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
     if days:
-        return f"{count(days, 'day')} {count(hours, 'hour')}"
+        return f"{count_of(days, 'day')} {count_of(hours, 'hour')}"
     if hours:
-        return f"{count(hours, 'hour')} {count(minutes, 'minute')}"
+        return f"{count_of(hours, 'hour')} {count_of(minutes, 'minute')}"
     if minutes:
-        return f"{count(minutes, 'minute')} {count(seconds, 'second')}"
-    return count(seconds, "second")
+        return f"{count_of(minutes, 'minute')} {count_of(seconds, 'second')}"
+    return count_of(seconds, "second")
 
 
 def date_and_time(unix_time: float) -> str:
