@@ -32,7 +32,8 @@ lint: .venv/has-lint .venv/tried-fast node_modules examples/javascript/node_modu
 	$(BIN)/lint-imports
 	npm run --silent lint
 
-bench: .venv/has-test .venv/tried-fast
+# A release's environment is made first if ARGS names it.
+bench: .venv/has-test .venv/tried-fast $(addsuffix /made,$(filter .venv/release-%,$(ARGS)))
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: .venv/has-test

@@ -1,6 +1,9 @@
 """Run the benchmarks that are named on the command line, or else all of them."""
 
+import argparse
 import sys
+from functools import partial
+from pathlib import Path
 
 from benchmarks.coach import calibration, playouts, reviews
 from benchmarks.commands import arena, start
@@ -10,16 +13,31 @@ from benchmarks.engine import engine
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
 from benchmarks.records import records
-from benchmarks.web import web
+from benchmarks.web import VISITORS, web
 from benchmarks.web_nuisances import hints, web_nuisances
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
 BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS)}
 
-names = sys.argv[1:] or list(BENCHMARKS)
-if any(name not in BENCHMARKS for name in names):
-    sys.exit(f"Name any of: {', '.join(BENCHMARKS)}.")
-for name in names:
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+parser.add_argument("--visitors", type=int, default=VISITORS, help="for web: how many play")
+parser.add_argument(
+    "--beside",
+    type=Path,
+    metavar="FOLDER",
+    help="for web: also run release ab7dc93, which make installs if this is .venv/release-ab7dc93",
+)
+options = parser.parse_args()
+if any(name not in BENCHMARKS for name in options.names):
+    parser.error(f"Name any of: {', '.join(BENCHMARKS)}.")
+if options.visitors < 4:
+    parser.error("A game needs at least 4 visitors.")
+if options.beside and not (options.beside / "bin" / "nlk").exists():
+    parser.error(f"{options.beside} is no virtual environment with nlk in it.")
+
+BENCHMARKS["web"] = partial(web, options.visitors, options.beside)
+for name in options.names or BENCHMARKS:
     BENCHMARKS[name]()
     sys.stdout.flush()

@@ -15,10 +15,10 @@ _TICKS_PER_SECOND = 100  # /proc uses this rate, whatever the kernel's own is.
 
 
 @contextmanager
-def running_host(*flags: str) -> Iterator[tuple[int, int]]:
+def running_host(*flags: str, nlk: str = NLK) -> Iterator[tuple[int, int]]:
     """Run a host on loopback, with a store of its own. Yields its process id and its port."""
     with tempfile.TemporaryDirectory() as data:
-        command = [NLK, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data, *flags]
+        command = [nlk, "host", "--bind", "127.0.0.1", "--port", "0", "--data", data, *flags]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as host:
             try:
                 assert host.stdout

@@ -1,23 +1,60 @@
-"""The gateway with 200 visitors at the usual pace, who ask for a hint at every tenth move."""
+"""The gateway with visitors who play at the usual pace, and ask for a hint at every tenth move.
 
+A machine's speed drifts, so a release is measured at the same time as this version and not after
+it. Each has a host, a gateway and visitors of its own, and both deal from the same seed.
+"""
+
+import gc
 import random
 import statistics
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 import trio
 
-from benchmarks.processes import free_port, resident_kib, running_host
+from benchmarks.processes import NLK, cpu_seconds, free_port, resident_kib, running_host
 from benchmarks.visitor import Page, Visitor
+from nlk_net.io.listeners import raise_file_limit
 
 VISITORS = 200
-SECONDS = 90
+SECONDS = 120  # This is long enough for both phases of a game.
+_WARM_UP_SECONDS = 10
 
 
-async def _play(page: Page, waits: list[float]) -> None:
+@dataclass
+class _Gateway:
+    """A running gateway, and what its visitors have seen."""
+
+    label: str
+    released: bool
+    host: int  # This and the next are process ids.
+    pid: int
+    port: int
+    waits: list[float] = field(default_factory=list)
+    cpu_share: float = 0
+
+
+@contextmanager
+def _running_gateway(label: str, nlk: str) -> Iterator[_Gateway]:
+    port = free_port()
+    with running_host("--web", "--web-port", str(port), "--seed", "web", nlk=nlk) as (host, _):
+        (pid,) = [
+            child.pid
+            for child in psutil.Process(host).children()
+            if any(connection.laddr.port == port for connection in child.net_connections())
+        ]
+        yield _Gateway(label, nlk != NLK, host, pid, port)
+
+
+async def _play(page: Page, chance: random.Random, waits: list[float]) -> None:
     """Play game after game, and note each wait.
 
-    A wait lasts from the tap until the page is sent the cards' new places.
+    A wait lasts from the tap until the page is sent the cards' flight to their new places.
     """
     while True:
         await page.until(lambda _: page.moves or "ready" in page.actions)
@@ -25,49 +62,77 @@ async def _play(page: Page, waits: list[float]) -> None:
             await page.tap("ready")
             await page.until(lambda _: "ready" not in page.actions)
             continue
-        if random.random() < 0.1:
+        if chance.random() < 0.1:
             await page.tap("hint")
-        with trio.move_on_after(random.uniform(0.5, 1.5)):
+        with trio.move_on_after(chance.uniform(0.5, 1.5)):
             await page.until(lambda _: False)
-        move = next(offer for offer in page.moves if offer["suggested"])
+        suggested = [offer for offer in page.moves if offer["suggested"]]
+        if not suggested:
+            continue  # The time for the move has run out.
+        move = suggested[0]
         started = time.perf_counter()
         await page.tap("move", move["move"], turn=move["turn"])
-        shows_it = "call" if move["move"] == "pass" else "seats"  # A pass moves no card.
+        shows_it = "call" if move["move"] == "pass" else "travel"  # A pass moves no card.
         while shows_it not in await page.receive():
             pass
         waits.append(time.perf_counter() - started)
 
 
-async def _visit(
-    port: int, number: int, waits: list[float], task_status: trio.TaskStatus[None]
-) -> None:
-    visitor = Visitor(port)
-    assert not await visitor.enter(f"v{number}", table=f"table {number // 4}")
+async def _visit(gateway: _Gateway, number: int, task_status: trio.TaskStatus[None]) -> None:
+    visitor = Visitor(gateway.port, released=gateway.released)
+    if failure := await visitor.enter(f"v{number}", table=f"table {number // 4}"):
+        sys.exit(f"{gateway.label} refused visitor {number + 1:,}: {failure['text']}")
     async with visitor.page() as page:
         task_status.started()
-        await _play(page, waits)
+        await _play(page, random.Random(number), gateway.waits)
 
 
-async def _measure(gateway: int, port: int) -> None:
-    waits: list[float] = []
-    async with trio.open_nursery() as nursery:
-        await nursery.start(_visit, port, 0, waits)
-        with_one = resident_kib(gateway)
-        for number in range(1, VISITORS):
-            await nursery.start(_visit, port, number, waits)
-        await trio.sleep(SECONDS)
-        each = (resident_kib(gateway) - with_one) / (VISITORS - 1)
-        nursery.cancel_scope.cancel()
+async def _report(gateway: _Gateway, visitors: int, idle_kib: int) -> None:
+    gateway.waits.clear()
+    started = time.perf_counter()
+    pids = [gateway.pid, gateway.host]
+    before = [cpu_seconds(pid) for pid in pids]
+    await trio.sleep(SECONDS)
+    seconds = time.perf_counter() - started
+    gateway.cpu_share, host_share = [
+        (cpu_seconds(pid) - used) / seconds for pid, used in zip(pids, before, strict=True)
+    ]
+    each = (resident_kib(gateway.pid) - idle_kib) / visitors
+    waits = [1000 * wait for wait in gateway.waits]
     median, p99 = statistics.median(waits), statistics.quantiles(waits, n=100)[-1]
     print(
-        f"{VISITORS} visitors: {each:.0f} KiB each, above {with_one / 1024:.0f} MiB; "
-        f"{len(waits):,} taps: median {1000 * median:.0f} ms, p99 {1000 * p99:.0f} ms"
+        f"{gateway.label}, {visitors:,} visitors: "
+        f"the gateway takes {gateway.cpu_share:.1%} of a core, and the host {host_share:.1%}; "
+        f"{each:.0f} KiB each, above {idle_kib / 1024:.0f} MiB; {len(waits):,} taps: "
+        f"median {median:.0f} ms, p99 {p99:.0f} ms, longest {max(waits):.0f} ms"
     )
 
 
-def web() -> None:
-    port = free_port()
-    with running_host("--web", "--web-port", str(port)) as (host, _):
-        children = psutil.Process(host).children()
-        (gateway,) = [child for child in children if "nlk_client.web.child" in child.cmdline()]
-        trio.run(_measure, gateway.pid, port)
+async def _measure(gateways: list[_Gateway], visitors: int) -> None:
+    idle_kib = [resident_kib(gateway.pid) for gateway in gateways]
+    async with trio.open_nursery() as playing:
+        for number in range(visitors):
+            for gateway in gateways:
+                await playing.start(_visit, gateway, number)
+        await trio.sleep(_WARM_UP_SECONDS)
+        # The script's own collections would count as the gateway's delay.
+        gc.disable()
+        async with trio.open_nursery() as reports:
+            for gateway, kib in zip(gateways, idle_kib, strict=True):
+                reports.start_soon(_report, gateway, visitors, kib)
+        gc.enable()
+        playing.cancel_scope.cancel()
+
+
+def web(visitors: int = VISITORS, beside: Path | None = None) -> None:
+    """`beside` is the folder of a virtual environment in which release ab7dc93 is installed."""
+    raise_file_limit(4 * visitors)
+    with ExitStack() as running:
+        gateways = [running.enter_context(_running_gateway("This version", NLK))]
+        if beside:
+            released_nlk = str(beside / "bin" / "nlk")
+            gateways.append(running.enter_context(_running_gateway("The release", released_nlk)))
+        trio.run(_measure, gateways, visitors)
+    if beside:
+        ours, released = gateways
+        print(f"This version takes {ours.cpu_share / released.cpu_share:.2f} of the release's CPU.")
