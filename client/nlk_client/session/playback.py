@@ -16,8 +16,8 @@ watcher drops the games that are already over, and so catches up. If that makes 
 stops reading from the host, and hurries through the queue until half of it is free.
 
 The client may put items of its own in the queue, to have them shown in their turn or before all
-else. Whatever changes the queue or the pace wakes `next`, which then works out afresh when the
-first item is due.
+else. After each change to the queue or the pace, the time at which the first item is due is worked
+out afresh.
 """
 
 import math
@@ -27,6 +27,7 @@ from typing import Generic, TypeGuard, TypeVar
 import trio
 
 from nlk_client.errors import ClientError
+from nlk_client.session.alarms import Alarm
 from nlk_net.game.events import Dealt, Ended
 from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAX_QUEUE_FOOTPRINT
@@ -38,12 +39,13 @@ ENDING_PACES = 6  # The end of a game stays in view for as long as this many mov
 _AT_ONCE = -math.inf
 _NEVER = math.inf
 _OWN_ITEM_FOOTPRINT = 1000
+_SHORT_QUEUE = 32
 
 Own = TypeVar("Own")  # The client's own items have this type.
 
 
 class Playback(Generic[Own]):
-    def __init__(self, pace: float) -> None:
+    def __init__(self, pace: float, alarm: Alarm | None = None) -> None:
         self.pace = pace
         self.skipping = False
         self.arrived_at = 0.0  # The message that `next` gave last came at this time.
@@ -55,7 +57,8 @@ class Playback(Generic[Own]):
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
         self._game_just_ended = False
-        self._changed = trio.Event()
+        self._alarm = alarm or Alarm()
+        self._is_waiting = False  # `next` waits for the alarm, which has not been rung early.
 
     @property
     def behind(self) -> bool:
@@ -69,13 +72,20 @@ class Playback(Generic[Own]):
     def put(self, reply: Reply | Own) -> None:
         self._footprint += _footprint_of(reply)
         self._backlog.append((reply, trio.current_time()))
-        self._changed.set()
+        if not self._is_waiting:
+            return
+        # Finding the time takes a pass over the queue. In a flood, `next` makes one for many items.
+        due = self._due() if len(self._backlog) < _SHORT_QUEUE else _AT_ONCE
+        if due > trio.current_time():
+            self._alarm.set(due)
+        else:
+            self._wake()
 
     def put_first(self, item: Own) -> None:
         """Have `next` give this item at once, ahead of the host's messages."""
         self._footprint += _footprint_of(item)
         self._urgent.append(item)
-        self._changed.set()
+        self._wake()
 
     def drop_past_games(self) -> None:
         """Drop a watcher's games that have not begun to be shown, but for the latest."""
@@ -100,13 +110,13 @@ class Playback(Generic[Own]):
         """If the queue is full, drop the pauses and wait until half of it has been given out."""
         if self.is_full:
             self._has_room = trio.Event()
-            self._changed.set()
+            self._wake()
             await self._has_room.wait()
 
     def skip(self) -> None:
         """Drop the pauses until `skipping` is cleared."""
         self.skipping = True
-        self._changed.set()
+        self._wake()
 
     def end_pause(self) -> None:
         """Show the next move as soon as it comes, because it is the player's own."""
@@ -119,16 +129,11 @@ class Playback(Generic[Own]):
 
     def set_pace(self, pace: float) -> None:
         self.pace = pace
-        self._changed.set()
+        self._wake()
 
     async def next(self) -> Reply | Own:
         """Wait until the first item is due, and return it."""
-        await trio.lowlevel.checkpoint()
-        while (due := self._due()) > trio.current_time():
-            if self._failure:
-                raise self._failure
-            with trio.move_on_at(due):
-                await self._wait_for_change()
+        due = await self._wait_until_due()
         if self._urgent:
             item = self._urgent.popleft()
             self._free_room_of(item)
@@ -137,7 +142,8 @@ class Playback(Generic[Own]):
         self._free_room_of(reply)
         self._game_just_ended = False
         if _is_move(reply):
-            self._last_move_at = trio.current_time()
+            # An alarm that rings a little late must not slow the pace.
+            self._last_move_at = max(due, trio.current_time() - self._alarm.lateness)
             self._game_just_ended = isinstance(reply.events[-1], Ended)
         return reply
 
@@ -146,9 +152,25 @@ class Playback(Generic[Own]):
         if self._footprint <= MAX_QUEUE_FOOTPRINT // 2:
             self._has_room.set()
 
-    async def _wait_for_change(self) -> None:
-        self._changed = trio.Event()
-        await self._changed.wait()
+    async def _wait_until_due(self) -> float:
+        """Wait until the first item is due, and return when that was."""
+        due = self._due()
+        if due <= trio.current_time():
+            await trio.lowlevel.checkpoint()  # Other tasks must get a turn during a flood.
+            due = self._due()
+        while due > trio.current_time():
+            if self._failure:
+                raise self._failure
+            self._alarm.set(due)
+            self._is_waiting = True
+            await self._alarm.wait()
+            self._is_waiting = False
+            due = self._due()
+        return due
+
+    def _wake(self) -> None:
+        self._is_waiting = False
+        self._alarm.ring()
 
     def _due(self) -> float:
         """Return the time at which the first item is to be shown."""

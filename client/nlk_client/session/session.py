@@ -14,6 +14,7 @@ import trio
 from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import Phrase, Translator, later
+from nlk_client.session.alarms import Alarm
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.playback import Playback
 from nlk_client.session.recorder import Recorder
@@ -105,6 +106,7 @@ class Session:
         config: SessionConfig,
         searcher: Searcher,
         translator: Translator,
+        alarm: Alarm | None = None,
     ) -> None:
         self.client = client
         self.preferences = preferences
@@ -112,7 +114,7 @@ class Session:
         self.searcher = searcher
         self.translator = translator
         self.state = ClientState(watching=preferences.join.watch)
-        self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(preferences.pace)
+        self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(preferences.pace, alarm)
         self.offline: Reconnecting | None = None
         self.recorder: Recorder | None = None
         if config.records:
@@ -320,11 +322,15 @@ async def open_session(
     config: SessionConfig,
     searcher: Searcher,
     translator: Translator,
+    alarm: Alarm | None = None,
 ) -> AsyncIterator[Session]:
-    """Run a session during the block, which speaks the translator's language in all its tasks."""
+    """Run a session during the block, which speaks the translator's language in all its tasks.
+
+    The moves are paced by `alarm`, or else by an exact one.
+    """
     with translator.in_use():
         async with trio.open_nursery() as nursery:
-            session = Session(client, preferences, config, searcher, translator)
+            session = Session(client, preferences, config, searcher, translator, alarm)
             nursery.start_soon(session.receive_all)
             yield session
             nursery.cancel_scope.cancel()

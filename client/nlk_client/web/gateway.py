@@ -20,6 +20,7 @@ from nlk_client.connection.sign_in import Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
+from nlk_client.session.alarms import AlarmInRounds, Rounds
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.session import Session, open_session
 from nlk_client.web.admission import Admission, too_often
@@ -83,6 +84,8 @@ class Gateway:
         self._key = key
         self._nursery = nursery
         self._searches = Searches(nursery)
+        self.rounds = Rounds()
+        nursery.start_soon(self.rounds.run)
         self._entering: set[str] = set()  # These secrets' visits are being started.
         self._admission = Admission()
         self._guesses = RateLimits(GUESSES_WITHOUT_KEY, 1 / 60)
@@ -212,9 +215,10 @@ class Gateway:
         sign_in = SignIn(host, arrival.name, False, arrival.password, lambda _: credentials, None)
         searcher = VisitorSearcher(self._searches, arrival.source)
         translator = i18n.current_translator()
+        alarm = AlarmInRounds(self.rounds)
         async with (
             open_client(sign_in, arrival.join, _RECONNECT_SECONDS, if_unseated) as client,
-            open_session(client, preferences, config, searcher, translator) as session,
+            open_session(client, preferences, config, searcher, translator, alarm) as session,
         ):
             yield session
 

@@ -2,6 +2,7 @@
 
 Views are never queued. The sender builds the current view whenever it is free to send, and sends
 the parts that differ from the last one. So a slow page misses views, and none pile up.
+A change is sent in the next of the gateway's rounds, so that a burst of them costs one update.
 """
 
 from contextlib import suppress
@@ -10,6 +11,7 @@ import msgspec
 import trio
 
 from nlk_client.connection.token_store import Ticket
+from nlk_client.session.alarms import Alarm, AlarmInRounds, Rounds
 from nlk_client.web.messages import Ended, Taken, Tap, View, changed_parts
 from nlk_client.web.shares import wait_for_share
 from nlk_client.web.view import ViewBuilder
@@ -21,46 +23,43 @@ from nlk_net.sharing import RateLimit
 SILENCE_SECONDS = 20
 # An update goes out at least this often, even an empty one. It moves clocks and is the heartbeat.
 _TICK_SECONDS = 1
-# The sender rests after an update, so that a burst of moves costs few updates.
-_REST_SECONDS = 0.02
 _TAPS_AT_ONCE = 100
 _TAPS_A_SECOND = 40
 
 
-async def show(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
+async def show(visit: Visit, socket: WebSocket, ticket: Ticket, rounds: Rounds) -> None:
     """Show the visit on a page until the visit ends, the page goes or another page takes over."""
-    visit.attach(socket)
+    page = AlarmInRounds(rounds)
+    visit.attach(page)
     try:
         async with trio.open_nursery() as nursery:
 
             async def listen() -> None:
-                await _receive_taps(visit, socket)
-                visit.detach(socket)
+                await _receive_taps(visit, page, socket)
+                visit.detach(page)
                 nursery.cancel_scope.cancel()
 
             nursery.start_soon(listen)
             with suppress(Closed):
-                await _send_views(visit, socket, ticket)
+                await _send_views(visit, page, socket, ticket)
             nursery.cancel_scope.cancel()
     finally:
-        visit.detach(socket)
+        visit.detach(page)
 
 
-async def _send_views(visit: Visit, socket: WebSocket, ticket: Ticket) -> None:
+async def _send_views(visit: Visit, page: Alarm, socket: WebSocket, ticket: Ticket) -> None:
     shown: View | None = None
     builder = ViewBuilder()
     token = ticket.token
     # With a new token the page must enter again, as only that can update its cookie.
-    while visit.page is socket and not visit.ending and ticket.token == token:
-        # The event is taken first, so that a change during the send is not missed.
-        changed = visit.changed
+    while visit.page is page and not visit.ending and ticket.token == token:
+        # The alarm is set first, so that a change during the send can bring it forward.
+        page.set(trio.current_time() + _TICK_SECONDS)
         view = visit.view(builder)
         await _send(socket, changed_parts(shown, view))
         shown = view
-        await trio.sleep(_REST_SECONDS)
-        with trio.move_on_after(_TICK_SECONDS - _REST_SECONDS):
-            await changed.wait()
-    if visit.page is not socket:
+        await page.wait()
+    if visit.page is not page:
         await _send(socket, Taken())
     elif visit.ending:
         await _send(socket, Ended(visit.ending))
@@ -70,7 +69,7 @@ async def _send(socket: WebSocket, message: dict[str, object] | Taken | Ended) -
     await socket.send(msgspec.json.encode(message).decode())
 
 
-async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
+async def _receive_taps(visit: Visit, page: Alarm, socket: WebSocket) -> None:
     """Pass taps to the visit until the page goes, falls silent or misbehaves."""
     limit = RateLimit(_TAPS_AT_ONCE, _TAPS_A_SECOND)
     while limit.spend(1, trio.current_time()):
@@ -80,5 +79,5 @@ async def _receive_taps(visit: Visit, socket: WebSocket) -> None:
                 tap = msgspec.json.decode(await socket.receive(), type=Tap)
         except (Closed, trio.TooSlowError, msgspec.MsgspecError, RecursionError):
             return
-        if visit.page is socket and not visit.ending and tap.action != "alive":
+        if visit.page is page and not visit.ending and tap.action != "alive":
             visit.tap(tap)

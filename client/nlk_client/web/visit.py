@@ -8,6 +8,7 @@ from nlk_client.model.actions import perform
 from nlk_client.model.controls import Command
 from nlk_client.model.model import Model
 from nlk_client.model.notices import Notice
+from nlk_client.session.alarms import Alarm
 from nlk_client.session.session import Session
 from nlk_client.text.style import Style
 from nlk_client.web.messages import Failure, Tap, View
@@ -27,9 +28,9 @@ class Visit:
         self.session = session
         self.model = Model(session, self, Style("utf-8"))
         self.model.chosen_language = chosen_language
-        self.changed = trio.Event()
         self.ending: Failure | None = None  # Once the visit is over, the reason is here.
-        self.page: object = None
+        # A page is known by its alarm, at which it is sent the current view.
+        self.page: Alarm | None = None
         self._last_tap = 0  # Each page numbers its own taps.
         self._wanted: Join | None = None
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
@@ -56,12 +57,15 @@ class Visit:
         self.ending = ending
         self.redraw()
 
-    def attach(self, page: object) -> None:
+    def attach(self, page: Alarm) -> None:
         """Show the visit on this page, in place of any other."""
+        if self.page:
+            self.page.ring()
         self.page, self._last_tap = page, 0
+        self._running.deadline = math.inf
         self.redraw()
 
-    def detach(self, page: object) -> None:
+    def detach(self, page: Alarm) -> None:
         if self.page is page:
             self.page, self._unseen_since = None, trio.current_time()
             self.redraw()
@@ -95,18 +99,15 @@ class Visit:
             perform(self.model, command)
 
     def redraw(self) -> None:
-        in_game = self.model.in_own_game
-        if self.model.scene.table and self._wanted:
-            if not in_game:
+        if self._wanted and self.model.scene.table:
+            if not self.model.in_own_game:
                 self.model.join(self._wanted)
             self._wanted = None
         if self.page:
-            self._running.deadline = math.inf
+            self.page.set(trio.current_time())
         elif self._unseen_since is not None:
-            linger = LINGER_IN_GAME_SECONDS if in_game else LINGER_SECONDS
+            linger = LINGER_IN_GAME_SECONDS if self.model.in_own_game else LINGER_SECONDS
             self._running.deadline = self._unseen_since + linger
-        self.changed.set()
-        self.changed = trio.Event()
 
     def tell(self, notice: Notice) -> None:
         """Do nothing, since the next view has the new lines of the scene's logs."""
