@@ -53,7 +53,8 @@ def current_translator() -> Translator:
 
 
 def current_language() -> str:
-    return current_translator().language
+    translator = _translator.get(None)
+    return translator.language if translator else "en"
 
 
 def tr(text: str, /, **values: object) -> str:
@@ -96,7 +97,12 @@ def later(text: str, /, **values: object) -> Phrase:
 
 
 def languages() -> list[str]:
-    return ["en", *sorted(path.stem for path in LOCALES.glob("*.po"))]
+    return ["en", *_translations_in(LOCALES)]
+
+
+@cache
+def _translations_in(folder: Path) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.po"))
 
 
 def language_names() -> dict[str, str]:

@@ -11,7 +11,7 @@ from nlk_client import i18n
 from nlk_client.i18n import later
 from nlk_client.line.console import Line
 from nlk_client.line.dialogs import dialog_lines
-from nlk_client.model import blocks, dialogs
+from nlk_client.model import actions, blocks, dialogs
 from nlk_client.model.actions import ACTIONS, Action, Place, perform, reachable
 from nlk_client.model.conditions import When, Who
 from nlk_client.model.controls import Command
@@ -47,6 +47,7 @@ def new_action(monkeypatch):
         effect=lambda model, command: model.say("You wave."),
     )
     monkeypatch.setitem(ACTIONS, action.name, action)
+    monkeypatch.setattr(actions, "_with_button_in", actions._with_button_in.__wrapped__)  # No cache
 
 
 async def test_a_new_action_is_a_typed_command_and_a_button_of_the_page(new_action):

@@ -11,8 +11,8 @@ from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
 from nlk_net.bots import normal
 from nlk_net.bots.instance import Bot
-from nlk_net.protocol.replies import Prompt, Welcome
-from nlk_net.protocol.requests import Join
+from nlk_net.protocol.replies import Prompt, Said, Welcome
+from nlk_net.protocol.requests import Chat, Join
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
 from nlk_server.host import InProcess, open_host
@@ -30,6 +30,16 @@ async def network(store=None, **settings):
     async with open_host(Settings(**settings), store=store) as host, trio.open_nursery() as nursery:
         yield Network(nursery, host)
         nursery.cancel_scope.cancel()
+
+
+async def test_a_client_that_only_listens_to_a_busy_table_keeps_its_heartbeat(autojump_clock):
+    async with network() as net, connect(net, name="Ann") as ann, connect(net, name="Bob") as bob:
+        while trio.current_time() < 60:
+            await trio.sleep(2)
+            await bob.send(Chat("Still here"))
+            # This would raise if the host dropped her for silence.
+            while not isinstance(await ann.receive(), Said):
+                pass
 
 
 async def test_a_dead_link_is_noticed_and_retried_with_back_off_until_giving_up(autojump_clock):

@@ -11,6 +11,7 @@ import trio
 from nlk_client.connection.tls import secure
 from nlk_client.errors import Unreachable
 from nlk_client.i18n import tr
+from nlk_net.io.lean_stream import LeanStream
 from nlk_net.protocol.limits import DEFAULT_PORT
 
 CONNECT_SECONDS = 10
@@ -93,7 +94,7 @@ class Address:
         """Return a new connection to the host. Raises `ClientError`."""
         try:
             with trio.fail_after(CONNECT_SECONDS):
-                stream = await trio.open_tcp_stream(self.host, self.port)
+                stream = LeanStream(await trio.open_tcp_stream(self.host, self.port))
                 if self.tls:
                     return await secure(stream, self.host, self.fingerprint)
                 return stream

@@ -28,7 +28,10 @@ from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.replies import Error, Events, Left, Pong, Prompt, Reply
 from nlk_net.protocol.requests import Join, Leave, Move, Ping, Request
 
+# A ping is sent when the host has been quiet for this long, or when we have been for the longer
+# time. The host wants a message every 20 seconds. So a game in full swing needs hardly any ping.
 PING_SECONDS = 3
+_LONGEST_QUIET_SECONDS = 9
 PINGS_TO_MISS = 4
 _MOST_UNANSWERED = 10_000  # A host that talks on may still never answer a ping.
 _FIRST_WAIT_SECONDS = 0.25
@@ -58,7 +61,8 @@ class Client:
         # Each unanswered ping has an entry, the oldest first. It is True for a ping of the
         # caller's, and False for a heartbeat.
         self._pings: deque[bool] = deque()
-        self._ping_at = 0.0
+        self._heard_or_pinged_at = 0.0
+        self._sent_at = 0.0
         self._missed_pings = 0
         # Until this time, being replaced is blamed on an earlier attempt of ours to reconnect.
         self._own_hello_until = -math.inf
@@ -84,6 +88,7 @@ class Client:
             elif isinstance(request, Ping) and self._wire:
                 self._pings.append(True)
         if self._wire:
+            self._sent_at = trio.current_time()
             await self._wire.send(*requests)
 
     async def receive(self) -> Reply | Reconnecting:
@@ -114,7 +119,7 @@ class Client:
         self._first_replies = deque(replies)
         self._pings.clear()
         self._missed_pings = 0
-        self._ping_at = trio.current_time() + PING_SECONDS
+        self._heard_or_pinged_at = self._sent_at = trio.current_time()
         if self._handshake.sign_in.ticket.token != token:  # The host began a new session for us.
             self._move = None
         return self._wire
@@ -141,17 +146,21 @@ class Client:
         """Return the next message, and send the heartbeat while waiting for it."""
         # We count missed pings, not seconds, so that our own suspension is not blamed on the host.
         while True:
-            if trio.current_time() >= self._ping_at:
+            if trio.current_time() >= self._ping_at():
                 if self._missed_pings >= PINGS_TO_MISS or len(self._pings) > _MOST_UNANSWERED:
                     raise LinkLost.say("The host has stopped answering.")
                 self._missed_pings += 1
-                self._ping_at = trio.current_time() + PING_SECONDS
+                self._heard_or_pinged_at = self._sent_at = trio.current_time()
                 self._pings.append(False)
                 await wire.send(Ping())
-            with trio.move_on_at(self._ping_at):
+            with trio.move_on_at(self._ping_at()):
                 reply = await wire.receive()
                 self._missed_pings = 0
+                self._heard_or_pinged_at = trio.current_time()
                 return reply
+
+    def _ping_at(self) -> float:
+        return min(self._heard_or_pinged_at + PING_SECONDS, self._sent_at + _LONGEST_QUIET_SECONDS)
 
     async def _handle(self, reply: Reply) -> bool:
         """Do the client's own part about a message, and return whether the caller is to get it."""

@@ -9,6 +9,7 @@ rows stand in the order in which buttons and help are shown.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import cache
 from typing import TypeAlias
 
 from nlk_client.i18n import tr
@@ -715,13 +716,24 @@ def buttons(model: Model, *places: Place) -> list[Button]:
     if table is None:
         return []
     offered = []
-    for action in ACTIONS.values():
-        if action.places.keys().isdisjoint(places) or refusal(model, action.who, action.when):
+    for action, is_of_use in _with_button_in(places):
+        if refusal(model, action.who, action.when):
             continue
-        if any(action.places[place](model, table) for place in places if place in action.places):
+        if any(condition(model, table) for condition in is_of_use):
             key = action.keys[0] if action.keys else action.key_in_dialog
             offered.append(Button(_label(model, action), action.name, "", key, action.kind))
     return offered
+
+
+@cache
+def _with_button_in(places: tuple[Place, ...]) -> list[tuple[Action, list[Condition]]]:
+    """Return the actions that can have a button in those places, each with its conditions there."""
+    found = []
+    for action in ACTIONS.values():
+        conditions = [action.places[place] for place in places if place in action.places]
+        if conditions:
+            found.append((action, conditions))
+    return found
 
 
 def table_buttons(model: Model, room: Place) -> list[Button]:

@@ -114,7 +114,9 @@ class Session:
         self.searcher = searcher
         self.translator = translator
         self.state = ClientState(watching=preferences.join.watch)
-        self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(preferences.pace, alarm)
+        self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(
+            preferences.pace, alarm
+        )
         self.offline: Reconnecting | None = None
         self.recorder: Recorder | None = None
         if config.records:

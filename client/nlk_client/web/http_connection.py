@@ -81,6 +81,7 @@ class HttpConnection:
     async def _serve_request(self) -> bool:
         """Serve the next request, and return whether another may follow."""
         self._wants_body = True
+        await trio.lowlevel.checkpoint()  # Many requests may have come in one read.
         await wait_for_share()
         with trio.fail_after(REQUEST_SECONDS):
             request = await self._next_event()

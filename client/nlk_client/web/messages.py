@@ -12,6 +12,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from nlk_client import i18n
 from nlk_client.model.blocks import Dialog, QrCode
@@ -309,9 +310,8 @@ def changed_parts(shown: View | None, view: View | None) -> dict[str, object]:
     """Return the parts of `view` that differ from those of `shown`, by their names on the page."""
     if view is None:
         return {}
-    parts = {}
-    for field, name in zip(View.__struct_fields__, View.__struct_encode_fields__, strict=True):
-        part = getattr(view, field)
-        if shown is None or part != getattr(shown, field):
-            parts[name] = part
-    return parts
+    names, parts = View.__struct_encode_fields__, astuple(view)
+    if shown is None:
+        return dict(zip(names, parts, strict=True))
+    with_old = zip(names, parts, astuple(shown), strict=True)
+    return {name: part for name, part, old in with_old if part != old}

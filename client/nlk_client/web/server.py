@@ -16,6 +16,7 @@ from nlk_client.web.connection_limits import Connection, ConnectionLimits
 from nlk_client.web.gateway import Gateway
 from nlk_client.web.http_connection import HttpConnection
 from nlk_client.web.shares import Shares
+from nlk_net.io.lean_stream import LeanStream
 from nlk_net.sharing import LOOPBACK, visitor_source
 
 log = logging.getLogger(__name__)
@@ -77,8 +78,9 @@ class _Connections:
     ) -> None:
         with suppress(OSError):
             tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
-        stream: trio.abc.Stream = tcp
-        if self._tls:
-            stream = trio.SSLStream(tcp, self._tls, server_side=True, https_compatible=True)
         on_socket = partial(self._on_socket, on_accept=partial(self._limits.protect, connection))
-        await HttpConnection(stream, peer, self._app, on_socket).serve()
+        async with LeanStream(tcp) as plain:
+            stream: trio.abc.Stream = plain
+            if self._tls:
+                stream = trio.SSLStream(plain, self._tls, server_side=True, https_compatible=True)
+            await HttpConnection(stream, peer, self._app, on_socket).serve()

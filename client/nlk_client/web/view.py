@@ -1,12 +1,15 @@
 """Turning a scene into the `View` that the page draws.
 
 The page has no rule and no text of its own, so the view says everything: each word, each legal move
-and each card that travels. In a game it holds only the cards that the player may see.
+and each card that travels. In a game it holds only the cards that the player may see. What all
+at a table share comes from `public_view.py`.
 """
 
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
 from nlk_client.i18n import current_language, tr
 from nlk_client.model import captions, dialogs
@@ -15,14 +18,10 @@ from nlk_client.model.controls import Button
 from nlk_client.model.model import Model
 from nlk_client.model.notices import Tone
 from nlk_client.model.scene import Panel, Scene
-from nlk_client.state.game import GameState, known_rules
-from nlk_client.text import tables
+from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe, task
-from nlk_client.text.rules import in_short
-from nlk_client.text.style import card_count
 from nlk_client.web.messages import (
     Bar,
-    Bout,
     Call,
     Callout,
     Flight,
@@ -34,49 +33,60 @@ from nlk_client.web.messages import (
     MoveOffer,
     PageSettings,
     ReviewPanel,
-    Talon,
     Travel,
     View,
     Words,
 )
 from nlk_client.web.notice_feed import NoticeFeed
 from nlk_client.web.preview_feed import PreviewFeed
+from nlk_client.web.public_view import PublicView, game_centre, game_seats, public_view, seat_place
 from nlk_client.web.words import page_words
 from nlk_net.game import Card, Move, events
-from nlk_net.game.cards import MIN_PLAYERS, SUIT
+from nlk_net.game.cards import SUIT
 from nlk_net.game.moves import BARE_VERBS, card_verb
-from nlk_net.protocol.replies import SeatInfo, TableInfo
+from nlk_net.protocol.replies import TableInfo
 
 _MOVES_SHOWN = 8  # The log shows no more, since remembering the moves is part of the game.
 _CHAT_LINES_SHOWN = 60
 
+T = TypeVar("T")
+
 
 class ViewBuilder:
-    """It builds the views for one page, and remembers which notices that page has been sent."""
+    """It builds the views for one page, and keeps the parts that seldom change."""
 
     def __init__(self) -> None:
         self._log = NoticeFeed(_MOVES_SHOWN)
         self._chat = NoticeFeed(_CHAT_LINES_SHOWN)
         self._previews = PreviewFeed()
-        self._words: Words | None = None
+        self._around = _Kept[_AroundTable]()
+        self._hand = _Kept[list[HeldCard] | None]()
 
     def build(self, model: Model) -> View:
         """Return the view of the table, or of the review if one is open."""
-        scene, session = model.scene, model.session
+        scene, session, watching = model.scene, model.session, model.state.watching
         scene.now = model.now()
         table, game = scene.table, scene.running
         assert table
-        if self._words is None or self._words.language != current_language():
-            self._words = page_words()
+        around = self._around.get(
+            (table, watching, current_language()), lambda: _around_table(table, watching)
+        )
+        if game:
+            public = around.public.game(scene, game)
+            bar, seats = public.bar, _game_seats(scene, game, public.seats)
+            centre = _interval(scene) if game.ended else public.centre
+        else:
+            bar, seats = around.public.lobby_bar, _seen_from(table.seat, around.public.lobby_seats)
+            centre = _interval(scene)
         # A watcher's page may be on a television, where others can scan the code.
-        invites = model.state.watching and not table.playing
+        invites = watching and not table.playing
         has_lessons = session.lessons is not None
         view = View(
-            bar=_bar(scene, table, game),
+            bar=bar,
             banner=_banner(scene),
-            seats=_game_seats(scene, table, game) if game else _lobby_seats(table),
-            centre=_centre(scene, game),
-            hand=_hand(scene, game),
+            seats=seats,
+            centre=centre,
+            hand=self._hand.get(_hand_inputs(scene, game), lambda: _hand(scene, game)),
             call=_call(model, game),
             clock=captions.clock(scene) if game and not game.ended else "",
             buttons=table_buttons(model, Place.NARROW_TABLE),
@@ -88,26 +98,41 @@ class ViewBuilder:
             dialog=dialogs.build(model),
             previews=self._previews.update(model),
             invitation=dialogs.invitation(model, table) if invites else None,
-            query=dialogs.page_query(table, watch=model.state.watching),
+            query=around.query,
             settings=PageSettings(model.chosen_language, session.playback.pace, has_lessons),
-            words=self._words,
+            words=around.words,
         )
         return _with_review(view, model) if model.board else view
+
+
+class _Kept(Generic[T]):
+    """A part of a view, which is built again only when what it is built from has changed."""
+
+    _part: T
+
+    def __init__(self) -> None:
+        self._inputs: tuple[object, ...] | None = None
+
+    def get(self, inputs: tuple[object, ...], build: Callable[[], T]) -> T:
+        if inputs != self._inputs:
+            self._part, self._inputs = build(), inputs
+        return self._part
 
 
 # These functions describe what is around the table.
 
 
-def _bar(scene: Scene, table: TableInfo, game: GameState | None) -> Bar:
-    notes = list(tables.settings(table))
-    rules = game.rules if game else known_rules(table.rules)
-    if house_rules := in_short(rules):
-        notes.append(house_rules)
-    notes += tables.bystanders(table)
-    if not game or game.ended:
-        return Bar(f"NLK · {table.table}", notes)
-    trumps, talon, direction = captions.game_facts(scene, game)
-    return Bar(trumps if game.trump else talon, [direction, *notes])
+@dataclass(frozen=True)
+class _AroundTable:
+    """What no move changes."""
+
+    public: PublicView
+    query: str
+    words: Words
+
+
+def _around_table(table: TableInfo, watching: bool) -> _AroundTable:
+    return _AroundTable(public_view(table), dialogs.page_query(table, watch=watching), page_words())
 
 
 def _banner(scene: Scene) -> Callout | None:
@@ -126,70 +151,18 @@ def _lesson(model: Model) -> Callout | None:
 # These functions describe the seats.
 
 
-def _lobby_seats(table: TableInfo) -> list[LobbySeat | GameSeat]:
-    seats: list[LobbySeat | GameSeat] = []
-    for seat, player in enumerate(table.players):
-        seats.append(_lobby_seat(table, seat, player))
-    while len(seats) < (table.size or MIN_PLAYERS):
-        seats.append(
-            LobbySeat(
-                name="", own=False, bot=False, notes=[], role="empty", status=tr("empty seat")
-            )
-        )
-    return _own_seat_first(seats, table.seat)
-
-
-def _lobby_seat(table: TableInfo, seat: int, player: SeatInfo) -> LobbySeat:
-    role: Literal["ready", "unready", "away"]
-    if player.ready:
-        role = "ready"
-    elif player.connected:
-        role = "unready"
-    else:
-        role = "away"
-    return LobbySeat(
-        name=player.name,
-        own=seat == table.seat,
-        bot=player.bot,
-        notes=[*_player_notes(player, table), *tables.marks(player.name, table)],
-        role=role,
-        status=tables.status(player, table),
-    )
-
-
 def _game_seats(
-    scene: Scene, table: TableInfo | None, game: GameState
+    scene: Scene, game: GameState, public: list[GameSeat]
 ) -> list[LobbySeat | GameSeat]:
-    seats: list[LobbySeat | GameSeat] = []
-    for seat in range(len(game.names)):
-        seats.append(_game_seat(scene, table, game, seat))
-    return _own_seat_first(seats, game.seat)
-
-
-def _game_seat(scene: Scene, table: TableInfo | None, game: GameState, seat: int) -> GameSeat:
-    """Describe a seat in a game. The game of a review is at no `table`."""
-    player = None
-    notes = []
-    if table and seat < len(table.players):
-        player = table.players[seat]
-        notes = _player_notes(player, table)
-    roles = captions.roles(game, seat, player)
-    role = next(iter(roles), None)  # There is room only for the most important one.
-    hand = game.hands[seat]
-    return GameSeat(
-        name=game.names[seat],
-        own=seat == game.seat,
-        notes=notes,
-        role=role,
-        status=roles[role] if role else "",
-        place=_seat_place(seat),
-        count=len(hand),
-        count_text=card_count(len(hand)),
-        top=hand[-1] if hand and game.trump is None else None,
-        cards=_open_hand(scene, game, seat),
-        waiting=seat == scene.waiting and not game.ended,
-        move=_offer(scene, game, f"give {seat}"),
-    )
+    """Return the seats with what only this player has: moves that give a card, and open hands."""
+    may_give = scene.prompt is not None and game.trump is None
+    if not (may_give or scene.open_hands):
+        return _seen_from(game.seat, public)
+    seats = []
+    for number, seat in enumerate(public):
+        cards, move = _open_hand(scene, game, number), _offer(scene, game, f"give {number}")
+        seats.append(replace(seat, cards=cards, move=move))
+    return _seen_from(game.seat, seats)
 
 
 def _open_hand(scene: Scene, game: GameState, seat: int) -> list[Card] | None:
@@ -200,44 +173,16 @@ def _open_hand(scene: Scene, game: GameState, seat: int) -> list[Card] | None:
     return game.shown_hand(seat, scene.aids)
 
 
-def _player_notes(player: SeatInfo, table: TableInfo) -> list[str]:
-    notes = []
-    kind = tables.level(player.level) if player.level else tables.kind(player)
-    if kind:
-        notes.append(kind)
-    if losses := _losses(player, table):
-        notes.append(tr("lost {n}", n=losses))
-    return notes
-
-
-def _losses(player: SeatInfo, table: TableInfo) -> int:
-    for standing in table.standings:
-        if standing.name == player.name:
-            return standing.losses
-    return player.losses
-
-
-def _own_seat_first(
-    seats: list[LobbySeat | GameSeat], own: int | None
+def _seen_from(
+    own: int | None, seats: Sequence[LobbySeat | GameSeat]
 ) -> list[LobbySeat | GameSeat]:
+    """Return the seats clockwise from the player's own, which is marked."""
     if own is None:
-        return seats
-    return seats[own:] + seats[:own]
-
-
-def _seat_place(seat: int) -> str:
-    return f"seat {seat}"
+        return list(seats)
+    return [replace(seats[own], own=True), *seats[own + 1 :], *seats[:own]]
 
 
 # These functions describe the cards.
-
-
-def _centre(scene: Scene, game: GameState | None) -> Talon | Bout | Interval:
-    if not game or game.ended:
-        return _interval(scene)
-    if game.trump:
-        return Bout(list(game.table), game.trump)
-    return Talon(game.talon, tr("Talon: {cards}.", cards=card_count(game.talon)), game.drawn)
 
 
 def _interval(scene: Scene) -> Interval:
@@ -252,6 +197,14 @@ def _interval(scene: Scene) -> Interval:
     if last_game and last_game.ended and last_game.ended.loser is not None:
         losers_cards = last_game.sorted_hand(last_game.ended.loser)
     return Interval(lines, losers_cards)
+
+
+def _hand_inputs(scene: Scene, game: GameState | None) -> tuple[object, ...]:
+    """Return all that `_hand` depends on."""
+    if not game or game.seat is None:
+        return ()
+    cards = tuple(game.hands[game.seat])
+    return (cards, game.trump, scene.prompt, scene.suggested, current_language())
 
 
 def _hand(scene: Scene, game: GameState | None) -> list[HeldCard] | None:
@@ -284,18 +237,18 @@ def _travel(scene: Scene, game: GameState | None) -> Travel | None:
 
 def _flights(event: events.Event, game: GameState) -> list[Flight]:
     def hand_of(seat: int) -> str:
-        return "hand" if seat == game.seat else _seat_place(seat)
+        return "hand" if seat == game.seat else seat_place(seat)
 
     match event:
         case events.Dealt():
-            return [Flight(card, "talon", _seat_place(n)) for n, card in enumerate(event.cards)]
+            return [Flight(card, "talon", seat_place(n)) for n, card in enumerate(event.cards)]
         case events.Drew(card=card):
             return [Flight(card, "talon", "drawn")]
         case events.Kept(seat, card):
-            return [Flight(card, "drawn", _seat_place(seat))]
+            return [Flight(card, "drawn", seat_place(seat))]
         case events.Gave(seat, to, card):
-            source = _seat_place(seat) if game.gave_own else "drawn"
-            return [Flight(card, source, _seat_place(to))]
+            source = seat_place(seat) if game.gave_own else "drawn"
+            return [Flight(card, source, seat_place(to))]
         case events.Led() | events.Beat() | events.Threw():
             return [Flight(event.card, hand_of(event.seat), "bout")]
         case events.Took(seat, cards):
@@ -345,11 +298,11 @@ def _with_review(view: View, model: Model) -> View:
     """Return the view with the review in place of the table. The chat and the banner stay."""
     scene, game = model.shown, model.shown.game
     assert game
-    return msgspec.structs.replace(
+    return replace(
         view,
         bar=Bar(tr("Review"), _review_notes(scene, game)),
-        seats=_game_seats(scene, None, game),
-        centre=_centre(scene, game),
+        seats=_game_seats(scene, game, game_seats(scene, game, (), ())),
+        centre=_interval(scene) if game.ended else game_centre(game),
         hand=None if scene.panel else _hand(scene, game),
         call=_review_call(scene, game, button(model, "back")),
         clock="",
