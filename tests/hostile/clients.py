@@ -24,6 +24,7 @@ from nlk_client.line import console
 from nlk_client.model.actions import reachable
 from nlk_client.screen import trio_guest
 from nlk_client.screen.app import GameApp
+from nlk_client.session.alarms import AlarmInRounds
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.web import gateway
 from nlk_client.web.cookie import new_identity
@@ -60,7 +61,7 @@ def run_against(host, client, random):
         (trio.lowlevel, "start_guest_run", partial(trio.lowlevel.start_guest_run, clock=clock)),
         (trio.to_thread, "run_sync", without_thread),
         (presenting, "ThreadSearcher", hasty_searcher),
-        (gateway, "ProcessSearcher", hasty_searcher),
+        (gateway, "VisitorSearcher", hasty_searcher),
         (sys, "stdin", None),
     ]
     with ExitStack() as patches:
@@ -168,9 +169,11 @@ def visit(random, *, watch=False):
         settings = PageSettings(pace=random.choice([0, 0.5]), lessons=True)
         await entrance.enter(identity, Entry("Ann", watch=watch, settings=settings), "::1", "")
         visit = entrance.admitted[identity.secret].visit
-        visit.attach("a page")
+        page = AlarmInRounds(entrance.rounds)
+        visit.attach(page)
         builder, shown = ViewBuilder(), None
         while not visit.ending:
+            page.set(trio.current_time() + 5)
             view = visit.view(builder)
             msgspec.json.encode(changed_parts(shown, view))
             shown, scene = view, visit.model.scene
@@ -178,14 +181,14 @@ def visit(random, *, watch=False):
                 visit.tap(Tap("move", scene.suggested, scene.prompt.turn))
             elif view and random.random() < 0.3:
                 visit.tap(Tap(random.choice(names)))
-            await trio.sleep(0.02)
-            with trio.move_on_after(5):
-                await visit.changed.wait()
+            await page.wait()
         return visit.ending.text
 
     async def main():
         async with trio.open_nursery() as nursery:
-            return await use_page(nursery)
+            ending = await use_page(nursery)
+            nursery.cancel_scope.cancel()
+        return ending
 
     # The gateway logs a bug and goes on. Here it must fail the run.
     with patch.object(gateway.log, "error", _raise_logged):
