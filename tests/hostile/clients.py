@@ -44,7 +44,7 @@ def run_against(host, client, random):
     clock = MockClock(autojump_threshold=0)
     run, trio_run = running.run, partial(trio.run, clock=clock)
 
-    def run_on_mock_clock(work, runner):
+    def run_on_mock_clock(work, runner=None):
         run(work, runner if runner is trio_guest.run_as_guest else trio_run)
 
     async def without_thread(function, *arguments, **_options):
