@@ -11,6 +11,7 @@ class ClientError(Exception):
     """Play cannot go on. The message is one line that says why, and what to do."""
 
     code = ""  # If the host sent an `error` message, its code is kept here.
+    refused_request: str | None = None  # The message may also name the request that it answers.
 
     def with_code(self, code: str) -> Self:
         self.code = code

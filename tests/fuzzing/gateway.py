@@ -52,9 +52,10 @@ TEXTS = [
 VALUES = [None, True, 0, -1, 2**31, 2**64, 0.5, 1e308, float("nan"), [], [[]], {}, {"": {}}, *TEXTS]
 FORM_FIELDS = ["name", "players", "match", "take", "direction", "next_dealer", "", "__class__"]
 PATHS = ["/", "/start", "/enter", "/forget", "/ws", "/health", "/%00", "/%ff", "//", "/a/", "*"]
+PATHS += ["/static/0/main.js", "/static/../app.py", "/main.js"]
 HEADER_NAMES = [
     *("Host", "Origin", "Cookie", "X-Forwarded-For", "Content-Length", "Transfer-Encoding"),
-    *("Connection", "Upgrade", "Expect", "Accept-Encoding", "Accept-Language", "If-None-Match"),
+    *("Connection", "Upgrade", "Expect", "Accept-Encoding", "If-None-Match", "NLK-Page-Version"),
     *(f"Sec-WebSocket-{name}" for name in ("Key", "Version", "Protocol", "Extensions")),
 ]
 HEADER_VALUES = [

@@ -10,6 +10,7 @@ from nlk_client.connection.handshake import accepts_key
 from nlk_client.web import admission, connection_limits, page_link, server, visit
 from nlk_client.web.app import Site
 from nlk_client.web.cookie import CookieCodec, new_identity
+from nlk_client.web.serving import GatewayConfig, serve
 from nlk_client.web.shares import Shares
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
@@ -114,7 +115,8 @@ async def test_only_the_seated_return_to_a_restarted_gateway_that_has_filled(lim
             for name in ("Bob", "Cy", "Di"):
                 assert await Visitor(port, HOME).enter(name, table="new") is None
             for unseated in (watcher, leaver):
-                assert "Try again" in (await unseated.enter(table="den"))["text"]
+                failure = await unseated.enter(table="den")
+                assert ("Try again" in failure["text"], failure["retry"]) == (True, False)
             assert host.lobby.roster.by_name.get("Lee").table is None
             assert await moves_on_return(ann) == moves
 
@@ -262,6 +264,27 @@ async def test_a_player_finds_their_seat_at_another_port_of_the_machine():
         tab = Tab(second, {"first": ann.headers["Cookie"]})
         assert (await tab.post("start"))["name"] == "Ann"
         assert await moves_on_return(tab) == moves
+
+
+async def test_gateways_that_share_a_secret_name_their_cookies_apart(nursery):
+    config = GatewayConfig(
+        host="127.0.0.1:1",  # Nobody enters, so it never connects.
+        key=None,
+        secret=b"secret",
+        bind="127.0.0.1",
+        port=0,
+        url=None,
+        proxies=frozenset(),
+        tls_cert="",
+        tls_key="",
+    )
+    started, cookies = [], {}
+    for _ in range(2):
+        nursery.start_soon(serve, config, started.append)
+    await until(lambda: len(started) == 2)
+    for each in started:
+        await Tab(each.port, cookies).post("start")
+    assert len(cookies) == 2
 
 
 def test_a_cookie_whose_name_has_no_port_still_brings_its_visitor_straight_back():

@@ -40,7 +40,9 @@ async def receive_answer(wire: Wire) -> Reply:
                 "`nlk join --watch`."
             ).with_code(reply.code)
         case Error(code) if code in TEMPORARY:
-            raise Unreachable(error_text(reply)).with_code(code)
+            error = Unreachable(error_text(reply)).with_code(code)
+            error.refused_request = reply.re
+            raise error
         case Error(code, re=refused_request) if refused_request or code in FATAL:
             raise ClientError(error_text(reply)).with_code(code)
     return reply

@@ -16,8 +16,9 @@ import trio
 from nlk_client.web.admission import MAX_VISITS, MAX_VISITS_PER_ADDRESS, WITH_RESERVE
 from nlk_net.sharing import LOOPBACK
 
-MAX_CONNECTIONS = 2 * WITH_RESERVE * MAX_VISITS
+# A browser opens six connections to load the page, so even a small gateway needs many.
 MAX_CONNECTIONS_PER_ADDRESS = 2 * WITH_RESERVE * MAX_VISITS_PER_ADDRESS
+MAX_CONNECTIONS = max(2 * WITH_RESERVE * MAX_VISITS, MAX_CONNECTIONS_PER_ADDRESS)
 
 
 @dataclass(eq=False)

@@ -52,9 +52,12 @@ def failure(error: ClientError) -> Failure:
         text = tr("This host needs a password.")
     elif isinstance(error, Unreachable) and not error.code:
         text = tr("The host does not answer. Try again in a moment.")
+    # A full host has heard who this is, and has no seat for them. A page that retried would only
+    # say that it has no connection.
+    is_turned_away = error.code == Code.TOO_MANY_CONNECTIONS and error.refused_request is not None
     return Failure(
         text=text,
-        retry=isinstance(error, Unreachable),
+        retry=isinstance(error, Unreachable) and not is_turned_away,
         ask_password=isinstance(error, PasswordNeeded),
         ask_table=error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
     )
