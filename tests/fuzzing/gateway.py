@@ -25,6 +25,7 @@ from nlk_client.model.actions import ACTIONS
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.web import gateway, page_link, server, visit
 from nlk_client.web.app import Site
+from nlk_client.web.page_files import PageFiles
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
@@ -52,7 +53,7 @@ TEXTS = [
 VALUES = [None, True, 0, -1, 2**31, 2**64, 0.5, 1e308, float("nan"), [], [[]], {}, {"": {}}, *TEXTS]
 FORM_FIELDS = ["name", "players", "match", "take", "direction", "next_dealer", "", "__class__"]
 PATHS = ["/", "/start", "/enter", "/forget", "/ws", "/health", "/%00", "/%ff", "//", "/a/", "*"]
-PATHS += ["/static/0/main.js", "/static/../app.py", "/main.js"]
+PATHS += [f"/static/{PageFiles().version}/main.js", "/static/0/main.js", "/static/../app.py"]
 HEADER_NAMES = [
     *("Host", "Origin", "Cookie", "X-Forwarded-For", "Content-Length", "Transfer-Encoding"),
     *("Connection", "Upgrade", "Expect", "Accept-Encoding", "If-None-Match", "NLK-Page-Version"),
@@ -203,7 +204,9 @@ class Fuzzer:
         if page.moves and random.random() < 0.5:
             move = random.choice(page.moves)
             return {"action": "move", "argument": move["move"], "turn": move["turn"]}
-        action = random.choice([*sorted(set(ACTIONS) - {"quit"}), "fill", "close_dialog", "alive", "?"])
+        action = random.choice(
+            [*sorted(set(ACTIONS) - {"quit"}), "fill", "close_dialog", "alive", "?"]
+        )
         # A longer text or a lone surrogate would only end the socket, which `frames` tries.
         texts = [text for text in TEXTS if len(text) <= 512 and text != "\ud800"]
         values = {name: random.choice(texts)[:99] for name in random.sample(FORM_FIELDS, 2)}
