@@ -224,8 +224,9 @@ async def _do_harm(soak: Soak, host: psutil.Process, lasting: psutil.Process) ->
 def _usage(processes: list[psutil.Process]) -> str:
     try:
         mib = sum(process.memory_info().rss for process in processes) / 2**20
-        return f"{mib:6.1f} MiB {sum(process.num_fds() for process in processes):3} files"
-    except psutil.Error:
+        files = sum(len(list(Path(f"/proc/{process.pid}/fd").iterdir())) for process in processes)
+        return f"{mib:6.1f} MiB {files:3} files"
+    except (psutil.Error, OSError):
         return f"{'restarting':>20}"
 
 
