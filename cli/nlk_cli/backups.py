@@ -73,5 +73,10 @@ def _what_it_holds(manifest: Manifest, contents: Contents) -> str:
 
 def _clean_up_on_signals() -> None:
     """Have SIGTERM end the command as Ctrl-C does, so that its temporary files are removed."""
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+
+    def end(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # `timeout` sends a second one at once.
+        sys.exit(128 + number)
+
+    signal.signal(signal.SIGTERM, end)
     terminate_on_hang_up()

@@ -4,8 +4,12 @@ import json
 import re
 import shlex
 import shutil
+import signal
 import socket
+import sqlite3
 import sys
+import time
+from contextlib import closing
 from importlib.metadata import version
 
 import click
@@ -17,6 +21,7 @@ from benchmarks.visitor import Visitor
 from nlk_cli.status.report import HostReport
 from nlk_cli.status.showing import show_status
 from nlk_server.admin_file import AdminFile, offering_admin
+from nlk_server.store.folder import STORE_FILE
 from nlk_server.store.store import locked_store
 from tests.release.bare_client import BareClient, connect_with_tls
 from tests.support.processes import NLK, TIMEOUT, code_block
@@ -107,6 +112,23 @@ def test_the_nightly_job_of_the_docs_is_silent_unless_it_fails(nlk):
     working = nlk.spawn(command)
     assert working.finish() + working.err == ""
     assert len(list(nlk.folder.glob("*.zip"))) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGTERM to catch.")
+def test_a_backup_that_is_ended_leaves_no_file_behind(nlk):
+    with locked_store(nlk.folder / "store") as store:
+        Rig(store).join("Ann")
+    out = nlk.folder / "out"
+    out.mkdir()
+    with closing(sqlite3.connect(store.folder / STORE_FILE)) as db:
+        db.execute("BEGIN EXCLUSIVE")  # The backup cannot finish before the signal.
+        command = nlk.start("admin", "backup", out / "club.zip", "--data", "store", TMPDIR=str(out))
+        while not list(out.glob(f"*/{STORE_FILE}")):
+            assert command.poll() is None
+            time.sleep(0.01)
+        command.terminate()
+    command.finish(128 + signal.SIGTERM)
+    assert not list(out.iterdir())
 
 
 def test_a_hung_host_is_reported_and_can_be_backed_up(nlk):
