@@ -10,6 +10,8 @@ import msgspec
 import trio
 from wsproto import ConnectionType, WSConnection, events
 
+from nlk_net.io.lean_stream import LeanStream
+
 
 class ConnectionClosed(Exception):
     """The gateway has closed the WebSocket, or has gone."""
@@ -22,7 +24,7 @@ class ConnectionRejected(Exception):
 class Socket:
     """A browser's WebSocket. It has no task of its own, so that thousands fit on one core."""
 
-    def __init__(self, stream: trio.SocketStream) -> None:
+    def __init__(self, stream: trio.abc.Stream) -> None:
         self.stream = stream
         self.frames = WSConnection(ConnectionType.CLIENT)
         self._text = ""  # A message's pieces stay here if the wait for the rest is cancelled.
@@ -34,6 +36,7 @@ class Socket:
             raise ConnectionRejected
 
     async def send(self, event: events.Event) -> None:
+        await trio.lowlevel.checkpoint()  # A gateway in this process must get its turns.
         try:
             await self.stream.send_all(self.frames.send(event))
         except trio.BrokenResourceError:
@@ -143,7 +146,7 @@ class Visitor:
 
     @asynccontextmanager
     async def page(self) -> AsyncIterator[Page]:
-        async with await trio.open_tcp_stream("127.0.0.1", self._port) as stream:
+        async with LeanStream(await trio.open_tcp_stream("127.0.0.1", self._port)) as stream:
             socket = Socket(stream)
             await socket.open(self._place, "/ws", self.headers)
             page = Page(socket, released=self._released)

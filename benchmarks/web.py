@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -24,6 +25,7 @@ from nlk_net.io.listeners import raise_file_limit
 VISITORS = 200
 SECONDS = 120  # This is long enough for both phases of a game.
 _WARM_UP_SECONDS = 10
+_ENTERING_AT_ONCE = 20
 
 
 @dataclass
@@ -87,22 +89,29 @@ async def _visit(gateway: _Gateway, number: int, task_status: trio.TaskStatus[No
         await _play(page, random.Random(number), gateway.waits)
 
 
+def _cpu_seconds_used(gateway: _Gateway) -> list[float]:
+    """Return those of the gateway, of its search processes, of the host and of this process."""
+    children = psutil.Process(gateway.pid).children(recursive=True)
+    searches = sum(cpu_seconds(child.pid) for child in children)
+    return [cpu_seconds(gateway.pid), searches, cpu_seconds(gateway.host), time.process_time()]
+
+
 async def _report(gateway: _Gateway, visitors: int, idle_kib: int) -> None:
     gateway.waits.clear()
     started = time.perf_counter()
-    pids = [gateway.pid, gateway.host]
-    before = [cpu_seconds(pid) for pid in pids]
+    before = _cpu_seconds_used(gateway)
     await trio.sleep(SECONDS)
     seconds = time.perf_counter() - started
-    gateway.cpu_share, host_share = [
-        (cpu_seconds(pid) - used) / seconds for pid, used in zip(pids, before, strict=True)
+    gateway.cpu_share, searches, host, script = [
+        (now - then) / seconds for then, now in zip(before, _cpu_seconds_used(gateway), strict=True)
     ]
     each = (resident_kib(gateway.pid) - idle_kib) / visitors
     waits = [1000 * wait for wait in gateway.waits]
     median, p99 = statistics.median(waits), statistics.quantiles(waits, n=100)[-1]
     print(
         f"{gateway.label}, {visitors:,} visitors: "
-        f"the gateway takes {gateway.cpu_share:.1%} of a core, and the host {host_share:.1%}; "
+        f"the gateway takes {gateway.cpu_share:.1%} of a core, its hints {searches:.0%}, "
+        f"the host {host:.0%} and this script {script:.0%}; "
         f"{each:.0f} KiB each, above {idle_kib / 1024:.0f} MiB; {len(waits):,} taps: "
         f"median {median:.0f} ms, p99 {p99:.0f} ms, longest {max(waits):.0f} ms"
     )
@@ -111,9 +120,11 @@ async def _report(gateway: _Gateway, visitors: int, idle_kib: int) -> None:
 async def _measure(gateways: list[_Gateway], visitors: int) -> None:
     idle_kib = [resident_kib(gateway.pid) for gateway in gateways]
     async with trio.open_nursery() as playing:
-        for number in range(visitors):
-            for gateway in gateways:
-                await playing.start(_visit, gateway, number)
+        for first in range(0, visitors, _ENTERING_AT_ONCE):
+            async with trio.open_nursery() as entering:
+                numbers = range(first, min(first + _ENTERING_AT_ONCE, visitors))
+                for number, gateway in product(numbers, gateways):
+                    entering.start_soon(playing.start, _visit, gateway, number)
         await trio.sleep(_WARM_UP_SECONDS)
         # The script's own collections would count as the gateway's delay.
         gc.disable()

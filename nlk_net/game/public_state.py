@@ -5,7 +5,9 @@ Somebody who only follows a game has neither: the talon is hidden, and a newer h
 rules. `PublicState` is for them. It moves the cards as the events say, and judges no move.
 """
 
+import copy
 from collections.abc import Sequence
+from typing import Self
 
 from nlk_net.game import events
 from nlk_net.game.cards import ORDER, SUIT, Card, pack
@@ -50,6 +52,14 @@ class PublicState:
         if self.trump is None:
             return phase_one_step(self.rules)
         return phase_two_step(self.rules)
+
+    def copy(self) -> Self:
+        """Return a state that stays as it is when this one moves on."""
+        twin = copy.copy(self)
+        twin.events, twin.draws = list(self.events), list(self.draws)
+        twin.hands = [list(hand) for hand in self.hands]
+        twin.table, twin.out = list(self.table), list(self.out)
+        return twin
 
     def apply(self, event: events.Event) -> None:
         self._check(event)

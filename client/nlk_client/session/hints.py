@@ -1,6 +1,5 @@
 """The moves that a client suggests: the usual one, and the hard bot's as a hint."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from random import Random
 
@@ -10,6 +9,7 @@ from nlk_client.text.decisions import hint_text
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots.levels import strategy_for
+from nlk_net.bots.turn import Strategy, Turn
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game, Move
 from nlk_net.protocol.replies import Prompt
@@ -36,12 +36,18 @@ async def hint_for(prompt: Prompt, game: GameState, searcher: Searcher) -> Hint:
     """Return the hard bot's move for this prompt."""
     # The search is seeded by the position, so that asking again gives the same hint.
     turn = game.turn(prompt, Random(repr(prompt.view)))
-    state = deepcopy(game)
+    state = game.copy()
     try:
-        move = await searcher.run_hint(strategy_for("hard", searcher.search), turn)
+        strategy = strategy_for("hard", searcher.search)
+        move, position = await searcher.run_hint(_move_and_position, strategy, turn)
         if move in prompt.legal:
-            return Hint(prompt, move, state, turn.game())
+            return Hint(prompt, move, state, position)
     except (SearchFailed, ValueError):
         pass
     # The search has failed, or the table has a house rule that only a newer version knows.
     return Hint(prompt, suggestion(prompt), state, None)
+
+
+def _move_and_position(strategy: Strategy, turn: Turn) -> tuple[Move, Game]:
+    """Rebuilding the position replays the whole game, so it is done along with the search."""
+    return strategy(turn), turn.game()
