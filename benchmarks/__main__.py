@@ -15,6 +15,7 @@ from benchmarks.nuisances import nuisances
 from benchmarks.records import records
 from benchmarks.web import VISITORS, web
 from benchmarks.web_nuisances import hints, web_nuisances
+from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
@@ -32,8 +33,8 @@ parser.add_argument(
 options = parser.parse_args()
 if any(name not in BENCHMARKS for name in options.names):
     parser.error(f"Name any of: {', '.join(BENCHMARKS)}.")
-if options.visitors < 4:
-    parser.error("A game needs at least 4 visitors.")
+if not 4 <= options.visitors <= MAX_VISITS:
+    parser.error(f"Give from 4 to {MAX_VISITS} visitors. For more, raise the gateway's MAX_VISITS.")
 if options.beside and not (options.beside / "bin" / "nlk").exists():
     parser.error(f"{options.beside} is no virtual environment with nlk in it.")
 

@@ -5,12 +5,13 @@ it. Each has a host, a gateway and visitors of its own, and both deal from the s
 """
 
 import gc
+import os
 import random
 import statistics
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -26,6 +27,7 @@ VISITORS = 200
 SECONDS = 120  # This is long enough for both phases of a game.
 _WARM_UP_SECONDS = 10
 _ENTERING_AT_ONCE = 20
+_LOWEST_PRIORITY = 19
 
 
 @dataclass
@@ -82,8 +84,8 @@ async def _play(page: Page, chance: random.Random, waits: list[float]) -> None:
 
 async def _visit(gateway: _Gateway, number: int, task_status: trio.TaskStatus[None]) -> None:
     visitor = Visitor(gateway.port, released=gateway.released)
-    if failure := await visitor.enter(f"v{number}", table=f"table {number // 4}"):
-        sys.exit(f"{gateway.label} refused visitor {number + 1:,}: {failure['text']}")
+    failure = await visitor.enter(f"v{number}", table=f"table {number // 4}")
+    assert failure is None, failure
     async with visitor.page() as page:
         task_status.started()
         await _play(page, random.Random(number), gateway.waits)
@@ -94,6 +96,25 @@ def _cpu_seconds_used(gateway: _Gateway) -> list[float]:
     children = psutil.Process(gateway.pid).children(recursive=True)
     searches = sum(cpu_seconds(child.pid) for child in children)
     return [cpu_seconds(gateway.pid), searches, cpu_seconds(gateway.host), time.process_time()]
+
+
+def _give_own_core(gateway: _Gateway) -> None:
+    """Leave one core to the gateway. Its hints get what the host and this script leave over."""
+    if sys.platform != "linux":
+        return
+    own, *others = sorted(os.sched_getaffinity(0))
+    if not others:
+        return
+    searches = [child.pid for child in psutil.Process(gateway.pid).children(recursive=True)]
+    os.sched_setaffinity(gateway.pid, [own])
+    for pid in (os.getpid(), gateway.host, *searches):
+        os.sched_setaffinity(pid, others)
+    for pid in searches:
+        os.setpriority(os.PRIO_PROCESS, pid, _LOWEST_PRIORITY)
+        # Linux may share a core equally between sessions, which have a niceness of their own.
+        if os.getsid(pid) == pid:
+            with suppress(OSError):
+                Path(f"/proc/{pid}/autogroup").write_text(str(_LOWEST_PRIORITY))
 
 
 async def _report(gateway: _Gateway, visitors: int, idle_kib: int) -> None:
@@ -126,6 +147,8 @@ async def _measure(gateways: list[_Gateway], visitors: int) -> None:
                 for number, gateway in product(numbers, gateways):
                     entering.start_soon(playing.start, _visit, gateway, number)
         await trio.sleep(_WARM_UP_SECONDS)
+        if len(gateways) == 1:
+            _give_own_core(gateways[0])
         # The script's own collections would count as the gateway's delay.
         gc.disable()
         async with trio.open_nursery() as reports:
@@ -139,6 +162,8 @@ def web(visitors: int = VISITORS, beside: Path | None = None) -> None:
     """`beside` is the folder of a virtual environment in which release ab7dc93 is installed."""
     raise_file_limit(4 * visitors)
     with ExitStack() as running:
+        this_process = psutil.Process()
+        running.callback(this_process.cpu_affinity, this_process.cpu_affinity())
         gateways = [running.enter_context(_running_gateway("This version", NLK))]
         if beside:
             released_nlk = str(beside / "bin" / "nlk")

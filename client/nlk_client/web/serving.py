@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import msgspec
+import trio
 
 from nlk_client.connection.address import Address
 from nlk_client.errors import ClientError
@@ -53,6 +54,7 @@ async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> No
     from nlk_client.web import server
     from nlk_client.web.app import Site
     from nlk_client.web.connection_limits import MAX_CONNECTIONS
+    from nlk_client.web.garbage import collect_garbage_on_growth
 
     raise_file_limit(2 * MAX_CONNECTIONS)
     certificate = _load_certificate(config)
@@ -68,7 +70,11 @@ async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> No
             )
             started(Started(site.port, addresses))
             tls = certificate.context if certificate else None
-            await server.serve(listeners, tls, site, Address.parse(config.host), config.key)
+            host = Address.parse(config.host)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(collect_garbage_on_growth)
+                await server.serve(listeners, tls, site, host, config.key)
+            raise AssertionError("Serving ends only by being cancelled.")
     except CannotListen as error:
         raise CannotServe(str(error)) from None
 
