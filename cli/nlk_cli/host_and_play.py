@@ -1,5 +1,6 @@
 """`nlk host --play`: the operator sits at their own host, in the same process."""
 
+import click
 import trio
 
 from nlk_cli.greeting import join_command
@@ -51,4 +52,9 @@ def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, p
 
     terminate_on_hang_up()
     with preparing(options) as prepared:
-        presentation.run(main, None)
+        try:
+            presentation.run(main, None)
+        finally:
+            # Nobody reads the log file of an evening that went well, so this must be shown.
+            for warning in prepared.deployment.store.warnings():
+                click.echo(warning, err=True)

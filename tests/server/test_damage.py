@@ -144,3 +144,13 @@ def test_the_commands_lead_on_from_a_damaged_store(samples, tmp_path):
         refused.finish(1)
         assert "--fresh" in refused.err
         nlk.host("--data", "store", "--fresh").read_until(f"{GAMES - 1} finished games were saved")
+
+
+def test_an_operator_who_plays_is_told_of_damage_too(samples, tmp_path):
+    shutil.copytree(samples[1].folder, tmp_path / "store")
+    flip_a_bit(tmp_path / "store" / LOG_FILES[0], 20)
+    with Processes(tmp_path) as nlk:
+        flags = ["--bind", "127.0.0.1", "--port", 0, "--data", "store"]
+        host = nlk.start("host", "--play", "--plain", *flags, typing="quit\n")
+        host.finish()
+        assert "The change logs are damaged" in host.err

@@ -69,7 +69,7 @@ def explaining(folder: Path, action: Action = "write to") -> Iterator[None]:
             raise cannot_use(folder, error, action) from None
         raise Unreadable(
             f"The store {path} is damaged ({detail_of(error)}).",
-            "Start the host with --fresh: it keeps the damaged files, and goes on with every "
+            "`nlk host --fresh` keeps the damaged files, and starts a new evening with every "
             "account and finished game that can be read. Or use `nlk admin restore`.",
         ) from None
 

@@ -268,6 +268,10 @@ class Store:
             trouble=self._trouble(),
         )
 
+    def warnings(self) -> list[str]:
+        """Return the notes on the start, and any trouble that has come up since."""
+        return [text for text in (*self.notes, self._failure, self._damage) if text]
+
     def due_sync(self, _now: float) -> Callable[[], None] | None:
         """Return a sync if there are new commits. It raises `StoreError`."""
         if self._synced == self._changes.number:
