@@ -8,7 +8,9 @@ import msgspec
 from nlk_net.bots.search import Search, installed_search
 from nlk_net.game.rules import STANDARD, Rules
 
-STORE_MIB = 100  # Past this size, the store drops its oldest finished games.
+# Past this size, the store drops finished games. Release ab7dc93 filled up to 100 MiB, and such a
+# store must still fit once its upgrade has added the checksums.
+STORE_MIB = 128
 LADDER_SECONDS = 5
 
 

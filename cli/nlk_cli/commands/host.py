@@ -53,7 +53,7 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
     help="Where to keep the games. Default: a folder for this port in your data directory.",
 )
 @click.option("--fresh", is_flag=True, help="Start a new evening. Accounts and results stay.")
-@_limit("--store-mib", STORE_MIB, "Past this size in MiB, the store drops its oldest games.")
+@_limit("--store-mib", STORE_MIB, "Past this size in MiB, the store drops finished games.")
 @options.password
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that the host makes itself.")
 @options.tls_cert
