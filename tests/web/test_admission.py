@@ -173,7 +173,7 @@ async def test_the_taps_of_a_visitor_in_debt_wait_and_the_others_do_not(monkeypa
         pest, ann = Visitor(port, CAFE), Visitor(port, HOME)
         assert [await pest.enter("Pest"), await ann.enter("Ann")] == [None, None]
         async with pest.page() as pests_page, ann.page() as page:
-            own_seconds = made[0].limits[0]
+            own_seconds = made[0].budgets[0].seconds
             own_seconds.left = -TIMEOUT
             for text in ("It may already be waiting for this.", "Too late"):
                 await pests_page.tap("say", text)

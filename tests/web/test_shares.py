@@ -44,6 +44,23 @@ async def test_whoever_works_without_end_is_slowed_and_nobody_else(
     assert share * SECONDS <= worked[source] <= 1.15 * share * SECONDS
 
 
+async def test_those_who_wait_for_one_share_do_not_all_go_on_at_once(autojump_clock, monkeypatch):
+    timer, went_on, gateway = SimpleNamespace(now=0), [], Shares()
+    monkeypatch.setattr(shares, "perf_counter", lambda: timer.now)
+
+    async def work():
+        gateway.of_address("pest").use()
+        await wait_for_share()
+        timer.now += STEP_SECONDS
+        went_on.append(trio.current_time())
+
+    with gateway.timing():
+        async with trio.open_nursery() as nursery:
+            for _ in range(50):
+                nursery.start_soon(work)
+    assert went_on[-1] - went_on[-2] == pytest.approx(STEP_SECONDS / ADDRESS_SHARE)
+
+
 async def test_a_session_takes_in_no_news_while_it_is_throttled():
     gate = trio.Event()
     async with open_host(Settings()) as host, person(host, throttle=gate.wait) as ann:

@@ -59,6 +59,7 @@ async def _send_views(visit: Visit, page: Alarm, socket: WebSocket, ticket: Tick
         await _send(socket, changed_parts(shown, view))
         shown = view
         await page.wait()
+        await wait_for_share()
     if visit.page is not page:
         await _send(socket, Taken())
     elif visit.ending:

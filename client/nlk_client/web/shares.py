@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from time import perf_counter
+from weakref import WeakValueDictionary
 
 import trio
 
@@ -29,9 +30,18 @@ ADDRESS_SECONDS_AT_ONCE = 0.5
 _LONGEST_STEP_SECONDS = 0.05
 
 
+class Budget:
+    """The seconds of work that a visit or an address has left."""
+
+    def __init__(self, seconds: RateLimit) -> None:
+        self.seconds = seconds
+        # Tasks that wait go on one at a time. Woken together, they would hold up the loop.
+        self.queue = trio.StrictFIFOLock()
+
+
 @dataclass(frozen=True)
 class Share:
-    limits: tuple[RateLimit, ...] = ()  # Each holds seconds of work.
+    budgets: tuple[Budget, ...] = ()
 
     def use(self) -> None:
         """Have the current task work for this share from now on."""
@@ -44,25 +54,31 @@ _current = ContextVar("share", default=_UNLIMITED)
 
 async def wait_for_share() -> None:
     """Sleep until the current task's share is out of debt. If it has none, do not yield."""
-    for limit in _current.get().limits:
-        if seconds := limit.seconds_in_debt(trio.current_time()):
-            await trio.sleep(seconds)
+    for budget in _current.get().budgets:
+        if budget.queue.locked() or not budget.seconds.covers(0, trio.current_time()):
+            async with budget.queue:
+                await trio.sleep(budget.seconds.seconds_in_debt(trio.current_time()))
 
 
 class Shares(trio.abc.Instrument):
     """It hands out a gateway's shares, and charges them while it is `timing`."""
 
     def __init__(self) -> None:
-        self._by_source = RateLimits(ADDRESS_SECONDS_AT_ONCE, ADDRESS_SHARE)
+        # An address's debt outlasts its tasks, so that connecting anew does not clear it.
+        self._seconds_by_source = RateLimits(ADDRESS_SECONDS_AT_ONCE, ADDRESS_SHARE)
+        self._budgets: WeakValueDictionary[str, Budget] = WeakValueDictionary()
         self._step_began = perf_counter()
 
     def of_address(self, source: str) -> Share:
-        return _UNLIMITED if source == LOOPBACK else Share((self._by_source[source],))
+        if source == LOOPBACK:
+            return _UNLIMITED
+        budget = self._budgets.setdefault(source, Budget(self._seconds_by_source[source]))
+        return Share((budget,))
 
     def of_new_visit(self, source: str) -> Share:
         """Return a share of the visit's own, whose work also counts for its address."""
-        own = RateLimit(VISIT_SECONDS_AT_ONCE, VISIT_SHARE)
-        return Share((own, *self.of_address(source).limits))
+        own = Budget(RateLimit(VISIT_SECONDS_AT_ONCE, VISIT_SHARE))
+        return Share((own, *self.of_address(source).budgets))
 
     @contextmanager
     def timing(self) -> Iterator[None]:
@@ -79,5 +95,5 @@ class Shares(trio.abc.Instrument):
         now = perf_counter()
         seconds = min(now - self._step_began, _LONGEST_STEP_SECONDS)
         self._step_began = now
-        for limit in task.context.get(_current, _UNLIMITED).limits:
-            limit.left -= seconds
+        for budget in task.context.get(_current, _UNLIMITED).budgets:
+            budget.seconds.left -= seconds
