@@ -27,12 +27,15 @@ _NOT_HELD = (
 def back_up(folder: Path, file: Path) -> None:
     _clean_up_on_signals()
     try:
-        manifest, contents = make_backup(folder, file)
+        manifest, contents, older_kept_as = make_backup(folder, file)
     except BackupError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Wrote {file}, and checked it.")
     click.echo(_what_it_holds(manifest, contents))
     click.echo(_NOT_HELD)
+    if older_kept_as:
+        note = f"The older backup is from before the store was damaged. It is now {older_kept_as}"
+        click.echo(note, err=True)
 
 
 def restore(file: Path, folder: Path) -> None:

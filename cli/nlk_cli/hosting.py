@@ -180,7 +180,8 @@ def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> li
         lines.append(greeting.WEB_TIP)
     lines += _warnings(prepared.options)
     lines += prepared.deployment.notes
-    if len(running.host.lobby.roster):
+    # After --fresh, the only players are those who have been quick to come back.
+    if len(running.host.lobby.roster) and not prepared.options.deploy.fresh:
         lines.append(f"{_what_goes_on(running.host)} --fresh starts anew.")
     return lines
 

@@ -25,6 +25,7 @@ from nlk_server.admin_file import AdminFile, offering_admin
 from nlk_server.host import Host, open_host
 from nlk_server.settings import Settings
 from nlk_server.store.errors import StoreError
+from nlk_server.store.folder import store_files
 from nlk_server.store.store import Store, locked_store
 
 if TYPE_CHECKING:
@@ -32,6 +33,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_STORE_IS_GONE = (
+    "A host has used this folder before, but its store is gone, so this one begins with no "
+    "accounts. If you have a backup, `nlk admin restore` puts it into an empty folder."
+)
 _FULL_COLLECTION_SECONDS = 3600
 _NEVER = 2**30  # No count of young collections reaches this threshold.
 
@@ -84,6 +89,8 @@ def deploy(settings: Settings, options: DeployOptions, folder: Path) -> Iterator
         with locked_store(folder, most_mib=options.store_mib) as store:
             certificate = _certificate(options, folder)
             notes = [f"Games are kept in {folder}"]
+            if (folder / GATEWAY_FILE).exists() and not store_files(folder):
+                notes.append(_STORE_IS_GONE)
             if options.fresh:
                 notes += _start_new_evening(store)
             sockets = raise_file_limit(settings.limits.connections_with_reserve)

@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import stat
 import sys
+import time
 import zipfile
 from contextlib import closing, contextmanager
 from random import Random
@@ -25,6 +26,8 @@ from nlk_server.backup.archive import MANIFEST
 from nlk_server.backup.checking import BackupError
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
+from nlk_server.deployment import DeployOptions, deploy
+from nlk_server.settings import Settings
 from nlk_server.store.folder import LOG_FILES, STORE_FILE
 from nlk_server.store.store import locked_store
 from tests.support.processes import ROOT
@@ -323,6 +326,32 @@ def test_a_backup_that_fails_leaves_the_older_one_alone(mishap, said, old, backu
     assert contents(backup.parent) == before
 
 
+def test_a_backup_from_before_damage_is_kept_beside_the_new_one(old, backup):
+    assert make_backup(old, backup).older_kept_as is None
+    sound = backup.read_bytes()
+    with (old / STORE_FILE).open("r+b") as file:
+        file.write(bytes(8 * 4096))
+    with locked_store(old) as store:
+        copies = store.set_aside()
+        assert "nlk admin restore" in store.notes[-1]
+    # A file's date can be coarser than the backup's.
+    os.utime(copies / STORE_FILE, (time.time(), time.time()))
+    assert make_backup(old, backup).older_kept_as.read_bytes() == sound
+    assert make_backup(old, backup).older_kept_as is None
+    assert len(list(backup.parent.iterdir())) == 2
+
+
+def test_a_host_whose_store_is_gone_says_so(old):
+    def notes(folder):
+        options = DeployOptions(fresh=False, store_mib=1, tls=False, tls_cert=None, tls_key=None)
+        with deploy(Settings(), options, folder) as deployment:
+            return " ".join(deployment.notes)
+
+    assert "is gone" not in notes(old) + notes(old.with_name("unused"))
+    (old / STORE_FILE).unlink()
+    assert "its store is gone" in notes(old)
+
+
 def test_a_backup_replaces_no_other_file_and_no_newer_backup(old, backup, tmp_path):
     rewrite(backup, {MANIFEST: b'{"version": 2}'})
     before = contents(tmp_path)
@@ -350,7 +379,7 @@ def test_an_empty_file_or_a_backup_that_is_cut_short_is_replaced(kept, old, back
 @posix_only
 def test_a_backup_follows_a_link_to_the_older_one(old, backup, tmp_path, new):
     (tmp_path / "link").symlink_to(backup)
-    manifest, _ = make_backup(old, tmp_path / "link")
+    manifest = make_backup(old, tmp_path / "link").manifest
     assert restore_backup(backup, new).manifest == manifest
 
 

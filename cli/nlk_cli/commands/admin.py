@@ -124,7 +124,10 @@ def _running_host(folder: Path) -> AdminFile:
     try:
         return read_admin_file(folder)
     except Missing:
-        advice = f"No host is running on the store in {folder}. Give its --port or its --data."
+        advice = (
+            f"No host is running on the store in {folder}. Give the host's --data if it was "
+            "started with one, or else its --port."
+        )
     except Unreadable:
         advice = f"Only the owner of {folder} can manage its host. Run this as that user."
     except FileProblem as problem:

@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from nlk_net.io.files import Damaged, FileProblem, Missing, read_bytes
 from nlk_server.backup.archive import (
@@ -24,15 +25,21 @@ from nlk_server.backup.checking import BackupError, unpack_and_check
 from nlk_server.store.copies import Contents, copy_store
 from nlk_server.store.disk import flush_file, flush_folder
 from nlk_server.store.errors import StoreError
-from nlk_server.store.folder import STORE_FILE
+from nlk_server.store.folder import STORE_FILE, last_rebuilt
 
 
-def make_backup(folder: Path, path: Path) -> tuple[Manifest, Contents]:
+class Made(NamedTuple):
+    manifest: Manifest
+    contents: Contents
+    older_kept_as: Path | None  # The older backup has this name now, if it was not replaced.
+
+
+def make_backup(folder: Path, path: Path) -> Made:
     """Back up the host whose folder this is, whether it is running or not. Raises `BackupError`."""
     _check_store_exists(folder)
     if path.is_symlink():
         path = Path(os.path.realpath(path))  # The backup is replaced, and the link stays.
-    older_host = _host_of_older_backup(path)
+    older = _older_backup(path)
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.new")
     try:
         _write_draft(folder, draft)
@@ -40,11 +47,12 @@ def make_backup(folder: Path, path: Path) -> tuple[Manifest, Contents]:
             manifest, contents = unpack_and_check(draft, Path(trial))
         # A host that has lost its folder starts anew, and that night's backup must not finish off
         # the only copy of the old one.
-        if older_host and older_host != manifest.host:
+        if older and older.host and older.host != manifest.host:
             raise BackupError(
                 f"{path} is the backup of another host than the one in {folder}, and was left as "
                 "it is. Give another name, or delete it first."
             )
+        kept = _keep_if_before_damage(path, older, folder) if older else None
         draft.replace(path)
         flush_folder(path.parent)
     except Damaged as problem:
@@ -64,7 +72,7 @@ def make_backup(folder: Path, path: Path) -> tuple[Manifest, Contents]:
     finally:
         with suppress(OSError):
             draft.unlink()
-    return manifest, contents
+    return Made(manifest, contents, kept)
 
 
 def _check_store_exists(folder: Path) -> None:
@@ -78,13 +86,22 @@ def _check_store_exists(folder: Path) -> None:
         raise BackupError(advice) from None
 
 
-def _host_of_older_backup(path: Path) -> str | None:
-    """Return the host's id in the backup at this path, if there is one and it can be read.
+def _keep_if_before_damage(path: Path, older: Manifest, folder: Path) -> Path | None:
+    """Rename a backup that may have what the store has since lost, and return its new path."""
+    rebuilt = last_rebuilt(folder)
+    if rebuilt is None or rebuilt < older.date:
+        return None
+    date = time.strftime("%Y%m%d-%H%M%S", time.localtime(older.date))
+    return path.replace(path.with_stem(f"{path.stem}-before-damage-{date}"))
+
+
+def _older_backup(path: Path) -> Manifest | None:
+    """Return the manifest of the backup at this path, if there is one and it can be read.
 
     Raises `BackupError` if the file there is one that must not be replaced.
     """
     try:
-        return read_manifest(path).host
+        return read_manifest(path)
     except (Missing, Damaged):
         return None
     except NotABackup:

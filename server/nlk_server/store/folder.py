@@ -29,6 +29,12 @@ def dated_folder(folder: Path, word: str) -> Path:
     return Path(tempfile.mkdtemp(prefix=time.strftime(f"{word}-%Y-%m-%d-"), dir=folder))
 
 
+def last_rebuilt(folder: Path) -> float | None:
+    """Return the date at which a damaged database was last set aside, if its copy is still here."""
+    copies = folder.glob(f"damaged-*/{STORE_FILE}")
+    return max((copy.stat().st_mtime for copy in copies), default=None)
+
+
 def keep_copies(folder: Path, names: Iterable[str]) -> Path:
     """Copy damaged files to a new folder beside them, and return it once they are on the disk."""
     copies = dated_folder(folder, "damaged")

@@ -93,6 +93,8 @@ class Salvage:
                 "The host's id is lost, so players get new accounts. "
                 "`nlk admin release NAME` frees their names."
             )
+        if self.lost_games != 0 or self.lost_accounts != 0 or self.host is None:
+            sentences.append("If you have a backup, `nlk admin restore` may bring back more.")
         return " ".join(sentences)
 
 
