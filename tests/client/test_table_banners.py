@@ -49,11 +49,13 @@ async def test_a_pause_is_told_and_stops_the_clock_and_a_move_waits_for_its_end(
         assert bob.shown[-1] == "Ann has paused the table. 10:00 left."
         await trio.sleep(90)
         view = ViewBuilder().build(mover.model)
-        assert (view.banner.timer, view.clock) == ("8:30 left.", "40 s")
+        assert view.banner.timer == "8:30 left."
+        assert (view.clock.milliseconds, view.clock.running) == (40_000, False)
         await ann.type("resume")
         assert bob.shown[-1] == "The pause is over."
         await trio.sleep(10)
-        assert ViewBuilder().build(mover.model).clock == "30 s"
+        clock = ViewBuilder().build(mover.model).clock
+        assert (clock.milliseconds, clock.running) == (30_000, True)
 
         await ann.type("pause")
         moves = len(mover.model.scene.game.events)

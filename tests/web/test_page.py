@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -212,6 +213,19 @@ def covered(page, selector):
             return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
         }).map(element => element.outerHTML.slice(0, 100))""",
     )
+
+
+def test_the_page_counts_a_moves_time_down_by_itself(nlk, visit):
+    host = nlk.host(*ALONE, "--turn-seconds", 3000)
+    ann = visit(host.url).enter("Ann")
+    ann.start()
+    assert ann.moves()
+    clock, seconds = ann.page.locator("#clock"), re.compile(r"^\d{3,4} s$")
+    expect(clock).to_have_text(seconds)
+    host.kill()
+    ann.see("No connection")
+    expect(clock).not_to_have_text(clock.inner_text())
+    expect(clock).to_have_text(seconds)
 
 
 def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):

@@ -15,8 +15,8 @@ from tests.support.script import person
 
 
 def without_feeds(view):
-    """A feed's part depends on what its page was sent before."""
-    return replace(view, log=None, chat=None, previews=None)
+    """These parts depend on what their page was sent before, and when."""
+    return replace(view, log=None, chat=None, previews=None, clock=None)
 
 
 @contextmanager

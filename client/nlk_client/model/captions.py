@@ -32,11 +32,13 @@ def whose_move(scene: Scene, name: str | None) -> str:
     return tr("To move: {name}", name=name)
 
 
+def shows_clock(scene: Scene) -> bool:
+    return scene.deadline is not None and (scene.prompt is not None or scene.waiting is not None)
+
+
 def clock(scene: Scene) -> str:
     """Return the seconds that are left for the move, or "" if no clock is in view."""
-    if scene.seconds_left is None or (scene.prompt is None and scene.waiting is None):
-        return ""
-    return tr("{n} s", n=scene.seconds_left)
+    return tr("{n} s", n=scene.seconds_left) if shows_clock(scene) else ""
 
 
 def coach_call(scene: Scene) -> str:

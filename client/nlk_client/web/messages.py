@@ -167,6 +167,15 @@ class Call(Struct):
     buttons: list[Button]
 
 
+class Clock(Struct):
+    """The time for a move, which the page counts down from when this comes."""
+
+    text: str  # The page puts the seconds in place of "{n}".
+    milliseconds: int
+    running: bool
+    deadline: float  # It makes two equal times in a row differ, so that both are sent.
+
+
 class NumberedLine(Struct, omit_defaults=True):
     """A notice in words. Only a line of chat has a speaker."""
 
@@ -253,7 +262,7 @@ class View(Struct):
     centre: Talon | Bout | Interval
     hand: list[HeldCard] | None
     call: Call | None
-    clock: str
+    clock: Clock | None
     buttons: list[Button]
     log: NewLines
     chat: NewLines

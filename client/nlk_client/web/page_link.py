@@ -21,8 +21,8 @@ from nlk_net.sharing import RateLimit
 
 # The page answers every few seconds, so after this long it has gone.
 SILENCE_SECONDS = 20
-# An update goes out at least this often, even an empty one. It moves clocks and is the heartbeat.
-_TICK_SECONDS = 1
+# An update goes out at least this often, even an empty one, since it is the page's heartbeat.
+_HEARTBEAT_SECONDS = 2
 _TAPS_AT_ONCE = 100
 _TAPS_A_SECOND = 40
 
@@ -53,9 +53,9 @@ async def _send_views(visit: Visit, page: Alarm, socket: WebSocket, ticket: Tick
     token = ticket.token
     # With a new token the page must enter again, as only that can update its cookie.
     while visit.page is page and not visit.ending and ticket.token == token:
-        # The alarm is set first, so that a change during the send can bring it forward.
-        page.set(trio.current_time() + _TICK_SECONDS)
         view = visit.view(builder)
+        # The alarm is set before the send, so that a change meanwhile can bring it forward.
+        page.set(trio.current_time() + (1 if visit.counts_seconds else _HEARTBEAT_SECONDS))
         await _send(socket, changed_parts(shown, view))
         shown = view
         await page.wait()

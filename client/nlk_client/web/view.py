@@ -24,6 +24,7 @@ from nlk_client.web.messages import (
     Bar,
     Call,
     Callout,
+    Clock,
     Flight,
     GameSeat,
     HeldCard,
@@ -61,6 +62,7 @@ class ViewBuilder:
         self._previews = PreviewFeed()
         self._around = _Kept[_AroundTable]()
         self._hand = _Kept[list[HeldCard] | None]()
+        self._clock = _Kept[Clock | None]()
 
     def build(self, model: Model) -> View:
         """Return the view of the table, or of the review if one is open."""
@@ -78,6 +80,10 @@ class ViewBuilder:
         else:
             bar, seats = around.public.lobby_bar, _seen_from(table.seat, around.public.lobby_seats)
             centre = _interval(scene)
+        has_clock = bool(
+            game and not game.ended and not model.board and captions.shows_clock(scene)
+        )
+        clock_inputs = (has_clock, scene.deadline, scene.paused_at, current_language())
         # A watcher's page may be on a television, where others can scan the code.
         invites = watching and not table.playing
         has_lessons = session.lessons is not None
@@ -88,7 +94,7 @@ class ViewBuilder:
             centre=centre,
             hand=self._hand.get(_hand_inputs(scene, game), lambda: _hand(scene, game)),
             call=_call(model, game),
-            clock=captions.clock(scene) if game and not game.ended else "",
+            clock=self._clock.get(clock_inputs, lambda: _clock(scene) if has_clock else None),
             buttons=table_buttons(model, Place.NARROW_TABLE),
             log=self._log.update(model.shown.notices, scene.style),
             chat=self._chat.update(scene.chat_lines, scene.style),
@@ -271,6 +277,13 @@ def _call(model: Model, game: GameState | None) -> Call | None:
     return Call("wait", captions.whose_move(scene, name), [], offered)
 
 
+def _clock(scene: Scene) -> Clock:
+    assert scene.deadline is not None
+    seconds = scene.deadline - (scene.now if scene.paused_at is None else scene.paused_at)
+    running = scene.paused_at is None
+    return Clock(tr("{n} s", n="{n}"), round(1000 * seconds), running, scene.deadline)
+
+
 def _decision(scene: Scene, game: GameState, beside: list[Button]) -> Call:
     assert scene.prompt
     legal = scene.prompt.legal
@@ -305,7 +318,6 @@ def _with_review(view: View, model: Model) -> View:
         centre=_interval(scene) if game.ended else game_centre(game),
         hand=None if scene.panel else _hand(scene, game),
         call=_review_call(scene, game, button(model, "back")),
-        clock="",
         buttons=_review_answers(scene),
         lesson=None,
         travel=_travel(scene, game),

@@ -36,6 +36,13 @@ class Visit:
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
         self._running = trio.move_on_at(trio.current_time() + LINGER_IN_GAME_SECONDS)
 
+    @property
+    def counts_seconds(self) -> bool:
+        """Return whether the view may have words that change with no news, such as a countdown."""
+        scene = self.model.scene
+        waits_for_deal = scene.running is None and scene.deadline is not None
+        return waits_for_deal or scene.banner is not None or self.model.board is not None
+
     async def run(self) -> bool:
         """Run until the visit ends, and return whether the visitor chose to leave.
 

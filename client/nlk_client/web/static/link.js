@@ -1,13 +1,13 @@
 // The connection to the gateway, which comes back by itself.
 //
-// A phone's socket often dies without closing. The gateway sends something every second, so the
-// link treats a few seconds of silence as a lost connection. To come back, it posts to `enter`, where
-// its cookie finds the visit again, and then opens a new socket.
+// A phone's socket often dies without closing. The gateway sends something every two seconds, so
+// the link treats a few seconds of silence as a lost connection. To come back, it posts to `enter`,
+// where its cookie finds the visit again, and then opens a new socket.
 /** @import { Ended, Entry, Failure, Greeting, Outcome, Taken, Tap, View } from "./types.js" */
 import { VERSION, reloadOnce } from "./reload.js";
 
 const VERSION_HEADER = "NLK-Page-Version";
-const SILENCE_MS = 4000;
+const SILENCE_MS = 5000;
 const ANSWER_EVERY_MS = 4000;
 const REQUEST_MS = 12_000;
 const FIRST_RETRY_MS = 100;

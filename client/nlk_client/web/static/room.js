@@ -1,5 +1,6 @@
 // All that is shown at a table. It draws the parts of the view that change, and reports taps.
 /** @import { Button, Callout, Dialog, NewLines, NumberedLine, Tap, View } from "./types.js" */
+import { startClock } from "./clock.js";
 import { drawDialog, tapForForm } from "./dialog.js";
 import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
@@ -167,7 +168,7 @@ export class Room {
     if (changed("words")) this.drawWords();
     if (changed("bar")) this.drawBar();
     if (changed("banner")) this.drawBanner();
-    if (changed("clock")) patch(byId("clock"), view.clock);
+    if ("clock" in parts) startClock(view.clock);
     if (changed("call")) this.drawCall();
     if (changed("buttons")) patch(byId("buttons"), ...view.buttons.map(button));
     if (changed("lesson")) drawCallout(byId("lesson"), view.lesson);

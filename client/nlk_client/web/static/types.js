@@ -184,6 +184,14 @@
  */
 
 /**
+ * @typedef {object} Clock
+ * @property {string} text
+ * @property {number} milliseconds
+ * @property {boolean} running
+ * @property {number} deadline
+ */
+
+/**
  * @typedef {object} NumberedLine
  * @property {number} number
  * @property {string} text
@@ -320,7 +328,7 @@
  * @property {Talon | Bout | Interval} centre
  * @property {Array<HeldCard> | null} hand
  * @property {Call | null} call
- * @property {string} clock
+ * @property {Clock | null} clock
  * @property {Array<Button>} buttons
  * @property {NewLines} log
  * @property {NewLines} chat
