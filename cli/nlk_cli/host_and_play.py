@@ -5,10 +5,12 @@ import trio
 
 from nlk_cli.greeting import join_command
 from nlk_cli.hosting import HostOptions, Running, preparing, serving
+from nlk_cli.output import show_lines
 from nlk_cli.presenting import Presentation
 from nlk_cli.running import terminate_on_hang_up
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_client.folders import games_folder
+from nlk_client.i18n import tr
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_net.protocol.requests import Join
 from nlk_net.sharing import OPERATOR
@@ -58,3 +60,4 @@ def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, p
             # Nobody reads the log file of an evening that went well, so this must be shown.
             for warning in prepared.deployment.store.warnings():
                 click.echo(warning, err=True)
+    show_lines([tr("The host has stopped. The same command brings back its tables and games.")])

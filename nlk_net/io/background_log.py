@@ -36,7 +36,8 @@ class _QueueHandler(logging.Handler):
             return
         # The thread opens its own unbuffered file, because a thread that was stuck in `sys.stdout`
         # would keep Python from exiting.
-        with suppress(OSError), open(path or os.dup(sys.stdout.fileno()), "wb", buffering=0) as out:
+        mode = "ab" if path else "wb"
+        with suppress(OSError), open(path or os.dup(sys.stdout.fileno()), mode, buffering=0) as out:
             while (line := self._lines.get()) is not None:
                 out.write(f"{line}{os.linesep}".encode(encoding, "backslashreplace"))
 
@@ -45,7 +46,7 @@ class _QueueHandler(logging.Handler):
 def background_log(
     logger: str, encoding: str, path: Path | None = None
 ) -> Iterator[Callable[[str], None]]:
-    """Write a logger's records to the standard output, or to the file at `path`.
+    """Write a logger's records to the standard output, or add them to the file at `path`.
 
     Yields a function that adds text to the log without a time in front of it.
     """

@@ -80,9 +80,13 @@ def test_host_play_owns_main_warns_before_it_stops_and_keeps_the_seat(nlk):
     ann.type("quit\n")
     ann.read_until("stops the host")
     ann.type("quit\n")
-    assert ann.wait() == 0
-    assert "Ann joins table main" in (nlk.folder / "d/host.log").read_text("utf-8")
-    nlk.start(*command).read_until("You are back where you were")
+    assert "The same command brings back" in ann.finish()
+    again = nlk.start(*command)
+    again.read_until("You are back where you were")
+    again.type("quit\nquit\n")
+    again.finish()
+    log = (nlk.folder / "d/host.log").read_text("utf-8")
+    assert re.search("Ann joins table main(.*\n)+.*Ann is back", log)
 
 
 def test_whoever_quits_in_a_game_is_told_the_way_back_and_what_stats_lacks(nlk):

@@ -112,7 +112,7 @@ def _ready_label(model: Model) -> str:
     if table.match_loser is not None:
         return tr("New match")
     if game and game.seat is not None and not table.playing:
-        return tr("Rematch")
+        return tr("Next game") if table.match else tr("Rematch")
     return tr("Ready")
 
 

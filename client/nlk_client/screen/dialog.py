@@ -167,7 +167,7 @@ class DialogScreen(ModalScreen[None]):
             with_keys = [f"{key_name(each.key)}: {each.label}" for each in buttons if each.key]
             keys = " · ".join(with_keys)
         else:
-            keys = tr("↓ more · Esc closes")
+            keys = tr("↑ ↓ scroll · Esc closes")
         self._frame.border_subtitle = Text(keys)
 
     def _texts(self) -> list[Text]:
