@@ -12,12 +12,13 @@ from benchmarks.endurance import endurance
 from benchmarks.engine import engine
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
+from benchmarks.page_load import page_load
 from benchmarks.records import records
 from benchmarks.web import VISITORS, web
 from benchmarks.web_nuisances import hints, web_nuisances
 from nlk_client.web.admission import MAX_VISITS
 
-_HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, endurance
+_HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
 BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS)}
 
@@ -28,7 +29,8 @@ parser.add_argument(
     "--beside",
     type=Path,
     metavar="FOLDER",
-    help="for web: also run release ab7dc93, which make installs if this is .venv/release-ab7dc93",
+    help="for web and page_load: also run release ab7dc93, which make installs if this is "
+    ".venv/release-ab7dc93",
 )
 options = parser.parse_args()
 if any(name not in BENCHMARKS for name in options.names):
@@ -39,6 +41,7 @@ if options.beside and not (options.beside / "bin" / "nlk").exists():
     parser.error(f"{options.beside} is no virtual environment with nlk in it.")
 
 BENCHMARKS["web"] = partial(web, options.visitors, options.beside)
+BENCHMARKS["page_load"] = partial(page_load, options.beside)
 for name in options.names or BENCHMARKS:
     BENCHMARKS[name]()
     sys.stdout.flush()
