@@ -10,8 +10,8 @@ from typing import NoReturn
 
 import trio
 
-# This is about one frame of a screen. It is a power of two, so a round's time is never rounded.
-ROUND_SECONDS = 1 / 64
+# This is about two frames of a screen. It is a power of two, so no time of a round is rounded.
+ROUND_SECONDS = 1 / 32
 
 
 class Alarm:

@@ -3,6 +3,7 @@
 Views are never queued. The sender builds the current view whenever it is free to send, and sends
 the parts that differ from the last one. So a slow page misses views, and none pile up.
 A change is sent in the next of the gateway's rounds, so that a burst of them costs one update.
+Only the first change after a tap is sent at once.
 """
 
 from contextlib import suppress

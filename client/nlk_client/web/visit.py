@@ -32,6 +32,7 @@ class Visit:
         # A page is known by its alarm, at which it is sent the current view.
         self.page: Alarm | None = None
         self._last_tap = 0  # Each page numbers its own taps.
+        self._awaits_answer = False  # The next change is likely the host's answer to a tap.
         self._wanted: Join | None = None
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
         self._running = trio.move_on_at(trio.current_time() + LINGER_IN_GAME_SECONDS)
@@ -104,13 +105,17 @@ class Visit:
             command = Command("present")  # The tap was meant for an earlier decision.
         with self.session.translator.in_use():
             perform(self.model, command)
+        self._awaits_answer = True
 
     def redraw(self) -> None:
         if self._wanted and self.model.scene.table:
             if not self.model.in_own_game:
                 self.model.join(self._wanted)
             self._wanted = None
-        if self.page:
+        if self.page and self._awaits_answer:
+            self._awaits_answer = False
+            self.page.ring()
+        elif self.page:
             self.page.set(trio.current_time())
         elif self._unseen_since is not None:
             linger = LINGER_IN_GAME_SECONDS if self.model.in_own_game else LINGER_SECONDS
