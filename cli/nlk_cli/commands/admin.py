@@ -10,7 +10,7 @@ from nlk_cli.running import run
 from nlk_cli.status.report import HostReport, from_rows
 from nlk_client.connection.address import Address
 from nlk_client.connection.handshake import fetch_pages
-from nlk_client.errors import ClientError, PasswordNeeded
+from nlk_client.errors import ClientError, Garbled, PasswordNeeded
 from nlk_client.folders import host_folder
 from nlk_net.io.files import FileProblem, Missing, Unreadable
 from nlk_net.io.secret_file import stored_gateway_key
@@ -161,6 +161,8 @@ def _ask_host(folder: Path, action: str, target: str = "") -> list[tuple[str, ..
 def _explain(error: ClientError, action: str, folder: Path, address: Address) -> str:
     if error.code == Code.BAD_MESSAGE and action == "status":
         return "The host runs an older nlk, which has no status. Restart it with this one."
+    if isinstance(error, Garbled):
+        return str(error)
     # A host that was killed leaves its admin.json, and another host may have taken its port since.
     if not error.code or isinstance(error, PasswordNeeded):
         return (
