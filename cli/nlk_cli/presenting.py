@@ -76,17 +76,19 @@ class Presentation:
                 table = session.state.table
                 if table and table.standings and not config.guided:
                     show_lines(table_standings(table, output_style()))
-            show_lines(_way_back(session))
+            if _can_take_seat_back(session):
+                advice = tr(
+                    "A bot plays your seat. Join again before the game ends to take it back."
+                )
+                show_lines([advice])
 
 
-def _way_back(session: Session) -> list[str]:
-    """Return what to tell somebody who has left while they still hold cards."""
+def _can_take_seat_back(session: Session) -> bool:
+    """Return whether the player has left, while holding cards, a game that goes on."""
     game, config = session.state.game, session.config
     if config.alone or config.hosting or game is None or game.seat is None:
-        return []
-    if game.ended or game.seat in game.out:
-        return []
-    return [tr("A bot plays your seat. Join again before the game ends to take it back.")]
+        return False
+    return not game.ended and game.seat not in game.out
 
 
 def coach_on_screen(work: CoachWork, pace: float) -> str:

@@ -17,15 +17,15 @@ _READ_BYTES = 64 * 1024
 class LeanStream(trio.abc.HalfCloseableStream):
     def __init__(self, stream: trio.SocketStream) -> None:
         """Take over the stream's socket, with its options."""
-        self._socket = socket.socket(fileno=stream.socket.detach())
-        self._socket.setblocking(False)
+        self.socket = socket.socket(fileno=stream.socket.detach())
+        self.socket.setblocking(False)
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes:
         while True:
             self._check_open()
-            await trio.lowlevel.wait_readable(self._socket)
+            await trio.lowlevel.wait_readable(self.socket)
             try:
-                return self._socket.recv(max_bytes or _READ_BYTES)
+                return self.socket.recv(max_bytes or _READ_BYTES)
             except BlockingIOError:
                 continue
             except OSError as error:
@@ -38,28 +38,28 @@ class LeanStream(trio.abc.HalfCloseableStream):
 
     async def wait_send_all_might_not_block(self) -> None:
         self._check_open()
-        await trio.lowlevel.wait_writable(self._socket)
+        await trio.lowlevel.wait_writable(self.socket)
 
     async def send_eof(self) -> None:
         with suppress(OSError):  # The next read tells of a broken connection.
-            self._socket.shutdown(socket.SHUT_WR)
+            self.socket.shutdown(socket.SHUT_WR)
         await trio.lowlevel.checkpoint()
 
     async def aclose(self) -> None:
-        if self._socket.fileno() != -1:
-            trio.lowlevel.notify_closing(self._socket)
-            self._socket.close()
+        if self.socket.fileno() != -1:
+            trio.lowlevel.notify_closing(self.socket)
+            self.socket.close()
         await trio.lowlevel.checkpoint()
 
     def _send_some(self, data: bytes | bytearray | memoryview) -> int:
         self._check_open()
         try:
-            return self._socket.send(data)
+            return self.socket.send(data)
         except BlockingIOError:
             return 0
         except OSError as error:
             raise trio.BrokenResourceError from error
 
     def _check_open(self) -> None:
-        if self._socket.fileno() == -1:
+        if self.socket.fileno() == -1:
             raise trio.ClosedResourceError

@@ -45,7 +45,7 @@ def test_games_at_full_speed_survive_kill_9(nlk):
         host.wait()
         (nlk.folder / f"killed-after-{game}").touch()
         host = nlk.host("--players", 4, "--bots", 1, port=host.port)
-        host.read_until("The evening goes on: 3")
+        host.read_until("The evening goes on.*: 3 players")
     for bot in bots:
         output = bot.finish()
         assert "of 8." in output

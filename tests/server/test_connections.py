@@ -259,7 +259,7 @@ async def test_a_live_client_that_does_not_read_is_not_taken_for_dead(monkeypatc
 async def test_a_client_that_acknowledges_nothing_for_long_is_dropped(monkeypatch):
     monkeypatch.setattr(connection, "DEAD_LINK_SECONDS", TIMEOUT)
     async with over_tcp() as (host, ann, link):
-        lose_all_packets(ann.stream)
+        lose_all_packets(ann.stream.socket)
         link.send(b"x")
         await until_tried_twice(link, RETRANSMITS)
         assert not link.is_dead()
