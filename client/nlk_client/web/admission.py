@@ -18,7 +18,7 @@ from nlk_client.errors import ClientError, Unreachable
 from nlk_net.protocol.errors import Code
 from nlk_net.sharing import LOOPBACK, RateLimits
 
-MAX_VISITS = 1000
+MAX_VISITS = 500  # With so many playing on one core, a tap's p99 was measured under 100 ms.
 MAX_VISITS_PER_ADDRESS = 64
 WITH_RESERVE = 2  # With its reserve, a limit is this many times as large.
 
