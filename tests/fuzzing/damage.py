@@ -158,8 +158,10 @@ def trial(seed, samples, folder):
         counts["starts that advised --fresh"] += 1
         before_fresh = contents(folder)
         state, said = start(folder, fresh=True)
-        assert start(folder)[1] == "", "the new store is not sound"
         assert_kept(before_fresh, folder)
+        for copies in folder.glob("damaged-*"):  # The host warns for as long as they are there.
+            shutil.rmtree(copies)
+        assert start(folder)[1] == "", "the new store is not sound"
         check_accounts(state, sample.state, said, was_cut=most_lost >= GAMES)
     elif said:
         counts["starts that reported a loss in the logs"] += 1

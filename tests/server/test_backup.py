@@ -334,6 +334,7 @@ def test_a_backup_from_before_damage_is_kept_beside_the_new_one(old, backup):
     with locked_store(old) as store:
         copies = store.set_aside()
         assert "nlk admin restore" in store.notes[-1]
+        assert "rebuilt" in store.status().trouble
     # A file's date can be coarser than the backup's.
     os.utime(copies / STORE_FILE, (time.time(), time.time()))
     assert make_backup(old, backup).older_kept_as.read_bytes() == sound

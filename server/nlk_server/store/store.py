@@ -35,6 +35,7 @@ from nlk_server.store.folder import (
     WAL_FILE,
     dated_folder,
     keep_copies,
+    last_rebuilt,
     store_files,
 )
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
@@ -311,6 +312,12 @@ class Store:
             return (
                 "The change logs were damaged at the start, and some changes were lost. To end "
                 f"this warning, move or delete their copies in {self._damaged_logs}"
+            )
+        if last_rebuilt(self.folder) is not None:
+            return (
+                "The database was damaged, and was rebuilt from what could be read. Check the "
+                "standings, and restore a backup if accounts are missing. To end this warning, "
+                f"move or delete the folders damaged-* in {self.folder}"
             )
         return None
 
