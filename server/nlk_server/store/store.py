@@ -316,7 +316,7 @@ class Store:
         if last_rebuilt(self.folder) is not None:
             return (
                 "The database was damaged, and was rebuilt from what could be read. Check the "
-                "standings, and restore a backup if accounts are missing. To end this warning, "
+                "standings, and restore a backup if somebody is missing. To end this warning, "
                 f"move or delete the folders damaged-* in {self.folder}"
             )
         return None
