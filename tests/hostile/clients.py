@@ -17,6 +17,7 @@ from textual.events import Key
 from trio.testing import MockClock
 
 from nlk_cli import main, presenting, running
+from nlk_cli.commands import admin as admin_command
 from nlk_client import Address, ClientError, run_bot
 from nlk_client.errors import ungrouped
 from nlk_client.folders import data_folder
@@ -57,6 +58,7 @@ def run_against(host, client, random):
     replaced = [
         (Address, "open", lambda _address: host.open()),
         (running, "run", run_on_mock_clock),
+        (admin_command, "run", run_on_mock_clock),
         (trio, "run", trio_run),
         (trio.lowlevel, "start_guest_run", partial(trio.lowlevel.start_guest_run, clock=clock)),
         (trio.to_thread, "run_sync", without_thread),
