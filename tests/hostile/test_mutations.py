@@ -1,5 +1,8 @@
 """A few seeds of `trial.py` for every client, and bugs that it must notice."""
 
+import sys
+import tracemalloc
+
 import pytest
 
 from nlk_client.session import playback
@@ -9,7 +12,7 @@ from nlk_net.protocol.decoding import REPLY_TYPES
 from tests.hostile.clients import CLIENTS, COMMANDS
 from tests.hostile.mutations import MUTATIONS
 from tests.hostile.recording import recording
-from tests.hostile.trial import trial, warm_up
+from tests.hostile.trial import interned_table_bytes, trial, warm_up
 
 
 def test_the_recording_has_every_type_of_message():
@@ -64,6 +67,20 @@ def test_it_notices_a_prompt_that_is_not_checked(monkeypatch):
     monkeypatch.setattr(Referee, "allows", lambda *_: True)
     with pytest.raises(Exception, match="crashed"):
         try_seeds("run_bot", "value", "turn")
+
+
+def test_a_new_table_of_interned_strings_is_not_taken_for_the_clients_memory():
+    tracemalloc.start()
+    try:
+        assert interned_table_bytes() == 0
+        for number in range(3_000_000):
+            before, _ = tracemalloc.get_traced_memory()
+            sys.intern(f"made up {number}")
+            if tracemalloc.get_traced_memory()[0] > before + 500_000:
+                break
+        assert interned_table_bytes() > 500_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_it_notices_a_queue_that_has_no_bound(monkeypatch):

@@ -102,6 +102,7 @@ def trial(client, seed, *, only=None, victim=None):
 def meet(client, messages, answers, random=None):
     """Run a client against a host that says this, and check that it comes to no harm."""
     host, terminal = _host_for(client, messages, answers), Terminal()
+    most_held, most_taken = _memory_bounds(client)
     with (
         tempfile.TemporaryDirectory() as home,
         patch.dict(os.environ, NLK_HOME=home, LANGUAGE="en"),
@@ -111,18 +112,33 @@ def meet(client, messages, answers, random=None):
         try:
             error = run_against(host, client, random or Random(0))
             _, peak = tracemalloc.get_traced_memory()
+            held = host.most_memory_held
+            # The other bounds are far above the table's size, and looking for it is slow there.
+            if most_held == PLAYER_MEMORY[0] and held > MIB:
+                held -= interned_table_bytes()
         finally:
             tracemalloc.stop()
             Translator("en").use()
         saved = [record.decode(path.read_bytes()) for path in Path(home).rglob("*.jsonl")]
     controls = terminal.controls | controls_in(error)
     assert not controls, f"Control characters reached the terminal: {controls}"
-    most_held, most_taken = _memory_bounds(client)
-    assert host.most_memory_held < most_held, f"Memory grew to {host.most_memory_held:,} bytes."
+    assert held < most_held, f"Memory grew to {held:,} bytes."
     assert peak < most_taken, f"Memory grew to {peak:,} bytes for a moment."
     for game in saved:
         _check_saved(game)
-    return Outcome(error, "".join(terminal.last_texts), len(saved), host.most_memory_held)
+    return Outcome(error, "".join(terminal.last_texts), len(saved), held)
+
+
+def interned_table_bytes():
+    """Return the size of Python's table of interned strings, if it was made anew while tracing.
+
+    Any new path or name can set that off. The table takes megabytes, and its size depends on all
+    that the process has run before. It is a single block, which is known by its exact size.
+    """
+    slot_counts = [2**power for power in range(16, 23)]
+    table_sizes = {32 + 4 * slots + 16 * (2 * slots // 3) for slots in slot_counts}
+    sizes = {trace.size for trace in tracemalloc.take_snapshot().traces}
+    return max(sizes & table_sizes, default=0)
 
 
 class Outcome(NamedTuple):
