@@ -30,6 +30,7 @@ from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
 from tests.support.games import HASTY
+from tests.support.gateway import play_first_moves
 from tests.support.processes import TIMEOUT
 
 BYSTANDER = "Bystander"
@@ -229,14 +230,7 @@ class Fuzzer:
                         await page.until(lambda _: False)
 
     async def play_on_into_review(self, page):
-        while page.moves:
-            move = page.moves[0]
-            await page.tap("move", move["move"], turn=move["turn"])
-            await page.until(
-                lambda _, turn=move["turn"]: (
-                    "review" in page.actions or any(m["turn"] > turn for m in page.moves)
-                )
-            )
+        await play_first_moves(page)
         if "review" in page.actions:
             await page.tap("review")
             await page.until(lambda view: view["panel"])

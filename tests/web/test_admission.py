@@ -10,11 +10,12 @@ from nlk_client.connection.handshake import accepts_key
 from nlk_client.web import admission, connection_limits, page_link, server, visit
 from nlk_client.web.app import Site
 from nlk_client.web.cookie import CookieCodec, new_identity
-from nlk_client.web.serving import GatewayConfig, serve
+from nlk_client.web.serving import serve
 from nlk_client.web.shares import Shares
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings
+from tests.support.gateway import config_with_no_host
 from tests.support.peer import peer
 from tests.support.processes import TIMEOUT
 
@@ -267,17 +268,7 @@ async def test_a_player_finds_their_seat_at_another_port_of_the_machine():
 
 
 async def test_gateways_that_share_a_secret_name_their_cookies_apart(nursery):
-    config = GatewayConfig(
-        host="127.0.0.1:1",  # Nobody enters, so it never connects.
-        key=None,
-        secret=b"secret",
-        bind="127.0.0.1",
-        port=0,
-        url=None,
-        proxies=frozenset(),
-        tls_cert="",
-        tls_key="",
-    )
+    config = config_with_no_host()
     started, cookies = [], {}
     for _ in range(2):
         nursery.start_soon(serve, config, started.append)

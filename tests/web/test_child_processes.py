@@ -15,11 +15,11 @@ from benchmarks.visitor import Visitor
 from nlk_client.web import page_link, server
 from nlk_client.web.app import Site
 from nlk_client.web.child import child_gateway
-from nlk_client.web.serving import GatewayConfig
 from nlk_net.io.listeners import listening
 from nlk_net.io.processes import asynchronous
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
+from tests.support.gateway import config_with_no_host, play_first_moves
 from tests.support.processes import TIMEOUT
 from tests.support.trees import freeze, run_clock_until, running_module, wait_for_end
 
@@ -34,17 +34,7 @@ def kill(pid):
 
 @pytest.mark.parametrize(("harm", "said"), [(kill, "started again"), (freeze, "said nothing")])
 async def test_a_failed_gateway_is_replaced_on_the_same_port(harm, said, mock_clock, caplog):
-    config = GatewayConfig(
-        host="127.0.0.1:1",  # Nobody enters, so it never connects.
-        key=None,
-        secret=b"secret",
-        bind="127.0.0.1",
-        port=0,
-        url=None,
-        proxies=frozenset(),
-        tls_cert="",
-        tls_key="",
-    )
+    config = config_with_no_host()
     async with child_gateway(config, logging.getLogger(__name__)) as (url,):
         first = gateways()
         harm(first[-1])
@@ -79,14 +69,7 @@ async def test_a_visit_outlasts_a_hint_and_a_review_whose_searches_fail(monkeypa
                 await page.until(lambda _: page.moves)
                 await page.tap("hint")
                 await page.until(told("Hint: "))
-                while page.moves:
-                    move = page.moves[0]
-                    await page.tap("move", move["move"], turn=move["turn"])
-                    await page.until(
-                        lambda _, turn=move["turn"]: (
-                            "review" in page.actions or any(m["turn"] > turn for m in page.moves)
-                        )
-                    )
+                await play_first_moves(page)
                 await page.tap("review")
                 await page.until(told("The search failed."))
                 await page.tap("ready")
