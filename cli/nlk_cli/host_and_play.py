@@ -60,4 +60,5 @@ def host_and_play(options: HostOptions, *, name: str, pace: float, bell: bool, p
             # Nobody reads the log file of an evening that went well, so this must be shown.
             for warning in prepared.deployment.store.warnings():
                 click.echo(warning, err=True)
-    show_lines([tr("The host has stopped. The same command brings back its tables and games.")])
+    if not options.deploy.fresh:  # With --fresh, the same command would begin a new evening.
+        show_lines([tr("The host has stopped. The same command brings back its tables and games.")])
