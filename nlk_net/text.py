@@ -1,4 +1,4 @@
-"""Text that people type: names, chat and seconds."""
+"""Text that people type, such as names, chat and seconds; and counts in English reports."""
 
 import json
 import re
@@ -86,3 +86,10 @@ def read_seconds(text: str, most: float) -> float | None:
 def says_bot(name: str) -> bool:
     """Return whether a name ends in "bot", perhaps before a number, as "Membot 2" does."""
     return name.rstrip(" 0123456789").casefold().endswith("bot")
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a text such as "1 game" or "1,000 games"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"

@@ -11,12 +11,12 @@ from nlk_cli.running import terminate_on_hang_up
 from nlk_cli.times import date_and_time, duration
 from nlk_net.io.certificate import OWN_FILE
 from nlk_net.io.secret_file import GATEWAY_FILE
+from nlk_net.text import counted
 from nlk_server.backup.archive import Manifest
 from nlk_server.backup.checking import BackupError
 from nlk_server.backup.making import make_backup
 from nlk_server.backup.restoring import restore_backup
 from nlk_server.store.copies import Contents
-from nlk_server.store.wording import count_of
 
 _NOT_HELD = (
     "It does not hold the host's options, its password, the files of --tls-cert and --tls-key, "
@@ -55,16 +55,16 @@ def restore(file: Path, folder: Path) -> None:
     click.echo(_NOT_HELD)
     click.echo("The coming deals have new secrets.")
     if restored.games_called_off:
-        games = count_of(restored.games_called_off, "game")
+        games = counted(restored.games_called_off, "game")
         click.echo(f"Called off {games} in phase one, since players may have seen the talon.")
     click.echo("Start the host on that folder, with the options that it had before.")
 
 
 def _what_it_holds(manifest: Manifest, contents: Contents) -> str:
     parts = [
-        count_of(contents.accounts, "account"),
-        count_of(contents.finished_games, "finished game"),
-        count_of(contents.bans, "ban"),
+        counted(contents.accounts, "account"),
+        counted(contents.finished_games, "finished game"),
+        counted(contents.bans, "ban"),
         "the players and their tables",
     ]
     if GATEWAY_FILE in manifest.files:

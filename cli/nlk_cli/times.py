@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from nlk_server.store.wording import count_of
+from nlk_net.text import counted
 
 
 def duration(seconds: float) -> str:
@@ -11,12 +11,12 @@ def duration(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
     if days:
-        return f"{count_of(days, 'day')} {count_of(hours, 'hour')}"
+        return f"{counted(days, 'day')} {counted(hours, 'hour')}"
     if hours:
-        return f"{count_of(hours, 'hour')} {count_of(minutes, 'minute')}"
+        return f"{counted(hours, 'hour')} {counted(minutes, 'minute')}"
     if minutes:
-        return f"{count_of(minutes, 'minute')} {count_of(seconds, 'second')}"
-    return count_of(seconds, "second")
+        return f"{counted(minutes, 'minute')} {counted(seconds, 'second')}"
+    return counted(seconds, "second")
 
 
 def date_and_time(unix_time: float) -> str:

@@ -1,17 +1,10 @@
-"""Counts and columns for the lab's printed reports."""
+"""Columns for the lab's printed reports."""
 
 from collections.abc import Sequence
 
 from nlk_client.text.style import pad, width
 
 _NAME_COLUMN = 1
-
-
-def counted(number: int, noun: str) -> str:
-    """Return a text such as "1 game" or "1,000 games"."""
-    if number == 1:
-        return f"1 {noun}"
-    return f"{number:,} {noun}s"
 
 
 def align_columns(rows: Sequence[Sequence[str]]) -> list[str]:

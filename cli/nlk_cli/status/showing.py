@@ -11,7 +11,7 @@ from nlk_cli.status.children import ChildProcess, child_processes
 from nlk_cli.status.report import HostReport
 from nlk_cli.times import date_and_time, duration
 from nlk_net.io.files import MIB
-from nlk_server.store.wording import count_of
+from nlk_net.text import counted
 
 
 def show_status(report: HostReport, *, as_json: bool) -> None:
@@ -78,7 +78,7 @@ def _rows(report: HostReport, children: list[ChildProcess]) -> list[tuple[str, s
         ("Host", f"nlk {report.version}, process {report.pid}"),
         ("Uptime", duration(report.uptime_seconds)),
         ("Players", f"{report.players:,} connected, {report.players_away:,} away"),
-        ("Tables", f"{report.tables:,}, with {count_of(report.running_games, 'running game')}"),
+        ("Tables", f"{report.tables:,}, with {counted(report.running_games, 'running game')}"),
         ("Store", f"{report.store_bytes / MIB:,.1f} MiB"),
         ("Finished games", f"{report.finished_games:,} kept, {report.dropped_games:,} dropped"),
         ("Last checkpoint", f"{date_and_time(report.checkpoint_date)}, {checkpoint_age} ago"),
@@ -96,5 +96,5 @@ def _child_text(child: ChildProcess) -> str:
     if child.memory_bytes:
         parts.append(f"{child.memory_bytes / MIB:,.0f} MiB")
     if child.restarts is not None:
-        parts.append(count_of(child.restarts, "restart"))
+        parts.append(counted(child.restarts, "restart"))
     return ", ".join(parts)

@@ -1,8 +1,8 @@
 """The arena's results in words."""
 
 from nlk_lab.arena.tally import ArenaSummary, BotStatistics, Difference, PooledCopies
-from nlk_lab.formatting import align_columns, counted
-from nlk_net.text import harmless
+from nlk_lab.formatting import align_columns
+from nlk_net.text import counted, harmless
 
 
 def report_lines(summary: ArenaSummary) -> list[str]:

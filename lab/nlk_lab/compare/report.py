@@ -1,8 +1,8 @@
 """A comparison's results in words."""
 
 from nlk_lab.compare.run import ComparedBot, ComparisonSummary
-from nlk_lab.formatting import align_columns, counted
-from nlk_net.text import harmless
+from nlk_lab.formatting import align_columns
+from nlk_net.text import counted, harmless
 
 
 def report_lines(summary: ComparisonSummary) -> list[str]:

@@ -3,9 +3,9 @@
 import csv
 import io
 
-from nlk_lab.formatting import align_columns, counted
+from nlk_lab.formatting import align_columns
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
-from nlk_net.text import harmless
+from nlk_net.text import counted, harmless
 
 COLUMNS = ("Rating", "95% interval", "Games", "Lost", "Forfeits")
 _CSV_COLUMNS = ("name", "rating", "low", "high", "games", "losses", "forfeits", "disqualified")

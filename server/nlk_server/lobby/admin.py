@@ -22,7 +22,7 @@ from nlk_server.lobby.roster import Roster
 from nlk_server.table import management
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player
-from nlk_server.table.table import Table
+from nlk_server.table.table import Table, still_kicked
 
 log = logging.getLogger(__name__)
 
@@ -60,9 +60,7 @@ class Admin:
 
     def check_kick(self, player: Player, table: str, now: float) -> None:
         if self.kicks.blocks(table, player, now):
-            raise Refusal(
-                Code.KICKED, "You were removed from this table. Join another, or try later."
-            )
+            raise still_kicked()
 
     def serve(self, link: Link, request: requests.Admin, now: float) -> Listing:
         """Return a page of a list, or one row that says what was done. Raises `Refusal`."""

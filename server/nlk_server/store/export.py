@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 
 from nlk_net.game import record
+from nlk_net.text import counted
 from nlk_server.store.errors import BAD_DATA, StoreError, Unreadable, explaining
 from nlk_server.store.folder import STORE_FILE
 from nlk_server.store.records import ResultRecord
 from nlk_server.store.salvage import salvage
 from nlk_server.store.snapshot import copy_what_is_there
-from nlk_server.store.wording import count_of
 from nlk_server.table.deal import Deal
 
 
@@ -39,7 +39,7 @@ def finished_games(folder: Path) -> Iterator[tuple[str, bytes]]:
             continue
         yield game
     if broken:
-        problems.append(f"{count_of(broken, 'damaged game')} could not be replayed.")
+        problems.append(f"{counted(broken, 'damaged game')} could not be replayed.")
     if problems:
         raise Incomplete(" ".join(problems))
 

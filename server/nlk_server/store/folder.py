@@ -24,6 +24,12 @@ def store_files(folder: Path) -> list[Path]:
     return [folder / name for name in names]
 
 
+def remove_logs(folder: Path) -> None:
+    """Delete the change logs and their mark, once the database holds all that they do."""
+    for name in (*LOG_FILES, MARK_FILE):
+        (folder / name).unlink(missing_ok=True)
+
+
 def dated_folder(folder: Path, word: str) -> Path:
     """Make a new folder in this one, whose name begins with the word and today's date."""
     return Path(tempfile.mkdtemp(prefix=time.strftime(f"{word}-%Y-%m-%d-"), dir=folder))

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
+from nlk_net.text import counted
 from nlk_server.store import database
 from nlk_server.store.change_log import Changes, Commit, Logs
 from nlk_server.store.records import ResultRecord
-from nlk_server.store.wording import count_of
 
 _LASTING_KINDS = ("host", "accounts")
 
@@ -32,7 +32,7 @@ class Recovery:
         """Return a sentence on what the logs have lost, or None if they are whole."""
         if self.missing:
             return (
-                f"The change logs are damaged: {count_of(self.missing, 'change')} cannot be read, "
+                f"The change logs are damaged: {counted(self.missing, 'change')} cannot be read, "
                 "and any game that ended in one is lost."
             )
         if self.torn:

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import msgspec
 
+from nlk_net.text import counted
 from nlk_server.lobby.accounts import KEY, LEVEL, Account
 from nlk_server.store import database
 from nlk_server.store.change_log import Changes, Logs, read_logs
 from nlk_server.store.checksums import checksum
-from nlk_server.store.folder import JOURNAL_FILE, LOG_FILES, MARK_FILE, STORE_FILE, WAL_FILE
+from nlk_server.store.folder import JOURNAL_FILE, STORE_FILE, WAL_FILE, remove_logs
 from nlk_server.store.pages import read_rows
 from nlk_server.store.records import Checkpoint, HostRecord, ResultRecord
 from nlk_server.store.recovery import commits_after, missing_after
-from nlk_server.store.wording import count_of
 from nlk_server.table.player import GUEST
 
 _KINDS = ("results", "accounts", "host", "checkpoint")
@@ -70,7 +70,7 @@ class Salvage:
         if self.lost_games is None:
             report = "It is not known how many finished games are lost."
         elif self.lost_games:
-            report = f"{count_of(self.lost_games, 'finished game')} could not be read."
+            report = f"{counted(self.lost_games, 'finished game')} could not be read."
         else:
             report = "No finished game is missing from the database."
         if self.logs_lost_something:
@@ -79,13 +79,13 @@ class Salvage:
 
     def report(self) -> str:
         """Return sentences on all that was saved and lost."""
-        accounts = count_of(len(self.accounts), "account")
-        games = count_of(len(self.results), "finished game")
+        accounts = counted(len(self.accounts), "account")
+        games = counted(len(self.results), "finished game")
         sentences = [f"{accounts} and {games} were saved.", self.games_report()]
         if self.lost_accounts is None:
             sentences.append("Some accounts may be lost.")
         elif self.lost_accounts:
-            sentences.append(f"Up to {count_of(self.lost_accounts, 'account')} could not be read.")
+            sentences.append(f"Up to {counted(self.lost_accounts, 'account')} could not be read.")
         if self.host is None:
             sentences.append("The bans are lost.")
         if self.host_id is None and self.accounts:
@@ -127,8 +127,7 @@ def rebuild(folder: Path, saved: Salvage, date: float) -> None:
         database.write(db, changes)
         for name in (JOURNAL_FILE, WAL_FILE):  # SQLite would apply them to the new file.
             (folder / name).unlink(missing_ok=True)
-    for name in (*LOG_FILES, MARK_FILE):
-        (folder / name).unlink(missing_ok=True)
+    remove_logs(folder)
 
 
 def _add_database(saved: Salvage, path: Path) -> None:

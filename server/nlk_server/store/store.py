@@ -22,6 +22,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
+from nlk_net.text import counted
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import STORE_MIB
 from nlk_server.store import database
@@ -36,12 +37,12 @@ from nlk_server.store.folder import (
     dated_folder,
     keep_copies,
     last_rebuilt,
+    remove_logs,
     store_files,
 )
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
 from nlk_server.store.recovery import Recovery, recover
 from nlk_server.store.salvage import rebuild, salvage
-from nlk_server.store.wording import count_of
 
 log = logging.getLogger(__name__)
 
@@ -152,8 +153,7 @@ class Store:
         if self._db:
             self._db.close()
         if merged:
-            for name in (*LOG_FILES, MARK_FILE):
-                (self.folder / name).unlink(missing_ok=True)
+            remove_logs(self.folder)
 
     def _move_evening(self) -> Path:
         with explaining(self.folder), closing(database.connect(self._path)) as db:
@@ -161,8 +161,7 @@ class Store:
             self._keep_damaged_logs(recover(db, read_logs(self.folder)))
             database.read(db)  # Without checksums, an older format shows its damage only here.
             db.commit()
-            for name in (*LOG_FILES, MARK_FILE):
-                (self.folder / name).unlink(missing_ok=True)
+            remove_logs(self.folder)
             old = dated_folder(self.folder, "old")
             database.move_evening(db, old / STORE_FILE)
         return old
@@ -393,7 +392,7 @@ class Store:
         self._dropped_games = database.read_checkpoint(self._db).dropped_games
         if self._dropped_games == before:
             return None
-        games = count_of(self._dropped_games - before, "finished game")
+        games = counted(self._dropped_games - before, "finished game")
         return (
             f"The store is full, and has dropped {games}, which makes {self._dropped_games:,} in "
             "all. --store-mib gives it more room."

@@ -112,9 +112,7 @@ class Table:
         Raises `Refusal` if the player may not join, or there is no room.
         """
         if self.ownership.kicked.blocks(player, now):
-            raise Refusal(
-                Code.KICKED, "You were removed from this table. Join another, or try later."
-            )
+            raise still_kicked()
         self._admit(player, watch=watch, wait=wait)
         self._note_arrival(player, now)
         last = self.deals.last
@@ -601,6 +599,10 @@ class Table:
             if self.deal is None or record.held_move not in self.deal.game.legal_moves:
                 raise ValueError("a move that waits is not legal")
             self.held_move = record.held_move
+
+
+def still_kicked() -> Refusal:
+    return Refusal(Code.KICKED, "You were removed from this table. Join another, or try later.")
 
 
 def stale_turn() -> Refusal:
