@@ -21,6 +21,8 @@ MAX_INTEGER = 2**31 - 1
 
 MAX_CHAT = 500
 MAX_RECENT_CHAT = 20  # The chat is measured in lines.
+# A line of chat that is exactly one of these is a reaction.
+REACTIONS = ("👏", "😂", "😮", "😭", "😈", "🤔")
 MAX_MATCH = 99
 MAX_PAUSE_SECONDS = 30 * 60
 USUAL_PAUSE_SECONDS = 5 * 60

@@ -9,7 +9,7 @@ from nlk_net.game.events import Dealt, Event
 from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Challenge", "ChatLine", "Error", "Events", "GameResult", "Left", "Listing", "Pong",
+    "Challenge", "ChatLine", "Error", "Events", "GameResult", "Kicked", "Left", "Listing", "Pong",
     "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo", "Standing", "Standings",
     "TableInfo", "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
@@ -66,6 +66,11 @@ class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
     uncertainty: int | None = None
 
 
+class Kicked(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    by: str | None = None  # It is None if the host's operator removed them.
+
+
 class TableInfo(Message, tag="table"):
     table: str
     players: tuple[SeatInfo, ...]
@@ -92,6 +97,10 @@ class TableInfo(Message, tag="table"):
     paused_by: str | None = None
     pause_ends_in: int | None = None
     awaited: tuple[str, ...] = ()
+    solo: bool = False
+    kicked: tuple[Kicked, ...] = ()
+    at_door: tuple[str, ...] = ()
+    speakers: tuple[str, ...] = ()
 
 
 class Left(Message):
@@ -108,6 +117,7 @@ class Events(Message):
     n: int | None = None
     seat: int | None = None  # Only a replay has it, since other events are the same for everybody.
     replay_end: bool = False
+    stood_in: int | None = None  # From this event on, the host made all of that seat's moves.
 
 
 class PresentView(Message, tag="view"):
@@ -170,11 +180,13 @@ class TableSummary(msgspec.Struct, omit_defaults=True):
     playing: bool
     rules: dict[str, Any]
     size: int | None = None
+    ready: int = 0
 
 
 class Tables(Message):
     tables: tuple[TableSummary, ...]
     total: int
+    ladder: bool = False
 
 
 class Standings(Message):

@@ -89,6 +89,9 @@ def _check_sizes(reply: Reply) -> None:
         case TableInfo():
             _check_seats(max(reply.size or 0, len(reply.players)))
             names = [reply.table, *reply.queue, *reply.muted, *reply.awaited]
+            names += [*reply.at_door, *reply.speakers]
+            for kicked in reply.kicked:
+                names += [kicked.name, kicked.by or ""]
             names += [player.name for player in reply.players]
             names += [standing.name for standing in reply.standings]
         case Tables(tables):

@@ -16,9 +16,9 @@ from nlk_net.protocol.limits import (
 )
 
 __all__ = [
-    "AddBot", "Admin", "Back", "Chat", "Configure", "Forward", "GetStandings", "GetView", "Hello",
-    "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Pause", "Ping",
-    "Prove", "Ready", "RemoveBot", "Request", "Start", "Unpause", "Unready",
+    "AddBot", "Admin", "Admit", "Back", "Chat", "Configure", "Forward", "GetStandings", "GetView",
+    "Hello", "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Pause",
+    "Ping", "Prove", "Ready", "RemoveBot", "Request", "Start", "Unpause", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -62,6 +62,7 @@ class Join(Message):
     rules: dict[str, Any] | None = None
     wait: bool = False
     match: Match | None = None
+    solo: bool = False
 
 
 class Leave(Message):
@@ -93,6 +94,10 @@ class Hints(Message):
 
 
 class Kick(Message):
+    name: Short
+
+
+class Admit(Message):
     name: Short
 
 
@@ -141,6 +146,7 @@ class GetView(Message):
 class ListTables(Message):
     offset: Offset = 0
     password: str | None = None
+    table: str | None = None
 
 
 class GetStandings(Message):
@@ -161,7 +167,7 @@ class Ping(Message):
     pass
 
 
-OwnerRequest: TypeAlias = Lock | Hints | Kick | Mute | Start | Pause | Unpause
+OwnerRequest: TypeAlias = Lock | Hints | Kick | Admit | Mute | Start | Pause | Unpause
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 # These need no `hello` before them.

@@ -13,6 +13,7 @@ from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import (
     GameResult,
+    Kicked,
     PresentView,
     SeatInfo,
     Standing,
@@ -59,6 +60,7 @@ def test_every_message_is_listed_with_its_fields(heading, types):
     [
         ("`table`", TableInfo),
         ("`players` entries", SeatInfo),
+        ("`kicked` entries", Kicked),
         ("`view`", View),
         ("The present view", PresentView),
         ("`tables` entries", TableSummary),

@@ -38,7 +38,7 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             )
             await ann.say("join", players=4, rules={"take": "all"})
             await ann.say("admin", token="operator", action="players")
-            for kind in ("lock", "hints", "kick", "mute"):
+            for kind in ("lock", "hints", "kick", "admit", "mute"):
                 await ann.say(kind, name="Nobody")
             for kind in ("add_bot", "remove_bot", "add_bot", "unready", "back", "list_tables"):
                 await ann.say(kind)

@@ -44,6 +44,8 @@ def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, no
         case requests.Kick(name):
             kick(table, _other_client(table, player, name), player.name, now)
             return
+        case requests.Admit(name):
+            raise BadMessage(f"Nobody called {harmless(name)!r} is kept out of this table.")
         case requests.Mute(name, muted):
             other = _other_client(table, player, name)
             if muted:
