@@ -14,6 +14,7 @@ from nlk_net.protocol.framing import FrameReader
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.settings import Limits
 from nlk_server.store.records import HostRecord, StoredState, restore
+from nlk_server.table.solo_table import SoloTable
 from tests.support.rig import Rig
 
 ODD = [None, True, 0, -1, 2**63, 1.5, "", "x" * 99, "\x1b", b"\xff", [], {"a": 1}, [None]]
@@ -26,7 +27,7 @@ PLAUSIBLE = {
     "seat": [None, 0, 3, 8],
     "any_size": [False, True],
     "cut": [None, "abc"],
-    "text": ["hi"],
+    "text": ["hi", "👏"],
     "protocol": [1],
     "name": ["Ann", "A", "B", "D"],
     "turn": [1, 2],
@@ -34,6 +35,7 @@ PLAUSIBLE = {
     "wait": [False, True],
     "match": [None, 1, 2],
     "seconds": [None, 2, 1800],
+    "solo": [False, False, False, True],
     "warn": [False, True],
     "locked": [True, False],
     "muted": [True, False],
@@ -101,19 +103,23 @@ def requests(data):
 
 
 def tables_of(lobby):
-    return [lobby.tables.find(summary.table) for summary in lobby.tables.page(0).tables]
+    return list(lobby.tables.by_name.values())
 
 
 def check_tables(lobby):
     placed = []
     for table in tables_of(lobby):
         seating = table.seating
-        members = [*seating.clients(), *seating.absent]
+        members = seating.members()
         placed += members
         assert all(player.table == table.name for player in members)
         assert len({seat.player.name for seat in seating.seats}) == len(seating.seats)
         assert len(seating.seats) <= seating.capacity
-        if table.deal and not table.unattended:
+        assert all(player.link and player.at_door for player in seating.door)
+        assert table.ownership.owner or not seating.door, "somebody waits for no owner"
+        if isinstance(table, SoloTable):
+            assert len(members) == 1
+        elif table.deal and not table.unattended:
             assert lobby.deadline <= table.deadline < float("inf"), "the game could hang"
     assert len(set(placed)) == len(placed)
 
@@ -128,13 +134,14 @@ def check_restorable(rig):
         record = stored.tables[table.name] = reread(table.to_record(0))
         if record.game:
             stored.moves[record.game.game] = rig.moves[record.game.game]
-        for player in [*table.seating.clients(), *table.seating.absent]:
+        for player in table.seating.members():
             stored.players[player.key] = reread(player.to_record(0))
     twin = Lobby(rig.lobby.settings)
     restore(twin, stored, rig.now, 0)
     for table in tables:
         if table.deal:
-            assert twin.tables.find(table.name).deal.events == table.deal.events
+            deal = twin.tables.by_name[table.name].deal
+            assert (deal.events, deal.stood_in) == (table.deal.events, table.deal.stood_in)
 
 
 def check_wire_types(value):

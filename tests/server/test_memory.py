@@ -1,7 +1,7 @@
 """Accounts, names, ratings, results and the operator."""
 
 import logging
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from itertools import combinations
 from random import Random
 
@@ -17,43 +17,10 @@ from nlk_server.lobby import accounts
 from nlk_server.store import database
 from nlk_server.store.export import finished_games
 from nlk_server.store.folder import STORE_FILE
-from nlk_server.store.store import locked_store
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player
+from tests.support.lobby import DAY, SOLO, admin, challenged, member
 from tests.support.rig import Rig
-
-DAY = 86400
-SOLO = {"players": 4, "bots": 3, "admin_token": "operator"}
-
-
-@pytest.fixture
-def start(tmp_path):
-    """Each call kills the previous host, and starts one that many days after the first."""
-    with ExitStack() as stack:
-        rigs = []
-
-        def start(days=0, fresh=False, mib=100, **settings):
-            if rigs:
-                rigs[-1].store._failed = True  # so that it makes no last checkpoint
-            stack.close()
-            store = stack.enter_context(locked_store(tmp_path, lambda: 1e9 + days * DAY, mib))
-            assert not fresh or store.set_aside()
-            rigs.append(Rig(store, **SOLO | settings))
-            return rigs[-1]
-
-        yield start
-
-
-def challenged(rig, name):
-    guest = rig.connect()
-    (asked,) = guest.say("hello", protocol=1, name=name, account=True)
-    return guest, Challenge(asked["host"], asked["nonce"])
-
-
-def member(rig, name, secret=b"Ann's", fingerprint=""):
-    guest, challenge = challenged(rig, name)
-    guest.say("prove", **msgspec.structs.asdict(prove(secret, name, challenge, fingerprint)))
-    return guest
 
 
 def play(rig, guest, games=1):
@@ -70,11 +37,6 @@ def standings(rig, **fields):
 
 def called(guest):
     return guest.last("welcome")["name"]
-
-
-def admin(rig, action, target=""):
-    (reply,) = rig.connect().say("admin", token="operator", action=action, target=target)
-    return reply.get("rows", reply.get("code"))
 
 
 def test_an_account_and_its_name_last_through_a_week_and_a_fresh_start(start):

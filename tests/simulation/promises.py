@@ -13,6 +13,10 @@ class Promises:
         self.move_due_at = None  # No time-out may come before this.
 
     def check(self, message):
+        if message["type"] in ("events", "turn", "chat", "recent_chat"):
+            assert not self.cable.player.at_door, "somebody listened at the door"
+        if self.table and self.table.get("solo"):
+            self.check_solo(message)
         match message:
             case {"type": "left"}:
                 self.table = self.paused_at = self.move_due_at = None
@@ -28,8 +32,26 @@ class Promises:
                 assert self.paused_at is None, "a clock ran in a pause"
                 assert self.world.now >= (self.move_due_at or 0), "a clock ran in a pause"
 
+    def check_solo(self, message):
+        assert not {"seconds", "wait_ends_in"} & set(message), "a solo table has a clock"
+        assert "stood_in" not in message, "a bot played for somebody at their own table"
+        assert not {"queue", "watchers"} & set(message), "a stranger came to a solo table"
+        self.world.counts["messages at solo tables"] += 1
+
+    def check_door(self, table):
+        if "at_door" in table:
+            placed = [
+                *(seat["name"] for seat in table["players"] if seat["connected"]),
+                *table.get("queue", []),
+            ]
+            assert not set(placed) & set(table["at_door"]), "somebody at the door has a place"
+            self.world.counts["waits at the door"] += 1
+
     def check_table(self, new):
         old, self.table = self.table, new
+        self.check_door(new)
+        if not new["playing"]:
+            assert not any(seat.get("dozing") for seat in new["players"]), "dozing between games"
         self.follow_pause(new)
         people = [player for player in self.players() if not player.bot]
         if people:

@@ -12,7 +12,7 @@ from nlk_server.table.pause import Pause
 from nlk_server.table.scoreboard import Scoreboard
 from nlk_server.table.seating import Seating
 from nlk_server.table.table import Table
-from tests.simulation.world import FEW, simulate
+from tests.simulation.world import FEW, QUARRELSOME, simulate
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -28,6 +28,12 @@ def test_a_table_keeps_its_promises_to_its_people(tmp_path):
     counts = simulate_some_seeds(tmp_path, 3)
     cases = ["pauses seen", "moves in pauses", "restarts in pauses", "lost seats"]
     cases += ["deals to people", "deals in matches"]
+    assert all(counts[case] for case in cases), counts
+
+
+def test_kicks_the_door_and_solo_tables_keep_their_promises(tmp_path):
+    counts = simulate(0, 20_000, tmp_path, QUARRELSOME)
+    cases = ["kicked", "waits at the door", "messages at solo tables", "restarts"]
     assert all(counts[case] for case in cases), counts
 
 

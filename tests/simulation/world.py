@@ -1,6 +1,7 @@
 """Many tables on the real lobby, outbox and store, over a network that misbehaves.
 
-People pause their tables, and share them with programs that are always ready.
+People pause their tables, and share them with programs that are always ready. In one crowd they
+also kick each other, send reactions, and go off to play against bots.
 One seed decides everything. `python -m tests.simulation.world SEEDS STEPS` runs it for long.
 """
 
@@ -19,6 +20,7 @@ import msgspec
 
 from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.framing import FrameReader
+from nlk_net.protocol.limits import REACTIONS
 from nlk_server.host import HostClock
 from nlk_server.lobby import roster
 from nlk_server.lobby.link import Link
@@ -34,11 +36,13 @@ class Crowd(NamedTuple):
     tables: list[str]
     people: int
     programs: int
+    quarrels: bool = False
 
 
 MANY = Crowd(["main", *(f"t{number}" for number in range(5))], people=18, programs=8)
 # These play more games at each table, and are more often left alone with the programs.
 FEW = Crowd(["t0", "t1", "t2"], people=7, programs=4)
+QUARRELSOME = Crowd(["t0", "t1"], people=12, programs=2, quarrels=True)
 
 
 class Cable(Link):
@@ -137,6 +141,10 @@ class Person:
         self.cable.up += frame({"type": kind, **fields})
 
     def join(self):
+        self.sent.clear()
+        if self.world.crowd.quarrels and self.random.random() < 0.15:
+            self.say("join", solo=True)
+            return
         pick = self.random.choice
         rules = {name: pick(values) for name, values in OPTIONS.items()}
         watch = self.random.random() < 0.1
@@ -148,7 +156,6 @@ class Person:
             wait=pick([False, True]),
             **shape,
         )
-        self.sent.clear()
 
     def hear(self, message):
         self.follower.hear(message)
@@ -157,7 +164,7 @@ class Person:
                 self.token = message["token"]
                 if "table" not in message:
                     self.join()
-            case {"type": "left"} | {"code": "table_full", "re": "join"}:
+            case {"type": "left"} | {"code": "table_full" | "kicked", "re": "join"}:
                 self.join()
             case {"type": "table", "playing": False, "seat": seat, "players": players}:
                 self.use_the_interval(message)
@@ -176,6 +183,8 @@ class Person:
                 self.token = self.cable = None
             case {"type": "error", "code": code}:
                 expected = ("stale_turn", "timeout", "bad_message", "table_full", "not_owner")
+                if self.world.crowd.quarrels:
+                    expected += ("kicked", "too_much_chat")
                 assert code in expected, message
                 self.world.counts[code] += 1
 
@@ -208,6 +217,18 @@ class Person:
             self.say("move", **self.sent[-1])
 
 
+class Quarreller(Person):
+    def manage(self):
+        table = self.cable.promises.table or {}
+        seated = [seat["name"] for seat in table.get("players", [])]
+        kept_out = [*table.get("at_door", []), *(kick["name"] for kick in table.get("kicked", []))]
+        self.say("chat", text=self.random.choice(REACTIONS))
+        if kept_out and self.random.random() < 0.5:
+            self.say("admit", name=self.random.choice(kept_out))
+        elif seated:
+            self.say("kick", name=self.random.choice([*seated, *table.get("at_door", [])]))
+
+
 class Program(Person):
     bot = True
     eagerness = 1
@@ -238,7 +259,8 @@ class World:
         # These are the moves that were sent in a pause, by game and by their place in it.
         self.held, self.held_uncommitted = {}, {}
         self.pauses = {}  # by table: who had paused it at the last commit, and until which date
-        self.people = [Person(self, f"p{number}") for number in range(crowd.people)]
+        kind = Quarreller if crowd.quarrels else Person
+        self.people = [kind(self, f"p{number}") for number in range(crowd.people)]
         self.people += [Program(self, f"bot{number}") for number in range(crowd.programs)]
         self.host, self.lobby = ExitStack(), None
         self.start_host()
@@ -431,7 +453,7 @@ class World:
             assert all(t.deal and len(t.deal.moves) == n for t, n in paused.items()), (
                 "a stranger unpaused"
             )
-        assert len(self.lobby.tables) <= self.settings.limits.tables
+        assert self.lobby.tables.page(0).total <= self.settings.limits.tables
         self.counts["abandoned games" if churns else "visitors"] += 1
 
     def step(self):
@@ -511,6 +533,6 @@ if __name__ == "__main__":
     total = Counter()
     for seed in range(int(sys.argv[1])):
         with tempfile.TemporaryDirectory() as folder:
-            crowd = FEW if seed % 2 else MANY
+            crowd = (MANY, FEW, QUARRELSOME)[seed % 3]
             total += simulate(seed, int(sys.argv[2]), Path(folder), crowd)
         print(f"seed {seed}: {dict(total)}", flush=True)

@@ -134,8 +134,14 @@ class Accounts:
         if loser is not None:
             _rate(accounts, loser)
 
+    def add_unrated_game(self, players: Sequence[Player], now: float) -> None:
+        """See that the clients of a game have accounts to keep it with, but count it nowhere."""
+        for player in players:
+            if player.level is None:
+                self._note_playing(player, now)
+
     def keep_results(self, players: Sequence[Player], table: str, events: Sequence[Event]) -> None:
-        """Note how a game that `add_game` has counted ended, for people who may have missed it."""
+        """Note how a game that has just been added ended, for people who may have missed it."""
         dealt, ended = events[0], events[-1]
         assert isinstance(dealt, Dealt)
         assert isinstance(ended, Ended)
@@ -171,7 +177,11 @@ class Accounts:
 
     def tonight(self, now: float) -> list[Standing]:
         """Return this evening's standings, with the evening's loser last."""
-        played = [account for account in self._all() if self._played_tonight(account, now)]
+        played = [
+            account
+            for account in self._all()
+            if account.games_tonight and self._played_tonight(account, now)
+        ]
         played.sort(key=lambda account: (account.losses_tonight, -account.games_tonight))
         return [_row(account, account.games_tonight, account.losses_tonight) for account in played]
 
@@ -199,7 +209,7 @@ class Accounts:
             ranked = _ranked(account for account in self._all() if account.ladder_games)
             return [_row(each, each.ladder_games, each.ladder_losses) for each in ranked]
         if all_time:
-            ranked = _ranked(self._lasting.values())
+            ranked = _ranked(account for account in self._lasting.values() if account.games)
             return [_row(account, account.games, account.losses) for account in ranked]
         return self.tonight(now)
 

@@ -22,11 +22,10 @@ from nlk_server.lobby.roster import Roster
 from nlk_server.table import management
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import Player
+from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table, still_kicked
 
 log = logging.getLogger(__name__)
-
-_KICKED_BY = "The host's operator"
 
 
 class Admin:
@@ -105,17 +104,21 @@ class Admin:
         if table is None or self._ladder.takes_part(player):
             place = LADDER_TABLE
             company = [other for other in self._roster if self._ladder.takes_part(other)]
+        elif isinstance(table, SoloTable):
+            # Their next such table would have another name, so the kick holds for all of them.
+            place = SOLO_NAME
+            company = list(self._roster)
         else:
             place = table.name
             company = list(table.seating.clients())
         self.kicks.add(place, player, company, now)
         self._journal.bans_changed = True
         if table:
-            management.kick(table, player, _KICKED_BY, now)
+            management.kick(table, player, None, now)
         else:
             self._ladder.leave(player)
             player.unready()
-            management.tell_of_kick(player, LADDER_TABLE, _KICKED_BY)
+            management.tell_of_kick(player, LADDER_TABLE, None)
         return f"Kicked {player.name} from table {place}."
 
     def _ban(self, target: str, now: float) -> str:
@@ -147,7 +150,7 @@ class Admin:
         return f"Lifted the ban on {address}."
 
     def _close(self, name: str, now: float) -> str:
-        table = self._tables.find(name)
+        table = self._tables.by_name.get(name) or self._tables.find(name)
         if table is None:
             raise BadMessage(f"There is no table {name!r}. `nlk admin tables` lists them.")
         if any(player.operator for player in table.seating.clients()):

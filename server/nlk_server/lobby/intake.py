@@ -47,6 +47,8 @@ def take_request(link: Link, body: bytes, now: float, serve: Serve) -> None:
         if isinstance(request, requests.GetView) and link.free_views:
             link.free_views -= 1
             link.rate_limit.left += 1
+        elif isinstance(request, requests.ListTables) and request.table is not None:
+            pass  # One table is quick to list, so it has no surcharge.
         elif surcharge := _SURCHARGES.get(type(request)):
             charge(link, surcharge, now)
         serve(link, request, now)

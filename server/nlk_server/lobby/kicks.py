@@ -7,7 +7,8 @@ name, since a table closes as soon as it is empty, and the ladder has a new one 
 from collections.abc import Iterable, Mapping
 
 from nlk_server.lobby.names import NameBook
-from nlk_server.table.ownership import KICK_SECONDS, Blocklist
+from nlk_server.table.blocklist import Blocklist
+from nlk_server.table.kick_list import KICK_SECONDS
 from nlk_server.table.player import Player
 
 _MOST_TABLES = 200  # Past so many, the table with the oldest kicks is forgotten.

@@ -13,8 +13,8 @@ from nlk_net.protocol.decoding import BadMessage, decode_plain_move
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.limits import LADDER_TABLE
-from nlk_net.protocol.replies import Left, Pong, PresentView
-from nlk_net.text import harmless
+from nlk_net.protocol.replies import Left, Pong, PresentView, Tables
+from nlk_net.text import BadName, clean_name, harmless
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.admin import Admin
 from nlk_server.lobby.chat import ChatLimits
@@ -31,6 +31,7 @@ from nlk_server.table.deal import SearchJob
 from nlk_server.table.journal import Journal
 from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player
+from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table, stale_turn
 
 _PING_BODY = frame(requests.Ping())[4:]  # A frame is four bytes of length, and then its body.
@@ -190,7 +191,7 @@ class Lobby:
                 self.sign_in.prove(link, request, now)
             case requests.ListTables():
                 self.sign_in.check_may_read(link, request.password, now)
-                link.send(frame(self.tables.page(request.offset)))
+                link.send(frame(self._list_tables(request)))
             case requests.GetStandings():
                 self.sign_in.check_may_read(link, request.password, now)
                 standings = self.accounts.page(
@@ -202,14 +203,34 @@ class Lobby:
             case _:
                 assert_never(request)
 
+    def _list_tables(self, request: requests.ListTables) -> Tables:
+        if request.table is None:
+            return self.tables.page(request.offset)
+        try:
+            name = clean_name(request.table)
+        except BadName:
+            table = None
+        else:
+            table = None if self.ladder.is_named(name) else self.tables.find(name)
+        found = (table.summary(),) if table else ()
+        return Tables(found[request.offset :], len(found), self.settings.ladder)
+
     def _join(self, player: Player, join: requests.Join, now: float) -> None:
         rules = Rules().with_options(join.rules or {})
+        # A client that was resumed at a solo table may ask for it by name, as for any other.
+        if isinstance(self.tables.of(player), SoloTable) and (
+            join.solo or join.table == player.table
+        ):
+            return
+        if join.solo:
+            self._check_has_no_table(player)
+            self.admin.check_kick(player, SOLO_NAME, now)
+            self.tables.open_solo(rules, player.source, now).begin(player, join.match, now)
+            return
         name = checked_name(join.table, Code.BAD_MESSAGE, "table")
         if self._is_already_at(player, name):
             return
-        if player.table or player in self.ladder:
-            here = player.table or LADDER_TABLE
-            raise BadMessage(f"You are at table {here}. Send `leave` first.")
+        self._check_has_no_table(player)
         self.admin.check_kick(player, name, now)
         if self.ladder.is_named(name):
             self.ladder.join(player, join.watch, now)
@@ -221,6 +242,11 @@ class Lobby:
             table = self.tables.open(Table, name, join.players, rules, player.source, now)
             table.scoreboard.start(join.match)
         table.join(player, join.watch, join.wait, now)
+
+    def _check_has_no_table(self, player: Player) -> None:
+        if player.table or player in self.ladder:
+            here = player.table or LADDER_TABLE
+            raise BadMessage(f"You are at table {here}. Send `leave` first.")
 
     def _is_already_at(self, player: Player, name: str) -> bool:
         if self.ladder.is_named(name) and self.ladder.takes_part(player):
@@ -246,12 +272,14 @@ class Lobby:
     def _serve_at_table(
         self, player: Player, table: Table, request: requests.TableRequest, now: float
     ) -> None:
+        if player.at_door and not isinstance(request, requests.Leave):
+            raise BadMessage("You are waiting for the table's owner to let you in.")
         if isinstance(request, requests.Back):
             table.wake(player, now)
         elif isinstance(request, requests.Chat):
-            self._chat.spend(player, table, now)
+            self._chat.spend(player, table, request.text, now)
             table.wake(player, now)
-            table.chat(player, harmless(request.text))
+            table.chat(player, harmless(request.text), now)
         elif isinstance(request, requests.Leave):
             table.leave(player, now)
             player.tell(Left(table.name))

@@ -10,6 +10,9 @@ early, so a move costs no work on the heap.
 A table at which nobody is connected is kept, since its players may come back. When the host needs
 room, it closes the one that would be missed least. That is judged mostly by the time that people
 have spent there, which a flood of new tables cannot fake.
+
+Solo tables have a limit of their own and make room only among themselves, so they never cost
+friends a table. They are not listed, and `find` does not know them.
 """
 
 import heapq
@@ -20,6 +23,7 @@ from itertools import count, islice
 from typing import TypeVar
 
 from nlk_net.game import Move, Rules
+from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAIN_TABLE, TABLES_PER_PAGE
 from nlk_net.protocol.replies import Left, Tables
@@ -31,6 +35,7 @@ from nlk_server.table.journal import FinishedGame, Journal
 from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player, Status
 from nlk_server.table.records import TableRecord
+from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table
 
 T = TypeVar("T", bound=Table)
@@ -41,6 +46,7 @@ PAUSED_GAME_SECONDS = 600
 # that a restart, which empties every table, costs none.
 DESERTED_KEPT = 200
 DESERTED_SECONDS = 60
+MOST_SOLO_TABLES = 1000
 _CLOSED_AT_ONCE = 200  # The limit keeps a sweep short.
 _SERIOUS_PLAY_SECONDS = 60
 
@@ -60,7 +66,9 @@ class TableRegistry:
         self._journal = journal
         self._accounts = accounts
         self._similar: NameBook[Table] = NameBook()
-        self._by_source: Counter[str] = Counter()
+        self._by_source: Counter[str] = Counter()  # It leaves out the solo tables.
+        self._solo: dict[SoloTable, None] = {}
+        self._solo_numbers = count(1)
         self._alarms: dict[Table, float] = {}  # Any other entry of a table in the heap is stale.
         self._heap: list[tuple[float, int, Table]] = []
         self._tie_breaker = count()
@@ -82,8 +90,14 @@ class TableRegistry:
         return self.by_name[player.table] if player.table else None
 
     def page(self, offset: int) -> Tables:
-        tables = islice(self.by_name.values(), offset, offset + TABLES_PER_PAGE)
-        return Tables(tuple(table.summary() for table in tables), len(self))
+        listed = (table for table in self.by_name.values() if not isinstance(table, SoloTable))
+        tables = islice(listed, offset, offset + TABLES_PER_PAGE)
+        summaries = tuple(table.summary() for table in tables)
+        return Tables(summaries, self._listed, self._settings.ladder)
+
+    @property
+    def _listed(self) -> int:
+        return len(self) - len(self._solo)
 
     # The methods below make and close tables.
 
@@ -93,6 +107,13 @@ class TableRegistry:
         """Make a table for this address. Raises `Refusal` if none can be closed to make room."""
         self._make_room(source, now)
         return self._add(kind, name, size, rules, source)
+
+    def open_solo(self, rules: Rules, source: str, now: float) -> SoloTable:
+        """Make a solo table for this address. Raises `Refusal` if there is no room for one."""
+        self._make_room_for_solo(source, now)
+        candidates = (f"{SOLO_NAME} {number}" for number in self._solo_numbers)
+        name = next(name for name in candidates if name not in self.by_name)
+        return self._add(SoloTable, name, MIN_PLAYERS, rules, source)
 
     def configure_main(self, now: float) -> None:
         """Make `main` what the flags say, unless the same flags made it before."""
@@ -117,8 +138,7 @@ class TableRegistry:
         """
         self.turns_used = turns_used
         for name, record in records.items():
-            kind = LadderTable if record.ladder else Table
-            table = self._add(kind, name, record.size, record.rules, record.source)
+            table = self._add(_kind_of(record), name, record.size, record.rules, record.source)
             table.restore(record, players, moves, now, offset)
         for player in players.values():
             if player.absent and player.table is not None:
@@ -139,9 +159,12 @@ class TableRegistry:
             player.tell(Left(table.name, "closed"))
         self._remove_name(table)
         source = table.usage.source
-        self._by_source[source] -= 1
-        if not self._by_source[source]:
-            del self._by_source[source]
+        if isinstance(table, SoloTable):
+            del self._solo[table]
+        else:
+            self._by_source[source] -= 1
+            if not self._by_source[source]:
+                del self._by_source[source]
         del self._alarms[table]
         table.search = None
         self.searches.discard(source, table)
@@ -165,17 +188,22 @@ class TableRegistry:
             on_change=self._on_change,
         )
         self._add_name(table)
-        self._by_source[source] += 1
+        if isinstance(table, SoloTable):
+            self._solo[table] = None
+        else:
+            self._by_source[source] += 1
         self._alarms[table] = math.inf
         return table
 
     def _add_name(self, table: Table) -> None:
         self.by_name[table.name] = table
-        self._similar.add(table.name, table)
+        if not isinstance(table, SoloTable):
+            self._similar.add(table.name, table)
 
     def _remove_name(self, table: Table) -> None:
         del self.by_name[table.name]
-        self._similar.remove(table.name)
+        if not isinstance(table, SoloTable):
+            self._similar.remove(table.name)
         self._journal.tables[table.name] = None
         self.turns_used = max(self.turns_used, table.deals.turns_used)
 
@@ -215,19 +243,23 @@ class TableRegistry:
         for deal, players in table.finished:
             assert deal.game.outcome
             ladder = isinstance(table, LadderTable)
-            self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
+            solo = isinstance(table, SoloTable)
+            if solo:
+                self._accounts.add_unrated_game(players, now)
+            else:
+                self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
             self._accounts.keep_results(players, table.name, deal.events)
-            self._journal.results.append(FinishedGame(table.name, deal, players, ladder))
+            self._journal.results.append(FinishedGame(table.name, deal, players, ladder, solo))
         table.finished.clear()
 
     def _track_use(self, table: Table, clients: list[Player], now: float) -> None:
         """Note whether the table may be closed to make room, and whether the sweep must see it."""
         table.usage.count(sum(1 for player in clients if player.link), now)
-        if table.usage.connected or table.name == MAIN_TABLE:
+        if table.usage.connected or table.name == MAIN_TABLE or isinstance(table, SoloTable):
             self._empty.pop(table, None)
         else:
             self._empty[table] = _worth(table, clients)
-        if table.broadcast.held_back or _keeps_newcomers_waiting(table):
+        if table.broadcast.held_back or table.ownership.kicks or _keeps_newcomers_waiting(table):
             self._to_sweep[table] = None
         else:
             self._to_sweep.pop(table, None)
@@ -253,7 +285,8 @@ class TableRegistry:
         """Do the work that can wait for a second."""
         # Each step may close a table, or leave it with nothing more to do.
         for table in list(self._to_sweep):
-            if table in self._to_sweep and table.broadcast.held_back:
+            is_due = table.broadcast.held_back or table.kicks_need_advance(now)
+            if table in self._to_sweep and is_due:
                 table.advance(now)
             long_unattended = table.unattended_for(PAUSED_GAME_SECONDS, now)
             if table in self._to_sweep and long_unattended and _keeps_newcomers_waiting(table):
@@ -283,17 +316,36 @@ class TableRegistry:
         if source != LOOPBACK and self._by_source[source] >= share:
             spare = [table for table in self._empty if table.usage.source == source]
             limit = f"Your address has made its limit of {share} tables."
-        elif len(self) >= limits.tables:
+        elif self._listed >= limits.tables:
             spare = list(self._empty)
             # Some are spared, unless most tables are empty and so are the trouble.
             if 2 * len(spare) <= limits.tables:
                 spare = [table for table in spare if not _is_spared(table, now)]
-            limit = f"This host has its limit of {len(self)} tables."
+            limit = f"This host has its limit of {self._listed} tables."
         else:
             return
         if not spare:
             raise Refusal(Code.TOO_MANY_TABLES, f"{limit} Join one of them, or try later.")
         self.close(min(spare, key=lambda table: self._worth_now(table, now)), now)
+
+    def _make_room_for_solo(self, source: str, now: float) -> None:
+        """At a limit, close the solo table that has been unattended longest. Raises `Refusal`."""
+        limits = self._settings.limits
+        most = min(MOST_SOLO_TABLES, limits.tables)
+        own = [table for table in self._solo if table.usage.source == source]
+        if source != LOOPBACK and len(own) >= min(limits.per_address, max(1, most // 2)):
+            rivals = own
+        elif len(self._solo) >= most:
+            rivals = list(self._solo)
+        else:
+            return
+        spare = [table for table in rivals if table.unattended]
+        if not spare:
+            raise Refusal(
+                Code.TOO_MANY_TABLES,
+                "There is no room for another table against bots. Join a table, or try later.",
+            )
+        self.close(min(spare, key=lambda table: table.last_seen), now)
 
     def _worth_now(self, table: Table, now: float) -> float:
         """Return the worth of an empty table, which fades the longer it stays empty."""
@@ -334,6 +386,14 @@ class TableRegistry:
         for player in table.seating.members():
             player.table = table.name
             self._journal.player_changed(player)
+
+
+def _kind_of(record: TableRecord) -> type[Table]:
+    if record.ladder:
+        return LadderTable
+    if record.solo:
+        return SoloTable
+    return Table
 
 
 def _worth(table: Table, clients: list[Player]) -> float:

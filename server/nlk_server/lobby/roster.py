@@ -5,6 +5,7 @@ resume as them. A player who is away is forgotten after some hours, or sooner if
 such players without a seat.
 """
 
+import re
 import secrets
 from collections.abc import Iterator, Mapping
 from itertools import chain, count, takewhile
@@ -22,6 +23,7 @@ from nlk_server.table.seating import HOUSE_BOT_NAMES
 EXPIRY_SECONDS = 6 * 3600
 SEATLESS_KEPT = 2000
 _PURGE_EVERY = 200  # A purge is slow, so the next one waits until this many more have gone.
+_NUMBERED = re.compile(r"(.+) ([1-9][0-9]{0,2})")
 _RESERVED: NameBook[bool] = NameBook()
 for _name in HOUSE_BOT_NAMES:
     _RESERVED.add(_name, True)
@@ -68,8 +70,10 @@ class Roster:
         token = secrets.token_hex(16)
         if account is None:
             account = GUEST + secrets.token_hex(8)
-        name = self._free_name(name, account, now)
-        player = Player(name, bot, key=digest(token), account=account, enrolled_at=now)
+        given = self._free_name(name, account, now)
+        player = Player(
+            given, bot, key=digest(token), account=account, enrolled_at=now, asked_name=name
+        )
         self._add(player)
         return player, token
 
@@ -104,12 +108,18 @@ class Roster:
         self._journal.player_changed(player)
 
     def _free_name(self, wanted: str, account: str, now: float) -> str:
-        """Return the wanted name, with a number after it if it is not free for this account."""
-        name = wanted
-        suffixes = chain(range(2, 20), self._high_suffixes)
+        """Return the wanted name, with a number after it if it is not free for this account.
+
+        A name that already ends in a small number gets a higher one in its place.
+        """
+        name = stem = wanted
+        number = 1
+        if numbered := _NUMBERED.fullmatch(wanted):
+            stem, number = numbered[1], int(numbered[2])
+        suffixes = chain(range(number + 1, number + 19), self._high_suffixes)
         while self._is_taken(name, account, now):
             suffix = f" {next(suffixes)}"
-            name = wanted[: MAX_NAME - len(suffix)].rstrip() + suffix
+            name = stem[: MAX_NAME - len(suffix)].rstrip() + suffix
         return name
 
     def _is_taken(self, name: str, account: str, now: float) -> bool:

@@ -37,6 +37,7 @@ class ResultRecord(msgspec.Struct):
     bots_only: bool = False
     # Accounts are useless without the host's id, so it must outlive the loss of any one page.
     host: str | None = None
+    solo: bool = False
 
 
 class Checkpoint(msgspec.Struct, forbid_unknown_fields=True):
@@ -100,6 +101,7 @@ def result_record(lobby: Lobby, game: FinishedGame, date: float) -> ResultRecord
         owner=owner_among(game.players, lobby.accounts),
         bots_only=all(player.bot for player in game.players),
         host=lobby.sign_in.host_id,
+        solo=game.solo,
     )
 
 

@@ -4,8 +4,9 @@ A message for all is encoded once, and the same bytes are queued on every link. 
 is the whole state of the table, and it goes out only when that state has changed. So the table may
 call `announce` as often as it likes, and need not know what is new.
 
-A stream of visitors who come and go must not flood the players. News of nothing but the queue and
-the watchers therefore has a rate limit. Past it, the news is held back and sent by a later call.
+A stream of visitors who come and go must not flood the players. News of nothing but the queue, the
+watchers and the door therefore has a rate limit. Past it, the news is held back and sent by a later
+call. Those who wait at the door get the `table` message, and no other.
 """
 
 import math
@@ -70,7 +71,7 @@ class Broadcast:
         connected = [player for player in self._seating.clients() if player.link]
         self._links = [player.link for player in connected if player.link]
         if self._accept_news(info, now):
-            audience = connected
+            audience = [*connected, *self._seating.door]
         elif self._newcomer:
             audience = [self._newcomer]
         else:
@@ -90,7 +91,12 @@ class Broadcast:
             if info == last:
                 return False
             same_visitors = replace(
-                info, queue=last.queue, watchers=last.watchers, awaited=last.awaited
+                info,
+                queue=last.queue,
+                watchers=last.watchers,
+                awaited=last.awaited,
+                at_door=last.at_door,
+                speakers=last.speakers,
             )
             if same_visitors == last and not self._visitor_news.spend(1, now):
                 self.held_back = True

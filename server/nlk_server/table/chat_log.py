@@ -9,7 +9,7 @@ a client cannot take a line from after a restart for one that it has already sho
 import secrets
 from typing import NamedTuple
 
-from nlk_net.protocol.limits import MAX_RECENT_CHAT
+from nlk_net.protocol.limits import MAX_RECENT_CHAT, REACTIONS
 from nlk_net.protocol.replies import ChatLine, Said
 from nlk_server.table.player import Player
 
@@ -31,10 +31,12 @@ class ChatLog:
         self._entries: list[_Entry] = []
 
     def add(self, speaker: Player, text: str, seat: int | None) -> Said:
-        """Keep a line, and return the message that tells the table of it."""
+        """Keep a line, unless it is a reaction, and return the message that tells of it."""
         line = ChatLine(secrets.token_hex(6), speaker.name, text)
         entries = self._entries
-        entries.append(_Entry(self.lines_said, speaker.account, line))
+        if text not in REACTIONS:
+            entries.append(_Entry(self.lines_said, speaker.account, line))
+        speaker.last_line = self.lines_said
         self.lines_said += 1
         del entries[:-MAX_RECENT_CHAT]
         while sum(len(entry.line.text) for entry in entries) > CHARACTERS_KEPT:

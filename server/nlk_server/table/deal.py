@@ -38,6 +38,8 @@ class Deal(Replay):
     def __init__(self, setup: DealSetup, moves: Iterable[Move] = ()) -> None:
         self.turns_used = setup.turns_used
         self.next_commitment = digest(setup.next_secret)
+        # By seat, the number of the event from which on the host has made all of a client's moves.
+        self.stood_in: dict[int, int] = {}
         super().__init__(setup, moves)
 
     @property
@@ -94,7 +96,8 @@ class Deal(Replay):
             part = tuple(self.events[start : start + EVENTS_PER_REPLAY])
             messages.append(Events(part, replay=True, n=start, seat=seat))
         last = self.report(self.events[last_start:], seconds)
-        messages.append(replace(last, replay=True, seat=seat, replay_end=True))
+        stood_in = None if seat is None else self.stood_in.get(seat)
+        messages.append(replace(last, replay=True, seat=seat, replay_end=True, stood_in=stood_in))
         return messages
 
     def present_view(self, seat: int | None, seconds: int | None) -> PresentView:

@@ -86,6 +86,7 @@ class DealSequence:
         running = None
         if record.game:
             self.last = Deal(record.game, moves.get(record.game.game, []))
+            self.last.stood_in = dict(record.stood_in)
             self.lineup = [_GONE if number is None else seats[number] for number in record.lineup]
             if not self.last.game.outcome:
                 if self.lineup != seats or record.secret != record.game.secret:

@@ -16,6 +16,7 @@ class FinishedGame(NamedTuple):
     deal: Deal
     players: list[Player]  # They are in the order of their seats.
     ladder: bool
+    solo: bool
 
 
 class Journal:

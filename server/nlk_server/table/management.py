@@ -13,6 +13,8 @@ from nlk_server.table.table import Table
 
 log = logging.getLogger(__name__)
 
+_OPERATOR = "The host's operator"
+
 
 def serve_change(table: Table, player: Player, request: requests.ChangeRequest, now: float) -> None:
     """Change the size, the rules, the match or the house bots. Raises `Refusal` and `BadRule`."""
@@ -45,7 +47,8 @@ def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, no
             kick(table, _other_client(table, player, name), player.name, now)
             return
         case requests.Admit(name):
-            raise BadMessage(f"Nobody called {harmless(name)!r} is kept out of this table.")
+            _admit(table, player, name, now)
+            return
         case requests.Mute(name, muted):
             other = _other_client(table, player, name)
             if muted:
@@ -70,20 +73,38 @@ def serve_owner(table: Table, player: Player, request: requests.OwnerRequest, no
     table.advance(now)
 
 
-def kick(table: Table, player: Player, by: str, now: float) -> None:
+def kick(table: Table, player: Player, by: str | None, now: float) -> None:
+    """Remove a player. `by` is the owner's name, or None for the host's operator."""
     if player.operator:
         raise BadMessage(f"{player.name} runs this host, which would stop without them.")
-    log.info("%s kicks %s from table %s.", by, player.name, table.name)
-    table.ownership.kicked.add(player, table.seating.clients(), now)
+    log.info("%s kicks %s from table %s.", by or _OPERATOR, player.name, table.name)
+    table.ownership.kicks.add(player, by, table.seating, now)
     table.chat_log.remove_lines_of(player)
     table.release(player)
     tell_of_kick(player, table.name, by)
     table.advance(now)
 
 
-def tell_of_kick(player: Player, table: str, by: str) -> None:
+def tell_of_kick(player: Player, table: str, by: str | None) -> None:
     player.tell(Left(table, "kicked"))
-    player.tell(Error(Code.KICKED, f"{by} has removed you from the table."))
+    player.tell(Error(Code.KICKED, f"{by or _OPERATOR} has removed you from the table."))
+
+
+def _admit(table: Table, owner: Player, name: str, now: float) -> None:
+    """Let in whoever waits at the door under this name, or else undo their kick."""
+    for player in table.seating.door:
+        if player.name.casefold() == name.casefold():
+            table.let_in(player, now)
+            return
+    kicks = table.ownership.kicks.named(name)
+    if not kicks:
+        raise BadMessage(f"Nobody called {harmless(name)!r} is kept out of this table.")
+    if any(each.by is None for each in kicks):
+        raise BadMessage(f"{_OPERATOR} has removed {kicks[0].name}, and no owner can undo that.")
+    log.info("%s lets %s back to table %s.", owner.name, kicks[0].name, table.name)
+    for each in kicks:
+        table.ownership.kicks.undo(each)
+    table.advance(now)
 
 
 def _configure(table: Table, player: Player, request: requests.Configure) -> bool:

@@ -21,6 +21,7 @@ GUEST = "guest "  # The id of an account that lasts only for the evening begins 
 
 class Status(Enum):
     NO_TABLE = auto()
+    AT_DOOR = auto()  # After a kick, they wait for the owner to let them in.
     QUEUED = auto()  # They get the next free seat.
     RESTING = auto()  # They are in the queue, but get no seat until they are ready.
     SEATED = auto()
@@ -35,6 +36,10 @@ TRANSITIONS = {
     (Status.NO_TABLE, Status.QUEUED): "join",
     (Status.NO_TABLE, Status.SEATED): "join, during a game that they left",
     (Status.NO_TABLE, Status.WATCHING): "join to watch",
+    (Status.NO_TABLE, Status.AT_DOOR): "join, from the address of somebody who was kicked",
+    (Status.AT_DOOR, Status.QUEUED): "they are let in",
+    (Status.AT_DOOR, Status.SEATED): "they are let in, during a game that they left",
+    (Status.AT_DOOR, Status.WATCHING): "they are let in to watch",
     (Status.QUEUED, Status.SEATED): "a seat is free between games",
     (Status.QUEUED, Status.ABSENT): "away for too long",
     (Status.RESTING, Status.QUEUED): "ready",
@@ -76,6 +81,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True):
     source: str = LOOPBACK
     moves: int = MOVES_COUNTED  # Format 1 did not count them.
     account: str = ""
+    asked_name: str = ""  # It is empty if they got the name that they asked for.
 
 
 @dataclass(slots=True, eq=False)
@@ -90,6 +96,7 @@ class Player:
     account: str = ""  # A client's results count for the account with this id.
     operator: bool = False  # They run this host, and so they own their table.
     enrolled_at: float = -math.inf
+    asked_name: str = ""  # A client asked for this name, and may have got it with a number.
 
     link: Recipient | None = None
     # These two differ after a restart, which starts the grace period again but not the expiry.
@@ -105,6 +112,7 @@ class Player:
     joined_at: float = 0
     came_after: str | None = None  # This game was already over when they joined the table.
     lines_before_joining: int = 0  # This many lines of the table's chat were not meant for them.
+    last_line: int | None = None  # Their latest line of chat at the table had this number.
     ready: bool = False
     cut: str = ""
 
@@ -117,6 +125,7 @@ class Player:
             key=key,
             losses=record.losses,
             account=record.account or GUEST + key[:16],  # Format 1 had no accounts.
+            asked_name=record.asked_name or record.name,
             source=record.source,
             moves=record.moves,
             table=record.table,
@@ -138,12 +147,14 @@ class Player:
             bot=self.bot,
             losses=self.losses,
             last_seen=None if self.link else self.last_seen + offset,
-            table=self.table,
+            # A place at the door ends with the connection, so it is not stored.
+            table=None if self.at_door else self.table,
             watching=self.watching,
             came_after=self.came_after,
             source=self.source,
             moves=self.moves,
             account=self.account,
+            asked_name="" if self.asked_name == self.name else self.asked_name,
         )
 
     def restore_place(self, table: str, status: Status) -> None:
@@ -154,6 +165,10 @@ class Player:
     @property
     def seated(self) -> bool:
         return self.status in (Status.SEATED, Status.DOZING)
+
+    @property
+    def at_door(self) -> bool:
+        return self.status is Status.AT_DOOR
 
     @property
     def absent(self) -> bool:

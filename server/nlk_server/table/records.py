@@ -35,6 +35,16 @@ class PauseRecord(msgspec.Struct):
     ends_at: float
 
 
+class KickRecord(msgspec.Struct, omit_defaults=True):
+    name: str
+    by: str | None  # It is None for the host's operator.
+    at: float
+    marks: list[str]  # The kick has put these into the table's `Blocklist`.
+    # Newcomers from this address wait at the door, unless their account is a known one.
+    shared_address: str | None = None
+    known: list[str] = msgspec.field(default_factory=list)
+
+
 class TableRecord(OwnerSettings):
     """A stored table. It inherits the owner's settings, so they are stored beside these fields.
 
@@ -68,3 +78,6 @@ class TableRecord(OwnerSettings):
     ladder: bool = False
     pause: PauseRecord | None = None
     held_move: str | None = None  # It is played when the game goes on.
+    solo: bool = False
+    kicks: list[KickRecord] = msgspec.field(default_factory=list)  # `kicked` has their marks.
+    stood_in: dict[int, int] = msgspec.field(default_factory=dict)  # It is that of `game`.

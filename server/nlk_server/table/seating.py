@@ -25,6 +25,8 @@ from nlk_server.table.records import SeatRecord, TableRecord
 
 HOUSE_BOT_NAMES = "Badger Crane Falcon Heron Lynx Marten Otter Stork Weasel".split()  # noqa: SIM905
 MAX_QUEUE = 2 * MAX_PLAYERS
+MAX_AT_DOOR = 10
+MAX_SPEAKERS = 10
 GRACE_SECONDS = 30
 
 
@@ -121,6 +123,8 @@ class Seating:
         self.seats: list[Seat] = []
         self.unseated: list[Player] = []  # The queue and the watchers are in order of arrival.
         self.absent: set[Player] = set()
+        # These wait to be let in, and have no place yet. Each has whether they asked to watch.
+        self.door: dict[Player, bool] = {}
         self.bench: list[Player] = []  # These house bots have given up their seats.
         self._max_watchers = max_watchers
         self._levels = levels  # This host can seat house bots of these levels.
@@ -189,8 +193,17 @@ class Seating:
         yield from self.unseated
 
     def members(self) -> list[Player]:
-        """Return the clients who have a place, and those who are absent."""
-        return [*self.clients(), *self.absent]
+        """Return the clients who have a place, those who are absent, and those at the door."""
+        return [*self.clients(), *self.absent, *self.door]
+
+    def speakers(self) -> tuple[str, ...]:
+        """Return the names of the watchers who have chatted, the latest first."""
+        spoken = [
+            (player.last_line, player.name)
+            for player in self.unseated
+            if player.last_line is not None and player.watching
+        ]
+        return tuple(name for _, name in sorted(spoken, reverse=True)[:MAX_SPEAKERS])
 
     def waiting(self) -> list[Player]:
         """Return those who would take a seat now, in the order in which they get one."""
@@ -221,6 +234,7 @@ class Seating:
         if number is not None and status is not Status.SEATED:
             self.seats[number].left = True
         self.absent.discard(player)
+        self.door.pop(player, None)
         if player in self.unseated:
             self.unseated.remove(player)
         player.become(status)
@@ -231,18 +245,24 @@ class Seating:
 
     def admit(self, player: Player, *, watch: bool, wait: bool) -> None:
         """Give a place to a player who joins. Raises `Refusal` if there is none."""
+        self._check_room(player, watch=watch, wait=wait)
         if watch:
-            if self.watchers >= self._max_watchers:
-                raise Refusal(
-                    Code.TOO_MANY_WATCHERS,
-                    f"That table has its limit of {self._max_watchers} watchers. Try again later.",
-                )
             self.place(player, Status.WATCHING)
         elif seat := self.seat_left_by(player):
             seat.left = False
             self.place(player, Status.SEATED)
         else:
-            self._admit_to_queue(player, wait=wait)
+            self._admit_to_queue(player)
+
+    def stop_at_door(self, player: Player, *, watch: bool, wait: bool) -> None:
+        """Have a player who joins wait at the door. Raises `Refusal` if there is no room."""
+        self._check_room(player, watch=watch, wait=wait)
+        if len(self.door) >= MAX_AT_DOOR:
+            raise Refusal(
+                Code.TABLE_FULL, "Too many are waiting to be let in at that table. Try again later."
+            )
+        self.place(player, Status.AT_DOOR)
+        self.door[player] = watch
 
     def readmit(self, player: Player) -> bool:
         """Give an absent player a place again if there is room. Return whether they have one."""
@@ -255,18 +275,27 @@ class Seating:
     def mark_absent(self, player: Player) -> None:
         self.place(player, Status.ABSENT_WATCHER if player.watching else Status.ABSENT)
 
-    def _admit_to_queue(self, player: Player, *, wait: bool) -> None:
-        queue = self.queue
-        away = [queued for queued in queue if not queued.link]
-        may_wait = wait and len(queue) - len(away) < MAX_QUEUE
-        if not self.free and not may_wait:
+    def _check_room(self, player: Player, *, watch: bool, wait: bool) -> None:
+        if watch:
+            if self.watchers >= self._max_watchers:
+                raise Refusal(
+                    Code.TOO_MANY_WATCHERS,
+                    f"That table has its limit of {self._max_watchers} watchers. Try again later.",
+                )
+            return
+        may_wait = wait and sum(1 for queued in self.queue if queued.link) < MAX_QUEUE
+        if not self.free and not may_wait and not self.seat_left_by(player):
             raise Refusal(
                 Code.TABLE_FULL,
                 f"All {self.capacity} seats are taken. Watch, or join another table.",
             )
+
+    def _admit_to_queue(self, player: Player) -> None:
+        queue = self.queue
         if len(queue) >= MAX_QUEUE:
-            for queued in away:
-                self.mark_absent(queued)
+            for queued in queue:
+                if not queued.link:
+                    self.mark_absent(queued)
         self.place(player, Status.QUEUED)
 
     def put_off_grace(self, seconds: float, now: float) -> None:

@@ -8,8 +8,8 @@ Two things make a table stand still: the owner's pause, and being unattended, wh
 of its players is connected. In a match only the people count for that. A move that comes meanwhile
 is accepted and held, and is played when the game goes on.
 
-This is the table at which people gather. `LadderTable` and `PlannedTable` are its two variants, and
-each holds all that makes it differ.
+This is the table at which people gather. `LadderTable`, `SoloTable` and `PlannedTable` are its
+variants, and each holds all that makes it differ.
 """
 
 import logging
@@ -23,7 +23,7 @@ from nlk_net.game.moves import why_illegal
 from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.framing import frame
-from nlk_net.protocol.replies import Error, PresentView, RecentChat, TableInfo, TableSummary
+from nlk_net.protocol.replies import Error, Left, PresentView, RecentChat, TableInfo, TableSummary
 from nlk_server.settings import Settings, TableConfig
 from nlk_server.table.broadcast import Broadcast
 from nlk_server.table.chat_log import ChatLog
@@ -43,6 +43,9 @@ from nlk_server.table.seating import GRACE_SECONDS, Seat, Seating
 from nlk_server.table.usage import Usage
 
 log = logging.getLogger(__name__)
+
+# After a table has been unattended for this long, those at its door have nobody left to ask.
+UNANSWERED_SECONDS = 120
 
 
 class Table:
@@ -107,19 +110,57 @@ class Table:
     # The methods below let players come and go.
 
     def join(self, player: Player, watch: bool, wait: bool, now: float) -> None:
-        """Give a player a place, and tell them how things stand.
+        """Give a player a place or stop them at the door, and tell them how things stand.
 
         Raises `Refusal` if the player may not join, or there is no room.
         """
-        if self.ownership.kicked.blocks(player, now):
+        if self.ownership.kicks.barred.blocks(player, now):
             raise still_kicked()
+        if self._must_ask_owner(player, now):
+            self.seating.stop_at_door(player, watch=watch, wait=wait)
+            player.table = self.name
+            log.info("%s waits at the door of table %s.", player.name, self.name)
+            self._catch_up(player, now)
+            return
         self._admit(player, watch=watch, wait=wait)
+        self._welcome(player, now)
+
+    def let_in(self, player: Player, now: float) -> None:
+        """Give a place to somebody at the door. If the seats have filled up, they queue for one."""
+        self.ownership.kicks.vouch_for(player.account)
+        try:
+            self._admit(player, watch=self.seating.door[player], wait=True)
+        except Refusal as refusal:
+            player.tell(Left(self.name, "closed"))
+            player.tell(Error(refusal.code, refusal.message))
+            self.leave(player, now)
+            return
+        self._welcome(player, now)
+
+    def kicks_need_advance(self, now: float) -> bool:
+        """Return whether time alone has ended a kick, or somebody's wait at the door."""
+        return self.ownership.kicks.next_end <= now or self._next_to_let_in(now) is not None
+
+    def _must_ask_owner(self, player: Player, now: float) -> bool:
+        if self.unattended_for(UNANSWERED_SECONDS, now):
+            return False
+        return self.ownership.kicks.stops_at_door(player, self.ownership.owner, now)
+
+    def _next_to_let_in(self, now: float) -> Player | None:
+        for player in self.seating.door:
+            if not self._must_ask_owner(player, now):
+                return player
+        return None
+
+    def _welcome(self, player: Player, now: float) -> None:
+        """Go on after a player has got a place."""
         self._note_arrival(player, now)
         last = self.deals.last
         player.came_after = last.setup.game if last and not self.deal else None
-        if watch:
+        if player.watching:
             player.unready()
-        log.info("%s %s table %s.", player.name, "watches" if watch else "joins", self.name)
+        verb = "watches" if player.watching else "joins"
+        log.info("%s %s table %s.", player.name, verb, self.name)
         self._catch_up(player, now)
 
     def resume(self, player: Player, now: float) -> None:
@@ -129,12 +170,14 @@ class Table:
                 other.away_since = now
         log.info("%s is back at table %s.", player.name, self.name)
         self._catch_up(player, now)
-        if lines := self.chat_log.lines_for(player):
+        if not player.at_door and (lines := self.chat_log.lines_for(player)):
             player.tell(RecentChat(lines))
 
     def drop(self, player: Player, now: float) -> None:
         """Go on after a player's connection has ended."""
-        if player.watching:
+        if player.at_door:
+            self.release(player)
+        elif player.watching:
             self.seating.mark_absent(player)
         log.info("%s dropped out at table %s.", player.name, self.name)
         self.advance(now)
@@ -159,6 +202,7 @@ class Table:
         player.table = self.name
         player.joined_at = now
         player.lines_before_joining = self.chat_log.lines_said
+        player.last_line = None
         self.usage.ever_joined = True
         self._journal.player_changed(player)
 
@@ -166,6 +210,9 @@ class Table:
         """Tell a player who has just joined or resumed all that the others know."""
         self._wake_seat(player)
         self.broadcast.add_newcomer(player)
+        if player.at_door:
+            self.advance(now)
+            return
         if deal := self.deal:
             if self.unattended:
                 self._clock.start(self.pause.table_time(now), throw_in=deal.offers_throw_in)
@@ -198,7 +245,7 @@ class Table:
     def view_for(self, player: Player, now: float) -> PresentView:
         """Return the running game, or else the last one if the player was here for it."""
         deal = self.deals.last
-        if deal is None or deal.setup.game == player.came_after:
+        if deal is None or deal.setup.game == player.came_after or player.at_door:
             return PresentView()
         return deal.present_view(self._seat_in_game(player), self._seconds_left(now))
 
@@ -219,8 +266,11 @@ class Table:
             player.become(Status.QUEUED)
         self.advance(now)
 
-    def chat(self, player: Player, text: str) -> None:
+    def chat(self, player: Player, text: str, now: float) -> None:
+        speakers = self.seating.speakers()
         self.broadcast.send(self.chat_log.add(player, text, self.seating.seat_of(player)))
+        if self.seating.speakers() != speakers:
+            self.advance(now)
 
     def move(self, player: Player, turn: int, move: Move, now: float) -> None:
         """Take a player's move.
@@ -242,6 +292,8 @@ class Table:
         if len(legal) > 1:
             seat.timeouts = 0
         player.last_moved_in = deal.setup.game
+        if deal.stood_in and deal.stood_in.pop(deal.game.to_move, None) is not None:
+            self._journal.tables[self.name] = None
         if player.moves < MOVES_COUNTED:
             player.moves += 1
             if player.moves in (1, MOVES_COUNTED):
@@ -314,6 +366,7 @@ class Table:
         if not moves_only:
             if self.pause.is_on and (now >= self.pause.ends_at or self._pause_is_abandoned()):
                 self.end_pause(now)
+            self.ownership.kicks.expire(now)
             self._note_attendance(now)
             self.deadline = self.pause.ends_at
             if self.deal:
@@ -326,14 +379,16 @@ class Table:
             while not self.deal and self._prepare(now):
                 self._start(now)
                 self._play_overdue_moves(now)
+            if player := self._next_to_let_in(now):
+                self.let_in(player, now)  # It advances the table again, and so takes the exit.
+                return
         self._on_change(self, now, moves_only)
 
     def play_out(self, now: float) -> None:
         """Have bots finish the game before the table closes, so that going away avoids no loss."""
         self._play_held_move(now)
         while deal := self.deal:
-            seat = self.seating.seats[deal.game.to_move]
-            self._play(deal, deal.quick_move(seat.player.level), now)
+            self._play_for(self.seating.seats[deal.game.to_move], deal, now)
 
     def _pause_is_abandoned(self) -> bool:
         """Return whether whoever paused has left, and no person is there to end the pause."""
@@ -432,7 +487,15 @@ class Table:
                 self._miss_turn(deal, seat, now)
             elif self._wait_for_search(deal, seat.player.level, now):
                 return
-            self._play(deal, deal.quick_move(seat.player.level), now)
+            self._play_for(seat, deal, now)
+
+    def _play_for(self, seat: Seat, deal: Deal, now: float) -> None:
+        """Make a quick move for a house bot, or in place of a client."""
+        level = seat.player.level
+        if level is None and deal.game.to_move not in deal.stood_in:
+            deal.stood_in[deal.game.to_move] = len(deal.events)
+            self._journal.tables[self.name] = None
+        self._play(deal, deal.quick_move(level), now)
 
     def _wait_for_search(self, deal: Deal, level: str | None, now: float) -> bool:
         """Ask for a search if this move needs one, and return whether the game waits for it."""
@@ -498,12 +561,15 @@ class Table:
             result = f"nobody loses ({outcome.reason})"
         else:
             loser = players[outcome.loser]
-            loser.losses += 1
-            self._journal.player_changed(loser)
+            self._count_loss(loser)
             result = f"{loser.name} loses"
             if self.scoreboard.match_loser:
                 result += " the game and the match"
         log.info("Game over at table %s: %s. Game %s.", self.name, result, deal.setup.game)
+
+    def _count_loss(self, loser: Player) -> None:
+        loser.losses += 1
+        self._journal.player_changed(loser)
 
     # The methods below describe the table to its clients and to the store.
 
@@ -516,6 +582,7 @@ class Table:
             playing=self.deal is not None,
             rules=self.rules.options(),
             size=self.seating.size,
+            ready=sum(1 for player in self.seating.people() if player.ready),
         )
 
     def _announce(self, now: float) -> None:
@@ -543,6 +610,9 @@ class Table:
             standings=scoreboard.standings,
             paused_by=self.pause.by,
             awaited=() if self.deal else awaited_names(seating, scoreboard),
+            kicked=ownership.kicks.entries(),
+            at_door=tuple(player.name for player in seating.door),
+            speakers=seating.speakers(),
             **settings_in(ownership.settings),
         )
 
@@ -564,7 +634,8 @@ class Table:
             source=self.usage.source,
             seconds_used=self.usage.seconds,
             owner=ownership.owner.key if ownership.owner else None,
-            kicked=ownership.kicked.to_record(offset),
+            kicked=ownership.kicks.barred.to_record(offset),
+            kicks=ownership.kicks.to_records(offset),
             muted=ownership.muted.to_record(offset),
             changes=ownership.changes,
             changed_by=ownership.changed_by,
@@ -573,6 +644,7 @@ class Table:
             scores=self.scoreboard.by_player,
             pause=self.pause.to_record(offset),
             held_move=self.held_move,
+            stood_in=deals.last.stood_in if deals.last else {},
             **settings_in(ownership.settings),
         )
 

@@ -1,0 +1,26 @@
+"""Signing in with an account, and acting as the operator, at a `Rig`."""
+
+import msgspec
+
+from nlk_client.connection.account import prove
+from nlk_net.protocol.replies import Challenge
+
+DAY = 86400
+SOLO = {"players": 4, "bots": 3, "admin_token": "operator"}
+
+
+def challenged(rig, name):
+    guest = rig.connect()
+    (asked,) = guest.say("hello", protocol=1, name=name, account=True)
+    return guest, Challenge(asked["host"], asked["nonce"])
+
+
+def member(rig, name, secret=b"Ann's", fingerprint=""):
+    guest, challenge = challenged(rig, name)
+    guest.say("prove", **msgspec.structs.asdict(prove(secret, name, challenge, fingerprint)))
+    return guest
+
+
+def admin(rig, action, target=""):
+    (reply,) = rig.connect().say("admin", token="operator", action=action, target=target)
+    return reply.get("rows", reply.get("code"))
