@@ -83,8 +83,9 @@ class Page:
 
     @property
     def moves(self) -> list[dict[str, Any]]:
-        """Return the moves that are on offer: on cards, on seats, and beside the call."""
+        """Return the moves that are on offer: on cards, seats, the talon and the call."""
         cards_and_seats = [*(self.view.get("hand") or ()), *self.view.get("seats", ())]
+        cards_and_seats.append(self.view.get("centre", {}))
         offers = [each["move"] for each in cards_and_seats if each.get("move")]
         if call := self.view.get("call"):
             offers += call["moves"]

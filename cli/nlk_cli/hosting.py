@@ -43,6 +43,8 @@ log = logging.getLogger("nlk_server")
 
 _LOG_FILE = "host.log"
 _STANDINGS_SHOWN = 30
+# The gateway outlasts the host by this long, so that its pages learn why they lose their link.
+_SECONDS_TO_TELL_PAGES = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +129,9 @@ async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Run
                 finally:
                     # The others must hear of the shutdown, not that the page's visitors have gone.
                     host.stop(SHUT_DOWN)
+                    if urls:
+                        with trio.CancelScope(shield=True):
+                            await trio.sleep(_SECONDS_TO_TELL_PAGES)
                 if lines := _tonights_standings(host):
                     show(os.linesep.join(lines))
 

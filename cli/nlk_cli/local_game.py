@@ -22,8 +22,8 @@ _RECONNECT_SECONDS = 10
 
 def play_alone(
     settings: Settings, level: str, preferences: Preferences, config: SessionConfig, *, plain: bool
-) -> bool:
-    """Play against bots, and return whether the player stayed for all the games asked for.
+) -> None:
+    """Play against bots.
 
     `level` is the level of the house bots, or else a file whose bot takes every other seat.
     """
@@ -54,4 +54,3 @@ def play_alone(
         prepare_level(level, tr)
         bots = [load_bot(level) for _ in range(own_bots)]
         presentation.run(main, None)
-    return presentation.finished

@@ -1,4 +1,4 @@
-"""The choices that `nlk`, `nlk join` and `nlk learn` offer at a terminal."""
+"""The choices that `nlk` and `nlk join` offer at a terminal."""
 
 import os
 import sys
@@ -34,11 +34,6 @@ def choose_command() -> list[str]:
     return _choose(
         tr("NLK, a card game for 4 to 9 players. `nlk --help` lists every command."), commands
     )
-
-
-def offer_game() -> bool:
-    """Return whether the user wants to go on to a game against bots."""
-    return _choose(tr("What next?"), [(True, tr("Play against bots")), (False, tr("Stop"))])
 
 
 def choose_host(recent: list[RecentHost]) -> "nlk_client.Address":

@@ -46,7 +46,6 @@ class Presentation:
         self._preferences = preferences
         self._config = config
         self._full_screen = not plain and full_screen_possible()
-        self.finished = False  # It becomes true if the player stays for all the games asked for.
 
     def run(self, main: Callable[[str | None], Awaitable[None]], password: str | None) -> None:
         """Run `main`, which must connect with the password that it is given, and call `play`."""
@@ -72,9 +71,8 @@ class Presentation:
                     with _open_console() as console:
                         await until_interrupted(LineClient(session, console).run)
             finally:
-                self.finished = session.finished
                 table = session.state.table
-                if table and table.standings and not config.guided:
+                if table and table.standings:
                     show_lines(table_standings(table, output_style()))
             if _can_take_seat_back(session):
                 advice = tr(

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from nlk_client.web.page_files import STATIC
 from nlk_net.game.cards import pack
 from tests.support.processes import TIMEOUT
 
 PHONE = (360, 640)
+_REST = "const REST_MS = 400;"
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -55,10 +57,19 @@ def chromium():
         browser.close()
 
 
-class Visitor:
-    """One browser of its own, with its own cookies."""
+def _serve_with_short_rests(route):
+    source = (STATIC / "guard.js").read_text("utf-8")
+    assert _REST in source
+    route.fulfill(body=source.replace(_REST, "const REST_MS = 20;"), content_type="text/javascript")
 
-    def __init__(self, browser, url, size=PHONE, pace=0, **options):
+
+class Visitor:
+    """One browser of its own, with its own cookies.
+
+    Unless it is `patient`, its controls rest for only a moment, which saves most of a test's time.
+    """
+
+    def __init__(self, browser, url, size=PHONE, pace=0, *, patient=False, **options):
         self.url, self.problems = url.replace("127.0.0.1", "lan.test"), []
         self.view = {}  # as the gateway has sent it
         self._watches = 0
@@ -69,6 +80,8 @@ class Visitor:
         self.context.add_init_script(
             f"try {{ localStorage.nlk ??= JSON.stringify({{pace: {pace}}}) }} catch {{}}"
         )
+        if not patient:
+            self.context.route("**/guard.js", _serve_with_short_rests)
         self.page = self.open()
 
     def open(self):

@@ -9,6 +9,7 @@ from nlk_client.coach.stats import company, company_text
 from nlk_client.folders import games_folder
 from nlk_client.i18n import tr
 from nlk_client.saved_games import SavedGame
+from nlk_client.text.names import player_names, table_name
 from nlk_client.text.narration import saved_headline
 from nlk_net.bots.levels import LEVEL_NAMES
 from nlk_net.game.record import Record
@@ -52,10 +53,10 @@ def _table(games: list[SavedGame], prefix: str, last_heading: str) -> list[str]:
 
 
 def _cells(record: Record) -> list[str]:
-    header, names = record.header, record.dealt.names
+    header, names = record.header, player_names(record.dealt.names)
     against = ", ".join(name for seat, name in enumerate(names) if seat != header.seat)
     level = company(record)
     if level in LEVEL_NAMES:
         against += f" ({company_text(level)})"
     ended = f"{header.ended_at:%Y-%m-%d %H:%M}"
-    return [ended, header.table, str(len(names)), saved_headline(record), against]
+    return [ended, table_name(header.table), str(len(names)), saved_headline(record), against]

@@ -4,11 +4,12 @@ import click
 
 from nlk_cli import options
 from nlk_cli.commands.play import play
-from nlk_cli.local_game import play_alone
-from nlk_cli.menu import at_terminal, offer_game
-from nlk_client.session.config import Preferences, SessionConfig
-from nlk_client.text.rules import SEED
-from nlk_server.settings import Settings
+from nlk_cli.menu import at_terminal
+from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
+from nlk_client.i18n import later
+from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.tutorial import teach
+from nlk_client.state.game import Aids
 
 
 @click.command()
@@ -19,8 +20,18 @@ from nlk_server.settings import Settings
 @click.pass_context
 def learn(context: click.Context, name: str, pace: float, plain: bool) -> None:
     """Learn the game by playing it, in about three minutes."""
-    preferences = Preferences(name=name, games=1, pace=pace)
-    settings, config = Settings(players=4, seed=SEED), SessionConfig(guided=True)
-    finished = play_alone(settings, "normal", preferences, config, plain=plain)
-    if finished and at_terminal() and offer_game():
+    play_bots = later("Play against bots")
+    ways_on = [play_bots, later("Stop")] if at_terminal() else [later("Stop")]
+    chosen = None
+
+    async def give_tutorial(board: CoachBoard) -> None:
+        nonlocal chosen
+        board.scene.aids = Aids.NONE
+        chosen = ways_on[await teach(board, name, ways_on)]
+
+    if plain or not full_screen_possible():
+        coach_in_lines(give_tutorial, pace)
+    else:
+        coach_on_screen(give_tutorial, pace)
+    if chosen is play_bots:
         context.invoke(play, name=name, plain=plain, rules={})

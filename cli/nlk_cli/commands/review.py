@@ -17,6 +17,7 @@ from nlk_client.line.review import report
 from nlk_client.model.review import offer_to_step_through, review_game
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
+from nlk_client.text.names import player_name
 from nlk_net.game.record import Record
 from nlk_net.game.replay import check_record
 
@@ -57,7 +58,7 @@ def review(
     if as_json:
         click.echo(json.dumps(reviewed.as_json()))
         return
-    heading = tr("These are the moves of {name}.", name=game.names[reviewed.seat])
+    heading = tr("These are the moves of {name}.", name=player_name(game.names[reviewed.seat]))
     show_lines([heading, *report(reviewed, output_style())])
     if at_terminal():
         coach_in_lines(lambda board: offer_to_step_through(board, reviewed), pace)

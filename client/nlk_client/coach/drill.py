@@ -6,6 +6,7 @@ from nlk_client.coach.board import Board
 from nlk_client.coach.progress import updating_progress
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
+from nlk_client.text.names import named
 from nlk_net.game import Card
 from nlk_net.game.cards import ORDER, SUIT, SUITS
 
@@ -19,14 +20,14 @@ async def drill(board: Board, game: GameState, say: Callable[[str], None]) -> No
     The last verdict and the score go to `say`, because the board closes after the last question.
     """
     others = [seat for seat in range(len(game.names)) if seat != game.seat]
-    names = [game.names[seat] for seat in others]
+    names = [named(game.names[seat]) for seat in others]
     questions = _cards_to_ask_about(game, others)
     board.set_up(game)
     if not questions:
         return
     right = 0
     for number, (card, holder) in enumerate(questions, 1):
-        values = {"card": board.style.card(card), "name": game.names[holder]}
+        values = {"card": board.style.card(card), "name": named(game.names[holder])}
         answer = await board.ask(tr("Who holds {card}?", **values), names)
         if others[answer] == holder:
             right += 1

@@ -22,6 +22,7 @@ from nlk_client.coach.review import prepare_search
 from nlk_client.i18n import tr
 from nlk_client.saved_games import SavedGame, fingerprint
 from nlk_client.text.decisions import describe
+from nlk_client.text.names import player_names
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots.search import Search
@@ -161,7 +162,7 @@ def _correction(practice: Practice, wrong: Move, right: Move, style: Style) -> s
         "No: {wrong} loses. The way out: {right}. {why}",
         wrong=describe(wrong, practice.state, style),
         right=describe(right, practice.state, style),
-        why=reason(practice.game, right, practice.state.names, style),
+        why=reason(practice.game, right, player_names(practice.state.names), style),
     )
 
 

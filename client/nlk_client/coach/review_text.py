@@ -7,6 +7,7 @@ from nlk_client.coach.review import Judged, Review
 from nlk_client.i18n import tr, trn
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe
+from nlk_client.text.names import player_name, player_names
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots import Analysis
@@ -56,7 +57,7 @@ def mistake_text(review: Review, mistake: Judged, style: Style) -> list[str]:
         return {
             "move": describe(move, state, style),
             "risk": _risk(mistake.moves[move]),
-            "why": reason(before.game, move, state.names, style, alone=False),
+            "why": reason(before.game, move, player_names(state.names), style, alone=False),
         }
 
     number = review.mistakes.index(mistake) + 1
@@ -84,7 +85,9 @@ def _describe_moves(
         if game.to_move == state.seat:
             described.append(f"{tr('you')}: {describe(move, state, style)}")
         elif move != "pass":
-            described.append(f"{state.names[game.to_move]}: {describe(move, state, style)}")
+            described.append(
+                f"{player_name(state.names[game.to_move])}: {describe(move, state, style)}"
+            )
         game.play(move)
     return described
 

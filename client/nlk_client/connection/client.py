@@ -45,6 +45,7 @@ class Reconnecting:
     """The link is down. A `Welcome` follows when it is back."""
 
     reason: str
+    host_stopped: bool = False  # The host said that its operator was shutting it down.
 
 
 class Client:
@@ -111,7 +112,7 @@ class Client:
             await wire.close()
             if not self._reconnect_seconds:
                 raise LinkLost.say("{reason} Join again later.", reason=lost) from None
-            return Reconnecting(str(lost))
+            return Reconnecting(str(lost), lost.code == Code.HOST_STOPPING)
 
     async def _connect(self, if_unseated: ClientError | None = None) -> Wire:
         token = self._handshake.sign_in.ticket.token
@@ -174,7 +175,7 @@ class Client:
                 raise LinkLost.say("The host has stopped answering.")
             case Error(code) if code in FATAL:
                 if code in TEMPORARY:
-                    raise LinkLost(error_text(reply))
+                    raise LinkLost(error_text(reply)).with_code(code)
                 raise ClientError(error_text(reply))
             case Left(table, "kicked"):
                 raise ClientError.say(

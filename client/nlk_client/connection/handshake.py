@@ -44,6 +44,8 @@ Page = TypeVar("Page", Tables, Standings, Listing)
 
 def place_of(join: Join) -> str:
     """Return the text by which a ticket remembers a request, such as "play main"."""
+    if join.solo:
+        return "solo"
     role = "watch" if join.watch else "play"
     return f"{role} {join.table.casefold()}"
 
@@ -112,12 +114,12 @@ class Handshake:
         """Return whether the place where the host has put us back is the one that we asked for."""
         if asked_for_then := self.sign_in.ticket.place:
             return asked_for_then == self.place
-        here = Join(name_to_join(table), _is_watching(welcome, table))
+        here = Join(name_to_join(table), _is_watching(welcome, table), solo=table.solo)
         return place_of(here) == place_of(self.join)
 
 
 def _is_watching(welcome: Welcome, table: TableInfo) -> bool:
-    return table.seat is None and welcome.name not in table.queue
+    return table.seat is None and welcome.name not in (*table.queue, *table.at_door)
 
 
 @dataclass

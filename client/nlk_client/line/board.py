@@ -6,6 +6,7 @@ from nlk_client.i18n import tr
 from nlk_client.saved_games import state_of
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.decisions import describe, task
+from nlk_client.text.names import player_name, table_name
 from nlk_client.text.narration import narrate, order_out, unfinished_note
 from nlk_client.text.rules import house_rules
 from nlk_client.text.style import Style, card_count, flow, pad, width
@@ -24,7 +25,7 @@ def event_lines(event: Event, game: GameState, style: Style) -> list[str]:
     if isinstance(event, Dealt):
         first_cards = []
         for seat, card in enumerate(event.cards):
-            name = tr("you") if seat == game.seat else game.names[seat]
+            name = tr("you") if seat == game.seat else player_name(game.names[seat])
             first_cards.append(f"{name} {style.card(card)}")
         lines += flow(tr("First cards:") + " ", first_cards, ", ")
     return lines
@@ -62,7 +63,8 @@ def menu(legal: Sequence[Move], game: GameState, style: Style) -> list[str]:
 def transcript(record: Record, style: Style) -> Iterator[str]:
     """Tell a saved game from the start, with all hands shown before each bout."""
     header, game = record.header, state_of(record, 1)
-    yield tr("Table {table}, {date}", table=header.table, date=f"{header.ended_at:%Y-%m-%d %H:%M}")
+    date = f"{header.ended_at:%Y-%m-%d %H:%M}"
+    yield tr("Table {table}, {date}", table=table_name(header.table), date=date)
     yield from house_rules(game.rules)
     yield from event_lines(game.dealt, game, style)
     for event in record.events[1:]:
@@ -79,7 +81,9 @@ def transcript(record: Record, style: Style) -> Iterator[str]:
 
 def _seat_row(game: GameState, seat: int, style: Style) -> tuple[str, str, str]:
     hand = game.hands[seat]
-    name = own(game.names[seat]) if seat == game.seat else game.names[seat]
+    name = (
+        own(player_name(game.names[seat])) if seat == game.seat else player_name(game.names[seat])
+    )
     held = tr("out") if seat in game.out else card_count(len(hand))
     note = ""
     if game.trump is None and hand:

@@ -12,7 +12,7 @@ import trio
 from nlk_client.errors import ClientError
 from nlk_client.i18n import later, tr
 from nlk_client.line.console import Console, Line
-from nlk_client.line.view import BetweenGames, Lesson, TableView
+from nlk_client.line.view import BetweenGames, TableView
 from nlk_client.line.words import read_answer, read_command
 from nlk_client.model.actions import ACTIONS, perform
 from nlk_client.model.conditions import When
@@ -21,6 +21,7 @@ from nlk_client.model.model import Model
 from nlk_client.model.notices import Notice
 from nlk_client.model.scene import Question
 from nlk_client.session.session import Session
+from nlk_client.text.names import player_name
 
 _QUIET_SECONDS = 3  # After this long with no news, the client says whose move it waits for.
 _REMINDER_SECONDS = 20  # A banner that counts is printed again this long before its end.
@@ -63,13 +64,15 @@ class LineClient:
                 await self._redrawn.wait()
                 continue
             game, seat = scene.game, scene.waiting
-            held_up_here = self._session.offline or self._session.playback.behind or scene.lesson
+            held_up_here = self._session.offline or self._session.playback.behind
             is_running = scene.paused_at is None and not held_up_here
             if game and seat is not None and seat != game.seat and is_running:
                 moment = (game.dealt.game, len(game.events))
                 if moment != said_at:
                     said_at = moment
-                    self._console.show(tr("Waiting for {name}.", name=game.names[seat]))
+                    self._console.show(
+                        tr("Waiting for {name}.", name=player_name(game.names[seat]))
+                    )
             await self._redrawn.wait()
 
     async def _repeat_banners(self) -> None:
@@ -125,8 +128,6 @@ class LineClient:
             return Command("present")
         if line.question != question:
             raise Refused(later("You began that line before this question, so it was not used."))
-        if isinstance(question, Lesson):
-            return Command("read_lesson")
         if not isinstance(question, BetweenGames):
             return read_answer(text, self.model.shown)
         if text:
@@ -168,8 +169,8 @@ class LineClient:
         model = self.model
         if model.scene.table is None:
             return False
-        # The host's answers wait behind a lesson or the drill, which need a line first.
-        if self._session.offline or isinstance(self._console.question, Lesson | Question):
+        # The host's answers wait behind the drill, which needs a line first.
+        if self._session.offline or isinstance(self._console.question, Question):
             return True
         return model.unanswered == 0 and model.dialog is None
 
@@ -182,6 +183,7 @@ class LineClient:
         if command:
             needs_question = ACTIONS[command.action].when in (
                 When.BETWEEN_GAMES,
+                When.LEAVING,
                 When.AFTER_OWN_GAME,
             )
             if not needs_question or self.model.state.watching:

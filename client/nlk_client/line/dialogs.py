@@ -7,6 +7,7 @@ from nlk_client.model import blocks
 from nlk_client.model.actions import ACTIONS
 from nlk_client.model.controls import Button
 from nlk_client.text.qr_code import qr_lines
+from nlk_client.text.rules import typed_word
 from nlk_client.text.style import WIDTH, Style, flow, wrap
 
 _MOST_ROWS = 20  # A table with headings, such as a host's standings, is cut after this many.
@@ -34,8 +35,12 @@ def _block_lines(block: blocks.Block, style: Style) -> list[str]:
     match block:
         case blocks.Heading(text) | blocks.Paragraph(text) | blocks.Problem(text):
             return wrap(text, WIDTH)
-        case blocks.Article(lines=lines):
+        case blocks.Lines(lines):
             return lines
+        case blocks.Examples(examples):
+            return [f"    {example.words}" for example in examples]
+        case blocks.Podium():
+            return style.columns(block.rows)
         case blocks.Rows([], rows):
             return style.columns(rows)
         case blocks.Rows(headings, rows):
@@ -50,10 +55,11 @@ def _block_lines(block: blocks.Block, style: Style) -> list[str]:
 def _field_lines(field: blocks.Field, style: Style) -> list[str]:
     if isinstance(field, blocks.TextField):
         return [f"{field.title}: {field.name}=..."]
-    heading = f"{field.title}: {field.name}={field.value}"
+    name = typed_word(field.name)
+    heading = f"{field.title}: {name}={typed_word(field.value)}"
     if len(field.options) > _MOST_OPTIONS_EXPLAINED:
-        return [heading, *flow("  ", (option.value for option in field.options), ", ")]
-    rows = [(f"{field.name}={option.value}", option.label) for option in field.options]
+        return [heading, *flow("  ", (typed_word(option.value) for option in field.options), ", ")]
+    rows = [(f"{name}={typed_word(option.value)}", option.label) for option in field.options]
     return [heading, *style.columns(rows)]
 
 

@@ -37,12 +37,6 @@ class BetweenGames(NamedTuple):
     commitment: str
 
 
-class Lesson(NamedTuple):
-    """The question that any line answers."""
-
-    text: Phrase
-
-
 class SceneView:
     """It prints what the table and the coach's board share: notices, moves and questions."""
 
@@ -50,6 +44,7 @@ class SceneView:
         self._console = console
         self._style = console.style
         self._panel: Panel | None = None
+        self._lesson: Phrase | None = None
         self._progress: SearchProgress | None = None
         self._prompt: Prompt | None = None  # This prompt was printed last.
         self._open_prompt: Prompt | None = None  # The console has this prompt as its question.
@@ -69,12 +64,13 @@ class SceneView:
         if scene.panel and scene.panel is not self._panel:
             self._show_panel(scene, scene.panel)
         self._panel = scene.panel
+        if scene.lesson and scene.lesson is not self._lesson:
+            self._console.show("", *_lesson_lines(scene.lesson))
+        self._lesson = scene.lesson
         if scene.prompt:
             self._ask_for_move(scene, scene.prompt)
         elif scene.question:
             self._ask(scene.question)
-        elif scene.lesson and scene.lesson_waits:
-            self._teach(scene.lesson)
         else:
             self._close_question(scene)
             return False
@@ -88,7 +84,7 @@ class SceneView:
             self._console.show(*board(scene.game, self._style, scene.aids))
 
     def _close_question(self, scene: Scene) -> None:
-        if isinstance(self._console.question, Prompt | Question | Lesson):
+        if isinstance(self._console.question, Prompt | Question):
             self._console.ask(None)
         if scene.progress and scene.progress != self._progress:
             self._show_progress(scene.progress)
@@ -119,8 +115,7 @@ class SceneView:
         assert game
         is_new = prompt is not self._prompt
         if is_new:
-            lesson = _lesson_lines(scene.lesson) if scene.lesson else []
-            self._console.show("", *lesson, *board(game, self._style, scene.aids))
+            self._console.show("", *board(game, self._style, scene.aids))
             self._console.show(*menu(numbered_moves(prompt, game), game, self._style))
         # After a reconnection the same decision comes again, and a half-typed answer still holds.
         last = self._open_prompt
@@ -144,11 +139,6 @@ class SceneView:
         self._console.show(*wrap(str(question.text), WIDTH), *flow("  ", numbered, "   "))
         usual = question.answers[question.default]
         self._console.ask(question, tr("Your answer (Enter: {answer})", answer=usual))
-
-    def _teach(self, lesson: Phrase) -> None:
-        if self._console.question != Lesson(lesson):
-            self._console.show("", *_lesson_lines(lesson))
-            self._console.ask(Lesson(lesson), tr("Enter: go on"))
 
 
 class TableView:
@@ -188,7 +178,7 @@ class TableView:
         self._draw_banner()
         # One command may change the table many times, and only the outcome is worth a line.
         settled = table.playing or model.unanswered == 0
-        if settled and not model.session.config.guided:
+        if settled:
             self._draw_table(table)
         if self._scene_view.draw(model.shown):
             return
@@ -204,7 +194,7 @@ class TableView:
         if opened is None or (opened.wanted and not self._model.session.offline):
             return
         dialog = dialogs.build(self._model)
-        # The standings that open by themselves are printed after every game anyway.
+        # The result of a match opens by itself, and the standings are printed anyway.
         if dialog and opened.asked_for:
             self._console.show(*dialog_lines(dialog, self._style))
         self._model.dialog = None

@@ -5,6 +5,7 @@ from nlk_client.model.actions import Action, reachable
 from nlk_client.model.controls import Command, Refused
 from nlk_client.model.moves import numbered_moves
 from nlk_client.model.scene import Question, Scene
+from nlk_client.text.names import player_names
 from nlk_client.text.notation import as_latin_keys, read_move
 from nlk_net.protocol.replies import Prompt
 
@@ -42,7 +43,8 @@ def _move(text: str, scene: Scene, prompt: Prompt) -> str:
     if not text:
         return scene.suggested
     assert scene.game
-    if move := read_move(text, numbered_moves(prompt, scene.game), prompt.view, scene.game.names):
+    names = player_names(scene.game.names)
+    if move := read_move(text, numbered_moves(prompt, scene.game), prompt.view, names):
         return move
     count = len(prompt.legal)
     if prompt.view.phase == 1:

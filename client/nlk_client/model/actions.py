@@ -77,13 +77,13 @@ def _always(_model: Model, _table: TableInfo) -> bool:
     return True
 
 
-def _others_can_come(model: Model, _table: TableInfo) -> bool:
-    return not model.session.config.alone
+def _others_can_come(model: Model, table: TableInfo) -> bool:
+    return not model.session.config.alone and not table.solo
 
 
 def _others_are_moving(model: Model, _table: TableInfo) -> bool:
     scene = model.scene
-    return scene.running is not None and scene.prompt is None and not scene.lesson_waits
+    return scene.running is not None and scene.prompt is None
 
 
 def _can_skip(model: Model, table: TableInfo) -> bool:
@@ -98,8 +98,20 @@ def _has_room(_model: Model, table: TableInfo) -> bool:
     return len(table.players) < (table.size or MAX_PLAYERS)
 
 
-def _can_invite(model: Model, _table: TableInfo) -> bool:
-    return model.scene.web_address != ""
+def _has_choice(model: Model, _table: TableInfo) -> bool:
+    return model.scene.forced_after is None
+
+
+def _is_not_learning(model: Model, _table: TableInfo) -> bool:
+    return model.learning is None
+
+
+def _is_against_bots(model: Model, table: TableInfo) -> bool:
+    return table.solo and model.learning is None
+
+
+def _can_invite(model: Model, table: TableInfo) -> bool:
+    return model.scene.web_address != "" and not table.solo
 
 
 def _invites_before_first_game(model: Model, table: TableInfo) -> bool:
@@ -113,7 +125,7 @@ def _ready_label(model: Model) -> str:
         return tr("New match")
     if game and game.seat is not None and not table.playing:
         return tr("Next game") if table.match else tr("Rematch")
-    return tr("Ready")
+    return tr("Deal") if table.solo else tr("Ready")
 
 
 def _add_bot_of_level(level: str, label: str, key: str) -> Action:
@@ -149,7 +161,7 @@ _IN_A_GAME = (
         word=mark("hint"),
         who=Who.HINTED,
         when=When.OWN_MOVE,
-        places={Place.CALL: _always, Place.KEY_LINE: _always},
+        places={Place.CALL: _has_choice, Place.KEY_LINE: _always},
         effect=effects.hint,
     ),
     Action(
@@ -196,6 +208,16 @@ _BETWEEN_GAMES = (
         when=When.BETWEEN_GAMES,
         with_coach=True,  # A player must be able to keep their seat from within a review.
         places={Place.TABLE: lambda model, _: not model.state.said_ready},
+        effect=effects.ready,
+    ),
+    Action(
+        name="rematch",
+        label=mark("Rematch"),
+        kind="primary",
+        key_in_dialog="r",
+        who=Who.PLAYER,
+        when=When.BETWEEN_GAMES,
+        closes_dialog=True,
         effect=effects.ready,
     ),
     Action(
@@ -344,6 +366,15 @@ _AROUND_THE_TABLE = (
         effect=opens("rules"),
     ),
     Action(
+        name="history",
+        label=mark("What has happened"),
+        help=mark("what has happened at this table"),
+        keys=("j",),
+        word=mark("history"),
+        places={Place.MENU: _is_not_learning},
+        effect=opens("history"),
+    ),
+    Action(
         name="standings",
         label=mark("Standings"),
         help=mark("this table's, this evening's and all-time standings"),
@@ -352,7 +383,7 @@ _AROUND_THE_TABLE = (
         places={
             Place.TABLE: lambda _, table: bool(table.standings),
             Place.WIDE_TABLE: _others_can_come,
-            Place.MENU: _always,
+            Place.MENU: _is_not_learning,
         },
         effect=opens(
             "standings",
@@ -375,7 +406,7 @@ _AROUND_THE_TABLE = (
         word=mark("tables"),
         who=Who.AMONG_OTHERS,
         when=When.CONNECTED,
-        places={Place.WIDE_TABLE: _always, Place.MENU: _always},
+        places={Place.WIDE_TABLE: _always, Place.MENU: _is_not_learning},
         effect=opens("tables", requests.ListTables()),
     ),
     Action(
@@ -386,7 +417,7 @@ _AROUND_THE_TABLE = (
         word=mark("watch"),
         argument=mark("TABLE"),
         who=Who.AMONG_OTHERS,
-        when=When.BETWEEN_GAMES,
+        when=When.LEAVING,
         closes_dialog=True,
         effect=effects.watch,
     ),
@@ -398,7 +429,7 @@ _AROUND_THE_TABLE = (
         word=mark("join"),
         argument=mark("TABLE"),
         who=Who.AMONG_OTHERS,
-        when=When.BETWEEN_GAMES,
+        when=When.LEAVING,
         closes_dialog=True,
         effect=effects.join,
     ),
@@ -414,9 +445,33 @@ _AROUND_THE_TABLE = (
         label=mark("OK"),
         kind="primary",
         who=Who.AMONG_OTHERS,
-        when=When.BETWEEN_GAMES,
+        when=When.LEAVING,
         closes_dialog=True,
         effect=effects.create_table,
+    ),
+    Action(
+        name="join_friends",
+        label=mark("Join your friends"),
+        when=When.LEAVING,
+        closes_dialog=True,
+        places={Place.NARROW_TABLE: _is_against_bots, Place.MENU: _is_against_bots},
+        effect=effects.join_friends,
+    ),
+    Action(
+        name="learn",
+        label=mark("Learn"),
+        when=When.LEAVING,
+        closes_dialog=True,
+        places={Place.MENU: _is_not_learning},
+        effect=effects.learn,
+    ),
+    Action(
+        name="play_bots",
+        label=mark("Play against bots"),
+        when=When.LEAVING,
+        closes_dialog=True,
+        places={Place.MENU: lambda _, table: not table.solo},
+        effect=effects.play_bots,
     ),
 )
 
@@ -539,16 +594,33 @@ _FOR_THE_OWNER = (
     ),
     Action(
         name="kick",
-        label=mark("Kick"),
-        kind="danger",
         help=mark("the owner: remove somebody from the table"),
-        key_in_dialog="k",
         word=mark("kick"),
         argument=mark("NAME"),
         who=Who.OWNER,
         when=When.CONNECTED,
-        closes_dialog=True,
         effect=sends_for_player(requests.Kick),
+    ),
+    Action(
+        name="ask_to_kick",
+        label=mark("Kick"),
+        kind="danger",
+        key_in_dialog="k",
+        who=Who.OWNER,
+        when=When.CONNECTED,
+        effect=effects.ask_to_kick,
+    ),
+    Action(
+        name="admit",
+        label=mark("Let in"),
+        help=mark("the owner: undo a kick, or let in somebody who waits"),
+        key_in_dialog="a",
+        word=mark("admit"),
+        argument=mark("NAME"),
+        who=Who.OWNER,
+        when=When.CONNECTED,
+        with_coach=True,
+        effect=effects.admit,
     ),
 )
 
@@ -579,6 +651,7 @@ _SETTINGS = (
     ),
     Action(
         name="bell",
+        label=lambda model: tr("Turn off") if model.bell else tr("Turn on"),
         help=mark("ring the bell at your move, or stop that"),
         keys=("b",),
         word=mark("bell"),
@@ -605,7 +678,7 @@ _SETTINGS = (
     ),
     Action(
         name="lessons",
-        label=lambda model: tr("Turn off") if model.session.lessons else tr("Turn on"),
+        label=lambda model: tr("Turn off") if model.lessons else tr("Turn on"),
         effect=effects.switch_lessons,
     ),
     Action(name="language", effect=effects.set_language),
@@ -625,6 +698,7 @@ _AT_ANY_TIME = (
         with_coach=True,
         effect=effects.say,
     ),
+    Action(name="react", when=When.CONNECTED, effect=effects.react),
     Action(
         name="key_help",
         label=mark("help"),
@@ -639,6 +713,15 @@ _AT_ANY_TIME = (
         other_words=("?", ","),
         with_coach=True,
         effect=opens("word_help"),
+    ),
+    Action(
+        name="confirm",
+        kind="danger",
+        key_in_dialog="y",
+        word=mark("yes"),
+        when=When.CONNECTED,
+        closes_dialog=True,
+        effect=effects.confirm,
     ),
     Action(name="menu", effect=opens("menu")),
     Action(name="close_dialog", label=mark("Cancel"), closes_dialog=True, effect=effects.nothing),
@@ -678,6 +761,8 @@ def perform(model: Model, command: Command) -> None:
     action = ACTIONS.get(command.action)
     if action and model.state.table:
         dialog = model.dialog
+        if action.name not in ("confirm", "present"):
+            model.confirmation = None
         try:
             if reason := refusal(model, action.who, action.when):
                 raise Refused(reason)
@@ -688,7 +773,7 @@ def perform(model: Model, command: Command) -> None:
             else:
                 model.say(refused.words)
         else:
-            if action.closes_dialog:
+            if action.closes_dialog and model.dialog is dialog:  # It may have opened another.
                 model.dialog = None
             elif dialog:
                 dialog.problem = ""

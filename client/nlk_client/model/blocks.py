@@ -1,10 +1,11 @@
 """What a dialog is made of. Each presenter has one renderer for these, and no dialog of its own."""
 
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import msgspec
 
 from nlk_client.model.controls import Button
+from nlk_net.game import Card
 
 
 class _Part(msgspec.Struct, frozen=True, tag=str.lower, rename="camel"):
@@ -28,11 +29,40 @@ class Problem(_Part, frozen=True):
     text: str
 
 
-class Article(_Part, frozen=True):
-    """A longer text, both as paragraphs and as lines that were laid out for a terminal."""
+class Lines(_Part, frozen=True):
+    """A text that was laid out for a terminal."""
 
-    paragraphs: list[str]
     lines: list[str]
+
+
+class Example(msgspec.Struct, frozen=True):
+    """Cards that lie on the table, and perhaps a card that is played on them."""
+
+    lying: list[Card]
+    played: Card | None
+    caption: str
+    verdict: Literal["allowed", "forbidden", ""]
+    words: str  # They say all of it, for a terminal or a screen reader.
+
+
+class Examples(_Part, frozen=True):
+    examples: list[Example]
+
+
+class PodiumStep(msgspec.Struct, frozen=True):
+    place: int
+    names: list[str]
+    text: str
+
+
+class Podium(_Part, frozen=True):
+    """The best players of a match, from the first place on."""
+
+    steps: list[PodiumStep]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [[f"{step.place}.", ", ".join(step.names), step.text] for step in self.steps]
 
 
 class Rows(_Part, frozen=True):
@@ -88,7 +118,19 @@ class Form(_Part, frozen=True):
     button: Button
 
 
-Block: TypeAlias = Heading | Paragraph | Problem | Article | Rows | QrCode | Item | Buttons | Form
+Block: TypeAlias = (
+    Heading
+    | Paragraph
+    | Problem
+    | Lines
+    | Examples
+    | Podium
+    | Rows
+    | QrCode
+    | Item
+    | Buttons
+    | Form
+)
 
 
 class Dialog(msgspec.Struct, frozen=True):

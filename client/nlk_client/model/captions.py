@@ -8,8 +8,9 @@ from nlk_client.model.scene import Scene
 from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
+from nlk_client.text.names import player_name
 from nlk_client.text.narration import headline, shuffle_report
-from nlk_client.text.standings import match_result
+from nlk_client.text.standings import match_result, match_winners
 from nlk_net.game.seats import CLOCKWISE
 from nlk_net.protocol.replies import SeatInfo, TableInfo
 
@@ -32,7 +33,42 @@ def whose_move(scene: Scene, name: str | None) -> str:
     return tr("To move: {name}", name=name)
 
 
+def what_is_awaited(scene: Scene, game: GameState) -> str:
+    """Say in a sentence whom the game waits for and why, while the player is not asked to move."""
+    seat, players = scene.waiting, scene.table.players if scene.table else ()
+    if seat is None:
+        return _waiting_for_throw_ins(game)
+    if seat == game.seat:
+        return tr("Your turn.")
+    name = player_name(game.names[seat])
+    if seat < len(players) and not players[seat].connected:
+        return tr("{name} has lost the connection. We wait a little.", name=name)
+    if game.drawn:
+        return tr("{name} is placing {card}.", name=name, card=scene.style.card(game.drawn))
+    if game.trump is None or game.defender is None:
+        return tr("It is {name}'s turn.", name=name)
+    if seat == game.defender and game.table:
+        card = scene.style.card(game.table[-1])
+        return tr("{name} must beat {card}, or take it.", name=name, card=card)
+    if game.defender == game.seat:
+        return tr("{name} is about to attack you.", name=name)
+    return tr(
+        "{name} is about to attack {to}.", name=name, to=player_name(game.names[game.defender])
+    )
+
+
+def _waiting_for_throw_ins(game: GameState) -> str:
+    if game.defender is None or not game.table:
+        return ""
+    if game.defender == game.seat:
+        return tr("The others may throw in more cards at you.")
+    name = player_name(game.names[game.defender])
+    return tr("The others may throw in more cards at {name}.", name=name)
+
+
 def shows_clock(scene: Scene) -> bool:
+    if scene.forced_after is not None:
+        return False  # That move is made long before its time is up.
     return scene.deadline is not None and (scene.prompt is not None or scene.waiting is not None)
 
 
@@ -74,7 +110,8 @@ def between_games(scene: Scene) -> list[LogLine]:
     table, game = scene.table, scene.game
     lines = []
     if table and table.match_loser is not None:
-        lines.append(LogLine(match_result(table), Tone.NOTICE))
+        lines.append(LogLine(match_winners(table, scene.own_name), Tone.NOTICE))
+        lines.append(LogLine(match_result(table)))
     elif game and game.ended:
         lines.append(LogLine(tr("Game over. {result}", result=headline(game)), Tone.NOTICE))
     elif table:

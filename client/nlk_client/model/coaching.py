@@ -103,7 +103,7 @@ class CoachBoard:
         return int(await self._wait_for_reply())
 
     def _tell(self, notice: Notice) -> None:
-        self.scene.notices.add(notice)
+        self.scene.keep(notice)
         self._display.tell(notice)
 
     def _reply_for(self, command: Command) -> Move | int | Stop | None:

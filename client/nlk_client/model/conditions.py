@@ -25,6 +25,7 @@ class When(Enum):
     ANY_TIME = auto()
     CONNECTED = auto()
     BETWEEN_GAMES = auto()  # Others may be in a game meanwhile, but the client must be connected.
+    LEAVING = auto()  # The client must be connected. In a game, the player is asked first.
     OWN_MOVE = auto()  # Only a hint asks for this. A late move is simply dropped.
     AFTER_OWN_GAME = auto()
     WITH_COACH = auto()
@@ -37,14 +38,15 @@ def refusal(model: Model, who: Who, when: When = When.ANY_TIME) -> Phrase | None
 
 def between_games(model: Model) -> bool:
     """Return whether the player has no game of their own going on, and can ask for one."""
-    if model.state.table is None or model.session.config.guided:
+    table = model.state.table
+    if table is None or model.state.name in table.at_door:
         return False
     return not model.in_own_game
 
 
 def can_review(model: Model) -> bool:
     game = model.state.game
-    if game is None or model.session.config.guided:
+    if game is None:
         return False
     return game.ended is not None and game.seat is not None
 
@@ -56,6 +58,8 @@ def _wrong_person(model: Model, who: Who) -> Phrase | None:
     match who:
         case Who.PLAYER | Who.TABLE_CHANGER if state.watching:
             return later("You are watching. Take a seat to play.")
+        case Who.PLAYER | Who.TABLE_CHANGER if state.name in table.at_door:
+            return later("Wait until {name} lets you in.", name=table.owner)
         case Who.TABLE_CHANGER if table.ladder:
             return later("The ladder's tables cannot be changed.")
         case Who.TABLE_CHANGER if table.seat is None:
@@ -79,7 +83,7 @@ def _wrong_person(model: Model, who: Who) -> Phrase | None:
 
 def _wrong_time(model: Model, when: When) -> Phrase | None:
     match when:
-        case When.CONNECTED | When.BETWEEN_GAMES if model.session.offline:
+        case When.CONNECTED | When.BETWEEN_GAMES | When.LEAVING if model.session.offline:
             return later("Not sent: there is no connection yet.")
         case When.BETWEEN_GAMES if not between_games(model):
             return later("A game is on, and that works only between games.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from itertools import groupby
 from typing import TypeAlias
 from urllib.parse import urlencode
 
@@ -13,32 +14,41 @@ from nlk_client.model import table_form
 from nlk_client.model.actions import ACTIONS, Place, button, buttons, reachable
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
-    Article,
     Block,
     Buttons,
     Dialog,
+    Example,
+    Examples,
     Form,
     Heading,
     Item,
+    Lines,
     Paragraph,
+    Podium,
+    PodiumStep,
     Problem,
     QrCode,
     Rows,
     TextField,
 )
+from nlk_client.model.controls import Button
 from nlk_client.model.effects import Opens, pace_text
 from nlk_client.model.model import Model
 from nlk_client.state.client import name_to_join
 from nlk_client.state.game import known_rules
-from nlk_client.text import rules, standings, tables
+from nlk_client.text import rule_sheet, rules, standings, tables
 from nlk_client.text.keys import key_name
-from nlk_net.protocol.limits import MAIN_TABLE
+from nlk_client.text.names import player_name, player_names, table_name
+from nlk_client.text.style import Style
+from nlk_net.game.cards import MIN_PLAYERS
+from nlk_net.protocol.limits import LADDER_TABLE, MAIN_TABLE
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 from nlk_net.text import MAX_NAME, mark
 
 Builder: TypeAlias = Callable[[Model, TableInfo], list[Block]]
 
 _PAUSE_MINUTES = (2, 5, 15, 30)
+_PODIUM_STEPS = 3
 
 
 def build(model: Model) -> Dialog | None:
@@ -48,7 +58,7 @@ def build(model: Model) -> Dialog | None:
     title, builder = DIALOGS[model.dialog.name]
     blocks = builder(model, model.state.table)
     if model.dialog.problem:
-        blocks.append(Problem(str(model.dialog.problem)))
+        blocks.insert(0, Problem(str(model.dialog.problem)))
     return Dialog(model.dialog.name, tr(title), blocks)
 
 
@@ -56,7 +66,8 @@ def preview(model: Model, action: str) -> Dialog:
     """Return the dialog that this action would open now, before any list has come for it."""
     effect = ACTIONS[action].effect
     assert isinstance(effect, Opens)
-    if effect.name == "invite":  # A QR code is too slow to make for those who never ask for it.
+    # A QR code is too slow to make, and the history too long to send, for those who never ask.
+    if effect.name in ("invite", "history"):
         title, _builder = DIALOGS[effect.name]
         return Dialog(effect.name, tr(title), [])
     as_if_open = copy(model)
@@ -66,18 +77,14 @@ def preview(model: Model, action: str) -> Dialog:
     return dialog
 
 
-def page_query(table: TableInfo, *, watch: bool) -> str:
-    """Return the end of the page's address that leads to this table, such as "?table=den"."""
-    fields = {}
-    if table.table != MAIN_TABLE:
-        fields["table"] = name_to_join(table)
-    if watch:
-        fields["watch"] = "1"
+def page_query(table: str, **more: object) -> str:
+    """Return the end of the page's address that leads to a table, such as "?table=den"."""
+    fields = more if table == MAIN_TABLE else {"table": table, **more}
     return f"?{urlencode(fields)}" if fields else ""
 
 
 def invitation(model: Model, table: TableInfo) -> QrCode:
-    address = model.scene.web_address + page_query(table, watch=False)
+    address = model.scene.web_address + page_query(name_to_join(table))
     return QrCode(address, tr("Scan to join"), model.qr_image(address))
 
 
@@ -91,14 +98,35 @@ def _menu(model: Model, _table: TableInfo) -> list[Block]:
     return [
         Buttons(buttons(model, Place.MENU)),
         Item(pace, "", [button(model, "slower"), button(model, "faster")]),
+        Item(tr("Sound and vibration at your move"), "", [button(model, "bell")]),
         Item(tr("Lessons for a newcomer"), "", [button(model, "lessons")]),
         Buttons(languages),
         Buttons([button(model, "ask_to_leave")]),
     ]
 
 
-def _rules(model: Model, _table: TableInfo) -> list[Block]:
-    return [Article(rules.paragraphs(), rules.one_screen()), *_rules_in_force(model)]
+def _rules(model: Model, table: TableInfo) -> list[Block]:
+    in_force = model.state.rules
+    players = max(table.size or MIN_PLAYERS, len(table.players))
+    blocks: list[Block] = []
+    for heading, topics in rule_sheet.sections().items():
+        blocks.append(Heading(heading))
+        for topic in topics:
+            blocks.append(Paragraph(rule_sheet.rule_text(topic, in_force)))
+            if pictures := rule_sheet.illustrations(topic, in_force, players):
+                blocks.append(Examples([_example(each, model.scene.style) for each in pictures]))
+    return [*blocks, *_rules_in_force(model)]
+
+
+def _example(picture: rule_sheet.Illustration, style: Style) -> Example:
+    values = {"cards": style.cards(picture.lying), "why": picture.caption}
+    if picture.played is None:
+        words = "{cards}: {why}".format(**values)
+    elif picture.verdict == "allowed":
+        words = tr("Yes: {card} on {cards} ({why})", card=style.card(picture.played), **values)
+    else:
+        words = tr("No: {card} on {cards} ({why})", card=style.card(picture.played), **values)
+    return Example(picture.lying, picture.played, picture.caption, picture.verdict, words)
 
 
 def _rules_in_force(model: Model) -> list[Block]:
@@ -119,8 +147,7 @@ def _key_help(model: Model, _table: TableInfo) -> list[Block]:
             rows.append([key_name(action.keys[0]), tr(action.help)])
     rows.append([key_name(BANNER_KEY), tr("press the button of the warning in the top line")])
     rows.append(["Ctrl-C", tr("leave at once")])
-    article = Article(rules.paragraphs(), rules.one_screen())
-    return [*_rules_in_force(model), Rows([], rows), article]
+    return [*_rules_in_force(model), Rows([], rows), Lines(rules.one_screen())]
 
 
 def _word_help(_model: Model, _table: TableInfo) -> list[Block]:
@@ -156,11 +183,52 @@ def _standings(model: Model, table: TableInfo) -> list[Block]:
         return [Paragraph(tr("No finished games yet."))]
     blocks: list[Block] = []
     for heading, players in parts:
-        blocks += [Heading(heading), _standings_rows(players)]
+        blocks += [Heading(heading), standings_rows(players)]
+    if note := standings.rating_note([row for _, players in parts for row in players]):
+        blocks.append(Paragraph(note))
     return blocks
 
 
-def _standings_rows(players: Sequence[Standing]) -> Rows:
+def _podium(model: Model, _table: TableInfo) -> list[Block]:
+    assert model.dialog
+    table = model.dialog.table  # The table itself may have begun another match since.
+    blocks: list[Block] = [
+        Heading(standings.match_winners(table, model.state.name)),
+        podium(table),
+        Paragraph(standings.match_result(table)),
+    ]
+    return [*blocks, Buttons([button(model, "rematch")])]
+
+
+def podium(table: TableInfo) -> Podium:
+    """Return the three best places of a match that is over. Its loser has none of them."""
+    steps = []
+    for place, sharing in groupby(standings.places(table.standings), lambda placed: placed[0]):
+        players = [player for _, player in sharing if player.name != table.match_loser]
+        if players:
+            names = player_names(player.name for player in players)
+            steps.append(PodiumStep(place, names, tr("lost {n}", n=players[0].losses)))
+    return Podium(steps[:_PODIUM_STEPS])
+
+
+def _history(model: Model, _table: TableInfo) -> list[Block]:
+    """Return the latest notice first, since a long history begins out of view."""
+    scene = model.scene
+    texts = [notice.line(scene.style).text for notice in reversed(scene.history.kept())]
+    return [Paragraph(text) for text in texts or [tr("Nothing has happened yet.")]]
+
+
+def _confirm(model: Model, _table: TableInfo) -> list[Block]:
+    if model.confirmation is None:
+        return [Buttons([button(model, "close_dialog")])]
+    proceed = button(model, "confirm", label=str(model.confirmation.label))
+    return [
+        Paragraph(str(model.confirmation.warning)),
+        Buttons([button(model, "close_dialog"), proceed]),
+    ]
+
+
+def standings_rows(players: Sequence[Standing]) -> Rows:
     headings, *rows = standings.rows(players)
     used = len([heading for heading in headings if heading])  # The last column may be empty.
     return Rows(list(headings[:used]), [list(row[:used]) for row in rows])
@@ -169,10 +237,17 @@ def _standings_rows(players: Sequence[Standing]) -> Rows:
 def _tables(model: Model, here: TableInfo) -> list[Block]:
     assert model.dialog
     blocks: list[Block] = [Buttons([button(model, "new_table")])]
-    for page in model.dialog.lists:
-        if isinstance(page, Tables):
-            blocks += [_table_item(model, table, here) for table in page.tables]
+    pages = [page for page in model.dialog.lists if isinstance(page, Tables)]
+    if pages and pages[0].ladder:
+        note = tr("Quick games against others of your strength, mostly bots")
+        blocks.append(Item(table_name(LADDER_TABLE), note, _ways_in(model, LADDER_TABLE)))
+    for page in pages:
+        blocks += [_table_item(model, table, here) for table in page.tables]
     return blocks
+
+
+def _ways_in(model: Model, table: str) -> list[Button]:
+    return [button(model, "watch", table), button(model, "join", table)]
 
 
 def _table_item(model: Model, table: TableSummary, here: TableInfo) -> Item:
@@ -181,11 +256,12 @@ def _table_item(model: Model, table: TableSummary, here: TableInfo) -> Item:
         f"{tr('Size')}: {tables.size_text(table.size)}",
         f"{tr('Free')}: {table.free}",
         rules.in_short(known_rules(table.rules)),
-        ", ".join(table.names),
+        ", ".join(player_names(table.names)),
     ]
-    name = tables.own(table.table) if table.table == here.table else table.table
-    ways_in = [button(model, "watch", table.table), button(model, "join", table.table)]
-    return Item(name, " · ".join(fact for fact in facts if fact), ways_in)
+    name = table_name(table.table)
+    if table.table == here.table:
+        name = tables.own(name)
+    return Item(name, " · ".join(fact for fact in facts if fact), _ways_in(model, table.table))
 
 
 def _new_table(model: Model, _table: TableInfo) -> list[Block]:
@@ -194,7 +270,13 @@ def _new_table(model: Model, _table: TableInfo) -> list[Block]:
 
 
 def _size_and_rules(model: Model, table: TableInfo) -> list[Block]:
-    return [Form(table_form.fields(table), button(model, "configure"))]
+    assert model.dialog
+    opened_with = table_form.fields(model.dialog.table)
+    blocks: list[Block] = [Form([*opened_with], button(model, "configure"))]
+    if table_form.fields(table) != opened_with:
+        text = tr("Somebody has changed the table meanwhile. Only what you change here is sent.")
+        blocks.insert(0, Paragraph(text))
+    return blocks
 
 
 def _bots(model: Model, table: TableInfo) -> list[Block]:
@@ -202,19 +284,27 @@ def _bots(model: Model, table: TableInfo) -> list[Block]:
     for player in table.players:
         if player.level:
             remove = button(model, "remove_bot", player.name, tr("Remove"))
-            blocks.append(Item(player.name, tables.kind(player), [remove]))
+            blocks.append(Item(player_name(player.name), tables.kind(player), [remove]))
     return [*blocks, Buttons(buttons(model, Place.BOTS_DIALOG))]
 
 
 def _owner(model: Model, table: TableInfo) -> list[Block]:
     blocks: list[Block] = [Buttons(buttons(model, Place.OWNER_DIALOG))]
-    others = _other_people(model, table)
+    for name in table.at_door:
+        choices = [button(model, "admit", name), button(model, "ask_to_kick", name)]
+        blocks.append(Item(name, tr("asks to come in"), choices))
+    others = [name for name in tables.people(table) if name != model.state.name]
     for name in others:
         mute = button(model, "unmute" if name in table.muted else "mute", name)
         marks = ", ".join(tables.marks(name, table))
-        blocks.append(Item(name, marks, [mute, button(model, "kick", name)]))
+        blocks.append(Item(name, marks, [mute, button(model, "ask_to_kick", name)]))
     if not others:
         blocks.append(Paragraph(tr("Nobody else is here.")))
+    for kicked in table.kicked:
+        if kicked.by is not None:  # The owner cannot undo the operator's kick.
+            undo = button(model, "admit", kicked.name, tr("Let back"))
+            blocks.append(Item(kicked.name, tr("removed"), [undo]))
+    blocks.append(Buttons([button(model, "close_dialog", label=tr("Close"))]))
     return blocks
 
 
@@ -229,19 +319,10 @@ def _pause(model: Model, table: TableInfo) -> list[Block]:
     return [Paragraph(text), Buttons(offered)]
 
 
-def _other_people(model: Model, table: TableInfo) -> list[str]:
-    """Return the names of those whom the owner could kick or mute."""
-    seated = [player.name for player in table.players if not player.level]
-    # The host does not name watchers, so they are known only by their chat.
-    speakers = [line.name for line in model.scene.chat_lines.kept()]
-    names = dict.fromkeys([*seated, *table.queue, *table.muted, *speakers])
-    return [name for name in names if name != model.state.name]
-
-
-def _leave(model: Model, _table: TableInfo) -> list[Block]:
+def _leave(model: Model, table: TableInfo) -> list[Block]:
     blocks: list[Block] = []
     if model.may_still_lose:
-        blocks.append(Paragraph(tr("A bot finishes your game, and a loss counts for you.")))
+        blocks.append(Paragraph(tables.cost_of_leaving(table)))
     leave = replace(button(model, "quit", label=tr("Leave")), kind="danger")
     return [*blocks, Buttons([button(model, "close_dialog"), leave])]
 
@@ -254,6 +335,9 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "word_help": (mark("Commands"), _word_help),
     "invite": (mark("Invite"), _invite),
     "standings": (mark("Standings"), _standings),
+    "podium": (mark("The match is over"), _podium),
+    "history": (mark("What has happened"), _history),
+    "confirm": (mark("Are you sure?"), _confirm),
     "tables": (mark("Tables"), _tables),
     "new_table": (mark("New table"), _new_table),
     "size_and_rules": (mark("Size and rules"), _size_and_rules),

@@ -4,26 +4,29 @@ An effect is a function of the model and the command. It raises `Refused` for a 
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 from nlk_client import i18n
+from nlk_client.coach.tutorial import STEPS
 from nlk_client.i18n import Phrase, later, tr
 from nlk_client.model import table_form
 from nlk_client.model.conditions import Who, refusal
 from nlk_client.model.controls import Command, Refused
-from nlk_client.model.model import Model, OpenDialog
+from nlk_client.model.lessons import Lessons
+from nlk_client.model.model import Confirmation, Model, OpenDialog
 from nlk_client.model.moves import chosen_move
 from nlk_client.model.notices import Position
 from nlk_client.state.client import empty_seats, name_to_join
 from nlk_client.state.game import Aids
+from nlk_client.text import tables
+from nlk_client.text.names import player_name, read_table_name
 from nlk_client.text.notation import as_latin_keys
-from nlk_client.text.rules import Lessons
-from nlk_client.text.style import listed
-from nlk_net.bots.levels import LEVEL_NAMES
+from nlk_client.text.rules import read_typed_word
 from nlk_net.protocol import requests
-from nlk_net.protocol.limits import MAX_CHAT, MAX_PAUSE_SECONDS, USUAL_PAUSE_SECONDS
+from nlk_net.protocol.limits import MAX_CHAT, MAX_PAUSE_SECONDS, REACTIONS, USUAL_PAUSE_SECONDS
 from nlk_net.protocol.requests import Request
 from nlk_net.text import MAX_NAME, BadName, clean_name, harmless, read_seconds
 
@@ -56,7 +59,8 @@ class Opens:
     def dialog(self, model: Model) -> OpenDialog:
         # A host that nobody else can reach has nothing to list that the table does not show.
         wanted = () if model.session.config.alone else self.lists
-        return OpenDialog(self.name, wanted=deque(wanted))
+        assert model.state.table
+        return OpenDialog(self.name, model.state.table, wanted=deque(wanted))
 
 
 def nothing(_model: Model, _command: Command) -> None:
@@ -84,7 +88,16 @@ def review(model: Model, _command: Command) -> None:
 
 
 def read_lesson(model: Model, _command: Command) -> None:
-    model.read_lesson()
+    """Put away the lesson. A warning stands in front of it, and goes at any command."""
+    if model.lessons and not model.scene.warning:
+        model.lessons.put_away()
+
+
+def confirm(model: Model, _command: Command) -> None:
+    if model.confirmation is None:
+        raise Refused(later("Nothing is waiting for your yes."))
+    confirmation, model.confirmation = model.confirmation, None
+    confirmation.proceed()
 
 
 def show_position(model: Model, _command: Command) -> None:
@@ -160,9 +173,7 @@ def switch_aids(model: Model, _command: Command) -> None:
 
 
 def switch_lessons(model: Model, _command: Command) -> None:
-    session = model.session
-    session.lessons = None if session.lessons else Lessons(guided=False)
-    model.drop_lessons()
+    model.lessons = None if model.lessons else Lessons()
 
 
 def set_language(model: Model, command: Command) -> None:
@@ -199,9 +210,9 @@ def add_bot(model: Model, command: Command) -> None:
 
 
 def _bot_for(model: Model, command: Command) -> requests.AddBot:
-    level = _as_typed_in_latin(command.argument) or model.session.preferences.level
-    if level not in LEVEL_NAMES:
-        raise Refused(later("The levels are {levels}.", levels=Phrase(listed, LEVEL_NAMES)))
+    level = tables.read_level(command.argument or model.session.preferences.level)
+    if level is None:
+        raise Refused(later("The levels are {levels}.", levels=Phrase(tables.level_list)))
     return requests.AddBot(level)
 
 
@@ -211,33 +222,47 @@ def remove_bot(model: Model, command: Command) -> None:
     if not command.argument:
         model.request(requests.RemoveBot())
         return
+    typed = command.argument.lower()
     for seat, player in enumerate(model.state.table.players):
-        if player.level and player.name.lower() == _as_typed_in_latin(command.argument):
+        is_named = (
+            typed == player_name(player.name).lower() or as_latin_keys(typed) == player.name.lower()
+        )
+        if player.level and is_named:
             model.request(requests.RemoveBot(seat))
             return
     raise Refused(later("No house bot here has that name."))
 
 
 def configure(model: Model, command: Command) -> None:
-    """Set the values of the form, or else the one NAME=VALUE that was typed."""
-    values = command.values
-    if not values:
-        name, _, value = _as_typed_in_latin(command.argument).partition("=")
-        values = {name.strip(): value.strip()}
-    model.request(table_form.request_for(values))
+    """Set what the player has changed in the form, or else the one NAME=VALUE that was typed."""
+    assert model.state.table
+    if command.values:
+        opened_with = model.dialog.table if model.dialog else model.state.table
+        _set_values(model, table_form.changed_values(command.values, opened_with))
+    else:
+        name, _, value = command.argument.partition("=")
+        _set_values(model, {read_typed_word(name): read_typed_word(value)})
 
 
 def sets(field: str) -> Effect:
     """Return the effect that gives one field of the table's form the typed value."""
-
-    def effect(model: Model, command: Command) -> None:
-        model.request(table_form.request_for({field: _as_typed_in_latin(command.argument)}))
-
-    return effect
+    return lambda model, command: _set_values(model, {field: read_typed_word(command.argument)})
 
 
-def _as_typed_in_latin(text: str) -> str:
-    return as_latin_keys(text.lower())
+def _set_values(model: Model, values: Mapping[str, str]) -> None:
+    table, request = model.state.table, table_form.request_for(values)
+    assert table
+    seated = len([player for player in table.players if not player.level])
+    if request.players is not None and request.players < seated:
+        raise Refused(later("{n} people are seated, so the table cannot be smaller.", n=seated))
+    changes_match = "match" in values and request.match != table.match
+    has_score = table.match_loser is None and any(row.games for row in table.standings)
+    if changes_match and has_score:
+        warning = later("Changing the match wipes this table's score.")
+        label = later("Wipe the score")
+        model.ask_first(Confirmation(warning, label, partial(model.request, request)))
+    else:
+        model.request(request)
 
 
 # These effects lead to other tables.
@@ -249,23 +274,48 @@ def sit(model: Model, _command: Command) -> None:
 
 
 def join(model: Model, command: Command) -> None:
-    model.join(requests.Join(_table_name(command.argument)))
+    model.move_to(requests.Join(_table_name(command.argument)))
 
 
 def watch(model: Model, command: Command) -> None:
-    model.join(requests.Join(_table_name(command.argument), watch=True))
+    model.move_to(requests.Join(_table_name(command.argument), watch=True))
 
 
 def create_table(model: Model, command: Command) -> None:
     values = dict(command.values)
     name = _table_name(values.pop("name", ""))
     wanted = table_form.request_for(values)
-    model.join(requests.Join(name, False, wanted.players, wanted.rules, match=wanted.match))
+    model.move_to(requests.Join(name, False, wanted.players, wanted.rules, match=wanted.match))
+
+
+def join_friends(model: Model, _command: Command) -> None:
+    model.move_to(requests.Join(model.friends_table))
+
+
+def play_bots(model: Model, _command: Command) -> None:
+    """Go to the player's own table, and have it deal."""
+    _at_own_table(model, partial(_deal_unless_playing, model))
+
+
+def _deal_unless_playing(model: Model) -> None:
+    if not model.in_own_game:
+        model.request(model.state.ready())
+
+
+def learn(model: Model, command: Command) -> None:
+    """Start the tutorial, at the step that the argument numbers, where it holds up nobody."""
+    steps = [str(number) for number in range(len(STEPS) + 1)]
+    step = int(command.argument) if command.argument in steps else 0
+    _at_own_table(model, partial(model.start_tutorial, step))
+
+
+def _at_own_table(model: Model, then: Callable[[], None]) -> None:
+    model.move_to(requests.Join(model.friends_table, solo=True), then)
 
 
 def _table_name(text: str) -> str:
     try:
-        return clean_name(text, tr)
+        return read_table_name(clean_name(text, tr))
     except BadName as error:
         raise Refused(str(error)) from None
 
@@ -282,15 +332,36 @@ def say(model: Model, command: Command) -> None:
     model.send(requests.Chat(harmless(text)))
 
 
+def react(model: Model, command: Command) -> None:
+    if command.argument in REACTIONS:
+        model.send(requests.Chat(command.argument))
+
+
+def ask_to_kick(model: Model, command: Command) -> None:
+    name = _player_named(command)
+    warning = later("{name} will be kept away from this table for 30 minutes.", name=name)
+    model.ask_first(
+        Confirmation(warning, later("Kick"), partial(model.request, requests.Kick(name)))
+    )
+
+
+def admit(model: Model, command: Command) -> None:
+    """Let in or let back the one who is named, or with no name the first who waits at the door."""
+    assert model.state.table
+    at_door = model.state.table.at_door
+    name = at_door[0] if at_door and not command.argument else _player_named(command)
+    model.request(requests.Admit(name))
+
+
+def _player_named(command: Command) -> str:
+    if not 0 < len(command.argument) <= MAX_NAME:
+        raise Refused(later("Type a player's name after that."))
+    return harmless(command.argument)
+
+
 def sends_for_player(request: Callable[[str], Request]) -> Effect:
     """Return the effect that sends the request for the player whom the command names."""
-
-    def effect(model: Model, command: Command) -> None:
-        if not 0 < len(command.argument) <= MAX_NAME:
-            raise Refused(later("Type a player's name after that."))
-        model.request(request(harmless(command.argument)))
-
-    return effect
+    return lambda model, command: model.request(request(_player_named(command)))
 
 
 def set_hints(model: Model, command: Command) -> None:

@@ -14,10 +14,13 @@ from nlk_client.coach.board import Stop
 from nlk_client.coach.drill import drill
 from nlk_client.i18n import Phrase, Words, later
 from nlk_client.model import notices, table_news
-from nlk_client.model.banners import banner_for
+from nlk_client.model.banners import banner_for, friends_are_ready
 from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.learning import Learning, WayOn
+from nlk_client.model.lessons import Lessons
 from nlk_client.model.review import review_game
 from nlk_client.model.scene import Display, Scene
+from nlk_client.model.stand_in import StandIn
 from nlk_client.session.hints import Hint, hint_for, suggestion
 from nlk_client.session.searcher import SearchFailed
 from nlk_client.session.session import Arrival, Decision, Happened, News, Session
@@ -26,6 +29,7 @@ from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
 from nlk_client.text.qr_code import qr_image
 from nlk_client.text.style import Style
+from nlk_client.text.tables import cost_of_leaving
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
 from nlk_net.protocol import requests
@@ -45,7 +49,7 @@ from nlk_net.protocol.requests import Join, Request
 
 _MOST_TABLES_LISTED = 500
 _MOST_UNSENT = 1000  # This many commands may wait for a host that does not read.
-_MOST_UNSTARTED = 10  # A search starts at once, and only a hint and a review can be asked for.
+_MOST_UNSTARTED = 10  # A task starts at once, and there is at most one of each kind.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -55,11 +59,21 @@ class OpenDialog:
     """Which dialog is open, and what has come for it. `dialogs.build` makes its blocks."""
 
     name: str
-    asked_for: bool = True  # The final standings of a match open by themselves.
+    table: TableInfo  # The table stood so when the dialog was opened.
+    asked_for: bool = True  # The result of a match opens by itself.
     problem: Words = ""
     lists: list[Tables | Standings] = field(default_factory=list)
     # These requests ask for the lists that have not come yet. Only the first has been sent.
     wanted: deque[Request] = field(default_factory=deque)
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Something that cannot be undone, and so waits for the player's yes."""
+
+    warning: Words
+    label: Words  # It says what a yes does.
+    proceed: Callable[[], None]
 
 
 class Model:
@@ -76,12 +90,17 @@ class Model:
             self.scene.invitation = session.config.invitation[0]
         self.board: CoachBoard | None = None  # While there is one, it is shown in front.
         self.dialog: OpenDialog | None = None
+        self.confirmation: Confirmation | None = None
+        self.learning: Learning | None = None
 
         # The player can switch these settings while they play.
         self.bell = session.preferences.bell
         self.aids = session.preferences.aids
         self.drill = session.preferences.drill
         self.chosen_language = ""
+        self.lessons: Lessons | None = None
+        if session.preferences.lessons:
+            self.lessons = Lessons(session.preferences.lessons_given)
 
         self.last_action = ""
         self.unanswered = 0  # The host has not yet served this many requests.
@@ -99,6 +118,7 @@ class Model:
         self._told_guest_notice: Phrase | None = None
         # This request leads back if a move to another table fails.
         self._came_from: Join | None = None
+        self._on_arrival: Callable[[], None] | None = None
         self._timed_out = False
         self._just_welcomed = False  # No `table` has come since the last `welcome`.
         self._lost_seat = False
@@ -107,9 +127,9 @@ class Model:
         self._prompt_searched: Prompt | None = None
         self._hinting = trio.CancelScope()
         self._reviewing = trio.CancelScope()
-        self._lesson_on_move: Phrase | None = None
-        self._unread_lessons: deque[Phrase] = deque()
-        self._lesson_read = trio.Event()
+        self._awaiting_forced_move = trio.CancelScope()
+        self._stand_in = StandIn()
+        self._has_come_back = False  # What a bot played is told once the host has heard of it.
 
     @property
     def shown(self) -> Scene:
@@ -132,6 +152,14 @@ class Model:
     def hint_pending(self) -> bool:
         return self.scene.prompt is not None and self.scene.prompt is self._prompt_searched
 
+    @property
+    def friends_table(self) -> str:
+        """Return the table that the player came for. A `join` for a table of their own keeps it."""
+        table = self.state.table
+        return (
+            self.session.client.join.table if table is None or table.solo else name_to_join(table)
+        )
+
     async def run(self) -> None:
         """Follow the session until the player leaves or their games are over.
 
@@ -153,18 +181,16 @@ class Model:
         scene.own_name = state.name
         is_covered = self.board is not None or self.dialog is not None
         scene.banner = banner_for(
-            self.session, scene, lost_seat_unseen=self._lost_seat and is_covered
+            self.session, scene, is_covered=is_covered, lost_seat=self._lost_seat
         )
+        if self.learning and self.learning.friends_are_ready and not scene.banner:
+            scene.banner = friends_are_ready()
         self.shown.banner = scene.banner
-        scene.lesson = self._lesson_on_move or next(iter(self._unread_lessons), None)
-        scene.lesson_waits = self.session.config.guided and bool(self._unread_lessons)
+        scene.lesson = self.lessons.shown if self.lessons else None
         self._display.redraw()
 
     def tell(self, notice: notices.Notice) -> None:
-        if isinstance(notice, notices.ChatLine):
-            self.scene.chat_lines.add(notice)
-        elif not isinstance(notice, notices.Aside):
-            self.scene.notices.add(notice)
+        self.scene.keep(notice)
         self._display.tell(notice)
 
     def say(self, words: Words) -> None:
@@ -193,18 +219,39 @@ class Model:
             self.say(later("Your move will be played when the pause ends."))
         self._close_prompt()
 
-    def join(self, wanted: Join) -> None:
+    def move_to(self, wanted: Join, then: Callable[[], None] | None = None) -> None:
+        """Join another table, after asking if that would abandon a game. Call `then` once there."""
+        go = partial(self.join, wanted, then)
+        if not self.may_still_lose or self._is_at(wanted):
+            go()
+            return
+        assert self.state.table
+        warning = Phrase(cost_of_leaving, self.state.table)
+        self.ask_first(Confirmation(warning, later("Leave the game"), go))
+
+    def join(self, wanted: Join, then: Callable[[], None] | None = None) -> None:
         """Move to another table, or between playing and watching at this one."""
         table = self.state.table
         assert table
+        if self._is_at(wanted):
+            if then:
+                then()
+            return
+        self._on_arrival = then
         # A table closes behind its last client, so the way back must be able to make it again.
-        name = name_to_join(table)
-        here = Join(name, self.state.watching, table.size, table.rules, True, table.match)
-        if wanted.table == here.table:
+        name, watching = self.friends_table, self.state.watching
+        here = Join(name, watching, table.size, table.rules, True, table.match, table.solo)
+        if wanted.table == here.table and not (wanted.solo or here.solo):
             wanted = replace(here, watch=wanted.watch)
-        if wanted != here:
-            self._came_from = here
-            self.request(requests.Leave(), replace(wanted, wait=True))
+        self._came_from = here
+        self.request(requests.Leave(), replace(wanted, wait=True))
+
+    def _is_at(self, place: Join) -> bool:
+        table = self.state.table
+        assert table
+        if place.solo or table.solo:
+            return place.solo == table.solo
+        return (place.table, place.watch) == (name_to_join(table), self.state.watching)
 
     def leave(self) -> None:
         """Have `run` return, once all that is queued has been sent."""
@@ -218,7 +265,8 @@ class Model:
         self._timed_out = False
         if self.session.playback.behind:
             self.session.playback.skip()
-        self.send(requests.Back())
+        self._has_come_back = True
+        self.request(requests.Back())
         if self.scene.prompt is None:
             self.say(later("Welcome back."))
 
@@ -227,6 +275,11 @@ class Model:
         if self.session.offline:
             dialog.wanted.clear()
         self._ask_for_next_list()
+
+    def ask_first(self, confirmation: Confirmation) -> None:
+        assert self.state.table
+        self.confirmation = confirmation
+        self.open_dialog(OpenDialog("confirm", self.state.table))
 
     def give_hint(self) -> None:
         if not self.hint_pending:
@@ -241,20 +294,11 @@ class Model:
         board = self._open_board(Aids.ALL)
         self._to_start.send_nowait(partial(self._review, board, self.state.game, self._reviewing))
 
-    def read_lesson(self) -> None:
-        """Put away the lesson that is shown, or the warning in front of it."""
-        if self.scene.warning:
-            self.scene.warning = None
-        elif self._lesson_on_move:
-            self._lesson_on_move = None
-        elif self._unread_lessons:
-            self._unread_lessons.popleft()
-            self._lesson_read.set()
-
-    def drop_lessons(self) -> None:
-        self._lesson_on_move = None
-        self._unread_lessons.clear()
-        self._lesson_read.set()
+    def start_tutorial(self, first_step: int) -> None:
+        if self.learning is None:
+            self._reviewing.cancel()
+            self.learning = Learning(self._open_board(Aids.NONE), self.friends_table)
+            self._to_start.send_nowait(partial(self._learn, self.learning, first_step))
 
     # The methods below run as the model's own tasks.
 
@@ -264,7 +308,7 @@ class Model:
         running.cancel()
 
     async def _start_tasks(self, nursery: trio.Nursery) -> None:
-        """Start each search as a task of its own, so that no move waits for one."""
+        """Start each search or wait as a task of its own, so that no move waits for one."""
         async for task in self._tasks:
             nursery.start_soon(task)
 
@@ -278,11 +322,30 @@ class Model:
                 hint = await hint_for(prompt, game, self.session.searcher)
         if hint is None or scene.prompt is not prompt:
             return  # The game has moved on meanwhile.
-        self._hint, self._prompt_searched, self._lesson_on_move = hint, None, None
+        self._hint, self._prompt_searched = hint, None
         self.say(Phrase(hint.words, scene.style))
         scene.suggested = hint.move
         scene.hints_given += 1
         self.refresh()
+
+    async def _make_forced_move(self, seconds: float, scope: trio.CancelScope) -> None:
+        """Make the prompt's only move, unless the prompt is closed in time."""
+        with scope:
+            await trio.sleep(seconds)
+        if not scope.cancel_called:
+            assert self.scene.prompt
+            self.session.hurries_turn = True
+            self.play(self.scene.prompt.legal[0])
+            self.refresh()
+
+    async def _learn(self, learning: Learning, first_step: int) -> None:
+        way_on = await learning.run(self.state.name, first_step, self.send)
+        self.learning = None
+        if way_on is WayOn.FRIENDS:
+            self.move_to(Join(self.friends_table))
+        elif not self.in_own_game:
+            self.request(self.state.ready())
+        self._close_board(learning.board)
 
     async def _review(self, board: CoachBoard, game: GameState, scope: trio.CancelScope) -> None:
         try:
@@ -327,10 +390,14 @@ class Model:
                 self._ask_for_move(news)
             case Said(name, text):
                 self.tell(notices.ChatLine(name, text, self.now()))
+            case Tables() if self.learning:
+                self.learning.see(news)
             case Tables() | Standings():
                 self._list_came(news)
             case Pong():
                 self.unanswered = max(0, self.unanswered - 1)
+                if self._has_come_back:
+                    self._tell_of_stand_in()
             case Error():
                 self._refused_by_host(news)
             case Phrase():
@@ -367,16 +434,20 @@ class Model:
         if before and name_to_join(before) != name_to_join(table):
             self.scene.notices.clear()
             self.scene.chat_lines.clear()
+            self.scene.history.clear()
             self._told_guest_notice = None
-        if self.session.config.guided:
-            return
         join, first = self.session.client.join, before is None
-        news = table_news.introduction(table, join, resumed=arrival.resumed, first=first)
+        news = table_news.introduction(
+            table, join, self.state.name, resumed=arrival.resumed, first=first
+        )
         if first:
             news += table_news.invitation(self.session.config)
         for notice in [notices.Arrived(table), *news]:
             self.tell(notice)
         self._tell_if_guest()
+        then, self._on_arrival = self._on_arrival, None
+        if then:
+            then()
 
     def _table_changed(self, table: TableInfo) -> None:
         before, self._told_table = self._told_table, table
@@ -398,7 +469,7 @@ class Model:
         match_just_ended = before.playing and table.match_loser is not None
         # A watcher may be a television, on which nobody would close the dialog.
         if match_just_ended and not (self.dialog or self.board or self.state.watching):
-            self.open_dialog(OpenDialog("standings", asked_for=False))
+            self.open_dialog(OpenDialog("podium", table, asked_for=False))
 
     def _set_countdown(self, table: TableInfo) -> None:
         self.scene.follow_pause(table.pause_ends_in, self.session.playback.arrived_at)
@@ -419,20 +490,35 @@ class Model:
         self.scene.show_events([] if news.replay else news.events, self.now(), pace)
         self._tell_events(news, game)
         if news.deals and game.seat is not None:
-            self._reviewing.cancel()
-            self.board = None
-        self._unread_lessons += news.lessons
-        while self.session.config.guided and self._unread_lessons:
-            self._lesson_read = trio.Event()
-            self.refresh()
-            await self._lesson_read.wait()
+            self._clear_for_new_game()
+        if news.stood_in is not None:
+            self._stand_in.began(game, news.stood_in)
+        if news.stood_in is not None or game.ended:
+            self._tell_of_stand_in()
+        if self.lessons and not news.replay:
+            for event in news.events:
+                self.lessons.follow(event, game, self.now())
         if news.names_trumps and self.drill:
             await self._drill(game)
+
+    def _clear_for_new_game(self) -> None:
+        if self.dialog and not self.dialog.asked_for:
+            self.dialog = None
+        if not self.learning:  # A game against bots waits behind the tutorial.
+            self._reviewing.cancel()
+            self.board = None
+
+    def _tell_of_stand_in(self) -> None:
+        self._has_come_back = False
+        if report := self._stand_in.report(self.state.game, self.scene.style):
+            self.tell(notices.TableNews(report))
+            self.scene.warning = report
 
     def _tell_events(self, news: Happened, game: GameState) -> None:
         for event in news.events:
             self.tell(notices.Happening(event, game))
             if isinstance(event, Ended):
+                self.scene.history.add(notices.Result(game))
                 if game.out:
                     self.tell(notices.OrderOut(game))
                 if self.state.verdict:
@@ -447,14 +533,24 @@ class Model:
             scene.suggested = suggestion(prompt)
         scene.prompt = self._last_prompt = prompt
         scene.set_deadline(decision.deadline, self.session.playback.arrived_at)
-        self._lesson_on_move = decision.lesson
+        scene.forced_after = decision.forced_after
+        self._awaiting_forced_move.cancel()
+        if decision.forced_after is not None:
+            self._awaiting_forced_move = trio.CancelScope()
+            task = partial(
+                self._make_forced_move, decision.forced_after, self._awaiting_forced_move
+            )
+            self._to_start.send_nowait(task)
+        if self.lessons and scene.game:
+            self.lessons.prepare_for(prompt, scene.game, self.now())
         if self.bell:
             self._display.ring()
 
     def _close_prompt(self) -> None:
         if self.scene.prompt:
             self._hinting.cancel()  # Others may be waiting for the searcher.
-            self.scene.prompt = self.scene.deadline = self._lesson_on_move = None
+            self._awaiting_forced_move.cancel()
+            self.scene.prompt = self.scene.deadline = self.scene.forced_after = None
 
     def _list_came(self, page: Tables | Standings) -> None:
         dialog = self.dialog
@@ -474,12 +570,16 @@ class Model:
 
     def _refused_by_host(self, error: Error) -> None:
         self.say(Phrase(error_text, error))
+        if self.dialog and error.re:
+            self.dialog.problem = Phrase(error_text, error)
         if error.code == Code.TIMEOUT:
+            if game := self.state.game:
+                self._stand_in.began(game, len(game.events))
             self._timed_out = True
             self._close_prompt()
         if error.re == "join" and self._came_from:
             self.request(self._came_from)
-            self._came_from = None
+            self._came_from = self._on_arrival = None
         if self.dialog and error.re in ("list_tables", "get_standings"):
             self.dialog.wanted.clear()
 

@@ -1,6 +1,6 @@
 """How moves are numbered, and which one a command means, at the table and with the coach."""
 
-from nlk_client.i18n import Phrase
+from nlk_client.i18n import Phrase, later
 from nlk_client.model.controls import Command, Refused
 from nlk_client.model.scene import Scene
 from nlk_client.state.game import GameState
@@ -31,17 +31,37 @@ def chosen_move(scene: Scene, command: Command) -> Move | None:
     Raises `Refused`, with the rule that forbids it, for a move or a card that cannot be played.
     """
     prompt = scene.prompt
+    if command.action == "why_not":
+        _explain(scene, command.argument)
     if prompt is None:
         return None
     match command:
         case Command("decline") if prompt.legal[-1] in ("take", "pass"):
             return prompt.legal[-1]
         case Command("move", move):
-            if move not in prompt.legal:
-                raise Refused(Phrase(refusal, move, prompt, scene.style))
+            _check(move, prompt, scene)
             return move
-        case Command("why_not", card) if card in ORDER and prompt.view.phase == 2:
-            move = f"{card_verb(prompt.legal)} {card}"
-            if move not in prompt.legal:
-                raise Refused(Phrase(refusal, move, prompt, scene.style))
     return None
+
+
+def _explain(scene: Scene, pointed_at: str) -> None:
+    """Raise `Refused` with why a card of the hand, the talon or a seat cannot be played now."""
+    prompt, game = scene.prompt, scene.running
+    if game is None or game.ended or game.seat is None:
+        return
+    if pointed_at in ORDER and game.trump is None:
+        raise Refused(later("These cards stay in your stack until phase two."))
+    if prompt is None:
+        raise Refused(later("It is not your move yet."))
+    if pointed_at in ORDER:
+        _check(f"{card_verb(prompt.legal)} {pointed_at}", prompt, scene)
+    elif pointed_at == "talon":
+        _check("draw", prompt, scene)
+    elif game.trump is None and pointed_at.startswith("seat "):
+        seat = pointed_at.removeprefix("seat ")
+        _check("keep" if seat == str(game.seat) else f"give {seat}", prompt, scene)
+
+
+def _check(move: Move, prompt: Prompt, scene: Scene) -> None:
+    if move not in prompt.legal:
+        raise Refused(Phrase(refusal, move, prompt, scene.style))

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Generic, NamedTuple, TypeVar
 
-from nlk_client.i18n import Words
+from nlk_client.i18n import Words, tr
 from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
-from nlk_client.text.narration import narrate, order_out, shuffle_report
+from nlk_client.text.narration import headline, narrate, order_out, shuffle_report
 from nlk_client.text.style import Style
 from nlk_net.game.events import Ended, Event, Trump
+from nlk_net.protocol.limits import REACTIONS
 from nlk_net.protocol.replies import TableInfo
 
 _NOTICES_KEPT = 60
@@ -66,6 +67,16 @@ class OrderOut(Notice):
 
 
 @dataclass(frozen=True)
+class Result(Notice):
+    """Who lost a finished game."""
+
+    game: GameState
+
+    def line(self, style: Style) -> LogLine:
+        return LogLine(tr("Game over. {result}", result=headline(self.game)), Tone.NOTICE)
+
+
+@dataclass(frozen=True)
 class Remark(Notice):
     """Something for this player alone, such as a hint, a refusal or a lost connection."""
 
@@ -77,7 +88,7 @@ class Remark(Notice):
 
 @dataclass(frozen=True)
 class TableNews(Notice):
-    """A change in who is at the table, or in its settings."""
+    """A change in who is at the table or in its settings, which the history keeps."""
 
     words: Words
 
@@ -90,6 +101,10 @@ class ChatLine(Notice):
     name: str
     text: str
     time: float  # The time is on trio's clock.
+
+    @property
+    def is_reaction(self) -> bool:
+        return self.text in REACTIONS
 
     def line(self, style: Style) -> LogLine:
         return LogLine(f"<{self.name}> {self.text}", Tone.TALK)

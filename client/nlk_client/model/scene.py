@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from nlk_client.coach.board import Chart
 from nlk_client.i18n import Phrase, Words, tr
 from nlk_client.model.controls import Button
-from nlk_client.model.notices import ChatLine, Notice, NoticeLog
+from nlk_client.model.moments import Moment, moment_in
+from nlk_client.model.notices import Aside, ChatLine, Notice, NoticeLog, Remark, TableNews
 from nlk_client.session.searcher import SearchProgress
 from nlk_client.state.client import Verdict
 from nlk_client.state.game import Aids, GameState
@@ -20,6 +21,8 @@ from nlk_net.protocol.replies import Prompt, TableInfo
 
 _TRAVEL_SHARE_OF_PACE = 0.8
 _LONGEST_TRAVEL_SECONDS = 1.0
+
+BannerKind: TypeAlias = Literal["offline", "stopped", "warning", "news"]
 
 
 class Display(Protocol):
@@ -56,10 +59,16 @@ class Panel:
         return str(self.text).splitlines()
 
 
+class TutorialProgress(NamedTuple):
+    step: int  # Steps are counted from 0.
+    steps: int
+
+
 @dataclass(frozen=True)
 class Banner:
     """A warning that stays for as long as its cause does, perhaps with a button that ends it."""
 
+    kind: BannerKind
     text: str
     button: Button | None = None
     ends_at: float | None = None  # The banner counts down to this moment.
@@ -107,8 +116,10 @@ class Scene:
     latest: list[Event] = field(default_factory=list)
     travel_start: float = 0
     travel_seconds: float = 0
+    moment: Moment | None = None  # It is the latest, and stays here until the next.
 
     prompt: Prompt | None = None
+    forced_after: float | None = None  # The prompt's only move is made after this many seconds.
     suggested: Move = ""  # The usual move for the prompt is suggested, until a hint replaces it.
     hints_given: int = 0  # It rises at each hint, even if the suggestion stays the same.
     question: Question | None = None
@@ -117,7 +128,7 @@ class Scene:
     # This is also in the log, but stays in view, whole, until the player does something.
     warning: Phrase | None = None
     lesson: Phrase | None = None
-    lesson_waits: bool = False  # The game stands still until the lesson has been read.
+    tutorial: TutorialProgress | None = None
 
     banner: Banner | None = None
     invitation: str = ""  # Friends join with this command.
@@ -125,6 +136,10 @@ class Scene:
 
     notices: NoticeLog[Notice] = field(default_factory=NoticeLog)
     chat_lines: NoticeLog[ChatLine] = field(default_factory=NoticeLog)
+    # These two hold some of `notices` again, where no moves push them out. The history has no
+    # moves at all, since remembering those is the game.
+    history: NoticeLog[Notice] = field(default_factory=NoticeLog)
+    remarks: NoticeLog[Notice] = field(default_factory=NoticeLog)
 
     @property
     def running(self) -> GameState | None:
@@ -142,6 +157,17 @@ class Scene:
         if self.deadline is None:
             return None
         return _seconds_until(self.deadline, self.now if self.paused_at is None else self.paused_at)
+
+    def keep(self, notice: Notice) -> None:
+        """Add a notice to the logs that keep its kind."""
+        if isinstance(notice, ChatLine):
+            self.chat_lines.add(notice)
+        elif not isinstance(notice, Aside):
+            self.notices.add(notice)
+        if isinstance(notice, TableNews):
+            self.history.add(notice)
+        elif isinstance(notice, Remark):
+            self.remarks.add(notice)
 
     def set_deadline(self, deadline: float | None, heard_at: float) -> None:
         """Set a deadline that was counted from `heard_at`, which may lie in a pause."""
@@ -163,6 +189,8 @@ class Scene:
     def show_events(self, events: Sequence[Event], now: float, pace: float) -> None:
         """Set the cards of these events on their way, so that they land before the next move."""
         self.latest = list(events)
+        if self.game and (moment := moment_in(events, self.game)):
+            self.moment = moment
         self.travel_start = now
         self.travel_seconds = min(pace * _TRAVEL_SHARE_OF_PACE, _LONGEST_TRAVEL_SECONDS)
 

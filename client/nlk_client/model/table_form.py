@@ -7,7 +7,7 @@ form and on a typed line.
 from collections.abc import Mapping
 
 from nlk_client.i18n import later, tr
-from nlk_client.model.blocks import ChoiceField, Field, Option
+from nlk_client.model.blocks import ChoiceField, Option
 from nlk_client.model.controls import Refused
 from nlk_client.state.game import known_rules
 from nlk_client.text.rules import option_words
@@ -25,7 +25,7 @@ _SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 _MATCHES_OFFERED = range(1, 11)
 
 
-def fields(table: TableInfo | None) -> list[Field]:
+def fields(table: TableInfo | None) -> list[ChoiceField]:
     """Return the fields with this table's values, or with no table the standard ones."""
     if table is None:
         return [_size_field(None), _match_field(None), *_rule_fields({})]
@@ -47,8 +47,8 @@ def _match_field(match: int | None) -> ChoiceField:
     return ChoiceField("match", tr("Match"), str(match or 0), options)
 
 
-def _rule_fields(rules: Mapping[str, object]) -> list[Field]:
-    rule_fields: list[Field] = []
+def _rule_fields(rules: Mapping[str, object]) -> list[ChoiceField]:
+    rule_fields = []
     for name, value in known_rules(rules).options().items():
         title, standard, *others = option_words(name)
         labels = [f"{standard} ({tr('standard')})", *others]
@@ -56,6 +56,15 @@ def _rule_fields(rules: Mapping[str, object]) -> list[Field]:
         options = [Option(*pair) for pair in zip(values, labels, strict=True)]
         rule_fields.append(ChoiceField(name, title, spell(value), options))
     return rule_fields
+
+
+def changed_values(values: Mapping[str, str], table: TableInfo) -> dict[str, str]:
+    """Return those of a form's values that differ from the ones with which it was opened.
+
+    Sending the others too would undo what somebody else has changed meanwhile.
+    """
+    opened_with = {field.name: field.value for field in fields(table)}
+    return {name: value for name, value in values.items() if value != opened_with.get(name)}
 
 
 def request_for(values: Mapping[str, str]) -> Configure:

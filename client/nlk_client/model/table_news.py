@@ -5,22 +5,35 @@ from nlk_client.model.notices import Notice, Readiness, TableNews
 from nlk_client.session.config import SessionConfig
 from nlk_client.state.game import known_rules
 from nlk_client.text import tables
+from nlk_client.text.names import named
 from nlk_client.text.rules import house_rule
-from nlk_client.text.standings import match_text
+from nlk_client.text.standings import match_text, match_winners
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo
 from nlk_net.protocol.requests import Join
-from nlk_net.text import says_bot
+from nlk_net.text import mark, says_bot
+
+# Each of the owner's doings has a sentence for the others, and one for the owner.
+_LOCKED = (mark("{owner} locked the table."), mark("You locked the table."))
+_UNLOCKED = (mark("{owner} unlocked the table."), mark("You unlocked the table."))
+_HINTS_OFF = (mark("{owner} turned hints off."), mark("You turned hints off."))
+_HINTS_ON = (mark("{owner} turned hints on."), mark("You turned hints on."))
+_MUTED = (mark("{owner} muted {name}."), mark("You muted {name}."))
+_UNMUTED = (mark("{owner} unmuted {name}."), mark("You unmuted {name}."))
+_MUTED_READER = (mark("{owner} muted you."), _MUTED[1])
+_UNMUTED_READER = (mark("{owner} unmuted you."), _UNMUTED[1])
 
 
-def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) -> list[Notice]:
+def introduction(
+    table: TableInfo, join: Join, own_name: str, *, resumed: bool, first: bool
+) -> list[Notice]:
     """Return what somebody should know who has just come to the table by that `join`.
 
     `first` says that it is their first table, and so the one that their flags asked for.
     """
     news = _house_rules(table)
-    is_queued = table.seat is None and not join.watch and not table.ladder
+    is_queued = own_name in table.queue and not table.ladder
     if resumed and is_queued:
         news.append(later("You are back, but have no seat. Get ready to have the next free one."))
     elif resumed:
@@ -31,8 +44,10 @@ def introduction(table: TableInfo, join: Join, *, resumed: bool, first: bool) ->
         news.append(later("This host deals from a seed: whoever knows the seed knows the cards."))
     if table.ladder:
         news.append(later("This is the ladder. Whoever is ready plays others near their rating."))
+    elif own_name in table.at_door:
+        news.append(later("Wait until {name} lets you in.", name=table.owner))
     elif is_queued and not resumed:
-        news += _wait_for_seat(table)
+        news += _wait_for_seat(table, own_name)
     return [TableNews(words) for words in news]
 
 
@@ -61,10 +76,14 @@ def changes(old: TableInfo, new: TableInfo, own_name: str, *, was_away: bool) ->
     news: list[Words] = []
     if new.changes != old.changes and new.changed_by not in (None, own_name):
         news.append(later("{name} changes the table.", name=new.changed_by))
+    news += _removals(old, new, own_name)
     news += _comings_and_goings(old, new, own_name)
     news += _own_seat(old, new, own_name, was_away=was_away)
     news += _settings(old, new)
     news += _ownership(old, new, own_name)
+    news += _owners_settings(old, new, own_name)
+    if old.playing and not new.playing and new.match_loser is not None:
+        news.append(Phrase(match_winners, new, own_name))
     notices: list[Notice] = [TableNews(words) for words in news]
     return notices + _readiness(old, new, own_name)
 
@@ -86,17 +105,32 @@ def _wishes_not_met(table: TableInfo, join: Join, *, first: bool) -> list[Words]
     return []
 
 
-def _wait_for_seat(table: TableInfo) -> list[Words]:
-    # House bots and absent players give up their seats, so only the rest are in the way.
-    present = [player for player in table.players if player.connected and not player.level]
-    has_room = len(present) + len(table.queue) <= (table.size or MAX_PLAYERS)
-    news: list[Words] = []
-    if table.playing and has_room:
-        news.append(later("A game is on. You watch it, and get a seat for the next one."))
-    else:
-        news.append(later("The table is full. You watch, and get a seat when one is free."))
-    if table.playing and not present:
+def _wait_for_seat(table: TableInfo, own_name: str) -> list[Words]:
+    if own_name not in table.queue:
+        return []
+    news: list[Words] = [Phrase(tables.place_in_queue, table, own_name)]
+    if table.playing and not any(seat.connected and not seat.level for seat in table.players):
         news.append(later("It is paused. If its players stay away ten minutes, you get the table."))
+    return news
+
+
+def _removals(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+    """Return whom somebody has removed, and who waits to be let in because of that."""
+    news: list[Words] = []
+    for kicked in new.kicked:
+        if kicked in old.kicked:
+            continue
+        if kicked.by is None:
+            news.append(later("The host's operator removed {name}.", name=kicked.name))
+        elif kicked.by == own_name:
+            news.append(later("You removed {name}.", name=kicked.name))
+        else:
+            news.append(later("{owner} removed {name}.", owner=kicked.by, name=kicked.name))
+    for kicked in old.kicked:
+        if kicked.name not in [still.name for still in new.kicked]:
+            news.append(later("{name} may come back.", name=kicked.name))
+    if own_name in old.at_door and own_name not in new.at_door:
+        news += [later("You have been let in."), *_wait_for_seat(new, own_name)]
     return news
 
 
@@ -105,12 +139,14 @@ def _comings_and_goings(old: TableInfo, new: TableInfo, own_name: str) -> list[W
     news: list[Words] = []
     for player in new.players:
         change = _change_of_player(before.get(player.name), player, new)
-        if change and player.name != own_name:
+        is_removed = any(kicked.name == player.name for kicked in new.kicked)
+        if change and player.name != own_name and not is_removed:
             news.append(change)
     still_here = {player.name for player in new.players} | {own_name, *new.queue}
+    removed = {kicked.name for kicked in new.kicked}
     for player in old.players:
-        if player.connected and player.name not in still_here:
-            news.append(later("{name} leaves.", name=player.name))
+        if player.connected and player.name not in still_here | removed:
+            news.append(later("{name} leaves.", name=named(player.name)))
     for name in new.queue:
         if name not in old.queue and name != own_name:
             news.append(later("{name} waits for a seat.", name=name))
@@ -121,9 +157,9 @@ def _comings_and_goings(old: TableInfo, new: TableInfo, own_name: str) -> list[W
 
 def _change_of_player(was: SeatInfo | None, now: SeatInfo, table: TableInfo) -> Phrase | None:
     """Return the most important change to a seated player, or None if there is none."""
-    name = now.name
+    name = named(now.name)
     if was is None:
-        if now.bot and not says_bot(name):
+        if now.bot and not says_bot(now.name):
             return later("{name} (a bot) sits down.", name=name)
         return later("{name} sits down.", name=name)
     if was.connected and not now.connected:
@@ -187,7 +223,7 @@ def _match_sentence(match: int | None) -> str:
 
 
 def _ownership(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
-    """Return what has changed about who owns the table, and about what only they can set."""
+    """Return what has changed about who owns the table, and about its pause."""
     news: list[Words] = []
     if new.owner != old.owner:
         if new.owner == own_name:
@@ -198,14 +234,26 @@ def _ownership(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
             news.append(later("{name} now owns the table.", name=new.owner))
     if old.paused_by is not None and new.paused_by is None:
         news.append(later("The pause is over."))
+    return news
+
+
+def _owners_settings(old: TableInfo, new: TableInfo, own_name: str) -> list[Words]:
+    """Return what the owner has switched. With no owner, only the lock can change."""
+    owner = new.owner
+    if owner is None:
+        return [later("The table is unlocked.")] if old.locked and not new.locked else []
+    sentences = []
     if new.locked != old.locked:
-        if new.locked:
-            news.append(later("Only the owner can change the table now."))
-        else:
-            news.append(later("The table is unlocked."))
+        sentences.append((_LOCKED if new.locked else _UNLOCKED, ""))
     if new.no_hints != old.no_hints:
-        news.append(later(tables.NO_HINTS) if new.no_hints else later("Hints are on again."))
+        sentences.append((_HINTS_OFF if new.no_hints else _HINTS_ON, ""))
     for name in new.muted:
         if name not in old.muted:
-            news.append(later("{name} is muted.", name=name))
-    return news
+            sentences.append((_MUTED_READER if name == own_name else _MUTED, name))
+    for name in old.muted:
+        if name not in new.muted and name in tables.people(new):
+            sentences.append((_UNMUTED_READER if name == own_name else _UNMUTED, name))
+    return [
+        later(by_reader if owner == own_name else by_another, owner=owner, name=name)
+        for (by_another, by_reader), name in sentences
+    ]

@@ -30,7 +30,8 @@ from nlk_net.protocol.limits import MAX_CHAT
 # For this long after a question appears, a key that would answer it is ignored. It is about a
 # reaction time, so such a key was meant for what stood there before.
 GUARD_SECONDS = 0.4
-_ANSWERS = ("move", "decline", "answer", "read_lesson")
+_BETWEEN_GAMES = (When.BETWEEN_GAMES, When.LEAVING)
+_ANSWERS = ("move", "decline", "answer")
 
 
 class GameApp(FrameApp):
@@ -76,8 +77,7 @@ class GameApp(FrameApp):
         model = self.model
         offered = [] if model.board else table_buttons(model, Place.WIDE_TABLE)
         self.keyboard.follow(model.shown, offered)
-        lesson = model.scene.lesson if model.scene.lesson_waits else None
-        asked = (model.scene.prompt, lesson, model.board, bool(offered))
+        asked = (model.scene.prompt, model.board, bool(offered))
         if asked != self._asked and any(asked):
             self._guard()
         self._asked = asked
@@ -221,4 +221,4 @@ class GameApp(FrameApp):
 
 
 def _answers_a_question(command: Command) -> bool:
-    return command.action in _ANSWERS or ACTIONS[command.action].when is When.BETWEEN_GAMES
+    return command.action in _ANSWERS or ACTIONS[command.action].when in _BETWEEN_GAMES

@@ -192,8 +192,12 @@ class DialogScreen(ModalScreen[None]):
                 return Text.assemble((safe(text), "bold"))
             case blocks.Paragraph(text):
                 return Text(safe(text))
-            case blocks.Article(lines=lines):
+            case blocks.Lines(lines):
                 return Text("\n".join(lines))
+            case blocks.Examples(examples):
+                return Text("\n".join(f"    {example.words}" for example in examples))
+            case blocks.Podium():
+                return Text("\n".join(self._style.columns(block.rows)))
             case blocks.Rows([], rows):
                 room = max(width(row[0]) for row in rows)
                 keyed = [Text.assemble((pad(row[0], room + 2), _GOLD), *row[1:]) for row in rows]

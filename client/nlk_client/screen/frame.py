@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from nlk_client.i18n import tr
 from nlk_client.model import captions
 from nlk_client.model.controls import Button, Command
 from nlk_client.model.moves import numbered_moves
@@ -85,7 +84,7 @@ def frame_of(scene: Scene, choices: list[Choice]) -> Frame:
     return Frame(
         **vars(scene),
         choices=choices,
-        call=tr("Enter: go on") if scene.lesson_waits else captions.coach_call(scene),
+        call=captions.coach_call(scene),
         log=[notice.line(scene.style) for notice in scene.notices.kept()],
         chat=[notice.line(scene.style) for notice in scene.chat_lines.kept()],
         flight=_flight(scene),

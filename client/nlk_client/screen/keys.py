@@ -54,8 +54,6 @@ class Keyboard:
             if self.choices:
                 self.selected = (self.selected + _STEP_BY_KEY[key]) % len(self.choices)
             return None
-        if key in ("enter", "space") and self._scene.lesson_waits:
-            return Command("read_lesson")
         if key == "enter":
             return self._selected_target()
         if len(key) == 1 and key in "0123456789":

@@ -20,6 +20,7 @@ class Preferences:
     aids: Aids = Aids.NONE
     drill: bool = False
     lessons: bool = False
+    lessons_given: tuple[str, ...] = ()  # The lessons on these topics are not given again.
     level: str = "normal"  # The bots that they add are of this level.
 
 
@@ -28,8 +29,9 @@ class SessionConfig:
     """What the command or the gateway that opens the session has arranged."""
 
     alone: bool = False  # The host runs in this process, and nobody else can reach it.
-    guided: bool = False  # The game of `nlk learn` is guided, and waits at each lesson.
     deal_at_once: bool = False
+    # In phase one, a move with no choice waits this long for the player to make it themselves.
+    forced_move_seconds: float = 0
     one_match: bool = False  # The session ends with the first match.
     # If this player runs the host, friends join with these commands.
     invitation: tuple[str, ...] | None = None

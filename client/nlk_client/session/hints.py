@@ -6,6 +6,7 @@ from random import Random
 from nlk_client.session.searcher import Searcher, SearchFailed
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import hint_text
+from nlk_client.text.names import player_names
 from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots.levels import strategy_for
@@ -23,7 +24,8 @@ class Hint:
     position: Game | None  # Without a position, no reason can be given.
 
     def words(self, style: Style) -> str:
-        why = reason(self.position, self.move, self.state.names, style) if self.position else ""
+        names = player_names(self.state.names)
+        why = reason(self.position, self.move, names, style) if self.position else ""
         return hint_text(self.move, why, self.state, style)
 
 

@@ -28,14 +28,16 @@ import trio
 
 from nlk_client.errors import ClientError
 from nlk_client.session.alarms import Alarm
-from nlk_net.game.events import Dealt, Ended
+from nlk_net.game.events import Dealt, Ended, Trump
 from nlk_net.protocol.framing import Message
 from nlk_net.protocol.limits import MAX_QUEUE_FOOTPRINT
 from nlk_net.protocol.replies import Events, Left, Prompt, Reply, TableInfo, Welcome
 from nlk_net.protocol.reply_checks import footprint
 
 CLOCK_SHARE = 1 / 3  # Watching may use up this much of the player's time for a move.
-ENDING_PACES = 6  # The end of a game stays in view for as long as this many moves.
+# The end of a game, and the naming of trumps, stay in view for as long as this many moves.
+ENDING_PACES = 6
+TRUMP_PACES = 5
 _AT_ONCE = -math.inf
 _NEVER = math.inf
 _OWN_ITEM_FOOTPRINT = 1000
@@ -57,6 +59,7 @@ class Playback(Generic[Own]):
         self._failure: ClientError | None = None
         self._last_move_at = -math.inf
         self._game_just_ended = False
+        self._trumps_just_named = False
         self._alarm = alarm or Alarm()
         self._is_waiting = False  # `next` waits for the alarm, which has not been rung early.
 
@@ -145,6 +148,7 @@ class Playback(Generic[Own]):
             # An alarm that rings a little late must not slow the pace.
             self._last_move_at = max(due, trio.current_time() - self._alarm.lateness)
             self._game_just_ended = isinstance(reply.events[-1], Ended)
+            self._trumps_just_named = isinstance(reply.events[-1], Trump)
         return reply
 
     def _free_room_of(self, item: Reply | Own) -> None:
@@ -197,7 +201,7 @@ class Playback(Generic[Own]):
         return due
 
     def _due_for_move(self) -> float:
-        pause = self.pace
+        pause = TRUMP_PACES * self.pace if self._trumps_just_named else self.pace
         moves = 0
         for reply, arrived_at in self._backlog:
             if _is_move(reply):

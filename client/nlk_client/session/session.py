@@ -16,15 +16,14 @@ from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import Phrase, Translator, later
 from nlk_client.session.alarms import Alarm
 from nlk_client.session.config import Preferences, SessionConfig
-from nlk_client.session.playback import Playback
+from nlk_client.session.playback import CLOCK_SHARE, Playback
 from nlk_client.session.recorder import Recorder
 from nlk_client.session.searcher import Searcher
 from nlk_client.state.chat import HeardChat
 from nlk_client.state.client import ClientState
 from nlk_client.state.game import GameState
 from nlk_client.text.host_errors import advice_on_host
-from nlk_client.text.rules import Lessons
-from nlk_net.game.events import Beat, Dealt, Ended, Event, Trump
+from nlk_net.game.events import Beat, Dealt, Ended, Event, Kept, Trump
 from nlk_net.game.referee import is_new_move
 from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
@@ -59,7 +58,7 @@ class Happened:
     replay: bool
     waiting: int | None
     deadline: float | None  # The deadline is on trio's clock.
-    lessons: list[Phrase]
+    stood_in: int | None  # From this event on, a replay's moves of our seat were a bot's.
 
     @property
     def names_trumps(self) -> bool:
@@ -72,11 +71,11 @@ class Happened:
 
 @dataclass(frozen=True)
 class Decision:
-    """A prompt that offers the player a real choice."""
+    """A prompt that is put to the player."""
 
     prompt: Prompt
     deadline: float | None
-    lesson: Phrase | None
+    forced_after: float | None = None  # Its only move is to be made after this many seconds.
 
 
 # A `Phrase` is something that the session itself has to say.
@@ -123,9 +122,8 @@ class Session:
             self.recorder = Recorder(
                 config.records, preferences.name, self.playback.put_first, alone=config.alone
             )
-        self.lessons: Lessons | None = None
-        if config.guided or preferences.lessons:
-            self.lessons = Lessons(guided=config.guided)
+        # A forced move has had to be made for the player, so the rest of their turn does not wait.
+        self.hurries_turn = False
         self._arriving = True
         self._resumed = False
         self._advised_on_host = False
@@ -267,10 +265,8 @@ class Session:
             state.watching = self.client.join.watch
         state.see_table(table)
         before_first_game = not (table.playing or state.said_ready or state.game)
-        if before_first_game and (config.guided or config.deal_at_once):
+        if before_first_game and config.deal_at_once:
             await self.client.send(state.ready())
-        if config.guided and not (table.playing or self.finished):
-            return None  # A guided game has no lobby.
         if ready := state.ready_again():
             await self.client.send(ready)
         if self._arriving:
@@ -279,16 +275,16 @@ class Session:
         return table
 
     def _happened(self, message: Events) -> Happened:
-        events, lessons = [], []
+        events = []
         for event, game in self.state.see_events(message):
             if not message.replay or self._is_told_in_replay(event, game):
                 events.append(event)
-            if self.lessons and (lesson := self.lessons.after(event, game)):
-                lessons.append(lesson)
+            if isinstance(event, Kept):
+                self.hurries_turn = False
             if isinstance(event, Ended):
                 self.playback.skipping = False
         deadline = None if self.playback.behind else self.deadline_in(message.seconds)
-        return Happened(events, message.replay, message.waiting, deadline, lessons)
+        return Happened(events, message.replay, message.waiting, deadline, message.stood_in)
 
     def _is_told_in_replay(self, event: Event, game: GameState) -> bool:
         """Return whether an event of a replay is told to the player.
@@ -308,13 +304,23 @@ class Session:
             raise garbled("it offered only moves that this version does not know")
         if self.playback.behind:
             return None  # Its time has run out, or it comes again after a replay.
-        learner_draws = self.config.guided and prompt.legal == ("draw",)
-        if len(prompt.legal) == 1 and not learner_draws:
-            await self.client.send(requests.Move(prompt.turn, prompt.legal[0]))
-            return later("You have no card that beats it.") if prompt.legal == ("take",) else None
-        self.playback.skipping = False
-        lesson = self.lessons.before(prompt) if self.lessons else None
-        return Decision(prompt, self.deadline_in(prompt.seconds), lesson)
+        deadline = self.deadline_in(prompt.seconds)
+        if len(prompt.legal) > 1:
+            self.playback.skipping = False
+            return Decision(prompt, deadline)
+        if seconds := self._wait_for_forced_move(prompt):
+            return Decision(prompt, deadline, forced_after=seconds)
+        await self.client.send(requests.Move(prompt.turn, prompt.legal[0]))
+        return later("You have no card that beats it.") if prompt.legal == ("take",) else None
+
+    def _wait_for_forced_move(self, prompt: Prompt) -> float:
+        """Return how long the player gets to make the prompt's only move, which may be no time."""
+        has_pauses = self.playback.pace > 0 and not self.playback.skipping
+        if prompt.view.phase != 1 or not has_pauses or self.hurries_turn:
+            return 0
+        if prompt.seconds is None:
+            return self.config.forced_move_seconds
+        return min(self.config.forced_move_seconds, prompt.seconds * CLOCK_SHARE)
 
 
 @asynccontextmanager

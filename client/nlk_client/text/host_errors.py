@@ -41,6 +41,7 @@ _BY_CODE: dict[str, str] = {
 # Where the code says too little, the type of the request tells what went wrong.
 _BY_REFUSED_REQUEST = {
     "kick": mark("Nobody else at this table has that name."),
+    "admit": mark("Nobody with that name waits or was removed by the owner."),
     "mute": mark("Nobody else at this table has that name."),
     "start": mark("A game is on, and that works only between games."),
     "add_bot": mark("Only a seated player can add a bot, between games."),

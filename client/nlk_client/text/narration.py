@@ -3,6 +3,7 @@
 from nlk_client.i18n import tr
 from nlk_client.state.client import Verdict
 from nlk_client.state.game import GameState
+from nlk_client.text.names import player_name
 from nlk_client.text.style import Style
 from nlk_net.game import events
 from nlk_net.game.cards import SUIT
@@ -59,9 +60,9 @@ def narrate(event: events.Event, game: GameState, style: Style) -> str:
     seat = event.dealer if isinstance(event, events.Dealt) else event.seat
     about_another, about_the_reader = _SENTENCES[type(event)]
     sentence = about_the_reader if seat == game.seat else about_another
-    values = {"name": game.names[seat]}
+    values = {"name": player_name(game.names[seat])}
     if isinstance(event, events.Gave | events.Led):
-        values["to"] = game.names[event.to]
+        values["to"] = player_name(game.names[event.to])
         if event.to == game.seat:
             sentence = _DONE_TO_THE_READER[type(event)]
     if isinstance(event, events.Trump):
@@ -81,7 +82,9 @@ def result(game: GameState, style: Style) -> str:
         cards = style.cards(game.sorted_hand(loser))
         if loser == game.seat:
             return tr("You lose, left with {cards}.", cards=cards)
-        return tr("{name} loses, left with {cards}.", name=game.names[loser], cards=cards)
+        return tr(
+            "{name} loses, left with {cards}.", name=player_name(game.names[loser]), cards=cards
+        )
     if game.ended.reason == "draw":
         return tr("A draw: the last players went out together.")
     if game.ended.reason == "stalemate":
@@ -93,7 +96,7 @@ def order_out(game: GameState) -> str:
     """Return the order in which the players went out, or "" if none has."""
     if not game.out:
         return ""
-    names = [tr("you") if seat == game.seat else game.names[seat] for seat in game.out]
+    names = [tr("you") if seat == game.seat else player_name(game.names[seat]) for seat in game.out]
     return tr("Went out, first to last: {names}.", names=", ".join(names))
 
 
@@ -115,7 +118,7 @@ def _who_lost(loser: int | None, own_seat: int | None, names: tuple[str, ...]) -
         return tr("Nobody loses.")
     if loser == own_seat:
         return tr("You lose.")
-    return tr("{name} loses.", name=names[loser])
+    return tr("{name} loses.", name=player_name(names[loser]))
 
 
 def unfinished_note(record: Record) -> str:

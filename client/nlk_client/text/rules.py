@@ -1,12 +1,9 @@
-"""The rules, told to a player: in one screen, or each when it first matters in a guided game."""
+"""The standard rules in one screen, and the words for the house rules."""
 
-import re
-
-from nlk_client.i18n import Phrase, later, tr
-from nlk_client.state.game import GameState
-from nlk_net.game import Rules, events
+from nlk_client.i18n import tr
+from nlk_client.text.notation import as_latin_keys
+from nlk_net.game import Rules
 from nlk_net.game.rules import changed_options
-from nlk_net.protocol.replies import Prompt
 from nlk_net.text import mark
 
 _ONE_SCREEN = mark("""\
@@ -73,6 +70,31 @@ _SHORT = {
     "take=all": mark("take all"),
     "next_dealer=loser": mark("loser deals"),
 }
+# A player can type a table's settings in English, or by the translations of these words.
+_TYPED_WORDS = (
+    *(mark("players"), mark("any"), mark("match")),
+    *(mark("giving"), mark("must"), mark("may")),
+    *(mark("stack_gifts"), mark("one"), mark("many")),
+    *(mark("ace_wraps"), mark("false"), mark("true")),
+    *(mark("direction"), mark("mixed"), mark("clockwise"), mark("anticlockwise")),
+    *(mark("throw_limit"), mark("seated"), mark("holding")),
+    *(mark("take"), mark("unbeaten"), mark("all")),
+    *(mark("next_dealer"), mark("loser")),
+)
+
+
+def typed_word(english: str) -> str:
+    """Return how the name or the value of a setting is typed in the player's language."""
+    return tr(english) if english in _TYPED_WORDS else english
+
+
+def read_typed_word(typed: str) -> str:
+    """Return the English name or value of a setting, for one that was typed in either language."""
+    word = typed.strip().lower()
+    for english in _TYPED_WORDS:
+        if word == tr(english):
+            return english
+    return as_latin_keys(word)
 
 
 def option_words(name: str) -> list[str]:
@@ -90,15 +112,6 @@ def one_screen() -> list[str]:
     return tr(_ONE_SCREEN).splitlines()
 
 
-def paragraphs() -> list[str]:
-    """Return the standard rules as paragraphs, for a page that breaks the lines itself."""
-    blank_line = r"\n\n"
-    before_numbered_item = r"\n(?= +\d\.)"
-    between_sentences = r"(?<=\.)\n(?=\S)"
-    breaks = f"{blank_line}|{before_numbered_item}|{between_sentences}"
-    return [" ".join(part.split()) for part in re.split(breaks, tr(_ONE_SCREEN))]
-
-
 def house_rules(rules: Rules) -> list[str]:
     """Return a line for each option that differs from the standard game."""
     return [house_rule(option) for option in changed_options(rules.options())]
@@ -106,103 +119,4 @@ def house_rules(rules: Rules) -> list[str]:
 
 def house_rule(option: str) -> str:
     """Return a sentence on a house rule, which is given as it is typed: "take=all"."""
-    return tr("House rule {option}: {meaning}.", option=option, meaning=tr(_MEANINGS[option]))
-
-
-# This seed gives a short game, in which a learner who follows the suggestions meets every lesson
-# and does not lose.
-SEED = "lesson 185"
-
-# A lesson follows the event that it is named after. One that ends in "?" comes before a choice.
-LESSONS = {
-    "dealt": mark(
-        "Welcome! In NLK, whoever is left holding cards loses. In phase one everybody builds a "
-        "stack, starting from one card. In phase two you get rid of it."
-    ),
-    "kept": mark(
-        "The face-down pile in the middle is the talon. On your turn you draw its top card. One "
-        "that fits nobody stays on your own stack, and the turn passes anticlockwise."
-    ),
-    "draw?": mark(
-        "Your turn: draw from the talon, the face-down pile in the middle. In other games this "
-        "is done for you, as there is no choice."
-    ),
-    "gave": mark(
-        "A card fits a stack whose top card is one rank lower, in any suit. Such a card must be "
-        "given away, and then you draw again. Nothing fits an ace."
-    ),
-    "gave own": mark(
-        "Before drawing, you also give away your own top card if it fits. Every card is seen, so "
-        "try to remember where the high ones go."
-    ),
-    "give?": mark(
-        "This card fits more than one stack, so you choose. Moves with no choice are made for "
-        "you. Enter always plays the suggested move."
-    ),
-    "trump": mark(
-        "The talon's last card makes its suit trumps. Your stack is now your hand. Play turns "
-        "clockwise: each attacker leads a card at the next player."
-    ),
-    "beat": mark(
-        "The defender beats a card with a higher one of its suit, or with a trump. A trump is "
-        "beaten only by a higher trump."
-    ),
-    "threw": mark(
-        "Once a card is beaten, the others may throw in one of a rank already on the table, up to "
-        "as many cards as there are players."
-    ),
-    "discarded": mark(
-        "Beaten pairs are discarded. A defender who has beaten everything attacks next."
-    ),
-    "took": mark(
-        "A defender who cannot or will not beat a card takes it, and misses the next attack."
-    ),
-    "lead?": mark("You attack. Lead any card: low ones are the hardest to get rid of later."),
-    "take?": mark("You defend. Beat the card as cheaply as you can, and save your trumps."),
-    "pass?": mark("You hold a rank that is on the table. Throwing it in is a free way to shed it."),
-    "out": mark("A player with no cards left is out, and safe."),
-    "ended": mark(
-        "That is the whole game. After each `nlk play`, a review shows you the moves that mattered."
-    ),
-}
-
-
-# At a real table there may be no keyboard, and the next game is at hand, so two lessons differ.
-_AT_A_TABLE = {topic: text for topic, text in LESSONS.items() if topic != "ended"} | {
-    "give?": mark(
-        "This card fits more than one stack, so you choose. Moves with no choice are made for you."
-    )
-}
-
-
-class Lessons:
-    """The lessons of a guided game. Each is given once, when its topic first comes up."""
-
-    def __init__(self, *, guided: bool = True) -> None:
-        self.given: set[str] = set()
-        self._texts = LESSONS if guided else _AT_A_TABLE
-
-    def after(self, event: events.Event, game: GameState) -> Phrase | None:
-        """Return a new lesson on an event that `game` has just applied, or None."""
-        topic = type(event).__name__.lower()
-        if isinstance(event, events.Gave) and game.gave_own and "gave" in self.given:
-            topic = "gave own"
-        return self._once(topic)
-
-    def before(self, prompt: Prompt) -> Phrase | None:
-        """Return a new lesson on the choice that the player is about to make, or None."""
-        if prompt.legal == ("draw",):
-            return self._once("draw?")
-        if prompt.view.phase == 1:
-            return self._once("give?")
-        if prompt.legal[-1] == "take":
-            return self._once("take?")
-        if prompt.legal[-1] == "pass":
-            return self._once("pass?")
-        return self._once("lead?")
-
-    def _once(self, topic: str) -> Phrase | None:
-        if topic in self.given or topic not in self._texts:
-            return None
-        self.given.add(topic)
-        return later(self._texts[topic])
+    return tr("House rule: {meaning}.", meaning=tr(_MEANINGS[option]))

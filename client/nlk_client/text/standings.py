@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from nlk_client.i18n import tr, trn
-from nlk_client.text.style import Style
+from nlk_client.text.names import player_name
+from nlk_client.text.style import WIDTH, Style, listed, wrap
 from nlk_net.protocol.replies import Standing, Standings, TableInfo
+
+_GAMES_TO_SETTLE = 20
 
 
 def match_text(games: int) -> str:
@@ -12,7 +15,7 @@ def match_text(games: int) -> str:
 
 
 def match_result(table: TableInfo) -> str:
-    return tr("The match is over. {name} loses it.", name=table.match_loser)
+    return tr("The match is over. {name} loses it.", name=player_name(table.match_loser or ""))
 
 
 def table_heading(table: TableInfo) -> list[str]:
@@ -39,15 +42,62 @@ def host_standings(standings: Standings, style: Style) -> list[str]:
     heading = host_heading(standings)
     if not standings.players:
         return [heading, "  " + tr("No finished games yet.")]
-    return [heading, *style.columns(rows(standings.players))]
+    note = wrap(rating_note(standings.players), WIDTH)
+    return [heading, *style.columns(rows(standings.players)), *note]
 
 
 def rows(players: Sequence[Standing]) -> list[tuple[str, ...]]:
     """Return a row of headings and a row for each player. With no ratings, that column is empty."""
-    rated = any(player.rating is not None for player in players)
-    rating_heading = tr("Rating") if rated else ""
+    rating_heading = tr("Rating") if _has_ratings(players) else ""
     lines: list[tuple[str, ...]] = [(tr("Player"), tr("Games"), tr("Lost"), rating_heading)]
     for player in players:
-        rating = f"{player.rating} ± {player.uncertainty}" if player.rating is not None else ""
-        lines.append((player.name, str(player.games), str(player.losses), rating))
+        name = player_name(player.name)
+        lines.append((name, str(player.games), str(player.losses), _rating(player)))
     return lines
+
+
+def rating_note(players: Sequence[Standing]) -> str:
+    """Return what the ratings in these rows mean, or "" if there are none."""
+    if not _has_ratings(players):
+        return ""
+    return tr(
+        "A rating rises when you get rid of your cards, and falls when you lose. "
+        "With a ? it rests on under {n} games.",
+        n=_GAMES_TO_SETTLE,
+    )
+
+
+def _has_ratings(players: Sequence[Standing]) -> bool:
+    return any(player.rating is not None for player in players)
+
+
+def _rating(player: Standing) -> str:
+    if player.rating is None:
+        return ""
+    return f"{player.rating}?" if player.games < _GAMES_TO_SETTLE else str(player.rating)
+
+
+def places(players: Sequence[Standing]) -> list[tuple[int, Standing]]:
+    """Return the players of a match with their places, the best first. Equal losses share one.
+
+    Whoever missed some of its games could not lose them, and so comes after those who missed fewer.
+    """
+
+    def score(player: Standing) -> tuple[int, int]:
+        return player.losses - player.games, player.losses
+
+    scores = sorted(map(score, players))
+    return [(scores.index(score(player)) + 1, player) for player in sorted(players, key=score)]
+
+
+def match_winners(table: TableInfo, own_name: str) -> str:
+    """Return who has won the table's match, which must be over."""
+    winners = [player.name for place, player in places(table.standings) if place == 1]
+    if winners == [own_name]:
+        return tr("You win the match!")
+    if len(winners) == 1:
+        return tr("{name} wins the match!", name=player_name(winners[0]))
+    names = [player_name(name) for name in winners if name != own_name]
+    if own_name in winners:
+        names.append(tr("you"))
+    return tr("{names} share the first place!", names=listed(names))

@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 
 from nlk_client.i18n import tr, trn
-from nlk_client.state.client import empty_seats
+from nlk_client.state.client import empty_seats, name_to_join
+from nlk_client.state.game import known_rules
+from nlk_client.text.names import BOTS_BY_LEVEL, player_name, player_names, table_name
+from nlk_client.text.notation import as_latin_keys
+from nlk_client.text.rules import in_short
 from nlk_client.text.standings import match_text
 from nlk_client.text.style import Style, listed
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
-from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 from nlk_net.text import mark
 
 PASTE_CUT = mark("Only {n} characters fit, so the rest was left out.")
 NO_HINTS = mark("The table's owner has turned hints off.")
-_BOT_NAMES = {
-    "easy": mark("easy bot"),
-    "normal": mark("normal bot"),
-    "hard": mark("hard bot"),
-    "expert": mark("expert bot"),
-}
 _LEVEL_WORDS = {
     "easy": mark("easy"),
     "normal": mark("normal"),
@@ -30,6 +27,24 @@ _LEVEL_WORDS = {
 def level(name: str) -> str:
     """Return the word for a bot's level. One that only a newer host knows keeps its name."""
     return tr(_LEVEL_WORDS[name]) if name in _LEVEL_WORDS else name
+
+
+def read_level(typed: str) -> str | None:
+    """Return the level whose word, in English or in the player's language, was typed."""
+    word = typed.lower()
+    for english in _LEVEL_WORDS:
+        if word == level(english) or as_latin_keys(word) == english:
+            return english
+    return None
+
+
+def level_list() -> str:
+    return listed([level(english) for english in _LEVEL_WORDS])
+
+
+def shown_name(table: TableInfo) -> str:
+    """Return what a table is called. The host's own names for some mean nothing to a player."""
+    return tr("Against bots") if table.solo else table_name(name_to_join(table))
 
 
 def size_text(size: int | None) -> str:
@@ -48,8 +63,8 @@ def kind(player: SeatInfo) -> str:
     """Return what kind of bot the player is, or "" for a person."""
     if not player.bot:
         return ""
-    if player.level in _BOT_NAMES:
-        return tr(_BOT_NAMES[player.level])
+    if player.level in BOTS_BY_LEVEL:
+        return tr(BOTS_BY_LEVEL[player.level])
     return tr("bot")
 
 
@@ -66,7 +81,11 @@ def status(player: SeatInfo, table: TableInfo) -> str:
 
 
 def title(table: TableInfo) -> str:
-    return tr("Table {table}, for {size} players", table=table.table, size=size_text(table.size))
+    if table.solo:
+        return tr("Your own table, against bots")
+    return tr(
+        "Table {table}, for {size} players", table=shown_name(table), size=size_text(table.size)
+    )
 
 
 def settings(table: TableInfo) -> list[str]:
@@ -91,6 +110,14 @@ def marks(name: str, table: TableInfo) -> list[str]:
     return words
 
 
+def people(table: TableInfo) -> list[str]:
+    """Return all who are here and are no house bots. Of watchers, the host names those who chat."""
+    seated = [player.name for player in table.players if not player.level]
+    removed = {kicked.name for kicked in table.kicked}  # A game keeps their seats to its end.
+    names = dict.fromkeys([*seated, *table.queue, *table.speakers, *table.muted])
+    return [name for name in names if name not in removed]
+
+
 def bystanders(table: TableInfo) -> list[str]:
     """Return lines about those without a seat: who is in the queue, and how many watch."""
     lines = []
@@ -106,7 +133,7 @@ def player_rows(table: TableInfo, style: Style) -> list[str]:
     show_losses = any(player.losses for player in table.players) and not table.standings
     rows = [
         (
-            own(player.name) if seat == table.seat else player.name,
+            own(player.name) if seat == table.seat else player_name(player.name),
             kind(player),
             status(player, table),
             lost(player) if show_losses else "",
@@ -171,9 +198,30 @@ def _names_of_unready(table: TableInfo, own_name: str) -> list[str]:
     return names
 
 
+def place_in_queue(table: TableInfo, own_name: str) -> str:
+    """Return the reader's place in the queue and what they wait for, or "" if they are in none."""
+    if own_name not in table.queue or table.ladder:
+        return ""
+    place = table.queue.index(own_name) + 1
+    # House bots and absent players give up their seats, so only the rest are in the way.
+    present = [player for player in table.players if player.connected and not player.level]
+    if len(present) + place > (table.size or MAX_PLAYERS):
+        return tr("You are no. {n} in the queue. You get a seat when somebody leaves.", n=place)
+    if table.playing:
+        return tr("You are no. {n} in the queue. You get a seat when this game ends.", n=place)
+    return tr("You are no. {n} in the queue. You get a seat when you are ready.", n=place)
+
+
+def cost_of_leaving(table: TableInfo) -> str:
+    """Return what becomes of a game that the reader leaves while they hold cards."""
+    if table.solo:
+        return tr("Your game against the bots ends here.")
+    return tr("A bot finishes your game, and a loss counts for you.")
+
+
 def dozes(table: TableInfo) -> bool:
     """Return whether a bot plays the reader's seat, because they did not answer."""
-    return table.seat is not None and table.players[table.seat].dozing
+    return table.playing and table.seat is not None and table.players[table.seat].dozing
 
 
 def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
@@ -181,12 +229,12 @@ def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
     rows = [(tr("Table"), tr("Size"), tr("Free"), tr("State"), tr("House rules"), tr("Players"))]
     rows += [
         (
-            table.table,
+            table_name(table.table),
             size_text(table.size),
             str(table.free),
             tr("playing") if table.playing else tr("waiting"),
-            " ".join(changed_options(table.rules)) or "-",
-            ", ".join(table.names) or "-",
+            in_short(known_rules(table.rules)) or "-",
+            ", ".join(player_names(table.names)) or "-",
         )
         for table in tables
     ]

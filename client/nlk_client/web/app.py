@@ -165,7 +165,10 @@ class Routes:
             await wait_for_share()
             on_accept()
             await socket.accept()
-            await page_link.show(admitted.visit, socket, admitted.ticket, self._gateway.rounds)
+            page_id = request.query_params.get("page", "")
+            await page_link.show(
+                admitted.visit, page_id, socket, admitted.ticket, self._gateway.rounds
+            )
 
     def _identity(self, request: HTTPConnection) -> Identity | None:
         return self._cookies.find(request.cookies)

@@ -20,6 +20,7 @@ from nlk_client.connection.sign_in import Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import ClientError, PasswordNeeded, Unreachable, ungrouped
 from nlk_client.i18n import tr
+from nlk_client.model.controls import Command
 from nlk_client.session.alarms import AlarmInRounds, Rounds
 from nlk_client.session.config import Preferences, SessionConfig
 from nlk_client.session.session import Session, open_session
@@ -29,8 +30,8 @@ from nlk_client.web.health import HostCheck
 from nlk_client.web.messages import Entry, Failure, PageSettings
 from nlk_client.web.searches import Searches, VisitorSearcher
 from nlk_client.web.shares import Share, Shares, wait_for_share
-from nlk_client.web.visit import Visit
-from nlk_client.web.words import failure
+from nlk_client.web.visit import Link, Visit
+from nlk_client.web.words import InAGame, failure
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import MAIN_TABLE
 from nlk_net.protocol.requests import Forward, Join
@@ -41,6 +42,8 @@ log = logging.getLogger(__name__)
 
 # With no key, all visitors share the host's count of wrong passwords. None may use it up alone.
 GUESSES_WITHOUT_KEY = 5
+# Three players who do not look at their phones then delay the fourth's first move by under 15 s.
+FORCED_MOVE_SECONDS = 3
 _RECONNECT_SECONDS = 120
 
 
@@ -102,9 +105,11 @@ class Gateway:
             raise too_often()
         try:
             name = clean_name(identity.name if entry.name is None else entry.name, tr)
-            join = Join(clean_name(entry.table or MAIN_TABLE, tr), entry.watch, wait=True)
+            table = clean_name(entry.table or MAIN_TABLE, tr)
         except BadName as error:
             raise ClientError(str(error)) from None
+        solo = entry.solo or entry.action != ""
+        join = Join(table, entry.watch and not solo, wait=True, solo=solo)
         if identity.host != str(self._host):
             # One host must never be sent another's token or password.
             identity.host = str(self._host)
@@ -113,6 +118,8 @@ class Gateway:
                 identity.token = ""
 
         admitted = self.admitted.get(identity.secret)
+        if admitted and admitted.name != name and not entry.abandon:
+            _refuse_if_in_game(admitted)
         # From a new address the visitor connects anew, so that the host can judge that address.
         if admitted is None or admitted.name != name or admitted.address != address:
             arrival = _Arrival(
@@ -129,8 +136,8 @@ class Gateway:
             admitted = await self._start_visit(arrival, replacing=admitted)
 
         admitted.visit.speak(i18n.current_language())
-        if entry.table or entry.watch:
-            admitted.visit.go_to(join)
+        command = Command(entry.action, entry.argument) if entry.action else None
+        admitted.visit.follow(Link(join, bool(entry.table or entry.watch or solo), command))
         identity.name = name
         identity.token = admitted.ticket.token
         identity.origin = admitted.ticket.origin
@@ -204,12 +211,18 @@ class Gateway:
         host = self._host
         if self._key:
             host = Forwarded(self._host, Forward(self._key, arrival.address))
-        config = SessionConfig(web_address=arrival.site, throttle=wait_for_share)
+        config = SessionConfig(
+            web_address=arrival.site,
+            throttle=wait_for_share,
+            forced_move_seconds=FORCED_MOVE_SECONDS,
+        )
         preferences = Preferences(
             name=arrival.name,
             join=arrival.join,
             pace=arrival.settings.pace,
+            bell=arrival.settings.bell,
             lessons=arrival.settings.lessons,
+            lessons_given=arrival.settings.lessons_given,
         )
         credentials = Credentials(arrival.ticket, bytes.fromhex(arrival.secret))
         sign_in = SignIn(host, arrival.name, False, arrival.password, lambda _: credentials, None)
@@ -238,6 +251,14 @@ class Gateway:
         if not self._guesses[source].spend(1, trio.current_time()):
             text = tr("Too many wrong passwords. Wait a minute.")
             raise PasswordNeeded(text).with_code(Code.TOO_MANY_GUESSES)
+
+
+def _refuse_if_in_game(admitted: Admitted) -> None:
+    if admitted.visit.model.may_still_lose:
+        raise InAGame.say(
+            "You are in a game as {name}. Under another name you leave it, and a bot finishes it.",
+            name=admitted.visit.model.state.name,
+        )
 
 
 def _ticket_to_resume(

@@ -15,11 +15,13 @@ from msgspec import Meta
 from msgspec.structs import astuple
 
 from nlk_client import i18n
-from nlk_client.model.blocks import Dialog, QrCode
+from nlk_client.model.blocks import Dialog, Podium, QrCode, Rows
 from nlk_client.model.captions import Role
 from nlk_client.model.controls import Button
 from nlk_client.model.effects import PACES
+from nlk_client.model.moments import MomentKind
 from nlk_client.model.notices import Tone
+from nlk_client.model.scene import BannerKind
 from nlk_net.game import Card, Move
 
 MAX_BYTES = 4096  # The page may send no longer message.
@@ -39,7 +41,9 @@ class PageSettings(Struct):
 
     language: Text = ""  # It is empty until the visitor chooses one.
     pace: Annotated[float, Meta(ge=0, le=PACES[-1])] = 0.5
+    bell: bool = True
     lessons: bool = False
+    lessons_given: Annotated[tuple[Text, ...], Meta(max_length=32)] = ()
 
 
 class Entry(Struct):
@@ -49,6 +53,11 @@ class Entry(Struct):
     password: Text | None = None
     table: Text | None = None
     watch: bool = False
+    solo: bool = False  # The visitor is at their own table, and `table` is that of their friends.
+    # One of these actions is performed there. The argument of `learn` is the step to go on from.
+    action: Literal["", "learn", "play_bots"] = ""
+    argument: Text = ""
+    abandon: bool = False  # The visitor agrees to leave a game that they play under another name.
     languages: tuple[Text, ...] = ()  # The browser lists its favourite first.
     settings: PageSettings = msgspec.field(default_factory=PageSettings)
 
@@ -93,11 +102,14 @@ class Line(Struct):
 class Bar(Struct):
     title: str
     notes: list[str]
+    progress: float | None = None  # It goes from 0 to 1 in the tutorial.
+    button: Button | None = None
 
 
 class Callout(Struct):
     """A banner or a lesson."""
 
+    kind: Literal[BannerKind, "lesson"]
     text: str
     button: Button | None
     timer: str = ""  # The timer changes each second, so a screen reader must not say each change.
@@ -126,7 +138,7 @@ class GameSeat(Struct, tag=True):
     top: Card | None  # In phase one, the top card of a stack lies face up.
     cards: list[Card] | None  # They are sent only where hands are open, as in a review.
     waiting: bool  # The game is waiting for this player.
-    move: MoveOffer | None  # It gives this player a card.
+    move: MoveOffer | None  # It puts a card on this player's stack.
 
 
 class Talon(Struct, tag=True):
@@ -135,6 +147,7 @@ class Talon(Struct, tag=True):
     count: int
     count_text: str
     drawn: Card | None
+    move: MoveOffer | None = None
 
 
 class Bout(Struct, tag=True):
@@ -149,6 +162,7 @@ class Interval(Struct, tag=True):
 
     lines: list[Line]
     losers_cards: list[Card]
+    podium: Podium | None
 
 
 class HeldCard(Struct):
@@ -165,6 +179,7 @@ class Call(Struct):
     text: str
     moves: list[MoveOffer]  # These moves are made with no card or seat.
     buttons: list[Button]
+    forced_after: float | None = None  # The only move is made after this many seconds.
 
 
 class Clock(Struct):
@@ -183,6 +198,7 @@ class NumberedLine(Struct, omit_defaults=True):
     text: str
     tone: Tone
     speaker: str = ""
+    reaction: bool = False
 
 
 class NewLines(Struct):
@@ -191,6 +207,24 @@ class NewLines(Struct):
     lines: list[NumberedLine]
     replace: bool  # The earlier lines are to go.
     keep: int  # The log shows at most this many.
+
+
+class Splash(Struct):
+    """A moment of the game, which the page shows over the table for a few seconds."""
+
+    kind: MomentKind
+    title: str
+    text: str
+    card: Card | None
+
+
+class Announcements(Struct):
+    """What the page shows for a while. Each is sent once, however often the page is loaded."""
+
+    news: list[str]
+    remarks: list[str]  # Most of these answer a tap.
+    splash: Splash | None
+    number: int = 0  # It makes two equal announcements in a row differ, so that both are sent.
 
 
 class Flight(Struct):
@@ -230,7 +264,15 @@ class Words(Struct):
     table: str
     join: str
     watch: str
-    newcomer: str
+    learn: str
+    learn_note: str
+    play_bots: str
+    name_missing: str
+    abandon: str
+    back_to_game: str
+    not_sent: str
+    score: str
+    reactions: str
     offline: str
     unreachable: str
     incomplete: str
@@ -256,6 +298,7 @@ class Words(Struct):
 class View(Struct):
     """All that the page shows at a table. Each field is a part, which is sent when it changes."""
 
+    mode: Literal["play", "watch", "learn", "review"]
     bar: Bar
     banner: Callout | None
     seats: list[LobbySeat | GameSeat]  # They go clockwise from the one at the bottom.
@@ -263,7 +306,10 @@ class View(Struct):
     hand: list[HeldCard] | None
     call: Call | None
     clock: Clock | None
+    note: str  # It says what somebody without a seat is waiting for.
     buttons: list[Button]
+    reactions: tuple[str, ...]  # The visitor can send these.
+    score: Rows | None  # Only a watcher gets it, since their page may be on a television.
     log: NewLines
     chat: NewLines
     lesson: Callout | None
@@ -275,6 +321,7 @@ class View(Struct):
     query: str  # The page puts it into its address, so that a reload leads to the same table.
     settings: PageSettings
     words: Words
+    announcements: Announcements | None = None
     last_tap: int = 0  # The view shows the effect of the page's taps up to this number.
 
 
@@ -285,6 +332,7 @@ class Failure(Struct):
     retry: bool  # The page should try again by itself.
     ask_password: bool = False
     ask_table: bool = False
+    ask_abandon: bool = False
 
 
 class Greeting(Struct):

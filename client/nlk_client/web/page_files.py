@@ -12,12 +12,15 @@ that their address has the wrong version, and reload the page: see `static/reloa
 
 import gzip
 import hashlib
+import html
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
+
+from nlk_client.web.words import needs_newer_browser
 
 STATIC = Path(__file__).with_name("static")
 _INDEX = "index.html"
@@ -49,6 +52,7 @@ class PageFiles:
         self.version = _digest(contents)
         folder = f"static/{self.version}/".encode()
         contents[_INDEX] = contents[_INDEX].replace(b"static/VERSION/", folder)
+        contents[_INDEX] = contents[_INDEX].replace(b"<!-- TOO OLD -->", _too_old())
         self._files = {
             name: _File(_TYPES[Path(name).suffix], content, gzip.compress(content, mtime=0))
             for name, content in contents.items()
@@ -72,6 +76,14 @@ class PageFiles:
             headers["Content-Encoding"] = "gzip"
             return Response(file.gzipped, 200, headers, file.media_type)
         return Response(file.plain, 200, headers, file.media_type)
+
+
+def _too_old() -> bytes:
+    paragraphs = [
+        f'<p lang="{language}">{html.escape(text)}</p>'
+        for language, text in needs_newer_browser().items()
+    ]
+    return "".join(paragraphs).encode()
 
 
 def _digest(contents: dict[str, bytes]) -> str:

@@ -28,10 +28,12 @@ _TAPS_AT_ONCE = 100
 _TAPS_A_SECOND = 40
 
 
-async def show(visit: Visit, socket: WebSocket, ticket: Ticket, rounds: Rounds) -> None:
+async def show(
+    visit: Visit, page_id: str, socket: WebSocket, ticket: Ticket, rounds: Rounds
+) -> None:
     """Show the visit on a page until the visit ends, the page goes or another page takes over."""
     page = AlarmInRounds(rounds)
-    visit.attach(page)
+    visit.attach(page, page_id)
     try:
         async with trio.open_nursery() as nursery:
 

@@ -24,13 +24,14 @@ def _names(table: TableInfo) -> list[str]:
 # These actions open a dialog on the page. Each has what its preview depends on, but for the
 # language. Whatever is read here from outside the table must be in `_inputs` too.
 DEPENDS_ON: dict[str, Callable[[Model, TableInfo], object]] = {
-    "menu": lambda model, _: (
+    "menu": lambda model, table: (
         model.state.is_owner,
         model.session.offline,
         model.session.playback.pace,
-        model.session.lessons,
+        (model.lessons is None, model.bell, model.learning is None, table.solo),
     ),
-    "rules": lambda _, table: table.rules,
+    "rules": lambda _, table: (table.rules, table.size, len(table.players)),
+    "history": lambda _model, _table: None,
     "invite": lambda _model, _table: None,
     "standings": lambda _, table: (table.table, table.standings, table.match, table.match_loser),
     "tables": lambda _model, _table: None,
@@ -45,11 +46,11 @@ DEPENDS_ON: dict[str, Callable[[Model, TableInfo], object]] = {
     "owner": lambda model, table: (
         _names(table),
         (table.owner, table.queue, table.muted, table.locked, table.no_hints),
-        model.scene.chat_lines.last_number,
+        (table.speakers, table.at_door, table.kicked),
         model.session.offline,
     ),
     "ask_to_pause": lambda _, table: table.paused_by,
-    "ask_to_leave": lambda model, _: model.may_still_lose,
+    "ask_to_leave": lambda model, table: (model.may_still_lose, table.solo),
 }
 
 
@@ -61,8 +62,7 @@ def _inputs(model: Model) -> tuple[object, ...]:
         current_language(),
         session.offline,
         session.playback.pace,
-        session.lessons,
-        model.scene.chat_lines.last_number,
+        (model.lessons is None, model.bell, model.learning is None),
         model.may_still_lose,
     )
 

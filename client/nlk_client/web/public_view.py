@@ -17,10 +17,14 @@ import msgspec
 
 from nlk_client.i18n import current_language, tr
 from nlk_client.model import captions
+from nlk_client.model.blocks import Rows
+from nlk_client.model.dialogs import standings_rows
 from nlk_client.model.scene import Scene
 from nlk_client.state.game import GameState, known_rules
 from nlk_client.text import tables
+from nlk_client.text.names import player_name
 from nlk_client.text.rules import in_short
+from nlk_client.text.standings import places
 from nlk_client.text.style import card_count
 from nlk_client.web.messages import Bar, Bout, GameSeat, LobbySeat, Talon
 from nlk_net.game import Rules
@@ -42,8 +46,9 @@ class PublicView:
         self._table = table
         self._rules = known_rules(table.rules)
         self._player_notes = [_player_notes(player, table) for player in table.players]
-        self.lobby_bar = Bar(f"NLK · {table.table}", _table_notes(table, self._rules))
+        self.lobby_bar = Bar(f"NLK · {tables.shown_name(table)}", _table_notes(table, self._rules))
         self.lobby_seats = _lobby_seats(table)
+        self.score = _score(table)
         self._game: PublicGame | None = None
         self._game_built_from: tuple[object, ...] = ()
 
@@ -91,7 +96,7 @@ def game_seats(
         role = next(iter(roles), None)  # There is room only for the most important one.
         seats.append(
             GameSeat(
-                name=game.names[seat],
+                name=player_name(game.names[seat]),
                 own=False,
                 notes=notes[seat] if has_player else [],
                 role=role,
@@ -125,6 +130,12 @@ def _table_notes(table: TableInfo, rules: Rules) -> list[str]:
     return notes + tables.bystanders(table)
 
 
+def _score(table: TableInfo) -> Rows | None:
+    if not table.standings:
+        return None
+    return standings_rows([player for _, player in places(table.standings)])
+
+
 def _lobby_seats(table: TableInfo) -> list[LobbySeat]:
     seats = [_lobby_seat(table, player) for player in table.players]
     while len(seats) < (table.size or MIN_PLAYERS):
@@ -145,7 +156,7 @@ def _lobby_seat(table: TableInfo, player: SeatInfo) -> LobbySeat:
     else:
         role = "away"
     return LobbySeat(
-        name=player.name,
+        name=player_name(player.name),
         own=False,
         bot=player.bot,
         notes=[*_player_notes(player, table), *tables.marks(player.name, table)],
@@ -168,4 +179,4 @@ def _losses(player: SeatInfo, table: TableInfo) -> int:
     for standing in table.standings:
         if standing.name == player.name:
             return standing.losses
-    return player.losses
+    return 0 if table.match else player.losses  # A match counts from its own start.

@@ -19,9 +19,11 @@ from nlk_client.model.model import Model
 from nlk_client.model.notices import Tone
 from nlk_client.model.scene import Panel, Scene
 from nlk_client.state.game import GameState
+from nlk_client.text import tables
 from nlk_client.text.decisions import describe, task
 from nlk_client.web.messages import (
     Bar,
+    Bout,
     Call,
     Callout,
     Clock,
@@ -34,6 +36,7 @@ from nlk_client.web.messages import (
     MoveOffer,
     PageSettings,
     ReviewPanel,
+    Talon,
     Travel,
     View,
     Words,
@@ -44,7 +47,8 @@ from nlk_client.web.public_view import PublicView, game_centre, game_seats, publ
 from nlk_client.web.words import page_words
 from nlk_net.game import Card, Move, events
 from nlk_net.game.cards import SUIT
-from nlk_net.game.moves import BARE_VERBS, card_verb
+from nlk_net.game.moves import card_verb
+from nlk_net.protocol.limits import REACTIONS
 from nlk_net.protocol.replies import TableInfo
 
 _MOVES_SHOWN = 8  # The log shows no more, since remembering the moves is part of the game.
@@ -66,17 +70,17 @@ class ViewBuilder:
 
     def build(self, model: Model) -> View:
         """Return the view of the table, or of the review if one is open."""
-        scene, session, watching = model.scene, model.session, model.state.watching
+        scene, watching = model.scene, model.state.watching
         scene.now = model.now()
         table, game = scene.table, scene.running
         assert table
         around = self._around.get(
-            (table, watching, current_language()), lambda: _around_table(table, watching)
+            (table, watching, current_language()), lambda: _around_table(model, table)
         )
         if game:
             public = around.public.game(scene, game)
             bar, seats = public.bar, _game_seats(scene, game, public.seats)
-            centre = _interval(scene) if game.ended else public.centre
+            centre = _interval(scene) if game.ended else _centre(scene, game, public.centre)
         else:
             bar, seats = around.public.lobby_bar, _seen_from(table.seat, around.public.lobby_seats)
             centre = _interval(scene)
@@ -84,10 +88,8 @@ class ViewBuilder:
             game and not game.ended and not model.board and captions.shows_clock(scene)
         )
         clock_inputs = (has_clock, scene.deadline, scene.paused_at, current_language())
-        # A watcher's page may be on a television, where others can scan the code.
-        invites = watching and not table.playing
-        has_lessons = session.lessons is not None
         view = View(
+            mode="watch" if watching else "play",
             bar=bar,
             banner=_banner(scene),
             seats=seats,
@@ -95,7 +97,10 @@ class ViewBuilder:
             hand=self._hand.get(_hand_inputs(scene, game), lambda: _hand(scene, game)),
             call=_call(model, game),
             clock=self._clock.get(clock_inputs, lambda: _clock(scene) if has_clock else None),
+            note=tables.place_in_queue(table, scene.own_name),
             buttons=table_buttons(model, Place.NARROW_TABLE),
+            reactions=() if table.solo or scene.own_name in table.at_door else REACTIONS,
+            score=around.public.score if watching else None,
             log=self._log.update(model.shown.notices, scene.style),
             chat=self._chat.update(scene.chat_lines, scene.style),
             lesson=_lesson(model),
@@ -103,11 +108,14 @@ class ViewBuilder:
             panel=None,
             dialog=dialogs.build(model),
             previews=self._previews.update(model),
-            invitation=dialogs.invitation(model, table) if invites else None,
+            # A watcher's page may be on a television, where others can scan the code.
+            invitation=dialogs.invitation(model, table) if watching else None,
             query=around.query,
-            settings=PageSettings(model.chosen_language, session.playback.pace, has_lessons),
+            settings=_settings(model),
             words=around.words,
         )
+        if model.learning:
+            return _with_tutorial(view, model)
         return _with_review(view, model) if model.board else view
 
 
@@ -137,21 +145,38 @@ class _AroundTable:
     words: Words
 
 
-def _around_table(table: TableInfo, watching: bool) -> _AroundTable:
-    return _AroundTable(public_view(table), dialogs.page_query(table, watch=watching), page_words())
+def _around_table(model: Model, table: TableInfo) -> _AroundTable:
+    flags = {}
+    if table.solo:
+        flags["solo"] = 1
+    if model.state.watching:
+        flags["watch"] = 1
+    query = dialogs.page_query(model.friends_table, **flags)
+    return _AroundTable(public_view(table), query, page_words())
+
+
+def _settings(model: Model) -> PageSettings:
+    return PageSettings(
+        language=model.chosen_language,
+        pace=model.session.playback.pace,
+        bell=model.bell,
+        lessons=model.lessons is not None,
+        lessons_given=model.lessons.given if model.lessons else (),
+    )
 
 
 def _banner(scene: Scene) -> Callout | None:
-    if scene.banner is None:
+    banner = scene.banner
+    if banner is None:
         return None
-    return Callout(scene.banner.text, scene.banner.button, scene.banner.time_left(scene.now))
+    return Callout(banner.kind, banner.text, banner.button, banner.time_left(scene.now))
 
 
 def _lesson(model: Model) -> Callout | None:
     words = model.scene.warning or model.scene.lesson
     if words is None:
         return None
-    return Callout(str(words), button(model, "read_lesson"))
+    return Callout("lesson", str(words), button(model, "read_lesson"))
 
 
 # These functions describe the seats.
@@ -160,14 +185,14 @@ def _lesson(model: Model) -> Callout | None:
 def _game_seats(
     scene: Scene, game: GameState, public: list[GameSeat]
 ) -> list[LobbySeat | GameSeat]:
-    """Return the seats with what only this player has: moves that give a card, and open hands."""
+    """Return the seats with what only this player has: moves that place a card, and open hands."""
     may_give = scene.prompt is not None and game.trump is None
     if not (may_give or scene.open_hands):
         return _seen_from(game.seat, public)
     seats = []
     for number, seat in enumerate(public):
-        cards, move = _open_hand(scene, game, number), _offer(scene, game, f"give {number}")
-        seats.append(replace(seat, cards=cards, move=move))
+        move = _offer(scene, game, "keep" if number == game.seat else f"give {number}")
+        seats.append(replace(seat, cards=_open_hand(scene, game, number), move=move))
     return _seen_from(game.seat, seats)
 
 
@@ -191,6 +216,12 @@ def _seen_from(
 # These functions describe the cards.
 
 
+def _centre(scene: Scene, game: GameState, public: Talon | Bout) -> Talon | Bout:
+    if isinstance(public, Talon) and (draw := _offer(scene, game, "draw")):
+        return replace(public, move=draw)
+    return public
+
+
 def _interval(scene: Scene) -> Interval:
     # It is the gateway that checks the shuffle, so the page tells only of a failure.
     lines = [
@@ -198,11 +229,13 @@ def _interval(scene: Scene) -> Interval:
         for text, tone in captions.between_games(scene)
         if text and tone is not Tone.QUIET
     ]
+    if scene.table and scene.table.match_loser is not None and not scene.table.playing:
+        return Interval(lines, [], dialogs.podium(scene.table))
     losers_cards = []
     last_game = scene.game
     if last_game and last_game.ended and last_game.ended.loser is not None:
         losers_cards = last_game.sorted_hand(last_game.ended.loser)
-    return Interval(lines, losers_cards)
+    return Interval(lines, losers_cards, None)
 
 
 def _hand_inputs(scene: Scene, game: GameState | None) -> tuple[object, ...]:
@@ -273,8 +306,7 @@ def _call(model: Model, game: GameState | None) -> Call | None:
     scene, offered = model.scene, buttons(model, Place.CALL)
     if scene.prompt:
         return _decision(scene, game, offered)
-    name = None if scene.waiting is None else game.names[scene.waiting]
-    return Call("wait", captions.whose_move(scene, name), [], offered)
+    return Call("wait", captions.what_is_awaited(scene, game), [], offered)
 
 
 def _clock(scene: Scene) -> Clock:
@@ -289,11 +321,12 @@ def _decision(scene: Scene, game: GameState, beside: list[Button]) -> Call:
     legal = scene.prompt.legal
     offers = []
     for move in legal:
-        if move in BARE_VERBS and (offer := _offer(scene, game, move)):
+        if move in ("take", "pass") and (offer := _offer(scene, game, move)):
             offers.append(offer)
     if legal[-1] == "pass":
         return Call("throw", tr("Throw a card in?"), offers, beside)
-    return Call("move", task(legal, game, scene.style).rstrip(":"), offers, beside)
+    text = task(legal, game, scene.style).rstrip(":")
+    return Call("move", text, offers, beside, scene.forced_after)
 
 
 def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
@@ -304,35 +337,70 @@ def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
     return MoveOffer(move, scene.prompt.turn, label, suggested=move == scene.suggested)
 
 
-# These functions describe a review.
+# These functions describe the coach's board, which stands in place of the table.
 
 
-def _with_review(view: View, model: Model) -> View:
-    """Return the view with the review in place of the table. The chat and the banner stay."""
-    scene, game = model.shown, model.shown.game
+def _with_board(view: View, scene: Scene) -> View:
+    """Return the view with the board's cards. The chat and the banner stay."""
+    game = scene.game
     assert game
     return replace(
         view,
-        bar=Bar(tr("Review"), _review_notes(scene, game)),
         seats=_game_seats(scene, game, game_seats(scene, game, (), ())),
-        centre=_interval(scene) if game.ended else game_centre(game),
+        centre=_interval(scene) if game.ended else _centre(scene, game, game_centre(game)),
         hand=None if scene.panel else _hand(scene, game),
-        call=_review_call(scene, game, button(model, "back")),
-        buttons=_review_answers(scene),
+        note="",
+        buttons=_answers(scene),
+        reactions=(),
         lesson=None,
         travel=_travel(scene, game),
+    )
+
+
+def _with_tutorial(view: View, model: Model) -> View:
+    """Return the view of the tutorial, whose lesson stands where the call to move does."""
+    scene, game, progress = model.shown, model.shown.game, model.shown.tutorial
+    if game is None or progress is None:
+        return view  # It is about to begin.
+    view = _with_board(view, scene)
+    call = Call("wait", "", [], [])
+    if scene.prompt:
+        call = _decision(scene, game, [])
+    if len(view.buttons) == 1:
+        call.buttons, view.buttons = view.buttons, []
+    call.text = str(scene.lesson or "")
+    is_over = progress.step == progress.steps
+    skip = None if is_over else button(model, "back", label=tr("Skip"))
+    return replace(
+        view,
+        mode="learn",
+        bar=Bar(tr("Learn"), _board_notes(scene, game), progress.step / progress.steps, skip),
+        call=call,
+        hand=None if is_over else view.hand,
+        query=dialogs.page_query(model.friends_table, learn=progress.step),
+    )
+
+
+def _with_review(view: View, model: Model) -> View:
+    scene, game = model.shown, model.shown.game
+    assert game
+    return replace(
+        _with_board(view, scene),
+        mode="review",
+        bar=Bar(tr("Review"), _board_notes(scene, game)),
+        call=_review_call(scene, game, button(model, "back")),
         panel=_review_panel(scene.panel) if scene.panel else None,
     )
 
 
-def _review_notes(scene: Scene, game: GameState) -> list[str]:
+def _board_notes(scene: Scene, game: GameState) -> list[str]:
     if game.ended:
         return []
     trumps, talon, _direction = captions.game_facts(scene, game)
     return [trumps] if game.trump else [trumps, talon]
 
 
-def _review_answers(scene: Scene) -> list[Button]:
+def _answers(scene: Scene) -> list[Button]:
     if scene.question is None:
         return []
     answers = []

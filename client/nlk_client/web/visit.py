@@ -1,6 +1,7 @@
 """One visitor's time at the host. It outlasts a reload or a locked screen."""
 
 import math
+from dataclasses import dataclass
 
 import trio
 
@@ -12,6 +13,7 @@ from nlk_client.session.alarms import Alarm
 from nlk_client.session.session import Session
 from nlk_client.text.style import Style
 from nlk_client.web.messages import Failure, Tap, View
+from nlk_client.web.notice_feed import Announcer
 from nlk_client.web.view import ViewBuilder
 from nlk_net.protocol.requests import Join
 from nlk_net.text import harmless
@@ -19,6 +21,15 @@ from nlk_net.text import harmless
 # A visit goes on this long with no page. In a game the others wait meanwhile, so it is short.
 LINGER_SECONDS = 300
 LINGER_IN_GAME_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Link:
+    """What the page's address, or a button of its first screen, asks for."""
+
+    join: Join
+    names_a_place: bool  # A bare link leads back to where the visitor was among people.
+    command: Command | None
 
 
 class Visit:
@@ -31,9 +42,12 @@ class Visit:
         self.ending: Failure | None = None  # Once the visit is over, the reason is here.
         # A page is known by its alarm, at which it is sent the current view.
         self.page: Alarm | None = None
-        self._last_tap = 0  # Each page numbers its own taps.
+        # Each loaded page has an id, and numbers its taps. It may have several sockets in turn.
+        self._page_id = ""
+        self._last_tap = 0
+        self._announcer = Announcer()
         self._awaits_answer = False  # The next change is likely the host's answer to a tap.
-        self._wanted: Join | None = None
+        self._link: Link | None = None
         self._unseen_since: float | None = None  # It is None until a page has come and gone.
         self._running = trio.move_on_at(trio.current_time() + LINGER_IN_GAME_SECONDS)
 
@@ -65,11 +79,13 @@ class Visit:
         self.ending = ending
         self.redraw()
 
-    def attach(self, page: Alarm) -> None:
+    def attach(self, page: Alarm, page_id: str = "") -> None:
         """Show the visit on this page, in place of any other."""
         if self.page:
             self.page.ring()
-        self.page, self._last_tap = page, 0
+        if not page_id or page_id != self._page_id:
+            self._last_tap = 0
+        self.page, self._page_id = page, page_id
         self._running.deadline = math.inf
         self.redraw()
 
@@ -78,9 +94,9 @@ class Visit:
             self.page, self._unseen_since = None, trio.current_time()
             self.redraw()
 
-    def go_to(self, join: Join) -> None:
-        """Move to where a link leads, unless that would take the visitor out of a game."""
-        self._wanted = join
+    def follow(self, link: Link) -> None:
+        """Go where a link leads, as soon as the visitor is at a table to leave from."""
+        self._link = link
         self.redraw()
 
     def speak(self, language: str) -> None:
@@ -94,6 +110,7 @@ class Visit:
             return None
         with self.session.translator.in_use():
             view = builder.build(self.model)
+            view.announcements = self._announcer.take(self.model)
         view.last_tap = self._last_tap
         return view
 
@@ -108,10 +125,9 @@ class Visit:
         self._awaits_answer = True
 
     def redraw(self) -> None:
-        if self._wanted and self.model.scene.table:
-            if not self.model.in_own_game:
-                self.model.join(self._wanted)
-            self._wanted = None
+        if self._link and self.model.scene.table:
+            link, self._link = self._link, None
+            self._follow_now(link)
         if self.page and self._awaits_answer:
             self._awaits_answer = False
             self.page.ring()
@@ -121,8 +137,21 @@ class Visit:
             linger = LINGER_IN_GAME_SECONDS if self.model.in_own_game else LINGER_SECONDS
             self._running.deadline = self._unseen_since + linger
 
+    def _follow_now(self, link: Link) -> None:
+        """Move as the link says. It never takes the visitor out of a game without asking."""
+        model, table = self.model, self.model.scene.table
+        assert table
+        if model.learning:
+            return
+        if link.command:
+            perform(model, link.command)
+        elif table.solo:
+            model.move_to(link.join)
+        elif link.names_a_place and not model.in_own_game:
+            model.join(link.join)
+
     def tell(self, notice: Notice) -> None:
         """Do nothing, since the next view has the new lines of the scene's logs."""
 
     def ring(self) -> None:
-        """Do nothing, since the page itself buzzes when it is the visitor's move."""
+        """Do nothing, since the page itself rings when it is the visitor's move."""

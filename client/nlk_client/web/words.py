@@ -10,6 +10,22 @@ from nlk_net.protocol.limits import MAX_CHAT
 from nlk_net.text import MAX_NAME
 
 
+class InAGame(ClientError):
+    """Coming in under a new name would abandon a game that the visitor plays under the old one."""
+
+
+def needs_newer_browser() -> dict[str, str]:
+    """Return, by language, what a browser shows that cannot run the page and so cannot ask."""
+    texts = {}
+    for language in i18n.languages():
+        with i18n.Translator(language).in_use():
+            texts[language] = tr(
+                "This page needs JavaScript, and a browser from 2022 or later. "
+                "Update your browser, or try another."
+            )
+    return texts
+
+
 def page_words() -> Words:
     return Words(
         language=i18n.current_language(),
@@ -20,7 +36,15 @@ def page_words() -> Words:
         table=tr("Table"),
         join=tr("Join"),
         watch=tr("Watch"),
-        newcomer=tr("I am new: explain the game as we play"),
+        learn=tr("Learn"),
+        learn_note=tr("New to NLK? It takes three minutes."),
+        play_bots=tr("Play against bots"),
+        name_missing=tr("Type your name first."),
+        abandon=tr("Leave the game"),
+        back_to_game=tr("Back to that game"),
+        not_sent=tr("Your last tap did not get through. Try it again."),
+        score=tr("Standings"),
+        reactions=tr("Reactions"),
         offline=tr("No connection. Trying again..."),
         unreachable=tr("The host does not answer. Try again in a moment."),
         incomplete=tr("A part of this page did not load. Reload it."),
@@ -59,5 +83,6 @@ def failure(error: ClientError) -> Failure:
         text=text,
         retry=isinstance(error, Unreachable) and not is_turned_away,
         ask_password=isinstance(error, PasswordNeeded),
+        ask_abandon=isinstance(error, InAGame),
         ask_table=error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
     )

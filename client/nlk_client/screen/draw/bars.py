@@ -13,6 +13,7 @@ from nlk_client.screen.frame import Frame, KeyPress, play
 from nlk_client.state.game import GameState, known_rules
 from nlk_client.text import tables
 from nlk_client.text.decisions import task
+from nlk_client.text.names import player_name
 from nlk_client.text.rules import in_short
 from nlk_client.text.style import RED_CARD, wrap
 from nlk_net.game import Rules
@@ -41,7 +42,7 @@ def draw_status(canvas: Canvas, box: Box, frame: Frame) -> None:
     if game is None or game.ended:
         facts = ["NLK"]
         if frame.table:
-            facts += [frame.table.table, *tables.settings(frame.table)]
+            facts += [tables.shown_name(frame.table), *tables.settings(frame.table)]
         _draw_facts(canvas, box, facts, box.right - 1)
     elif frame.table is None and frame.waiting is None:
         _draw_facts(canvas, box, captions.game_facts(frame, game), box.right - 1)
@@ -61,7 +62,7 @@ def _draw_facts(canvas: Canvas, box: Box, facts: list[str], end: int) -> None:
 def _whose_move_and_clock(frame: Frame, game: GameState) -> str:
     name = None
     if frame.waiting is not None:
-        name = clip(game.names[frame.waiting], NAME_ROOM)
+        name = clip(player_name(game.names[frame.waiting]), NAME_ROOM)
     parts = [captions.whose_move(frame, name), captions.clock(frame)]
     return " " + " · ".join(part for part in parts if part) + " "
 
@@ -159,6 +160,10 @@ def draw_call(canvas: Canvas, box: Box, frame: Frame) -> None:
     """Draw the line that says what the player is to do."""
     if frame.prompt and frame.game:
         _draw_call_to_move(canvas, box, frame, frame.prompt, frame.game)
+    elif frame.lesson and frame.log:
+        # The lesson may have covered the log, and with it the latest move.
+        canvas.fill(box, theme.BAR)
+        canvas.put_centred(box, box.y, frame.log[-1].text, theme.STRONG)
     elif frame.call:
         _draw_call_to_press(canvas, box, frame)
     elif frame.invitation and not frame.running:
@@ -190,13 +195,7 @@ def _draw_call_to_move(
 
 def _draw_call_to_press(canvas: Canvas, box: Box, frame: Frame) -> None:
     canvas.fill(box, theme.BAR)
-    move = ""
-    if frame.lesson and frame.log:
-        # The lesson may have covered the log, and with it the move that it is about.
-        move = clip(frame.log[-1].text + "  ", box.width - len(cells(frame.call)) - 2)
-    width = min(box.width, len(cells(move + frame.call)))
-    x = canvas.put(box.centred(width, 1).x, box.y, move, theme.STRONG)
-    canvas.put(x, box.y, clip(frame.call, box.right - x), theme.GOLD)
+    canvas.put_centred(box, box.y, frame.call, theme.GOLD)
     canvas.on_click(box, KeyPress("enter"))
 
 

@@ -15,6 +15,7 @@ from nlk_client.screen.draw.layout import MIN_HEIGHT, MIN_WIDTH, Layout, lay_out
 from nlk_client.screen.draw.panel import draw_panel
 from nlk_client.screen.frame import Frame
 from nlk_client.state.game import GameState
+from nlk_client.text.names import player_name
 from nlk_client.text.style import flow
 from nlk_net.protocol.replies import TableInfo
 
@@ -90,7 +91,7 @@ def _shows_scores(table: TableInfo, game: GameState | None) -> bool:
 
 def _scores(table: TableInfo, room: int) -> list[str]:
     scores = [
-        tr("{name} {lost} of {games}", name=row.name, lost=row.losses, games=row.games)
+        tr("{name} {lost} of {games}", name=player_name(row.name), lost=row.losses, games=row.games)
         for row in table.standings
     ]
     return flow(tr("Games lost:") + " ", scores, " · ", room)

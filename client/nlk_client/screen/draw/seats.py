@@ -12,6 +12,7 @@ from nlk_client.screen.draw.layout import Layout
 from nlk_client.screen.frame import Frame, play
 from nlk_client.state.game import GameState
 from nlk_client.text import tables
+from nlk_client.text.names import player_name
 from nlk_client.text.style import card_count
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS, SUIT
 from nlk_net.protocol.replies import SeatInfo, TableInfo
@@ -62,7 +63,7 @@ def _draw_lobby_player(canvas: Canvas, place: Box, text: Box, table: TableInfo, 
     kind = tr("you") if seat == table.seat else tables.kind(player)
     details = _SEPARATOR.join(word for word in [kind, *tables.marks(player.name, table)] if word)
     status_ink = theme.GOLD if player.ready else theme.ON_FELT
-    canvas.put(text.x, text.y, clip(player.name, text.width), theme.STRONG)
+    canvas.put(text.x, text.y, clip(player_name(player.name), text.width), theme.STRONG)
     canvas.put(text.x, text.y + 1, clip(details, text.width), theme.ON_FELT)
     canvas.put(text.x, text.y + 2, tables.status(player, table), status_ink)
 
@@ -157,7 +158,9 @@ class _GameSeat:
             ink = theme.ON_FELT
         else:
             ink = theme.STRONG
-        return self.canvas.put(box.x, box.y, clip(self.game.names[self.seat], box.width), ink)
+        return self.canvas.put(
+            box.x, box.y, clip(player_name(self.game.names[self.seat]), box.width), ink
+        )
 
     def _roles(self) -> list[tuple[str, Ink]]:
         roles = captions.roles(self.game, self.seat, self.player)

@@ -43,6 +43,7 @@ export function cardFace(card, words) {
   const drawing = svg("svg", { viewBox: "0 0 100 140", "aria-hidden": "true" }, full, plain);
   const element = make("span", `card ${suit}`, drawing);
   element.dataset.card = card;
+  element.setAttribute("translate", "no");
   labelAsImage(element, `${rankLabel}, ${words.suits[suit]}`);
   return keyed(card, element);
 }

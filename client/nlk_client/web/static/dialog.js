@@ -1,11 +1,18 @@
 // The one dialog. It draws whatever blocks the gateway sends, and has no content of its own.
-/** @import { ChoiceField, Dialog, Form, Rows, TextField } from "./types.js" */
-import { button, byId, keyed, make, patch, qrCode } from "./dom.js";
+/** @import { ChoiceField, Dialog, Example, Form, TextField, Words } from "./types.js" */
+import { cardFace } from "./cards.js";
+import { button, byId, icon, keyed, labelAsImage, make, patch, qrCode } from "./dom.js";
+import { drawPodium, drawRows } from "./scores.js";
+import { sentence } from "./sentences.js";
 
 let openName = "";
+let shownProblem = "";
 
-/** @param {Dialog | null} dialog */
-export function drawDialog(dialog) {
+/**
+ * @param {Dialog | null} dialog
+ * @param {Words} words
+ */
+export function drawDialog(dialog, words) {
   const element = /** @type {HTMLDialogElement} */ (byId("dialog"));
   const isSame = element.open && dialog?.name === openName;
   openName = dialog?.name ?? "";
@@ -16,9 +23,13 @@ export function drawDialog(dialog) {
   byId("dialog-title").textContent = dialog.title;
   // A form keeps what was entered for as long as its dialog stays open, and no longer.
   if (!isSame && element.querySelector("form")) patch(byId("blocks"));
-  patch(byId("blocks"), ...dialog.blocks.map(drawBlock));
+  patch(byId("blocks"), ...dialog.blocks.map((block) => drawBlock(block, words)));
   if (!element.open) element.showModal();
-  if (!isSame) byId("blocks").scrollTop = 0;
+  element.dataset.name = dialog.name;
+  // A problem is the first block, and must be seen.
+  const problem = element.querySelector(".problem")?.textContent ?? "";
+  if (!isSame || (problem && problem !== shownProblem)) byId("blocks").scrollTop = 0;
+  shownProblem = problem;
 }
 
 /**
@@ -32,28 +43,36 @@ export function tapForForm(form) {
   return { action: form.dataset.sends ?? "", values };
 }
 
-/** @param {Dialog["blocks"][number]} block */
-function drawBlock(block) {
+/**
+ * @param {Dialog["blocks"][number]} block
+ * @param {Words} words
+ */
+function drawBlock(block, words) {
   switch (block.type) {
     case "heading":
-      return make("h3", "", block.text);
+      return sentence("h3", "", block.text);
     case "paragraph":
-      return make("p", "", block.text);
+      return sentence("p", "", block.text);
     case "problem": {
       const problem = make("p", "problem", block.text);
       problem.setAttribute("role", "alert");
       return problem;
     }
-    case "article":
-      return make("div", "article", ...block.paragraphs.map((text) => make("p", "", text)));
+    case "lines":
+      return make("pre", "", block.lines.join("\n"));
+    case "examples":
+      return make("div", "examples", ...block.examples.map((each) => drawExample(each, words)));
+    case "podium":
+      return drawPodium(block);
     case "rows":
       return drawRows(block);
     case "qrcode":
       return qrCode(block);
     case "item": {
-      const words = make("p", "", block.text, block.note && make("small", "", block.note));
+      const about = sentence("p", "", block.text);
+      if (block.note) about.append(sentence("small", "", block.note));
       const buttons = make("div", "choices", ...block.buttons.map(button));
-      return keyed(block.text, make("div", "item", words, buttons));
+      return keyed(block.text, make("div", "item", about, buttons));
     }
     case "buttons":
       return make("div", "choices", ...block.buttons.map(button));
@@ -62,11 +81,17 @@ function drawBlock(block) {
   }
 }
 
-/** @param {Rows} block */
-function drawRows({ headings, rows }) {
-  const top = make("tr", "", ...headings.map((heading) => make("th", "", heading)));
-  const rest = rows.map((row) => make("tr", "", ...row.map((cell) => make("td", "", cell))));
-  return make("table", "", headings.length > 0 && top, ...rest);
+/**
+ * @param {Example} example
+ * @param {Words} words
+ */
+function drawExample({ lying, played, caption, verdict, words: description }, words) {
+  const cards = make("div", "cards small-cards", ...lying.map((card) => cardFace(card, words)));
+  if (played) cards.append(make("span", "played", cardFace(played, words)));
+  const sign = verdict && icon(verdict === "allowed" ? "tick" : "cross");
+  const element = make("div", `example ${verdict}`, cards, make("small", "", sign, caption));
+  labelAsImage(element, description);
+  return element;
 }
 
 /** @param {Form} block */

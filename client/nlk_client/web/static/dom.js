@@ -67,13 +67,23 @@ export function labelAsImage(element, label) {
   element.setAttribute("aria-label", label);
 }
 
+/**
+ * Hide an element from screen readers, and return it.
+ * @template {Element} Decoration
+ * @param {Decoration} element
+ */
+export function decorative(element) {
+  element.setAttribute("aria-hidden", "true");
+  return element;
+}
+
 /** @param {Button} spec */
 export function button({ label, action, argument, kind }) {
   if (kind === "state") return make("p", kind, label);
   const element = make("button", kind, label);
   element.dataset.action = action;
   element.dataset.argument = argument;
-  if (kind === "chosen") element.ariaCurrent = "true";
+  if (kind === "chosen") element.setAttribute("aria-current", "true");
   return keyed(`${action} ${argument}`, element);
 }
 

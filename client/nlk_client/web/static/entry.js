@@ -1,8 +1,8 @@
-// The first page, which asks for a name.
+// The first page, which asks for a name, and offers to join, to learn or to play against bots.
 /** @import { Child } from "./dom.js" */
-/** @import { Failure, Words } from "./types.js" */
+/** @import { Entry, Failure, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
-import { byId, fill, make } from "./dom.js";
+import { byId, decorative, fill, make } from "./dom.js";
 import { keepThroughReload } from "./reload.js";
 
 const COVER_CARDS = ["7C", "JD", "QS", "KH", "AS"];
@@ -10,7 +10,12 @@ const LONGEST_PASSWORD = 512;
 
 /**
  * What the visitor has filled in. A field that was not asked for is empty.
- * @typedef {{name: string, password: string, table: string, lessons: boolean}} Answers
+ * @typedef {object} Answers
+ * @property {string | null} name With null, the visitor goes back to their game under its name.
+ * @property {string} password
+ * @property {string} table
+ * @property {Entry["action"]} action It is empty for joining the table.
+ * @property {boolean} abandon
  */
 
 /**
@@ -19,7 +24,6 @@ const LONGEST_PASSWORD = 512;
  * @property {string} name The name field starts with it.
  * @property {string | null} table The link names it.
  * @property {boolean} watch
- * @property {boolean} lessons
  * @property {Failure} [failure] It has led back to this page.
  * @property {(answers: Answers) => Promise<Failure | null>} enter
  * @property {(language: string, typedName: string) => void} changeLanguage
@@ -32,8 +36,8 @@ const LONGEST_PASSWORD = 512;
  */
 export function showCover(words, ...children) {
   const fan = make("div", "fan", ...COVER_CARDS.map((card) => cardFace(card, words)));
-  fan.ariaHidden = "true";
-  fill(byId("page"), make("main", "cover", fan, make("h1", "", "NLK"), ...children));
+  fill(byId("page"), make("main", "cover", decorative(fan), make("h1", "", "NLK"), ...children));
+  delete document.documentElement.dataset.mode;
   document.title = "NLK";
 }
 
@@ -56,21 +60,71 @@ export function askName(question) {
   });
   const table = field(words.table, { name: "table", maxLength, required: false });
 
-  const lessons = make("input");
-  lessons.type = "checkbox";
-  lessons.checked = question.lessons;
   const problem = make("p", "problem");
   problem.setAttribute("role", "alert");
-  const submit = make("button", "primary", question.watch ? words.watch : words.join);
-  const form = make("form", "fields", name.row, problem, submit);
-  if (!question.watch) form.append(make("label", "check", lessons, words.newcomer));
+  const buttons = make("fieldset", "fields");
+  const form = make("form", "fields", name.row, problem, buttons);
+  form.noValidate = true; // The browser's own message would be in its language, and not the page's.
+  form.onsubmit = (event) => event.preventDefault();
+
+  /**
+   * Return a button that sends the answers. Enter presses the first one.
+   * @param {string} label
+   * @param {string} className
+   * @param {Partial<Answers>} choice
+   */
+  function way(label, className, choice) {
+    const element = make("button", className, label);
+    element.onclick = () => void submit(choice);
+    return element;
+  }
+
+  function offerUsualWays() {
+    buttons.replaceChildren(way(question.watch ? words.watch : words.join, "primary", {}));
+    if (question.watch) return;
+    const learn = way(words.learn, "", { action: "learn" });
+    const bots = way(words.playBots, "", { action: "play_bots" });
+    buttons.append(make("p", "", words.learnNote), make("div", "choices", learn, bots));
+  }
+
+  /** @param {Partial<Answers>} choice */
+  async function submit(choice) {
+    if (!name.input.value.trim()) {
+      problem.textContent = words.nameMissing;
+      name.input.focus();
+      return;
+    }
+    buttons.disabled = true;
+    const failure = await question.enter({
+      name: name.input.value,
+      password: password.input.value,
+      table: table.input.value.trim(),
+      action: "",
+      abandon: false,
+      ...choice,
+    });
+    if (!failure) return;
+    buttons.disabled = false;
+    showFailure(failure, choice);
+  }
 
   /**
    * Show the failure, and put the cursor into the field that can mend it.
    * @param {Failure} failure
+   * @param {Partial<Answers>} choice It has failed.
    */
-  function showFailure(failure) {
+  function showFailure(failure, choice) {
     problem.textContent = failure.text;
+    if (failure.askAbandon) {
+      buttons.replaceChildren(
+        way(words.backToGame, "primary", { name: null }),
+        way(words.abandon, "danger", { ...choice, abandon: true }),
+      );
+    } else if (choice.action && failure.askPassword) {
+      // Enter in the password's field must not join the table instead.
+      const label = choice.action === "learn" ? words.learn : words.playBots;
+      buttons.replaceChildren(way(label, "primary", choice));
+    }
     let asked = name;
     if (failure.askPassword) asked = password;
     else if (failure.askTable) asked = table;
@@ -79,21 +133,7 @@ export function askName(question) {
     if (asked === password) password.input.select();
   }
 
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    submit.disabled = true;
-    const failure = await question.enter({
-      name: name.input.value,
-      password: password.input.value,
-      table: table.input.value.trim(),
-      lessons: lessons.checked,
-    });
-    if (failure) {
-      submit.disabled = false;
-      showFailure(failure);
-    }
-  };
-
+  offerUsualWays();
   showCover(
     words,
     make("p", "", words.about),
@@ -101,7 +141,7 @@ export function askName(question) {
     form,
     otherLanguages(words, (language) => question.changeLanguage(language, name.input.value)),
   );
-  if (question.failure) showFailure(question.failure);
+  if (question.failure) showFailure(question.failure, {});
   else name.input.focus();
 }
 

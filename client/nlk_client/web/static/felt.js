@@ -1,7 +1,9 @@
 // The seats, and what lies between them.
 /** @import { Bout, GameSeat, Interval, LobbySeat, Talon, View, Words } from "./types.js" */
 import { cardBack, cardFace } from "./cards.js";
-import { byId, icon, keyed, labelAsImage, make, moveButton, patch, qrCode } from "./dom.js";
+import { byId, decorative, icon, keyed, labelAsImage, make, moveButton, patch, qrCode } from "./dom.js";
+import { drawPodium } from "./scores.js";
+import { playerName, sentence } from "./sentences.js";
 
 /** A card that is narrower than this many pixels shows its plain face. */
 export const SMALL_CARD = 76;
@@ -16,7 +18,8 @@ const ON_A_SIDE_IF_WIDE = { 4: 1, 5: 1, 6: 1, 7: 2, 8: 2, 9: 2 };
 const CARD_HEIGHT = 1.4; // These three lengths are in card widths.
 const PAIR_WIDTH = 1.4;
 const PAIR_HEIGHT = 2;
-const SEAT_TEXT_PIXELS = 56;
+const SEAT_TEXT = 3.5; // These two heights are in lines of the felt's text.
+const NAMES = 5;
 const MOST_BACKS = 3;
 const DEEP_PILE = 3; // From this many cards on, a pile is drawn with a thickness.
 
@@ -47,8 +50,9 @@ function layOutFelt(seatCount) {
   // The felt is measured in card widths, after some of its height is set aside for names.
   const cardsAcross = wide ? 12 : 7.4;
   const cardsDown = 5.9;
-  const cardWidth = Math.min(width / cardsAcross, (height - 80) / cardsDown);
-  const sideHeight = onASide * (CARD_HEIGHT * cardWidth + SEAT_TEXT_PIXELS);
+  const text = parseFloat(getComputedStyle(felt).fontSize);
+  const cardWidth = Math.min(width / cardsAcross, (height - NAMES * text) / cardsDown);
+  const sideHeight = onASide * (CARD_HEIGHT * cardWidth + SEAT_TEXT * text);
   felt.classList.toggle("wide", wide);
   felt.classList.toggle("small-cards", cardWidth < SMALL_CARD);
   felt.classList.toggle("crowded", !wide && height < sideHeight);
@@ -62,7 +66,7 @@ function layOutFelt(seatCount) {
  */
 function drawSeat(seat, words) {
   const about = make("span", "about");
-  if (seat.name) about.append(make("bdi", "name", seat.name));
+  if (seat.name) about.append(playerName(seat.name, "name"));
   about.append(make("span", "notes", seat.notes.join(" · ")));
   if (seat.status) about.append(make("span", "status", seat.status));
 
@@ -74,6 +78,7 @@ function drawSeat(seat, words) {
     cards.dataset.place = seat.place;
     if (seat.move) element = moveButton(seat.move, "seat", cards, about);
     else element = make("div", "seat", cards, about);
+    if (!seat.move && seat.top) element.dataset.why = seat.place;
     element.classList.toggle("waiting", seat.waiting);
   }
   if (seat.role) element.classList.add(seat.role);
@@ -85,9 +90,9 @@ function drawSeat(seat, words) {
 function avatar({ name, bot }) {
   const [initial] = name;
   const element = make("span", "avatar", bot ? icon("bot") : initial);
-  element.ariaHidden = "true";
+  element.setAttribute("translate", "no");
   element.style.setProperty("--hue", `${hueOf(name)}`);
-  return element;
+  return decorative(element);
 }
 
 /**
@@ -159,14 +164,16 @@ export function drawCentre({ centre, invitation, words }) {
  * @param {Talon} centre
  * @param {Words} words
  */
-function talon({ count, countText, drawn }, words) {
+function talon({ count, countText, drawn, move }, words) {
   const stock = make("span", "pile", count > 0 ? cardBack() : null, countBadge(count));
   stock.classList.toggle("deep", count >= DEEP_PILE);
   stock.dataset.place = "talon";
   labelAsImage(stock, countText);
   const drawnSpot = make("span", "pile", drawn ? cardFace(drawn, words) : null);
   drawnSpot.dataset.place = "drawn";
-  return make("div", "talon", stock, drawnSpot);
+  const holder = move ? moveButton(move, "stock", stock) : make("span", "stock", stock);
+  if (!move) holder.dataset.why = "talon";
+  return make("div", "talon", keyed("stock", holder), drawnSpot);
 }
 
 /**
@@ -219,10 +226,10 @@ function boutCardWidth(pairCount, area) {
  * @param {Words} words
  * @param {HTMLElement} area
  */
-function summary({ lines, losersCards }, words, area) {
-  const [headline, ...rest] = lines.map((line) => make("p", line.tone, line.text));
+function summary({ lines, losersCards, podium }, words, area) {
+  const [headline, ...rest] = lines.map((line) => sentence("p", line.tone, line.text));
   const cards = losersCards.length > 0 ? overlappingRows(losersCards, words, area) : null;
-  return make("div", "summary", headline, cards, ...rest);
+  return make("div", "summary", headline, podium && drawPodium(podium), cards, ...rest);
 }
 
 /**

@@ -8,6 +8,7 @@ import { post } from "./link.js";
 const STORAGE_KEY = "nlk";
 // These limits keep an entry below the size that the gateway accepts.
 const LONGEST_TABLE_NAME = 256;
+const LONGEST_STEP = 4;
 const MOST_LANGUAGES = 20;
 
 let settings = loadSettings();
@@ -43,6 +44,9 @@ export function currentEntry() {
   return {
     table: query.get("table")?.slice(0, LONGEST_TABLE_NAME) ?? null,
     watch: query.has("watch"),
+    solo: query.has("solo"),
+    action: query.has("learn") ? /** @type {const} */ ("learn") : /** @type {const} */ (""),
+    argument: query.get("learn")?.slice(0, LONGEST_STEP) ?? "",
     languages: navigator.languages.slice(0, MOST_LANGUAGES),
     settings,
   };

@@ -34,6 +34,7 @@ export function drawHand({ hand, words }) {
   area.style.height = `${headroom + (fan.rows - 1) * fan.rowStep + fan.lastRowHeight}px`;
   const elements = hand.map((held) => drawHeldCard(held, words));
   elements.forEach((element, index) => placeInFan(element, index, fan));
+  area.classList.toggle("tall", fan.rows > 2);
   patch(area, ...elements);
 }
 
@@ -98,11 +99,8 @@ function drawHeldCard({ card, trump, unplayable, move }, words) {
   const face = cardFace(card, words);
   const element = move ? moveButton(move, "held-card", face) : make("span", "held-card", face);
   element.classList.toggle("trump", trump);
-  if (unplayable) {
-    element.classList.add("unplayable");
-    // A tap on it asks the gateway why it cannot be played.
-    element.dataset.action = "why_not";
-    element.dataset.argument = card;
-  }
+  element.classList.toggle("unplayable", unplayable);
+  // A tap on it asks the gateway why it cannot be played.
+  if (!move) element.dataset.why = card;
   return keyed(card, element);
 }

@@ -7,6 +7,8 @@
 import { VERSION, reloadOnce } from "./reload.js";
 
 const VERSION_HEADER = "NLK-Page-Version";
+// By this the gateway knows which of this page's taps it has served on earlier sockets.
+const PAGE_ID = Math.random().toString(36).slice(2);
 const SILENCE_MS = 5000;
 const ANSWER_EVERY_MS = 4000;
 const REQUEST_MS = 12_000;
@@ -89,7 +91,7 @@ export class Link {
   open() {
     this.disconnect();
     this.shouldBeOpen = true;
-    const address = new URL("ws", location.href).href.replace(/^http/, "ws");
+    const address = new URL(`ws?page=${PAGE_ID}`, location.href).href.replace(/^http/, "ws");
     this.socket = new WebSocket(address);
     this.socket.onopen = () => this.listener.onNewSocket();
     this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
@@ -98,14 +100,13 @@ export class Link {
   }
 
   /**
-   * Send a tap if the socket is open, and return whether it was.
+   * Send a tap if the socket is open.
    * @param {Tap} tap
    */
   send(tap) {
-    if (this.socket?.readyState !== WebSocket.OPEN) return false;
+    if (this.socket?.readyState !== WebSocket.OPEN) return;
     this.socket.send(JSON.stringify(tap));
     this.lastSentAt = performance.now();
-    return true;
   }
 
   /** @param {Partial<View> | Taken | Ended} message */

@@ -16,10 +16,24 @@ let words;
 let room = null;
 /** @type {typeof import("./room.js")} */
 let roomModule;
-// The first page does not wait for the table's modules. They load while the name is typed.
-const roomLoading = import("./room.js").catch(() => null);
+// The first page does not wait for the table's files. They load while the name is typed.
+const roomLoading = Promise.all([import("./room.js"), ...["room", "table"].map(loadStyleSheet)])
+  .then(([loaded]) => loaded)
+  .catch(() => null);
 
 const link = new Link({ currentEntry, onNewSocket, onUpdate, onConnection, onEnded, onTaken });
+
+/** @param {string} name */
+function loadStyleSheet(name) {
+  const sheet = make("link");
+  sheet.rel = "stylesheet";
+  sheet.href = new URL(`${name}.css`, import.meta.url).href;
+  document.head.append(sheet);
+  return new Promise((resolve, reject) => {
+    sheet.onload = resolve;
+    sheet.onerror = reject;
+  });
+}
 
 /** @param {Words} newWords */
 function useWords(newWords) {
@@ -28,37 +42,41 @@ function useWords(newWords) {
 }
 
 function onNewSocket() {
-  room?.taps.continueOnNewSocket();
+  room?.taps.beginNewSocket();
 }
 
 /** @param {Partial<View>} parts */
 function onUpdate(parts) {
   if (parts.words) useWords(parts.words);
   if (parts.settings) saveSettings(parts.settings);
-  if (parts.query !== undefined) history.replaceState(null, "", location.pathname + parts.query);
   if (room) {
     room.update(parts);
   } else if (parts.words) {
     // A socket's first message that has any parts has them all.
-    room = new roomModule.Room(/** @type {View} */ (parts), (tap) => link.send(tap));
+    room = new roomModule.Room(/** @type {View} */ (parts), link);
   }
 }
 
 /** @param {boolean} online */
 function onConnection(online) {
-  if (room) room.setOffline(online ? "" : words.offline);
+  if (room) room.setConnection({ isOffline: !online });
   else if (!online) showCover(words, make("p", "", words.offline));
+}
+
+function closeRoom() {
+  room?.close();
+  room = null;
 }
 
 /** @param {Failure} failure */
 async function onEnded(failure) {
-  room = null;
+  closeRoom();
   await post("forget", currentEntry());
   await start(greet(), { failure });
 }
 
 function onTaken() {
-  room = null;
+  closeRoom();
   const notice = make("p", "", words.taken);
   notice.setAttribute("role", "alert");
   const playHere = make("button", "primary", words.here);
@@ -87,10 +105,9 @@ async function start(answer, { failure, typedName } = {}) {
       return;
     }
   }
-  const { table, watch, settings } = currentEntry();
+  const { table, watch } = currentEntry();
   const name = typedName ?? greeting.name;
-  const lessons = settings.lessons ?? false;
-  askName({ words, name, table, watch, lessons, failure, enter, changeLanguage });
+  askName({ words, name, table, watch, failure, enter, changeLanguage });
 }
 
 /**
@@ -113,7 +130,7 @@ async function waitForRoomModule() {
  * @returns {Failure}
  */
 function ownFailure(text) {
-  return { text, retry: true, askPassword: false, askTable: false };
+  return { text, retry: true, askPassword: false, askTable: false, askAbandon: false };
 }
 
 /**
@@ -130,10 +147,9 @@ function changeLanguage(language, typedName) {
  * @param {Answers} answers
  * @returns {Promise<Failure | null>}
  */
-async function enter({ name, password, table, lessons }) {
-  saveSettings({ lessons });
+async function enter({ name, password, table, action, abandon }) {
   /** @type {Entry} */
-  const entry = { ...currentEntry(), name };
+  const entry = { ...currentEntry(), name, solo: false, action, abandon };
   if (password) entry.password = password;
   if (table) entry.table = table;
   const outcome = await post("enter", entry);
@@ -143,4 +159,6 @@ async function enter({ name, password, table, lessons }) {
   return failure ?? null;
 }
 
-void start(firstGreeting);
+// The style sheet makes the same test for the browsers that cannot even read this module.
+if (window.HTMLDialogElement) void start(firstGreeting);
+else document.documentElement.classList.add("too-old");

@@ -1,6 +1,7 @@
 // A page of a review: a chart of the chance of losing through the game, and the words below it.
 /** @import { ReviewPanel, View } from "./types.js" */
 import { byId, make, patch, svg } from "./dom.js";
+import { sentence } from "./sentences.js";
 
 const WIDTH = 340;
 const HEIGHT = 56;
@@ -19,7 +20,7 @@ export function drawPanel({ panel }) {
     patch(byId("panel"));
     return;
   }
-  const paragraphs = panel.lines.map((line) => make("p", "", line));
+  const paragraphs = panel.lines.map((line) => sentence("p", "", line));
   patch(byId("panel"), chart(panel), make("div", "", ...paragraphs));
 }
 

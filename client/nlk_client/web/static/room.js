@@ -1,63 +1,75 @@
-// All that is shown at a table. It draws the parts of the view that change, and reports taps.
-/** @import { Button, Callout, Dialog, NewLines, NumberedLine, Tap, View } from "./types.js" */
+// All that is shown at a table. It has the parts of the view drawn as they change, and reports taps.
+/** @import { Announcements, Callout, Dialog, NumberedLine, Tap, View } from "./types.js" */
+/** @import { Link } from "./link.js" */
+import { setQuery, setSheet } from "./address.js";
+import { keepAwake, prepareSound, ring } from "./alerts.js";
+import { showBubble, showRemarks, showSplash } from "./announcements.js";
+import { Chat, withNewLines } from "./chat.js";
 import { startClock } from "./clock.js";
+import * as controls from "./controls.js";
 import { drawDialog, tapForForm } from "./dialog.js";
-import { button, byId, fill, keyed, make, moveButton, patch } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { drawCentre, drawSeats } from "./felt.js";
+import { TapGuard } from "./guard.js";
 import { drawHand } from "./hand.js";
 import { drawPanel } from "./panel.js";
-import { keepThroughReload } from "./reload.js";
+import { drawAttackArrow, drawPointer } from "./pointers.js";
+import { learnNames, sentence } from "./sentences.js";
 import { Taps } from "./taps.js";
 import { prepareTravel } from "./travel.js";
 
-const DOUBLE_TAP_MS = 300;
-const BUBBLE_MS = 6000;
-const VIBRATION_MS = 60;
-const NEWS_LINES = 2;
+// A player who has moved this recently is still looking, and needs no call for their next move.
+const ATTENTION_MS = 1500;
 
 export class Room {
   /**
    * @param {View} view
-   * @param {(tap: Tap) => boolean} send It returns whether the tap could be sent.
+   * @param {Link} link
    */
-  constructor(view, send) {
-    this.view = view;
-    this.taps = new Taps(send);
-    /** @type {Dialog | null} */
-    this.shownDialog = null;
-    this.offlineText = "";
-    this.feltSize = "";
-    this.movesDisabled = false;
-    this.usesKeyboard = false;
-    this.wasAskedToMove = isAskedToMove(view);
-    /** @type {NumberedLine[]} */
-    this.logLines = [];
-    /** @type {NumberedLine[]} */
-    this.chatLines = [];
-    // What was said before this page was there gets no bubble, and does not count as unread.
-    this.lastChatShown = lastNumber(view.chat.lines);
-    this.lastChatRead = this.lastChatShown;
-
+  constructor(view, link) {
     const template = /** @type {HTMLTemplateElement} */ (byId("room"));
     fill(byId("page"), template.content.cloneNode(true));
     this.root = /** @type {HTMLElement} */ (byId("page").firstElementChild);
+    this.view = view;
+    /** @type {Dialog | null} */
+    this.shownDialog = null;
+    /** @type {NumberedLine[]} */
+    this.logLines = [];
+    this.isOffline = false;
+    this.isSlow = false;
+    this.feltSize = "";
+    this.usesKeyboard = false;
+    this.wasAskedToMove = controls.isAskedToMove(view);
+    this.movedAt = -Infinity;
+    this.guard = new TapGuard(this.root, () => this.focusSuggestion());
+    this.chat = new Chat(view.chat, (text) => this.send({ action: "say", argument: text }));
+    this.taps = new Taps({
+      transmit: (tap) => link.send(tap),
+      reconnect: () => link.wake(),
+      onSlow: (isSlow) => this.setConnection({ isSlow }),
+      onRefused: () => showRemarks([this.view.words.notSent]),
+    });
     this.listen();
     // The last cards moved before this page was there to see it.
     this.update({ ...view, travel: null });
-    const observer = new ResizeObserver(() => {
-      if (this.root.isConnected) this.redrawIfResized();
-    });
-    observer.observe(byId("felt"));
-    this.restoreChatLine();
+    this.resizes = new ResizeObserver(() => this.change(() => this.redrawIfResized()));
+    this.resizes.observe(byId("felt"));
+    if (this.chat.field.value) this.goOnTyping();
   }
 
-  /** Bring back a line that was being typed before a reload, and let the typing go on. */
-  restoreChatLine() {
-    const line = /** @type {HTMLInputElement} */ (byId("line"));
-    keepThroughReload(line, "chat");
-    if (!line.value) return;
-    const isChatAlwaysShown = line.offsetParent !== null;
-    if (isChatAlwaysShown) line.focus();
+  /** Stop all that would outlast the room's elements. */
+  close() {
+    this.resizes.disconnect();
+    this.taps.stop();
+    startClock(null);
+    setSheet(null);
+    keepAwake(false);
+  }
+
+  /** Let the typing go on of a line that was begun before a reload. */
+  goOnTyping() {
+    const isChatAlwaysShown = this.chat.field.offsetParent !== null;
+    if (isChatAlwaysShown) this.chat.field.focus();
     else this.showChat(true);
   }
 
@@ -65,127 +77,154 @@ export class Room {
     this.root.onclick = (event) => this.onClick(event);
     this.root.onkeydown = (event) => {
       this.usesKeyboard = true;
-      if (event.key === "Escape") this.showChat(false);
+      // An input method takes Escape for itself. Safari says so only by this key code.
+      const isComposing = event.isComposing || event.keyCode === 229;
+      if (event.key === "Escape" && !isComposing) this.showChat(false);
     };
     this.root.onpointerdown = () => {
       this.usesKeyboard = false;
     };
-
-    const line = /** @type {HTMLInputElement} */ (byId("line"));
     byId("open-chat").onclick = () => this.showChat(true);
     byId("close-chat").onclick = () => this.showChat(false);
-    byId("say").onsubmit = (event) => {
-      event.preventDefault();
-      const sent = this.send({ action: "say", argument: line.value });
-      if (!sent) return;
-      line.value = "";
-      line.dispatchEvent(new Event("input"));
-    };
 
     const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
-    const close = () => this.send({ action: "close_dialog" });
-    byId("close-dialog").onclick = close;
+    byId("close-dialog").onclick = () => this.closeDialog();
     dialog.onclick = (event) => {
       const onBackdrop = event.target === dialog;
-      if (onBackdrop) close();
+      if (onBackdrop) this.closeDialog();
     };
     // The browser itself closes a dialog at Escape.
     dialog.onclose = () => {
-      if (this.shownDialog && !dialog.open) close();
+      if (this.shownDialog && !dialog.open) this.closeDialog();
     };
     dialog.onsubmit = (event) => {
       event.preventDefault();
       const { target, submitter } = event;
+      if (submitter?.classList.contains("tapped")) return;
       if (target instanceof HTMLFormElement) this.send(tapForForm(target), submitter ?? undefined);
     };
   }
 
+  /** @param {MouseEvent} event */
+  onClick({ target }) {
+    if (this.view.settings.bell) prepareSound();
+    if (!(target instanceof Element)) return;
+    const control = target.closest("[data-move], [data-action], [data-callout-action], [data-why]");
+    if (!(control instanceof HTMLElement) || control.classList.contains("tapped")) return;
+    const { move, turn, why, calloutAction = "", action = calloutAction, argument } = control.dataset;
+    if (move) {
+      // Only the first move of a turn counts, so a second must not look as if it did.
+      if (this.taps.isMoveUnanswered()) return;
+      this.movedAt = performance.now();
+      showRemarks([]);
+      this.send({ action: "move", argument: move, turn: Number(turn) }, control);
+    } else if (why) {
+      // The second half of a double tap on a move lands on what has taken the move's place.
+      if (performance.now() - this.movedAt > ATTENTION_MS / 2) {
+        this.send({ action: "why_not", argument: why });
+      }
+    } else {
+      showRemarks([]);
+      this.send({ action, argument }, control);
+    }
+  }
+
   /**
-   * Send a tap and answer it at once. Return whether it could be sent.
+   * Send a tap, and answer it at once.
    * @param {Tap} tap
    * @param {HTMLElement} [control] It was tapped.
    */
   send(tap, control) {
-    const sent = this.taps.send(tap, control);
-    this.redrawDialogIfChanged();
-    return sent;
+    this.taps.send(tap, control);
+    this.change(() => this.redrawDialogIfChanged());
   }
 
-  /** @param {MouseEvent} event */
-  onClick({ target }) {
-    if (!(target instanceof Element)) return;
-    const control = target.closest("[data-move], [data-action], [data-callout-action]");
-    if (!(control instanceof HTMLElement)) return;
-    const { move, turn, calloutAction = "", action = calloutAction, argument } = control.dataset;
-    if (!move) {
-      this.send({ action, argument }, control);
-      return;
-    }
-    // Only the first move of a turn counts, so a second must not look as if it did.
-    if (this.taps.isMoveUnanswered()) return;
-    this.send({ action: "move", argument: move, turn: Number(turn) }, control);
-    // The next decision may put another move under the finger, and a double tap would play it.
-    this.disableMoves(true);
-    setTimeout(() => this.disableMoves(false), DOUBLE_TAP_MS);
+  closeDialog() {
+    this.send({ action: "close_dialog" });
   }
 
-  /** @param {boolean} disabled */
-  disableMoves(disabled) {
-    this.movesDisabled = disabled;
-    this.prepareMoveButtons();
+  /** @param {boolean} open */
+  showChat(open) {
+    if (open === this.chat.isOpen) return;
+    this.change(() => {
+      this.chat.isOpen = open;
+      this.root.classList.toggle("chatting", open);
+      this.chat.draw();
+      this.drawBanner();
+      byId(open ? "line" : "open-chat").focus();
+    });
   }
 
-  /** Enable or disable the moves, and put the suggested one under a keyboard player's Enter. */
-  prepareMoveButtons() {
-    for (const each of this.root.querySelectorAll("button")) {
-      if (each.dataset.move) each.disabled = this.movesDisabled;
-    }
-    const focusInUse = document.activeElement?.closest("dialog, aside, header, [data-move]");
-    const suggested = this.root.querySelector(".suggested");
-    if (this.usesKeyboard && !focusInUse && suggested instanceof HTMLElement) suggested.focus();
-  }
-
-  /** @param {string} text It says that there is no connection, or is empty if there is one. */
-  setOffline(text) {
-    if (text === this.offlineText) return;
-    this.offlineText = text;
-    this.drawBanner();
+  /** @param {{isOffline?: boolean, isSlow?: boolean}} state */
+  setConnection({ isOffline = this.isOffline, isSlow = this.isSlow }) {
+    if (isOffline === this.isOffline && isSlow === this.isSlow) return;
+    this.isOffline = isOffline;
+    this.isSlow = isSlow;
+    this.change(() => {
+      this.drawBanner();
+      this.redrawIfResized();
+    });
   }
 
   /** @param {Partial<View>} parts */
   update(parts) {
-    const view = Object.assign(this.view, parts);
+    const isHeartbeat = Object.keys(parts).length === 0;
+    if (isHeartbeat) return;
     this.taps.follow(parts);
+    const view = Object.assign(this.view, parts);
+    if (parts.query !== undefined) setQuery(view.query);
+    if (parts.seats) learnNames(view.seats.map((seat) => seat.name));
     if (parts.log) this.logLines = withNewLines(this.logLines, parts.log);
-    if (parts.chat) this.chatLines = withNewLines(this.chatLines, parts.chat);
+    const startTravel = prepareTravel(parts.travel, view.words);
+    this.change(() => this.draw(parts));
+    startTravel();
+    if (parts.chat) this.chat.add(parts.chat);
+    if (parts.announcements) this.announce(parts.announcements);
+    this.alert();
+  }
+
+  /**
+   * Make a change to the page. All changes go through here, so that the guard sees them.
+   * @param {() => void} draw
+   */
+  change(draw) {
+    this.guard.watch(() => {
+      draw();
+      this.taps.drawMarks();
+    });
+    drawPointer(this.view);
+    this.focusSuggestion();
+    if (this.shownDialog) setSheet(() => this.closeDialog());
+    else setSheet(this.chat.isOpen ? () => this.showChat(false) : null);
+  }
+
+  /** @param {Partial<View>} parts */
+  draw(parts) {
+    const view = this.view;
     /**
      * Return whether any of these parts must be drawn. In a new language, they all must.
      * @param {(keyof View)[]} names
      */
     const changed = (...names) => "words" in parts || names.some((name) => name in parts);
-
-    const startTravel = prepareTravel(parts.travel, view.words);
-    if (changed("words")) this.drawWords();
-    if (changed("bar")) this.drawBar();
+    document.documentElement.dataset.mode = view.mode;
+    if (changed("words")) controls.drawWords(view);
+    if (changed("bar")) controls.drawBar(view);
     if (changed("banner")) this.drawBanner();
     if ("clock" in parts) startClock(view.clock);
-    if (changed("call")) this.drawCall();
-    if (changed("buttons")) patch(byId("buttons"), ...view.buttons.map(button));
-    if (changed("lesson")) drawCallout(byId("lesson"), view.lesson);
+    if (changed("call")) controls.drawCall(view);
+    if (changed("note", "buttons")) controls.drawButtons(view);
+    if (changed("reactions")) controls.drawReactions(view);
+    if (changed("lesson")) controls.drawCallout(byId("lesson"), view.lesson);
     if (changed("panel")) drawPanel(view);
-    if (changed("log")) this.drawLog();
-    if (changed("chat")) this.drawChat();
+    if (changed("log", "call")) controls.drawLog(view, this.logLines);
+    if (changed("score", "invitation")) controls.drawForWatchers(view);
     if (changed("hand")) drawHand(view);
     this.redrawDialogIfChanged();
     // The felt comes last, since it has the room that the parts above have left.
-    const redrawn = this.redrawIfResized();
-    if (!redrawn) {
-      if (changed("seats")) drawSeats(view);
-      if (changed("centre", "invitation")) drawCentre(view);
-    }
-    if (changed("call", "hand", "seats")) this.prepareMoveButtons();
-    this.taps.drawMarks();
-    startTravel();
+    if (this.redrawIfResized()) return;
+    if (changed("seats")) drawSeats(view);
+    if (changed("centre", "invitation")) drawCentre(view);
+    if (changed("seats")) drawAttackArrow();
   }
 
   redrawDialogIfChanged() {
@@ -193,7 +232,7 @@ export class Room {
     if (dialog === this.shownDialog) return;
     this.shownDialog = dialog;
     this.drawBanner();
-    drawDialog(dialog);
+    drawDialog(dialog, this.view.words);
   }
 
   /** Draw the seats and the cards again if the felt has a new size, and return whether it has. */
@@ -205,158 +244,48 @@ export class Room {
     drawHand(this.view);
     drawSeats(this.view);
     drawCentre(this.view);
-    this.prepareMoveButtons();
-    this.taps.drawMarks();
+    drawAttackArrow();
     return true;
-  }
-
-  drawWords() {
-    const { words } = this.view;
-    const labels = {
-      "open-menu": words.menu,
-      "open-chat": words.chat,
-      "close-chat": words.close,
-      "close-dialog": words.close,
-      line: words.say,
-      hand: words.hand,
-    };
-    for (const [id, label] of Object.entries(labels)) byId(id).setAttribute("aria-label", label);
-    const line = /** @type {HTMLInputElement} */ (byId("line"));
-    line.placeholder = words.say;
-    line.maxLength = words.maxChat;
-    byId("moves-title").textContent = words.moves;
-    byId("chat-title").textContent = words.chat;
-    byId("send").textContent = words.send;
-  }
-
-  drawBar() {
-    const { title, notes } = this.view.bar;
-    patch(byId("bar"), make("h1", "", title), make("p", "", notes.join(" · ")));
   }
 
   /** The dialog and the chat cover the table's banner, so each has its own while it is open. */
   drawBanner() {
-    const offline = { text: this.offlineText, button: null, timer: "" };
-    const banner = this.offlineText ? offline : this.view.banner;
-    drawCallout(byId("banner"), banner);
-    drawCallout(byId("dialog-banner"), this.shownDialog ? banner : null);
-    drawCallout(byId("chat-banner"), this.isChatOpen() ? banner : null);
-  }
-
-  drawCall() {
-    const { kind = "", text = "", buttons = [], moves = [] } = this.view.call ?? {};
-    const asked = isAskedToMove(this.view);
-    this.root.dataset.call = kind;
-    // The same words are written again for a new decision, so that a screen reader says them.
-    byId("task").textContent = text;
-    byId("task").setAttribute("aria-live", asked ? "assertive" : "off");
-    const moveButtons = moves.map((offer) => moveButton(offer, "", offer.label));
-    patch(byId("answers"), ...buttons.map(button), ...moveButtons);
-    document.title = asked ? `▶ ${text}` : "NLK";
-    // A browser refuses to vibrate for a page that has not been touched yet.
-    if (asked && !this.wasAskedToMove && navigator.userActivation?.hasBeenActive) {
-      navigator.vibrate?.(VIBRATION_MS);
+    /** @type {Callout | null} */
+    let banner = this.view.banner;
+    // A gateway stops with its host, and then its last words say more than ours.
+    if ((this.isOffline || this.isSlow) && banner?.kind !== "stopped") {
+      banner = { kind: "offline", text: this.view.words.offline, button: null, timer: "" };
     }
+    controls.drawCallout(byId("banner"), banner);
+    controls.drawCallout(byId("dialog-banner"), this.shownDialog ? banner : null);
+    controls.drawCallout(byId("chat-banner"), this.chat.isOpen ? banner : null);
+  }
+
+  /** @param {Announcements} announcements */
+  announce({ news, remarks, splash }) {
+    const { call, lesson, mode, words } = this.view;
+    // Between games the news stays in view below the table, and a learner has enough to read.
+    if (call && mode !== "learn") {
+      const unseen = news.filter((text) => text !== lesson?.text);
+      for (const text of unseen) showBubble(sentence("p", "news", text));
+    }
+    if (remarks.length > 0) showRemarks(remarks);
+    if (splash) showSplash(splash, words);
+  }
+
+  alert() {
+    const { call, mode, settings } = this.view;
+    const asked = controls.isAskedToMove(this.view);
+    const isLooking = mode !== "play" || performance.now() - this.movedAt < ATTENTION_MS;
+    if (asked && !this.wasAskedToMove && settings.bell && !isLooking) ring();
     this.wasAskedToMove = asked;
+    keepAwake(call !== null || mode === "watch");
   }
 
-  /** A line is keyed by its number, so that a screen reader says each line once. */
-  drawLog() {
-    const drawLines = () =>
-      this.logLines.map(({ number, tone, text }) => keyed(number, make("p", tone, text)));
-    patch(byId("log"), ...drawLines());
-    patch(byId("news"), ...drawLines().slice(-NEWS_LINES));
+  /** Put the suggested move under a keyboard player's Enter. */
+  focusSuggestion() {
+    const focusInUse = document.activeElement?.closest("dialog, aside, header, [data-move]");
+    const suggested = this.root.querySelector(".suggested, #answers .primary");
+    if (this.usesKeyboard && !focusInUse && suggested instanceof HTMLElement) suggested.focus();
   }
-
-  drawChat() {
-    const lines = this.chatLines;
-    const chat = byId("chat");
-    patch(chat, ...lines.map((line) => keyed(line.number, chatLine(line))));
-    chat.scrollTop = chat.scrollHeight;
-
-    lines.filter((line) => line.number > this.lastChatShown).forEach(showBubble);
-    this.lastChatShown = lastNumber(lines);
-
-    // A new visit numbers its lines from the start.
-    const numbersRestarted = this.lastChatShown < this.lastChatRead;
-    if (this.isChatOpen() || numbersRestarted) this.lastChatRead = this.lastChatShown;
-    const unread = lines.filter((line) => line.number > this.lastChatRead).length;
-    byId("unread").hidden = unread === 0;
-    byId("unread").textContent = `${unread}`;
-  }
-
-  isChatOpen() {
-    return this.root.classList.contains("chatting");
-  }
-
-  /** @param {boolean} open */
-  showChat(open) {
-    if (open === this.isChatOpen()) return;
-    this.root.classList.toggle("chatting", open);
-    this.drawChat();
-    this.drawBanner();
-    byId(open ? "line" : "open-chat").focus();
-  }
-}
-
-/** @param {View} view */
-function isAskedToMove({ call }) {
-  return call !== null && call.kind !== "wait";
-}
-
-/**
- * @param {HTMLElement} area
- * @param {Callout | null} callout
- */
-function drawCallout(area, callout) {
-  if (!callout) {
-    patch(area);
-    return;
-  }
-  const words = make("p", "", callout.text);
-  if (callout.timer) {
-    const timer = make("span", "", callout.timer);
-    timer.setAttribute("role", "timer");
-    timer.setAttribute("aria-live", "off");
-    words.append(" ", timer);
-  }
-  patch(area, words, callout.button ? calloutButton(callout.button) : null);
-}
-
-/**
- * A banner may repeat a button of the table, but scripts are promised that only one element has
- * `data-action="ready"`. So a callout's button names its action in another attribute.
- * @param {Button} spec
- */
-function calloutButton(spec) {
-  const element = button(spec);
-  delete element.dataset.action;
-  element.dataset.calloutAction = spec.action;
-  return element;
-}
-
-/**
- * Return a log's lines after an update.
- * @param {NumberedLine[]} shown
- * @param {NewLines} update
- */
-function withNewLines(shown, { lines, replace, keep }) {
-  return (replace ? lines : [...shown, ...lines]).slice(-keep);
-}
-
-/** @param {NumberedLine[]} lines */
-function lastNumber(lines) {
-  return lines.length > 0 ? lines[lines.length - 1].number : 0;
-}
-
-/** @param {NumberedLine} line */
-function chatLine({ speaker, text }) {
-  return make("p", "", make("bdi", "speaker", speaker), " ", make("bdi", "", text));
-}
-
-/** @param {NumberedLine} line */
-function showBubble(line) {
-  const bubble = chatLine(line);
-  byId("bubbles").append(bubble);
-  setTimeout(() => bubble.remove(), BUBBLE_MS);
 }

@@ -4,7 +4,7 @@
 // It is hidden there while a copy flies to it from where it was before the view was drawn.
 /** @import { Flight, Travel, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
-import { byId, make } from "./dom.js";
+import { byId, decorative, make } from "./dom.js";
 import { SMALL_CARD, feltCardWidth } from "./felt.js";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
@@ -86,9 +86,8 @@ function copyTopCard(place) {
 function flyingCopy({ card, target }, end, words) {
   const copy = make("span", "flying", cardFace(card, words));
   copy.classList.toggle("small-cards", end.width < SMALL_CARD && target !== "hand");
-  copy.ariaHidden = "true";
   copy.style.setProperty("--card", `${end.width}px`);
-  return copy;
+  return decorative(copy);
 }
 
 /**

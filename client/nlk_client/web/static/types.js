@@ -5,7 +5,9 @@
  * @typedef {object} PageSettings
  * @property {string} [language]
  * @property {number} [pace]
+ * @property {boolean} [bell]
  * @property {boolean} [lessons]
+ * @property {Array<string>} [lessonsGiven]
  */
 
 /**
@@ -14,6 +16,10 @@
  * @property {string | null} [password]
  * @property {string | null} [table]
  * @property {boolean} [watch]
+ * @property {boolean} [solo]
+ * @property {"" | "learn" | "play_bots"} [action]
+ * @property {string} [argument]
+ * @property {boolean} [abandon]
  * @property {Array<string>} [languages]
  * @property {PageSettings} [settings]
  */
@@ -37,7 +43,15 @@
  * @property {string} table
  * @property {string} join
  * @property {string} watch
- * @property {string} newcomer
+ * @property {string} learn
+ * @property {string} learnNote
+ * @property {string} playBots
+ * @property {string} nameMissing
+ * @property {string} abandon
+ * @property {string} backToGame
+ * @property {string} notSent
+ * @property {string} score
+ * @property {string} reactions
  * @property {string} offline
  * @property {string} unreachable
  * @property {string} incomplete
@@ -70,17 +84,12 @@
  * @property {boolean} retry
  * @property {boolean} askPassword
  * @property {boolean} askTable
+ * @property {boolean} askAbandon
  */
 
 /**
  * @typedef {object} Outcome
  * @property {Failure | null} [failure]
- */
-
-/**
- * @typedef {object} Bar
- * @property {string} title
- * @property {Array<string>} notes
  */
 
 /**
@@ -93,7 +102,16 @@
  */
 
 /**
+ * @typedef {object} Bar
+ * @property {string} title
+ * @property {Array<string>} notes
+ * @property {number | null} progress
+ * @property {Button | null} button
+ */
+
+/**
  * @typedef {object} Callout
+ * @property {"lesson" | "news" | "offline" | "stopped" | "warning"} kind
  * @property {string} text
  * @property {Button | null} button
  * @property {string} timer
@@ -141,6 +159,7 @@
  * @property {number} count
  * @property {string} countText
  * @property {string | null} drawn
+ * @property {MoveOffer | null} move
  */
 
 /**
@@ -161,10 +180,24 @@
  */
 
 /**
+ * @typedef {object} PodiumStep
+ * @property {number} place
+ * @property {Array<string>} names
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} Podium
+ * @property {"podium"} type
+ * @property {Array<PodiumStep>} steps
+ */
+
+/**
  * @typedef {object} Interval
  * @property {"Interval"} type
  * @property {Array<Line>} lines
  * @property {Array<string>} losersCards
+ * @property {Podium | null} podium
  */
 
 /**
@@ -181,6 +214,7 @@
  * @property {string} text
  * @property {Array<MoveOffer>} moves
  * @property {Array<Button>} buttons
+ * @property {number | null} forcedAfter
  */
 
 /**
@@ -192,11 +226,19 @@
  */
 
 /**
+ * @typedef {object} Rows
+ * @property {"rows"} type
+ * @property {Array<string>} headings
+ * @property {Array<Array<string>>} rows
+ */
+
+/**
  * @typedef {object} NumberedLine
  * @property {number} number
  * @property {string} text
  * @property {Tone} tone
  * @property {string} [speaker]
+ * @property {boolean} [reaction]
  */
 
 /**
@@ -248,17 +290,24 @@
  */
 
 /**
- * @typedef {object} Article
- * @property {"article"} type
- * @property {Array<string>} paragraphs
+ * @typedef {object} Lines
+ * @property {"lines"} type
  * @property {Array<string>} lines
  */
 
 /**
- * @typedef {object} Rows
- * @property {"rows"} type
- * @property {Array<string>} headings
- * @property {Array<Array<string>>} rows
+ * @typedef {object} Example
+ * @property {Array<string>} lying
+ * @property {string | null} played
+ * @property {string} caption
+ * @property {"" | "allowed" | "forbidden"} verdict
+ * @property {string} words
+ */
+
+/**
+ * @typedef {object} Examples
+ * @property {"examples"} type
+ * @property {Array<Example>} examples
  */
 
 /**
@@ -317,11 +366,28 @@
  * @typedef {object} Dialog
  * @property {string} name
  * @property {string} title
- * @property {Array<Heading | Paragraph | Problem | Article | Rows | QrCode | Item | Buttons | Form>} blocks
+ * @property {Array<Heading | Paragraph | Problem | Lines | Examples | Podium | Rows | QrCode | Item | Buttons | Form>} blocks
+ */
+
+/**
+ * @typedef {object} Splash
+ * @property {"lost" | "over" | "safe" | "trumps"} kind
+ * @property {string} title
+ * @property {string} text
+ * @property {string | null} card
+ */
+
+/**
+ * @typedef {object} Announcements
+ * @property {Array<string>} news
+ * @property {Array<string>} remarks
+ * @property {Splash | null} splash
+ * @property {number} number
  */
 
 /**
  * @typedef {object} View
+ * @property {"learn" | "play" | "review" | "watch"} mode
  * @property {Bar} bar
  * @property {Callout | null} banner
  * @property {Array<LobbySeat | GameSeat>} seats
@@ -329,7 +395,10 @@
  * @property {Array<HeldCard> | null} hand
  * @property {Call | null} call
  * @property {Clock | null} clock
+ * @property {string} note
  * @property {Array<Button>} buttons
+ * @property {Array<string>} reactions
+ * @property {Rows | null} score
  * @property {NewLines} log
  * @property {NewLines} chat
  * @property {Callout | null} lesson
@@ -341,6 +410,7 @@
  * @property {string} query
  * @property {PageSettings} settings
  * @property {Words} words
+ * @property {Announcements | null} announcements
  * @property {number} lastTap
  */
 
