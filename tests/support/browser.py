@@ -162,6 +162,29 @@ class Visitor:
         self.tap(action)
         self.page.wait_for_selector(".pile")
 
+    def tutorial_steps(self):
+        """Yield the move that each step asks for, or "next", and then tap it. Stop at the last."""
+        page = self.page
+        while True:
+            page.wait_for_selector(".suggested, #answers .primary, #buttons .primary")
+            if page.locator("#buttons .primary").count():
+                return
+            control = page.locator(".suggested, #answers .primary")
+            step = page.url
+            yield control.get_attribute("data-move") or "next"
+            control.click()
+            page.wait_for_function("step => location.href !== step", arg=step)
+
+    def say(self, text):
+        self.page.click("#open-chat")
+        self.page.get_by_role("textbox").fill(text)
+        self.page.keyboard.press("Enter")
+        self.page.click("#close-chat")
+
+    def until_served(self):
+        """Wait until the gateway has answered all taps."""
+        self.page.wait_for_selector(".tapped, #blocks:empty:visible", state="detached")
+
     def crowd(self):
         """Reload the page, and give it 40 cards to play and a full bout in every view."""
         cards, move = list(pack(9)), {"turn": 0, "label": "lead", "suggested": False}

@@ -208,6 +208,8 @@ def podium(table: TableInfo) -> Podium:
         if players:
             names = player_names(player.name for player in players)
             steps.append(PodiumStep(place, names, tr("lost {n}", n=players[0].losses)))
+    if steps and len(steps[0].names) <= _PODIUM_STEPS:  # A few winners each get a step.
+        steps[:1] = [replace(steps[0], names=[name]) for name in steps[0].names]
     return Podium(steps[:_PODIUM_STEPS])
 
 
@@ -335,7 +337,7 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "word_help": (mark("Commands"), _word_help),
     "invite": (mark("Invite"), _invite),
     "standings": (mark("Standings"), _standings),
-    "podium": (mark("The match is over"), _podium),
+    "podium": (mark("Match"), _podium),
     "history": (mark("What has happened"), _history),
     "confirm": (mark("Are you sure?"), _confirm),
     "tables": (mark("Tables"), _tables),

@@ -29,7 +29,7 @@ from nlk_client.text.style import card_count
 from nlk_client.web.messages import Bar, Bout, GameSeat, LobbySeat, Talon
 from nlk_net.game import Rules
 from nlk_net.game.cards import MIN_PLAYERS
-from nlk_net.protocol.replies import SeatInfo, TableInfo
+from nlk_net.protocol.replies import SeatInfo, Standing, TableInfo
 
 
 @dataclass(frozen=True)
@@ -130,10 +130,10 @@ def _table_notes(table: TableInfo, rules: Rules) -> list[str]:
     return notes + tables.bystanders(table)
 
 
-def _score(table: TableInfo) -> Rows | None:
-    if not table.standings:
-        return None
-    return standings_rows([player for _, player in places(table.standings)])
+def _score(table: TableInfo) -> Rows:
+    """Return the table's standings, in which everybody is level until a game has ended."""
+    standings = table.standings or [Standing(player.name, 0, 0) for player in table.players]
+    return standings_rows([player for _, player in places(standings)])
 
 
 def _lobby_seats(table: TableInfo) -> list[LobbySeat]:

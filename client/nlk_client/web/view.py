@@ -371,12 +371,14 @@ def _with_tutorial(view: View, model: Model) -> View:
     call.text = str(scene.lesson or "")
     is_over = progress.step == progress.steps
     skip = None if is_over else button(model, "back", label=tr("Skip"))
+    notes = _board_notes(scene, game) if game.trump else []
     return replace(
         view,
         mode="learn",
-        bar=Bar(tr("Learn"), _board_notes(scene, game), progress.step / progress.steps, skip),
+        bar=Bar(tr("Learn"), notes, progress.step / progress.steps, skip),
         call=call,
-        hand=None if is_over else view.hand,
+        # In phase one a learner has only the stack at their seat to think of.
+        hand=view.hand if game.trump and not is_over else None,
         query=dialogs.page_query(model.friends_table, learn=progress.step),
     )
 

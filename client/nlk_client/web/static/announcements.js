@@ -12,7 +12,7 @@ const REACTION_MS = 3000;
 const CONFETTI_PIECES = 24;
 
 /**
- * Show something at the top of the table. Only the latest two are in view.
+ * Show something over the latest moves, where it covers no card. Only the latest is in view.
  * @param {HTMLElement} bubble
  */
 export function showBubble(bubble) {
@@ -44,8 +44,13 @@ export function showSplash({ kind, title, text, card }, words) {
     sentence("strong", "", title),
     text && sentence("p", "", text),
   );
-  byId("splash").replaceChildren();
+  hideSplash();
   showFor(SPLASH_MS, byId("splash"), element);
+}
+
+/** @param {Splash["kind"]} [kind] If it is given, another kind of splash stays. */
+export function hideSplash(kind) {
+  byId("splash").querySelector(kind ? `.splash.${kind}` : ".splash")?.remove();
 }
 
 /**

@@ -1,14 +1,14 @@
 // What points at the table: the arrow of an attack, and the hand that shows where to tap.
 /** @import { View } from "./types.js" */
 import { byId } from "./dom.js";
-import { feltCardWidth } from "./felt.js";
 
-const BEND = 0.3; // The arrow bends this far towards the middle of the felt.
+const BEND = 0.35; // The arrow bends this far towards the middle of the felt.
+const LONGEST_CUT = 0.75; // Between seats that touch, a part of the arrow must be left.
 
-/** Draw an arrow from the attacker's cards to the defender's, or none if there is no attack. */
+/** Draw an arrow from the attacker's seat to the defender's, or none if there is no attack. */
 export function drawAttackArrow() {
   const felt = byId("felt");
-  const [from, to] = [".attacks", ".defends"].map((role) => felt.querySelector(`${role} > .pile`));
+  const [from, to] = [".attacks", ".defends"].map((role) => felt.querySelector(role));
   const arrow = byId("attack");
   if (!from || !to) {
     arrow.removeAttribute("d");
@@ -16,11 +16,7 @@ export function drawAttackArrow() {
   }
   const middle = middleOf(byId("centre"));
   const control = between(between(middleOf(from), middleOf(to), 0.5), middle, BEND);
-  const [start, end] = [from, to].map((pile) => {
-    const spot = middleOf(pile);
-    const distance = Math.hypot(control.x - spot.x, control.y - spot.y);
-    return between(spot, control, Math.min(0.8, (1.05 * feltCardWidth()) / distance));
-  });
+  const [start, end] = [from, to].map((seat) => edgeOf(seat, control));
   arrow.setAttribute("d", `M${start.x} ${start.y}Q${control.x} ${control.y} ${end.x} ${end.y}`);
 }
 
@@ -36,7 +32,7 @@ export function drawPointer({ mode, call }) {
   const place = (move.querySelector(".pile") ?? move).getBoundingClientRect();
   const room = /** @type {HTMLElement} */ (pointer.offsetParent);
   pointer.style.left = `${place.x + place.width / 2 + room.scrollLeft}px`;
-  pointer.style.top = `${place.y + place.height * 0.6 + room.scrollTop}px`;
+  pointer.style.top = `${place.y + place.height * 0.62 + room.scrollTop}px`;
 }
 
 /** @typedef {{x: number, y: number}} Point */
@@ -49,6 +45,19 @@ function middleOf(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const felt = byId("felt").getBoundingClientRect();
   return { x: x + width / 2 - felt.x, y: y + height / 2 - felt.y };
+}
+
+/**
+ * Return where the line from the middle of a seat to a point leaves that seat.
+ * @param {Element} seat
+ * @param {Point} towards
+ */
+function edgeOf(seat, towards) {
+  const { width, height } = seat.getBoundingClientRect();
+  const middle = middleOf(seat);
+  const across = width / 2 / Math.abs(towards.x - middle.x);
+  const down = height / 2 / Math.abs(towards.y - middle.y);
+  return between(middle, towards, Math.min(across, down, LONGEST_CUT));
 }
 
 /**

@@ -3,7 +3,7 @@
 /** @import { Link } from "./link.js" */
 import { setQuery, setSheet } from "./address.js";
 import { keepAwake, prepareSound, ring } from "./alerts.js";
-import { showBubble, showRemarks, showSplash } from "./announcements.js";
+import { hideSplash, showBubble, showRemarks, showSplash } from "./announcements.js";
 import { Chat, withNewLines } from "./chat.js";
 import { startClock } from "./clock.js";
 import * as controls from "./controls.js";
@@ -179,7 +179,10 @@ export class Room {
     this.change(() => this.draw(parts));
     startTravel();
     if (parts.chat) this.chat.add(parts.chat);
+    if (parts.mode) hideSplash();
     if (parts.announcements) this.announce(parts.announcements);
+    // Nothing may cover a card that has to be beaten.
+    if (view.centre.type === "Bout" && view.centre.cards.length > 0) hideSplash("trumps");
     this.alert();
   }
 
@@ -263,13 +266,15 @@ export class Room {
 
   /** @param {Announcements} announcements */
   announce({ news, remarks, splash }) {
-    const { call, lesson, mode, words } = this.view;
+    const { banner, call, lesson, mode, words } = this.view;
     // Between games the news stays in view below the table, and a learner has enough to read.
-    if (call && mode !== "learn") {
-      const unseen = news.filter((text) => text !== lesson?.text);
-      for (const text of unseen) showBubble(sentence("p", "news", text));
+    const unseen = news.filter((text) => text !== lesson?.text);
+    if (call && mode !== "learn" && unseen.length > 0) {
+      showBubble(sentence("p", "news", unseen.join(" ")));
     }
-    if (remarks.length > 0) showRemarks(remarks);
+    // The banner tells of a lost connection for as long as it lasts.
+    const isCutOff = banner?.kind === "offline" || banner?.kind === "stopped";
+    if (remarks.length > 0 && !isCutOff) showRemarks(remarks);
     if (splash) showSplash(splash, words);
   }
 

@@ -4,6 +4,8 @@ import { confetti } from "./announcements.js";
 import { make } from "./dom.js";
 import { playerName } from "./sentences.js";
 
+const MEDALS = ["gold", "silver"];
+
 /** @param {Rows} block Each of its rows begins with a player's name. */
 export function drawRows({ headings, rows }) {
   const top = make("tr", "", ...headings.map((heading) => make("th", "", heading)));
@@ -17,7 +19,7 @@ export function drawRows({ headings, rows }) {
 export function drawPodium({ steps }) {
   const drawn = steps.map(({ place, names, text }) => {
     const who = make("div", "who", ...names.map((name) => playerName(name)));
-    return make("li", "", who, make("div", "step", make("b", "", `${place}`), make("small", "", text)));
+    return make("li", MEDALS[place - 1] ?? "bronze", who, make("div", "step", make("b", "", `${place}`), make("small", "", text)));
   });
   return make("div", "podium", confetti(), make("ol", "", ...drawn));
 }
