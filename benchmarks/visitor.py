@@ -146,10 +146,10 @@ class Visitor:
         return failure
 
     @asynccontextmanager
-    async def page(self) -> AsyncIterator[Page]:
+    async def page(self, page_id: str = "") -> AsyncIterator[Page]:
         async with LeanStream(await trio.open_tcp_stream("127.0.0.1", self._port)) as stream:
             socket = Socket(stream)
-            await socket.open(self._place, "/ws", self.headers)
+            await socket.open(self._place, f"/ws?page={page_id}", self.headers)
             page = Page(socket, released=self._released)
             await page.until(lambda view: "seats" in view)
             yield page

@@ -3,19 +3,18 @@ from string import Formatter
 
 import polib
 import pytest
-import trio
 
 from nlk_client import i18n
 from nlk_client.model.actions import ACTIONS
 from nlk_client.model.dialogs import word_help_rows
 from nlk_client.text.decisions import VERBS
 from nlk_client.text.notation import read_card
-from nlk_client.text.rules import LESSONS, SEED, one_screen
+from nlk_client.text.rules import _TYPED_WORDS, one_screen, read_typed_word, typed_word
 from nlk_client.text.style import Style, card_count, width
-from nlk_net.bots import LEVELS
+from nlk_client.text.tables import level
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
-from tests.support.catalogue import source_texts
+from tests.support.catalogue import english_words_in, source_texts
 from tests.support.script import person
 
 TRANSLATED = i18n.languages()[1:]
@@ -44,6 +43,7 @@ def test_typed_words_are_distinct_and_the_rules_fit_one_screen(language):
     words = [i18n.tr(word) for word in (*commands, *VERBS)]
     assert len(set(words)) == len(words)
     assert all(word.isalpha() and word.islower() for word in words)
+    assert [read_typed_word(typed_word(word)) for word in _TYPED_WORDS] == list(_TYPED_WORDS)
     assert len(one_screen()) < 24
     assert max(map(width, one_screen() + Style("utf-8").columns(word_help_rows()))) < 80
 
@@ -63,8 +63,9 @@ def test_ukrainian_has_its_plurals_and_court_cards():
     [
         ({"LANG": "uk_UA.UTF-8"}, "uk"),
         ({"LANG": "uk_UA.UTF-8", "LC_ALL": "C"}, "en"),
-        ({"LANG": "hu_HU.UTF-8"}, "en"),
-        ({"LANGUAGE": "hu:uk:en", "LANG": "en_GB"}, "uk"),
+        ({"LANG": "hu_HU.UTF-8"}, "hu"),
+        ({"LANG": "de_DE.UTF-8"}, "en"),
+        ({"LANGUAGE": "de:uk:en", "LANG": "en_GB"}, "uk"),
     ],
 )
 def test_the_language_comes_from_the_locale(variables, language, monkeypatch):
@@ -73,38 +74,29 @@ def test_the_language_comes_from_the_locale(variables, language, monkeypatch):
     assert i18n.locale_language() == language
 
 
-def test_a_third_language_is_one_more_file(tmp_path, monkeypatch):
+def test_another_language_is_one_more_file(tmp_path, monkeypatch):
     header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
-    (tmp_path / "hu.po").write_text(header + 'msgid "J Q K A"\nmsgstr "B D K Á"\n', "utf-8")
+    (tmp_path / "de.po").write_text(header + 'msgid "J Q K A"\nmsgstr "B D K A"\n', "utf-8")
     monkeypatch.setattr(i18n, "LOCALES", tmp_path)
-    assert i18n.languages() == ["en", "hu"]
-    i18n.Translator("hu").use()
+    assert i18n.languages() == ["en", "de"]
+    i18n.Translator("de").use()
     assert (Style("utf-8").card("QS"), read_card("d♠")) == ("D♠", "QS")
 
 
-async def test_a_whole_game_in_ukrainian_has_no_english_in_it():
-    i18n.Translator("uk").use()
-    async with open_host(Settings(players=4, seed="мова")) as host, person(host, "Маша") as masha:
-        await masha.type("прибрати", "довідка", "правила", "правило", "старт", "підказка", "що?")
-        await masha.enter_until("або візьміть")
-        assert "Ви берете" in await masha.type("взяти")
-        await masha.enter_until("Гру закінчено")
-    text = re.sub(r"\w+=\w+", "", masha.text)
-    names = {"NLK", "Enter", "main", "Badger", "Crane", "Falcon", "any", "seed", *LEVELS}
-    assert set(re.findall("[A-Za-z]{2,}", text)) <= names
-
-
-async def test_the_guided_game_teaches_every_rule_in_about_three_minutes(autojump_clock):
-    settings = Settings(players=4, bots=3, seed=SEED)
-    async with open_host(settings) as host, person(host, guided=True, games=1, pace=0.7) as ann:
-        while not ann.done:
-            await ann.type("") if ann.question else await trio.sleep(0.1)
-        watching = trio.current_time()
-    text = ann.text.replace("\n| ", " ")
-    assert all(lesson in text for lesson in LESSONS.values())
-    assert "You are out, and safe!" in text
-    reading = len(" ".join(LESSONS.values()).split()) / 220 * 60  # at 220 words a minute
-    assert 150 < watching + reading + 3 * text.count("Your move") < 210
+@pytest.mark.parametrize("language", TRANSLATED)
+async def test_a_whole_game_in_lines_has_no_english_in_it(language):
+    i18n.Translator(language).use()
+    rule = f"{typed_word('take')}={typed_word('all')}"
+    words = ["unbot", "help", "rules", "rule", "tables"]
+    lines = [*map(i18n.tr, words), f"{i18n.tr('rule')} {rule}", f"{i18n.tr('bot')} ?"]
+    lines += [f"{i18n.tr('bot')} {level('easy')}", i18n.tr("start"), i18n.tr("hint"), "???"]
+    async with open_host(Settings(players=4, seed="мова")) as host, person(host, "Zsó") as player:
+        await player.type(*lines)
+        await player.enter_until(i18n.tr("Game over. {result}", result=""))
+        await player.type(i18n.tr("standings"), i18n.tr("history"))
+        table = player.model.state.table
+    assert (table.rules["take"], table.players[1].level) == ("all", "easy")
+    assert english_words_in(player.text, language) == set()
 
 
 async def test_two_sessions_in_one_process_each_keep_their_language():

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_client import i18n
+from nlk_client.coach.tutorial import CLOSING_WORDS, STEPS
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
@@ -16,7 +17,6 @@ from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
 from nlk_client.screen.frame import Flight, Frame, PickCard, choices_in
 from nlk_client.state.game import Aids
-from nlk_client.text.rules import LESSONS
 from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS
 from tests.support.records import positions
@@ -132,7 +132,8 @@ def test_other_hands_are_shown_only_when_open():
 @pytest.mark.parametrize("language", i18n.languages())
 def test_every_lesson_fits_its_three_lines(language):
     i18n.Translator(language).use()
-    assert max(len(wrap(i18n.tr(lesson), 78)) for lesson in LESSONS.values()) <= 3
+    lessons = [step.text for step in STEPS if step.text] + [CLOSING_WORDS]
+    assert max(len(wrap(i18n.tr(lesson), 78)) for lesson in lessons) <= 3
 
 
 @given(st.lists(st.tuples(st.integers(-3, 12), st.text("a李e\u0301\x1b\u200d👩", max_size=6))))

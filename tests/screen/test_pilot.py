@@ -12,9 +12,8 @@ from nlk_client import i18n
 from nlk_client.model.controls import Command
 from nlk_client.saved_games import read_folder
 from nlk_client.screen.app import GUARD_SECONDS
-from nlk_client.screen.frame import KeyPress, PickCard, play
+from nlk_client.screen.frame import PickCard, play
 from nlk_client.screen.replay import ReplayApp
-from nlk_client.text.rules import LESSONS, SEED
 from nlk_net.bots.analysis import analyse_with
 from nlk_net.bots.search import PLAIN_SEARCH
 from nlk_net.game import Rules
@@ -273,22 +272,6 @@ async def test_a_watcher_sees_whose_move_it_is_but_no_hand():
         assert not any(
             isinstance(action, PickCard) for _, action in anna.app.table_view.canvas.targets
         )
-
-
-@under_asyncio
-async def test_the_guided_game_gives_every_lesson_and_ends():
-    lessons = []
-    async with on_screen({**SOLO, "seed": SEED}, guided=True, games=1, alone=True) as anna:
-        scene = anna.scene
-        while not anna.finished.done():
-            await anna.until(lambda: scene.lesson_waits or scene.prompt or anna.finished.done())
-            before = scene.lesson, scene.prompt
-            lessons.append(str(scene.lesson or ""))
-            await anna.act(KeyPress("enter"))
-            await anna.until(
-                lambda: (scene.lesson, scene.prompt) != before or anna.finished.done()  # noqa: B023
-            )
-    assert set(lessons) - {""} == set(LESSONS.values())
 
 
 @under_asyncio

@@ -5,12 +5,17 @@ are added untranslated, and those that the source no longer has are removed.
 """
 
 import ast
+import re
 import sys
 
 import polib
 from babel.messages.plurals import get_plural
 
 from nlk_client.i18n import LOCALES
+from nlk_net.bots.levels import LEVEL_NAMES
+from nlk_net.game.rules import OPTIONS
+from nlk_net.protocol.limits import LADDER_TABLE, MAIN_TABLE
+from nlk_server.table.seating import HOUSE_BOT_NAMES
 from tests.support.processes import ROOT
 
 FOLDERS = ("cli", "client", "lab", "nlk_net")
@@ -37,6 +42,26 @@ def source_texts():
             if isinstance(call.args[0], ast.Constant):
                 texts[call.args[0].value] = call.args[1].value if _name(call.func) == "trn" else ""
     return texts
+
+
+def english_words_in(text, language):
+    """Return the words of the English texts that a text in this language has no business with.
+
+    A word that its catalogue uses is allowed, unless it is one of the host's names: Hungarian has
+    "a" and "is" too, and every language has "Enter".
+    """
+    catalogue = polib.pofile(str(LOCALES / f"{language}.po"))
+    english = _words(entry.msgid for entry in catalogue)
+    allowed = _words(
+        form for entry in catalogue for form in (entry.msgstr, *entry.msgstr_plural.values())
+    )
+    hosts_names = _words([*HOUSE_BOT_NAMES, *LEVEL_NAMES, *OPTIONS, MAIN_TABLE, LADDER_TABLE])
+    return _words([text]) & (english - allowed | hosts_names)
+
+
+def _words(texts):
+    without_fields = re.sub(r"{\w+}", " ", " ".join(texts))
+    return set(re.findall(r"\w{2,}", without_fields.lower())) - set(map(str, range(1000)))
 
 
 def update(language):

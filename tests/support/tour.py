@@ -13,7 +13,11 @@ from tests.support.browser import PHONE, Visitor, chromium
 from tests.support.processes import Processes
 
 TELEVISION = (1920, 1080)
-NAMES = {"en": ("Anna", "Bob", "Cleo"), "uk": ("Оля", "Богдан", "Ярина"), "hu": ("Éva", "Bőgő", "Örs")}
+NAMES = {
+    "en": ("Anna", "Bob", "Cleo"),
+    "uk": ("Оля", "Богдан", "Ярина"),
+    "hu": ("Éva", "Bőgő", "Örs"),
+}
 _DIALOGS = ("rules", "history", "standings", "invite", "tables", "owner", "ask_to_pause")
 
 
@@ -130,7 +134,9 @@ def _screenshot(visitor, size, path):
         page.set_viewport_size({"width": width, "height": height})
     devtools = visitor.context.new_cdp_session(page)
     devtools.send("Emulation.setAutoDarkModeOverride", {"enabled": variant == "dark"})
-    page.evaluate("size => document.documentElement.style.fontSize = size", "200%" * (variant == "200"))
+    page.evaluate(
+        "size => document.documentElement.style.fontSize = size", "200%" * (variant == "200")
+    )
     visitor.settle()
     page.screenshot(path=path)
     page.evaluate("document.documentElement.style.fontSize = ''")

@@ -1,6 +1,9 @@
 import pytest
 
+from nlk_client.web import page_link
+from nlk_client.web import visit as visits
 from tests.support.browser import Visitor, chromium, chromium_path
+from tests.support.processes import TIMEOUT
 
 
 @pytest.fixture
@@ -18,3 +21,10 @@ def visit():
 
         yield make
     assert [problem for visitor in visitors for problem in visitor.problems] == []
+
+
+@pytest.fixture
+def patient_gateway(monkeypatch):
+    """A visit outlasts the test, however long the test leaves its page closed or silent."""
+    monkeypatch.setattr(page_link, "SILENCE_SECONDS", TIMEOUT)
+    monkeypatch.setattr(visits, "LINGER_IN_GAME_SECONDS", TIMEOUT)

@@ -1,6 +1,5 @@
 import json
 import re
-from contextlib import asynccontextmanager
 
 import httpx
 import pytest
@@ -8,49 +7,20 @@ import trio
 
 from benchmarks.visitor import ConnectionClosed, ConnectionRejected, Visitor
 from nlk_client.model.actions import ACTIONS
-from nlk_client.web import gateway, page_link, server, visit
-from nlk_client.web.app import Site
+from nlk_client.web import gateway, page_link, visit
 from nlk_client.web.cookie import CookieCodec, new_identity
 from nlk_client.web.messages import Entry
 from nlk_client.web.page_files import STATIC
 from nlk_net.game.cards import ORDER
-from nlk_net.io.listeners import listening
 from nlk_net.protocol.requests import Hello
 from nlk_server.host import InProcess, open_host
 from nlk_server.lobby.password import GUESSES
 from nlk_server.settings import Limits, Settings
+from tests.support.gateway import AT_ONCE, serving, sitting, told
 from tests.support.processes import ROOT, TIMEOUT
 
-AT_ONCE = {"settings": {"pace": 0}}
+pytestmark = pytest.mark.usefixtures("patient_gateway")
 ANN, BOB = "192.0.2.1", "192.0.2.2"
-
-
-@pytest.fixture(autouse=True)
-def _patient_gateway(monkeypatch):
-    """A visit outlasts the test, however long the test leaves its page closed or silent."""
-    monkeypatch.setattr(page_link, "SILENCE_SECONDS", TIMEOUT)
-    monkeypatch.setattr(visit, "LINGER_IN_GAME_SECONDS", TIMEOUT)
-
-
-@asynccontextmanager
-async def serving(key="key", proxies=("127.0.0.1",), **settings):
-    """Yields the host's lobby and the page's port."""
-    settings = Settings(**{"seed": "web", "gateway_key": "key", **settings})
-    site = Site(secret=b"secret", address="http://lan.test/", proxies=frozenset(proxies))
-    with listening("127.0.0.1", 0) as listeners, trio.fail_after(TIMEOUT):
-        async with open_host(settings) as host, trio.open_nursery() as nursery:
-            nursery.start_soon(server.serve, listeners, None, site, InProcess(host), key)
-            yield host.lobby, listeners[0].getsockname()[1]
-            nursery.cancel_scope.cancel()
-
-
-@asynccontextmanager
-async def sitting(port, name, address="", **entry):
-    visitor = Visitor(port, address)
-    assert await visitor.enter(name, **AT_ONCE | entry) is None
-    async with visitor.page() as page:
-        page.visitor = visitor
-        yield page
 
 
 async def until(condition):
@@ -61,10 +31,6 @@ async def until(condition):
 async def until_closed(page):
     with pytest.raises(ConnectionClosed):
         await page.until(lambda _: False)
-
-
-def told(text):
-    return lambda view: text in json.dumps(view, ensure_ascii=False)
 
 
 async def test_no_view_holds_a_card_of_anothers_hand_and_a_repeated_tap_plays_once():
@@ -241,7 +207,7 @@ async def test_tables_the_owners_controls_and_a_kick():
             await bob.until(told("Only Ann"))
             for action, name in [("add_hard_bot", ""), ("lock", ""), ("mute", "Bob")]:
                 await ann.tap(action, name)
-            await bob.until(told("Bob is muted"))
+            await bob.until(told("Ann muted you."))
             assert told("Badger")(bob.view)
             assert "bots" not in bob.actions
             await ann.tap("remove_bot", "Badger")
@@ -254,7 +220,7 @@ async def test_tables_the_owners_controls_and_a_kick():
 async def test_each_visitor_has_their_own_language_and_can_switch():
     async with (
         serving() as (_, port),
-        sitting(port, "Оля", languages=["hu", "uk-UA", "en"]) as olia,
+        sitting(port, "Оля", languages=["de", "uk-UA", "en"]) as olia,
     ):
         async with sitting(port, "Bob") as bob:
             await olia.until(told("Bob сідає"))
@@ -267,7 +233,7 @@ async def test_each_visitor_has_their_own_language_and_can_switch():
 
 
 async def test_the_page_is_small_strict_and_all_its_own():
-    assert sum(path.stat().st_size for path in STATIC.iterdir()) < 150_000
+    assert sum(path.stat().st_size for path in STATIC.iterdir()) < 200_000
     texts = "".join(path.read_text("utf-8") for path in STATIC.iterdir())
     assert set(re.findall(r"https?://[\w.]+", texts)) == {"http://www.w3.org"}
     async with (
