@@ -45,7 +45,7 @@ def test_a_whole_game_alone_in_a_narrow_encoding(nlk, encoding):
     )
     output = game.finish()
     assert re.search(r"draws 10[CDHS]\.|draws [6-9JQKA][CDHS]\.", output)
-    assert "House rule take=all" in output
+    assert "House rule: a defender who takes" in output
     assert len(results(output)) == 1
 
 

@@ -93,7 +93,7 @@ def test_a_latecomer_at_a_full_table_waits_and_gets_the_next_seat(nlk):
         client.read_until("Waiting for")
     bot = nlk.start("bot", host.address)
     bot.read_until("Waiting for a seat")
-    nlk.start("join", host.address, "--name", "Late").read_until("The table is full")
+    nlk.start("join", host.address, "--name", "Late").read_until("in the queue")
     clients[0].finish()
     clients[1].read_until("Late sits down")
 

@@ -175,7 +175,7 @@ def test_somebody_who_missed_most_of_a_match_does_not_win_it():
 
 
 async def test_the_countdown_to_a_deal_shows_in_front_of_a_dialog(mock_clock):
-    async with ann_and_bob() as (_, ann, bob):
+    async with ann_and_bob(players=None) as (_, ann, bob):
         await ann.type("ready")
         assert ann.model.scene.banner is None
         await bob.type("ready")
@@ -195,4 +195,5 @@ async def test_it_is_always_said_whom_the_game_waits_for(autojump_clock):
             assert mover.model.state.name in sentence or "throw in" in sentence
             said.add(sentence.split()[2])
             await mover.type("")
+            await trio.sleep(0.1)  # The host tells quick moves together.
     assert said >= {"beat", "about", "may"}

@@ -56,7 +56,7 @@ async def test_a_refused_move_gets_its_reason_and_the_question_stays():
             await ann.enter_until(", or take:")
         view, legal = ann.question.view, ann.question.legal
         useless = next(card for card in view.hand if f"beat {card}" not in legal)
-        assert re.fullmatch(r"\S+ does not beat \S+\.", await ann.type(useless.lower()))
+        assert re.match(r"\S+ does not beat \S+\. ", await ann.type(useless.lower()))
         assert (await ann.type("99")).startswith("Type a number from 1 to")
         assert "only between games" in await ann.type("start")
         assert (await ann.type("1")).startswith("You beat it")
@@ -101,7 +101,7 @@ async def test_a_latecomer_sees_the_position_and_that_game_does_not_count():
     async with hosting(players=4, bots=3) as host, person(host) as ann:
         await ann.enter_until("Phase two")
         async with person(host, "Bob", games=1) as bob:
-            assert "get a seat for the next one" in bob.text
+            assert "get a seat when this game ends" in bob.text
             assert "Trumps: " in bob.text
             await ann.enter_until("Game over.")
             assert not bob.done
@@ -196,7 +196,7 @@ async def test_the_owners_commands_and_the_standings(autojump_clock):
         assert "go on without you" in bob.text
         await ann.enter_until("Final standings")
         assert re.search(
-            r"All time:\n.*Rating\n +normal bot +\d+ +\d+ +\d+ ± \d+", await ann.type("standings")
+            r"All time:\n.*Rating\n +normal bot +\d+ +\d+ +\d+\??\n", await ann.type("standings")
         )
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 import trio
+from msgspec.structs import replace
 
 from nlk_client import i18n
 from nlk_client.i18n import later
@@ -21,6 +22,7 @@ from nlk_client.text.style import Style
 from nlk_client.web.notice_feed import NoticeFeed
 from nlk_client.web.view import ViewBuilder
 from nlk_net.protocol import limits
+from nlk_net.protocol.replies import Standing
 from nlk_net.protocol.requests import Join
 from nlk_server.host import open_host
 from nlk_server.lobby import sign_in
@@ -55,7 +57,7 @@ async def test_a_new_action_is_a_typed_command_and_a_button_of_the_page(new_acti
         assert "the owner: wave" in await ann.type("help")
         assert await ann.type("wave") == "You wave."
         assert await bob.type("wave") == "Only Ann, the owner, can do that."
-        ann.model.dialog = OpenDialog("owner")
+        ann.model.dialog = OpenDialog("owner", ann.model.state.table)
         view = ViewBuilder().build(ann.model)
         assert "Wave at all" in [button.label for button in view.dialog.blocks[0].buttons]
 
@@ -96,7 +98,7 @@ async def test_every_dialog_is_opened_by_an_action(monkeypatch):
         async with open_host(Settings()) as host, person(host) as ann:
             perform(ann.model, Command(name))
             await ann.type()
-    assert opened == dialogs.DIALOGS.keys()
+    assert opened == dialogs.DIALOGS.keys() - {"podium", "confirm"}  # These open by themselves.
 
 
 def texts_in(dialog):
@@ -104,8 +106,12 @@ def texts_in(dialog):
     texts = []
     for block in dialog.blocks:
         match block:
-            case blocks.Article(lines=lines):
+            case blocks.Lines(lines):
                 texts.append(lines[0])
+            case blocks.Examples(examples):
+                texts.append(examples[0].words)
+            case blocks.Podium():
+                texts += block.steps[0].names
             case blocks.Rows(rows=rows):
                 texts.append(rows[0][-1])
             case blocks.Form(fields):
@@ -113,15 +119,17 @@ def texts_in(dialog):
             case blocks.Buttons():
                 pass
             case _:
-                texts.append(block.text)
+                texts.append(block.text[:40])
     return texts
 
 
 def test_the_screen_and_the_line_client_can_draw_every_dialog():
     async def run():
-        async with on_screen({"bots": 1}, size=(100, 80), web_address=PAGE) as anna:
+        async with on_screen({"bots": 1}, size=(100, 120), web_address=PAGE) as anna:
+            standings = (Standing("Bob", 1, 0), Standing("Eve", 1, 1))
+            table = replace(anna.model.state.table, standings=standings, match_loser="Eve")
             for name in dialogs.DIALOGS:
-                anna.model.open_dialog(OpenDialog(name, problem="Not like that."))
+                anna.model.open_dialog(OpenDialog(name, table, problem="Not like that."))
                 anna.model.refresh()
                 dialog = dialogs.build(anna.model)
                 printed = "\n".join(dialog_lines(dialog, STYLE))
@@ -148,7 +156,7 @@ async def test_nobody_walks_out_of_their_game_by_a_slip():
     async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
         await ann.enter_until("Your move")
         for slip in ("watch out", "join us"):
-            assert "only between games" in await ann.type(slip)
+            assert "a loss counts for you" in await ann.type(slip)
         assert ann.model.in_own_game
 
 

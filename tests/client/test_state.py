@@ -122,7 +122,7 @@ def test_columns_line_up_in_any_script_and_encoding(encoding):
 
 def test_every_house_rule_is_explained():
     others = [f"{name}={spell(value)}" for name, values in OPTIONS.items() for value in values[1:]]
-    assert all(house_rule(option).startswith(f"House rule {option}: ") for option in others)
+    assert len({house_rule(option) for option in others}) == len(others)
 
 
 def test_a_replayed_game_keeps_its_own_rules_when_the_tables_have_changed():

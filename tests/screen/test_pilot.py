@@ -173,7 +173,7 @@ async def test_the_lobby_adds_and_removes_bots_changes_rules_and_starts():
         await anna.press("f")
         await anna.until(lambda: anna.scene.game)
         await anna.press("question_mark")
-        await anna.see("House rule take=all")
+        await anna.see("House rule: a defender")
 
 
 @under_asyncio
@@ -186,7 +186,7 @@ async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_has_a_queue(
         await anna.press("l")
         await anna.see("[red]full")
         await anna.press("down", "enter")
-        await anna.see("The table is full")
+        await anna.see("when somebody leaves")
         await anna.see("l: Tables")
         assert anna.scene.table.queue == ("Anna",)
 
@@ -211,7 +211,7 @@ async def test_a_ukrainian_layout_works_chat_stays_as_typed_and_markup_stays_tex
     async with on_screen(name="[b]Маша") as anna:
         heard = visitor(anna, "李明[/]")
         await anna.press("ф")  # the key of a
-        await anna.see("Badger")
+        await anna.see("Борсук")
         await anna.press("с")  # the key of c
         await anna.see("Напишіть щось")
         await anna.press(*"йди [red]")
@@ -332,7 +332,7 @@ async def test_q_pressed_twice_in_the_help_does_not_quit():
 async def test_keys_that_arrive_together_change_the_right_row_of_the_form():
     async with on_screen(SOLO) as anna:
         anna.burst("r", "down", "down", "right", "down", "down", "right", "enter")
-        await anna.see("House rule ace_wraps=true")
+        await anna.see("House rule: the lowest")
         assert anna.scene.table.rules == Rules(giving="may", ace_wraps=True).options()
 
 
@@ -373,7 +373,7 @@ async def test_a_watcher_who_finds_no_seat_waits_for_one():
             visitor(anna, name)
         await anna.until(lambda: len(anna.scene.table.players) == 4)
         await anna.press("w")
-        await anna.see("The table is full")
+        await anna.see("when somebody leaves")
         assert (anna.scene.table.queue, anna.scene.table.watchers) == (("Anna",), 0)
 
 
@@ -389,9 +389,11 @@ async def test_the_owner_mutes_locks_kicks_and_deals_without_the_unready():
         await anna.until(lambda: not anna.app.chatting)
         visitor(anna, "Cid")
         await anna.see("Cid")
-        for key, shown in [("m", "muted"), ("l", "Locked"), ("k", "[b]Bob leaves")]:
+        for key, shown in [("m", "muted"), ("l", "Locked")]:
             anna.burst("o", key, "escape")
             await anna.see(shown)
+        anna.burst("o", "k", "y")
+        await anna.see("You removed [b]Bob")
         await anna.until(lambda: {"type": "left", "table": "main", "reason": "kicked"} in heard)
         await anna.press("g")
         await anna.until(lambda: anna.scene.table.wait_ends_in == 15)
@@ -407,7 +409,7 @@ async def test_a_match_ends_in_its_standings_and_later_bots_keep_the_level():
         await anna.see("take all")
         await anna.play_until(lambda _: False)
         await anna.see("Final standings")
-        anna.burst("enter", "x")
+        anna.burst("escape", "x")
         await anna.see("Falcon leaves")
         await anna.press("a")
         await anna.see("easy bot")

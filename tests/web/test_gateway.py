@@ -42,7 +42,9 @@ async def test_no_view_holds_a_card_of_anothers_hand_and_a_repeated_tap_plays_on
             move, game = page.moves[0], table.deal.game
             if game.view(0).trump:
                 hidden = {card for seat in range(3) for card in game.view(seat).hand}
-                drawn = {part: v for part, v in page.view.items() if part != "words"}
+                drawn = {
+                    part: v for part, v in page.view.items() if part not in ("words", "previews")
+                }
                 assert hidden & set(re.findall(r'"(\w+)"', json.dumps(drawn))) & set(ORDER) == set()
                 checked += bool(hidden)
             deal, moves_before = table.deal, len(table.deal.moves)

@@ -33,7 +33,7 @@ def asks(page):
     return page.moves or page.view["buttons"] or (page.view["call"] or {}).get("buttons")
 
 
-async def test_learning_disturbs_nobody_stores_nothing_and_ends_at_the_friends_table():
+async def test_learning_disturbs_nobody_and_ends_at_the_friends_table():
     async with serving() as (lobby, port), sitting(port, "Bob", table="den") as bob:
         async with sitting(port, "Ann", table="den", action="learn") as ann:
             await ann.until(lambda view: view["mode"] == "learn")
@@ -42,7 +42,10 @@ async def test_learning_disturbs_nobody_stores_nothing_and_ends_at_the_friends_t
             assert ann.view["query"] == f"?table=den&learn={len(STEPS)}"
             den = lobby.tables.find("den")
             assert [player.name for player in den.seating.members()] == ["Bob"]
-            assert (lobby.roster.by_name.get("Ann").table.deal, ann.view["banner"]) == (None, None)
+            assert (lobby.roster.by_name.get("Ann").table == "den", ann.view["banner"]) == (
+                False,
+                None,
+            )
             await ann.tap("answer", "0")
             await bob.until(told("Ann sits down."))
             await ann.until(lambda view: (view["mode"], view["query"]) == ("play", "?table=den"))

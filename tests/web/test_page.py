@@ -138,14 +138,11 @@ def test_sheets_and_the_mark_on_a_card_need_no_answer_from_the_gateway(nlk, visi
     ann.settle()
     assert page.locator(".tapped").get_attribute("data-move") == moves[0]
 
-    # The socket is lost with those taps. The sheet stays, and the card can be played again.
+    # The socket is lost with those taps, and the next one delivers them.
     link.to_page.close()
-    page.wait_for_selector(".tapped", state="detached")
     while (ann.view["dialog"] or {}).get("name") != "rules":
         page.wait_for_timeout(10)
-    ann.close_dialog()
-    ann.play(moves[1])
-    page.wait_for_selector(".tapped", state="detached")
+    expect(page.locator(f'#hand [data-card="{moves[0].split()[1]}"]')).to_have_count(0)
 
 
 def remember_elements(page):
@@ -248,8 +245,10 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     web = nlk.start("web", host.address, "--bind", "127.0.0.1", "--web-port", 0)
     url = web.read_until(r"open:\n +(\S+)")[1]
     ann = visit(f"{url}?table=den", pace=0.25)
-    ann.page.get_by_role("checkbox").check()
     ann.enter("Ann").see("Table den")
+    ann.tap("menu")
+    ann.tap("lessons")
+    ann.close_dialog()
     television = visit(f"{url}?table=den&watch", (1280, 720), pace=0.25, reduced_motion="reduce")
     television.enter("TV").see(f"{ann.url}")
     television.page.evaluate("() => { Element.prototype.animate = () => { throw Error('moved') } }")
@@ -260,9 +259,9 @@ def test_a_gateway_elsewhere_with_dialogs_lessons_travel_and_a_television(nlk, v
     television.see("picks up the whole table")
     ann.page.click("#open-chat")
     ann.page.keyboard.type("Szia!\n")
-    television.see("Szia!")
+    expect(television.page.locator("#chat")).to_contain_text("Szia!")
     ann.page.click("#close-chat")
-    lesson = ann.watch_for("#lesson", "In phase one everybody builds")
+    lesson = ann.watch_for("#lesson", "Get rid of your cards")
     flight = ann.watch_for(".flying")
     ann.start("fill")
     expect(lesson).to_be_attached()

@@ -195,7 +195,8 @@ def _podium(model: Model, _table: TableInfo) -> list[Block]:
     blocks: list[Block] = [
         Heading(standings.match_winners(table, model.state.name)),
         podium(table),
-        Paragraph(standings.match_result(table)),
+        Paragraph(" ".join(standings.table_heading(table))),
+        standings_rows([player for _, player in standings.places(table.standings)]),
     ]
     return [*blocks, Buttons([button(model, "rematch")])]
 

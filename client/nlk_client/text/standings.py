@@ -8,6 +8,7 @@ from nlk_client.text.style import WIDTH, Style, listed, wrap
 from nlk_net.protocol.replies import Standing, Standings, TableInfo
 
 _GAMES_TO_SETTLE = 20
+_MOST_WINNERS_NAMED = 3
 
 
 def match_text(games: int) -> str:
@@ -97,6 +98,8 @@ def match_winners(table: TableInfo, own_name: str) -> str:
         return tr("You win the match!")
     if len(winners) == 1:
         return tr("{name} wins the match!", name=player_name(winners[0]))
+    if len(winners) > _MOST_WINNERS_NAMED:
+        return tr("The first place is shared!")
     names = [player_name(name) for name in winners if name != own_name]
     if own_name in winners:
         names.append(tr("you"))

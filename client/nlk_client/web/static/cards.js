@@ -111,7 +111,7 @@ function pips(rank, suit) {
  */
 function pip(suit, { x, y, size, upsideDown = false }) {
   const box = { x: x - size / 2, y: y - size / 2, width: size, height: size };
-  const element = svg("use", { href: `#${suit}`, ...box });
+  const element = svg("use", { href: `#${suit}`, class: "pip", ...box });
   if (upsideDown) element.setAttribute("transform", `rotate(180 ${x} ${y})`);
   return element;
 }

@@ -18,8 +18,9 @@ const ON_A_SIDE_IF_WIDE = { 4: 1, 5: 1, 6: 1, 7: 2, 8: 2, 9: 2 };
 const CARD_HEIGHT = 1.4; // These three lengths are in card widths.
 const PAIR_WIDTH = 1.4;
 const PAIR_HEIGHT = 2;
-const SEAT_TEXT = 3.5; // These two heights are in lines of the felt's text.
+const SEAT_TEXT = 3.5; // These three are in sizes of the felt's text.
 const NAMES = 5;
+const NARROWEST_WIDE_FELT = 28;
 const MOST_BACKS = 3;
 const DEEP_PILE = 3; // From this many cards on, a pile is drawn with a thickness.
 
@@ -45,12 +46,13 @@ export function drawSeats({ seats, words }) {
 function layOutFelt(seatCount) {
   const felt = byId("felt");
   const { clientWidth: width, clientHeight: height } = felt;
-  const wide = width > 1.45 * height;
+  const text = parseFloat(getComputedStyle(felt).fontSize);
+  // A large text can make the felt low even on an upright phone, which has no width to spare.
+  const wide = width > 1.45 * height && width > NARROWEST_WIDE_FELT * text;
   const onASide = wide ? ON_A_SIDE_IF_WIDE[seatCount] : ON_A_SIDE_IF_TALL[seatCount];
   // The felt is measured in card widths, after some of its height is set aside for names.
   const cardsAcross = wide ? 12 : 7.4;
   const cardsDown = 5.9;
-  const text = parseFloat(getComputedStyle(felt).fontSize);
   const cardWidth = Math.min(width / cardsAcross, (height - NAMES * text) / cardsDown);
   const sideHeight = onASide * (CARD_HEIGHT * cardWidth + SEAT_TEXT * text);
   felt.classList.toggle("wide", wide);

@@ -2,7 +2,7 @@
 /** @import { View } from "./types.js" */
 import { byId } from "./dom.js";
 
-const BEND = 0.35; // The arrow bends this far towards the middle of the felt.
+const BEND = 0.25; // The arrow bends this far towards the middle of the felt.
 const LONGEST_CUT = 0.75; // Between seats that touch, a part of the arrow must be left.
 
 /** Draw an arrow from the attacker's seat to the defender's, or none if there is no attack. */

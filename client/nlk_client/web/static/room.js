@@ -266,9 +266,9 @@ export class Room {
 
   /** @param {Announcements} announcements */
   announce({ news, remarks, splash }) {
-    const { banner, call, lesson, mode, words } = this.view;
+    const { banner, call, lesson, mode, note, words } = this.view;
     // Between games the news stays in view below the table, and a learner has enough to read.
-    const unseen = news.filter((text) => text !== lesson?.text);
+    const unseen = news.filter((text) => text !== lesson?.text && text !== note);
     if (call && mode !== "learn" && unseen.length > 0) {
       showBubble(sentence("p", "news", unseen.join(" ")));
     }
