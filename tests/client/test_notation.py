@@ -1,5 +1,6 @@
 import pytest
 
+from nlk_client.i18n import Translator
 from nlk_client.text.notation import read_card, read_move
 from nlk_client.text.style import Style
 from nlk_net.game import View
@@ -19,7 +20,13 @@ GIFTS = ["give 1", "give 3"]
         ("QS", "qs,sq,д♠,Д♠,дп,queen of spades"),
         ("AC", "ac,т♣,тт"),
         ("JD", "jd,dj,в♦,вб"),
-        (None, "10,h,1h,11h,hh,q"),
+        ("JC", "treff bubi,treff jumbó,Treff J"),
+        ("QH", "kőr dáma,kor dama,kör dáma,KŐR DÁMA,dáma kőr,♥ dáma"),
+        ("KD", "káró király,karo kiraly,káró k"),
+        ("AS", "pikk ász,pikk asz,pikkász"),
+        ("10D", "káró 10,káró 10-es,káró tízes"),
+        ("5S", "pikk 5-ös,pikk ötös,pikk otos"),
+        (None, "10,h,1h,11h,hh,q,kőr,ász,kőr pikk"),
     ],
 )
 def test_cards_are_read_as_people_type_them(card, spellings):
@@ -49,6 +56,20 @@ def test_a_move_is_a_number_a_move_or_a_card(move, spellings):
 )
 def test_a_gift_goes_by_number_seat_name_or_top_card(move, spellings):
     assert {read_move(text, GIFTS, GIVING, NAMES) for text in spellings.split(",")} == {move}
+
+
+@pytest.mark.parametrize(
+    ("move", "legal", "view", "spellings"),
+    [
+        ("beat QS", DEFENCES, DEFENDING, "üt pikk dáma,pikk dama,beat qs"),
+        ("beat AD", DEFENCES, DEFENDING, "ad,káró ász"),
+        ("take", DEFENCES, DEFENDING, "felvesz,take,t"),
+        ("give 1", GIFTS, GIVING, "átad Bob,Bob kapja,káró 8"),
+    ],
+)
+def test_a_move_can_be_typed_in_hungarian(move, legal, view, spellings):
+    with Translator("hu").in_use():
+        assert {read_move(text, legal, view, NAMES) for text in spellings.split(",")} == {move}
 
 
 @pytest.mark.parametrize(

@@ -21,17 +21,31 @@ def _spellings(**by_meaning: str) -> dict[str, str]:
     return meanings
 
 
+# Hungarian words are listed without their accents, which `read_card` drops.
+_HUNGARIAN_ACCENTS = str.maketrans("áéíóöőúüű", "aeiooouuu")
+_HUNGARIAN_NUMBERS = {
+    "2": "kettes 2es",
+    "3": "harmas 3as",
+    "4": "negyes 4es",
+    "5": "otos 5os",
+    "6": "hatos 6os",
+    "7": "hetes 7es",
+    "8": "nyolcas 8as",
+    "9": "kilences 9es",
+    "10": "tizes 10es",
+}
 _RANKS = {
     **{rank: rank for rank in RANKS if rank.isdigit()},
     "t": "10",
     "ten": "10",
     **_spellings(J="j jack в валет", Q="q queen д дама", K="k king к король", A="a ace т а туз"),
+    **_spellings(J="bubi jumbo", Q="dama", K="kiraly", A="asz", **_HUNGARIAN_NUMBERS),
 }
 _SUITS = _spellings(
-    C="c club clubs ♣ ♧ т х с трефа треф хрест",
-    D="d diamond diamonds ♦ ♢ б бубна бубон",
-    H="h heart hearts ♥ ♡ ч чирва чирв",
-    S="s spade spades ♠ ♤ п піка пік",
+    C="c club clubs ♣ ♧ т х с трефа треф хрест treff",
+    D="d diamond diamonds ♦ ♢ б бубна бубон karo",
+    H="h heart hearts ♥ ♡ ч чирва чирв kor",
+    S="s spade spades ♠ ♤ п піка пік pikk",
 )
 
 
@@ -65,7 +79,7 @@ def read_card(text: str) -> Card | None:
         rest = text[len(letter) :]
         if text.startswith(letter.lower()) and rest in _SUITS:
             return rank + _SUITS[rest]
-    return _CARDS.get(text)
+    return _CARDS.get(text.translate(_HUNGARIAN_ACCENTS))
 
 
 def read_move(text: str, legal: Sequence[Move], view: View, names: Sequence[str]) -> Move | None:
@@ -114,7 +128,8 @@ def _read_gift(text: str, legal: Sequence[Move], view: View, names: Sequence[str
         return f"give {text}"
     seat = _seat_named(text, names)
     if seat is None:
-        seat = _seat_named(re.sub(r"^(\S+ )?to ", "", text), names)  # As in "9s to anna".
+        # As in "9s to anna", or "anna kapja", which is how a gift is shown in Hungarian.
+        seat = _seat_named(re.sub(r"^(\S+ )?to | kapja$", "", text), names)
     return None if seat is None else f"give {seat}"
 
 
