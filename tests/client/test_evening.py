@@ -132,7 +132,7 @@ async def test_a_latecomer_is_told_their_place_and_what_they_wait_for():
     async with open_host(Settings(players=4, bots=3, seed="g1")) as host, person(host) as ann:
         await ann.type("")
         async with person(host, "Bob"), person(host, "Cid"), person(host, "Dan") as dan:
-            async with person(host, "Eve") as eve:
+            async with person(host, "Eve", join={"wait": True}) as eve:
                 assert "no. 3 in the queue. You get a seat when this game ends." in dan.text
                 assert "no. 4 in the queue. You get a seat when somebody leaves." in eve.text
 

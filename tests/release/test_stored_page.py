@@ -48,7 +48,7 @@ def test_the_cookie_and_the_settings_bring_a_visitor_back_unasked(old_port, tmp_
             page.get_by_role("button", name="Меню").click()
             menu = page.get_by_role("dialog")
             expect(menu).to_contain_text("0.25")
-            expect(menu.get_by_role("button", name="Вимкнути")).to_be_visible()  # the lessons
+            expect(menu.locator('[data-action="lessons"]')).to_have_text("Вимкнути")
 
         # Had the gateway signed in with the account, the host would have replaced this token.
         with connect_with_tls(host.port) as client:

@@ -201,7 +201,7 @@ class Visitor:
 
             to_page.connect_to_server().on_message(rewrite)
 
-        self.page.route_web_socket("**/ws", relay)
+        self.page.route_web_socket("**/ws?*", relay)
         self.page.reload()
         self.page.wait_for_selector(".held-card")
 

@@ -43,7 +43,9 @@ async def test_no_view_holds_a_card_of_anothers_hand_and_a_repeated_tap_plays_on
             if game.view(0).trump:
                 hidden = {card for seat in range(3) for card in game.view(seat).hand}
                 drawn = {
-                    part: v for part, v in page.view.items() if part not in ("words", "previews")
+                    part: v
+                    for part, v in page.view.items()
+                    if part not in ("words", "previews", "announcements")
                 }
                 assert hidden & set(re.findall(r'"(\w+)"', json.dumps(drawn))) & set(ORDER) == set()
                 checked += bool(hidden)

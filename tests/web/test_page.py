@@ -51,7 +51,7 @@ def test_a_game_beside_a_terminal_through_a_reload_a_second_tab_and_a_killed_hos
 def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, visit):
     ann = visit(nlk.host(*ALONE).url)
     sockets = []
-    ann.page.route_web_socket("**/ws", lambda ws: sockets.append(ws.connect_to_server()))
+    ann.page.route_web_socket("**/ws?*", lambda ws: sockets.append(ws.connect_to_server()))
     ann.page.reload()
     ann.enter("Ann").start()
     moves = ann.moves()
@@ -76,7 +76,7 @@ class HeldLink:
 
     def __init__(self, page):
         self.held = None
-        page.route_web_socket("**/ws", self._connect)
+        page.route_web_socket("**/ws?*", self._connect)
         page.reload()
 
     def _connect(self, to_page):
@@ -162,7 +162,7 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
         to_page.connect_to_server()
         sockets.append(to_page)
 
-    page.route_web_socket("**/ws", relay)
+    page.route_web_socket("**/ws?*", relay)
     page.reload()
     ann.enter("Ann")
     invite = page.locator('#buttons [data-action="invite"]')

@@ -130,7 +130,7 @@ def test_at_a_sub_path_a_page_is_cached_and_reloads_into_its_seat_after_an_upgra
     gateway = Gateway(nlk)
     with Proxy(gateway.port) as proxy:
         paths = proxy.paths
-        ann = visit(proxy.url).enter("Ann")
+        ann = visit(proxy.url, patient=True).enter("Ann")  # Any route turns the cache off.
         ann.start()
         moves = ann.moves()
         assert [path for path in paths if not path.startswith("/cards/")] == []
