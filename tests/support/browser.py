@@ -22,8 +22,10 @@ _FLAGS = [
 ]
 _SETTLE = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
+    const ends = ({effect}) => effect.getTiming().iterations < Infinity;
+    // The bar of a forced move shrinks for as long as that move is on offer.
     const moving = () => document.getAnimations().some(
-        each => each.playState === "running" && each.effect.getTiming().iterations < Infinity);
+        each => each.playState === "running" && ends(each) && each.animationName !== "shrink");
     let before;
     do {
         before = document.body.innerHTML;
@@ -57,10 +59,44 @@ def chromium():
         browser.close()
 
 
-def _serve_with_short_rests(route):
-    source = (STATIC / "guard.js").read_text("utf-8")
-    assert _REST in source
-    route.fulfill(body=source.replace(_REST, "const REST_MS = 20;"), content_type="text/javascript")
+def covered(page, selector):
+    """Return the elements that match and are covered, too narrow or off the screen."""
+    return page.eval_on_selector_all(
+        selector,
+        """all => all.filter(element => {
+            const {x, y, width, height} = element.getBoundingClientRect();
+            const found = document.elementFromPoint(x + width / 2, y + height / 2);
+            return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
+        }).map(element => element.outerHTML.slice(0, 100))""",
+    )
+
+
+class HeldLink:
+    """A page's socket, on which the taps can be held back. The views go on arriving."""
+
+    def __init__(self, page):
+        self.held = None
+        page.route_web_socket("**/ws?*", self._connect)
+        page.reload()
+
+    def _connect(self, to_page):
+        self.to_page, self._to_gateway = to_page, to_page.connect_to_server()
+        self.held = None
+        to_page.on_message(self._pass_on)
+
+    def _pass_on(self, tap):
+        if self.held is None or "alive" in tap:
+            self._to_gateway.send(tap)
+        else:
+            self.held.append(tap)
+
+    def hold(self):
+        self.held = []
+
+    def release(self):
+        held, self.held = self.held, None
+        for tap in held:
+            self._to_gateway.send(tap)
 
 
 class Visitor:
@@ -81,8 +117,17 @@ class Visitor:
             f"try {{ localStorage.nlk ??= JSON.stringify({{pace: {pace}}}) }} catch {{}}"
         )
         if not patient:
-            self.context.route("**/guard.js", _serve_with_short_rests)
+            self.set_rest(20)
         self.page = self.open()
+
+    def set_rest(self, milliseconds):
+        """Have the controls rest for this long, from the next load of the page on."""
+        source = (STATIC / "guard.js").read_text("utf-8")
+        assert _REST in source
+        changed = source.replace(_REST, f"const REST_MS = {milliseconds};")
+        self.context.route(
+            "**/guard.js", lambda route: route.fulfill(body=changed, content_type="text/javascript")
+        )
 
     def open(self):
         page = self.context.new_page()
@@ -135,6 +180,10 @@ class Visitor:
     def settle(self):
         """Wait until the page has redrawn itself after a change of size, and nothing moves."""
         self.page.evaluate(_SETTLE)
+
+    def resize(self, width, height):
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.settle()
 
     def view_of_decision(self):
         """Return the view that the page's decision was drawn from.

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from nlk_net.bots import analyse
 from nlk_net.game import Game
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, HeldLink, covered
 from tests.support.processes import ENTERS
 
 ALONE = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
@@ -71,34 +71,6 @@ def test_a_socket_that_only_looks_open_is_replaced_and_the_keyboard_plays(nlk, v
         ann.page.wait_for_selector(f'.suggested:not([data-turn="{turn}"])')
 
 
-class HeldLink:
-    """A page's socket, on which the taps can be held back. The views go on arriving."""
-
-    def __init__(self, page):
-        self.held = None
-        page.route_web_socket("**/ws?*", self._connect)
-        page.reload()
-
-    def _connect(self, to_page):
-        self.to_page, self._to_gateway = to_page, to_page.connect_to_server()
-        self.held = None
-        to_page.on_message(self._pass_on)
-
-    def _pass_on(self, tap):
-        if self.held is None or "alive" in tap:
-            self._to_gateway.send(tap)
-        else:
-            self.held.append(tap)
-
-    def hold(self):
-        self.held = []
-
-    def release(self):
-        held, self.held = self.held, None
-        for tap in held:
-            self._to_gateway.send(tap)
-
-
 def test_sheets_and_the_mark_on_a_card_need_no_answer_from_the_gateway(nlk, visit):
     ann = visit(nlk.host(*ALONE, "--turn-seconds", 3600).url)
     page, link = ann.page, HeldLink(ann.page)
@@ -128,7 +100,8 @@ def test_sheets_and_the_mark_on_a_card_need_no_answer_from_the_gateway(nlk, visi
     assert earlier_dialog.count() == 0
 
     ann.start()
-    moves = ann.play_until(lambda moves: len([move for move in moves if "beat" in move]) > 1)
+    offered = ann.play_until(lambda moves: len([move for move in moves if "beat" in move]) > 1)
+    moves = [move for move in offered if "beat" in move]
     first, second = (page.locator(f'[data-move="{move}"]') for move in moves[:2])
     link.hold()
     first.click()
@@ -200,18 +173,6 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
     expect(nine).to_be_focused()
 
 
-def covered(page, selector):
-    """Return the elements that match and are covered, too narrow or off the screen."""
-    return page.eval_on_selector_all(
-        selector,
-        """all => all.filter(element => {
-            const {x, y, width, height} = element.getBoundingClientRect();
-            const found = document.elementFromPoint(x + width / 2, y + height / 2);
-            return !element.contains(found) || width < 24 || x < 0 || x + width > innerWidth;
-        }).map(element => element.outerHTML.slice(0, 100))""",
-    )
-
-
 def test_the_page_counts_a_moves_time_down_by_itself(nlk, visit):
     host = nlk.host(*ALONE, "--turn-seconds", 3000)
     ann = visit(host.url).enter("Ann")
@@ -233,9 +194,9 @@ def test_nine_seats_and_forty_cards_fit_a_phone_either_way_up(nlk, visit):
     ann.play_until(lambda moves: "take" in moves)
     ann.crowd()
     for width, height in [(360, 640), (640, 360)]:
-        ann.page.set_viewport_size({"width": width, "height": height})
-        ann.settle()
-        needed = ".seat .pile, [data-move], [data-action], .pair .card:last-child"
+        ann.resize(width, height)
+        # The reactions give way to so large a hand.
+        needed = ".seat .pile, [data-move], [data-action]:not(#reactions *), .pair .card:last-child"
         assert (covered(ann.page, needed), ann.page.locator(".held-card").count()) == ([], 40)
         assert ann.page.evaluate("document.documentElement.scrollWidth") == width
 
@@ -341,8 +302,7 @@ def test_a_warning_and_a_pause_are_in_front_of_a_dialog_and_the_chat(nlk, visit)
     bob.read_until("Ann has paused the table. 30:00 left.")
     ann.see("You have paused the table.")
     for width, height in [(640, 360), (1280, 720), PHONE]:
-        ann.page.set_viewport_size({"width": width, "height": height})
-        ann.settle()
+        ann.resize(width, height)
         assert covered(ann.page, ".seat .avatar, .seat .name, #banner button") == []
     ann.page.click("#open-chat")
     expect(ann.page.locator("#chat-banner [role=timer]")).to_contain_text("29:")
