@@ -8,7 +8,8 @@ nothing about the game or the table, so a feature that is written here appears i
 - `notices` are what the player is told. They are put into words only when they are shown.
 - `actions.ACTIONS` is the table of all that a player can do. `actions.perform` runs a command.
 - `dialogs` builds each dialog from the `blocks` that every presenter can draw.
-- `coaching.CoachBoard` is a second scene, which stands in front of the table for a review.
+- `coaching.CoachBoard` is a second scene, which stands in front of the table for a review
+  or the tutorial.
 
 Nothing that a presenter calls here waits. A command takes effect at once, so keys that arrive
 together act in their order. Sending and searching are queued for the model's own tasks.
