@@ -17,6 +17,6 @@ def test_games_are_saved_listed_printed_and_verified(nlk, tmp_path):
     earlier.write_bytes(earlier.read_bytes().replace(b'"trump"', b'"tramp"'))
     assert re.search(r"line \d+: this is no event", nlk.fails("replay", earlier))
     _, first, second, _ = nlk.start("history", "--lang", "uk").finish().splitlines()
-    assert re.match(r"1 +\d{4}-.* main +4 .*програ", first)
+    assert re.match(r"1 +\d{4}-.* головний +4 .*програ", first)
     assert f"Не вдалося прочитати {earlier.name}" in second
     assert latest.exists()

@@ -9,16 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlk_client import i18n
-from nlk_client.coach.tutorial import CLOSING_WORDS, STEPS
+from nlk_client.coach.tutorial import CLOSING_WORDS, STEPS, game_before
+from nlk_client.model.notices import Remark
+from nlk_client.model.scene import Scene
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Canvas, cells, clip
 from nlk_client.screen.draw.layout import lay_out
 from nlk_client.screen.draw.paint import paint
 from nlk_client.screen.draw.seats import seat_boxes
-from nlk_client.screen.frame import Flight, Frame, PickCard, choices_in
-from nlk_client.state.game import Aids
+from nlk_client.screen.frame import Flight, Frame, PickCard, choices_in, frame_of
+from nlk_client.state.game import Aids, GameState
 from nlk_client.text.style import width, wrap
 from nlk_net.game.cards import CARDS
+from nlk_net.protocol.replies import Prompt
 from tests.support.records import positions
 
 
@@ -154,3 +157,16 @@ def test_the_end_shows_the_losers_cards_and_who_went_out_when(players):
     assert all(f"out, no. {n}" in text for n in range(1, players))
     assert scene.style.card(game.sorted_hand(game.ended.loser)[0]) in text
     assert f"{game.names[game.ended.loser]} loses." in text or "You lose." in text
+
+
+def test_a_lesson_gives_way_to_the_reason_for_a_wrong_move():
+    replay = game_before(1, "Ann")
+    prompt = Prompt(0, replay.game.legal_moves, replay.game.view(0))
+    scene = Scene(game=GameState.of(replay, 0), prompt=prompt, lesson=i18n.later("Next"))
+
+    def painted():
+        return str(paint(frame_of(scene, choices_in(scene, [])), 80, 24))
+
+    assert "Next" in painted()
+    scene.keep(Remark("Not like that."))
+    assert "Not like that." in painted()

@@ -88,6 +88,11 @@ def typed_word(english: str) -> str:
     return tr(english) if english in _TYPED_WORDS else english
 
 
+def typed_option(option: str) -> str:
+    """Return an option such as "take=all" as it is typed in the player's language."""
+    return "=".join(map(typed_word, option.split("=")))
+
+
 def read_typed_word(typed: str) -> str:
     """Return the English name or value of a setting, for one that was typed in either language."""
     word = typed.strip().lower()

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from nlk_client.i18n import tr, trn
 from nlk_client.state.client import empty_seats, name_to_join
-from nlk_client.state.game import known_rules
 from nlk_client.text.names import BOTS_BY_LEVEL, player_name, player_names, table_name
 from nlk_client.text.notation import as_latin_keys
-from nlk_client.text.rules import in_short
+from nlk_client.text.rules import typed_option
 from nlk_client.text.standings import match_text
 from nlk_client.text.style import Style, listed
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
+from nlk_net.game.rules import changed_options
 from nlk_net.protocol.replies import SeatInfo, TableInfo, TableSummary
 from nlk_net.text import mark
 
@@ -233,7 +233,7 @@ def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
             size_text(table.size),
             str(table.free),
             tr("playing") if table.playing else tr("waiting"),
-            in_short(known_rules(table.rules)) or "-",
+            " ".join(map(typed_option, changed_options(table.rules))) or "-",
             ", ".join(player_names(table.names)) or "-",
         )
         for table in tables

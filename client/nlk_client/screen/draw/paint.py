@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from nlk_client.i18n import tr
 from nlk_client.model.captions import between_games
-from nlk_client.model.notices import LogLine, Tone
+from nlk_client.model.notices import LogLine, Remark, Tone
 from nlk_client.model.scene import Panel
 from nlk_client.screen import theme
 from nlk_client.screen.canvas import Box, Canvas
@@ -35,7 +35,7 @@ def paint(frame: Frame, width: int, height: int) -> Canvas:
         _paint_panel(canvas, layout, frame, frame.panel)
         return canvas
     bars.draw_log(canvas, layout, frame)
-    if frame.lesson:
+    if frame.lesson and (layout.chat or not _ends_with_remark(frame)):
         bars.draw_lesson(canvas, layout, frame)
     if frame.warning:
         bars.draw_warning(canvas, layout, frame)
@@ -46,6 +46,12 @@ def paint(frame: Frame, width: int, height: int) -> Canvas:
     else:
         _paint_scores_and_buttons(canvas, layout, frame)
     return canvas
+
+
+def _ends_with_remark(frame: Frame) -> bool:
+    """Return whether the log has just answered the player, so that a lesson must not cover it."""
+    notices = frame.notices.kept()
+    return frame.prompt is not None and bool(notices) and isinstance(notices[-1], Remark)
 
 
 def _paint_panel(canvas: Canvas, layout: Layout, frame: Frame, panel: Panel) -> None:
