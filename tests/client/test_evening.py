@@ -10,7 +10,7 @@ from nlk_client.model import captions, dialogs
 from nlk_client.model.actions import perform
 from nlk_client.model.blocks import Form, Item, Podium, Problem
 from nlk_client.model.controls import Command
-from nlk_client.model.model import OpenDialog
+from nlk_client.model.open_dialog import OpenDialog
 from nlk_client.text.standings import places
 from nlk_net.protocol.replies import Standing
 from nlk_server.host import open_host

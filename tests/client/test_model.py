@@ -16,8 +16,8 @@ from nlk_client.model import actions, blocks, dialogs
 from nlk_client.model.actions import ACTIONS, Action, Place, perform, reachable
 from nlk_client.model.conditions import When, Who
 from nlk_client.model.controls import Command
-from nlk_client.model.model import OpenDialog
 from nlk_client.model.notices import NoticeLog, Remark
+from nlk_client.model.open_dialog import OpenDialog
 from nlk_client.text.style import Style
 from nlk_client.web.notice_feed import NoticeFeed
 from nlk_client.web.view import ViewBuilder
@@ -163,7 +163,7 @@ async def test_nobody_walks_out_of_their_game_by_a_slip():
 async def test_a_prompt_goes_with_its_table():
     async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
         await ann.enter_until("Your move")
-        ann.model.join(Join("den"))
+        ann.model.mover.join(Join("den"))
         assert "Table den" in await ann.type()
         assert "Ask for a hint when" in await ann.type("hint")
 

@@ -135,10 +135,12 @@ async def test_a_moment_is_announced_once_and_any_card_says_why_it_cannot_be_pla
 
 
 async def test_a_forced_move_waits_for_the_player_but_only_once_in_a_turn(autojump_clock):
-    async with open_host(Settings(players=4, bots=3, seed="g1")) as host:
-        async with person(host, **AS_ON_THE_PAGE) as ann:
+    async with open_host(Settings(players=4, bots=2, seed="g1")) as host:
+        async with person(host, **AS_ON_THE_PAGE) as ann, person(host, "Bob") as bob:
             scene = ann.model.scene
             await ann.type("")
+            await bob.type("")
+            await ann.type("skip")  # It ends at her turn, though that has no choice in it.
             while not (scene.prompt and scene.prompt.legal == ("draw",)):
                 await trio.sleep(0.1)
             await trio.sleep(FORCED_MOVE_SECONDS - 0.2)

@@ -70,7 +70,7 @@ STEPS: tuple[Step, ...] = (
         "keep",
         mark("Nobody shows a 10, so this jack goes on your own stack. That ends your turn."),
     ),
-    Watch(8, mark("The others do the same. Falcon's queen fits your jack.")),
+    Watch(8, mark("The others do the same. Try to remember who gets what.")),
     Play(
         "give 2",
         mark(
@@ -84,8 +84,8 @@ STEPS: tuple[Step, ...] = (
     Play(
         "lead 7S",
         mark(
-            "Your stack is now your hand. You drew last, so you attack the next player, Badger. "
-            "Lead your 7."
+            "Your stack is now your hand, and play turns clockwise. You drew last, so you "
+            "attack first. Lead your 7 at Badger."
         ),
         mark("That is allowed, but low cards are the hardest to get rid of. Lead your 7."),
     ),
@@ -103,7 +103,12 @@ STEPS: tuple[Step, ...] = (
         mark("That is allowed, but the king of diamonds is a free card to shed. Throw it in."),
     ),
     Watch(1),
-    Read(mark("Badger beat them all, so those cards leave the game, and Badger attacks next.")),
+    Read(
+        mark(
+            "Badger beat all four, the most with four players. "
+            "They leave the game, and Badger attacks next."
+        )
+    ),
     Watch(10, mark("The attack moves round the table, towards you.")),
     Play(
         "beat AS",
@@ -131,8 +136,11 @@ STEPS: tuple[Step, ...] = (
     Watch(1),
     Play("beat KH", mark("One more!"), _BEAT_IT),
     Watch(2, mark("With no cards left, you are out, and safe. The others play on.")),
+    Read(mark("Crane is left with cards, and loses. Everybody else wins. That is the game!")),
 )
-CLOSING_WORDS = mark("Crane is left with cards, and loses. Everybody else wins. That is the game!")
+CLOSING_WORDS = mark(
+    "In a real game a clock may run, and a move with no choice is made for you if you wait."
+)
 
 
 def game_before(step: int, learner_name: str) -> Replay:

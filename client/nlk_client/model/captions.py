@@ -121,6 +121,12 @@ def between_games(scene: Scene) -> list[LogLine]:
         lines.append(LogLine(shuffle_report(scene.verdict), tone))
     if table and not table.playing:
         lines += [LogLine(""), LogLine(_waiting_for(table, scene.own_name, scene.seconds_left))]
+        if (
+            scene.web_address
+            and not (table.solo or game)
+            and tables.people(table) == [scene.own_name]
+        ):
+            lines.append(LogLine(tr("None of your friends is here yet.")))
     return lines
 
 

@@ -16,9 +16,10 @@ from nlk_client.model import table_form
 from nlk_client.model.conditions import Who, refusal
 from nlk_client.model.controls import Command, Refused
 from nlk_client.model.lessons import Lessons
-from nlk_client.model.model import Confirmation, Model, OpenDialog
+from nlk_client.model.model import Model
 from nlk_client.model.moves import chosen_move
 from nlk_client.model.notices import Position
+from nlk_client.model.open_dialog import Confirmation, OpenDialog
 from nlk_client.state.client import empty_seats, name_to_join
 from nlk_client.state.game import Aids
 from nlk_client.text import tables
@@ -270,7 +271,7 @@ def _set_values(model: Model, values: Mapping[str, str]) -> None:
 
 def sit(model: Model, _command: Command) -> None:
     assert model.state.table
-    model.join(requests.Join(name_to_join(model.state.table)))
+    model.mover.join(requests.Join(name_to_join(model.state.table)))
 
 
 def join(model: Model, command: Command) -> None:
@@ -289,7 +290,7 @@ def create_table(model: Model, command: Command) -> None:
 
 
 def join_friends(model: Model, _command: Command) -> None:
-    model.move_to(requests.Join(model.friends_table))
+    model.move_to(requests.Join(model.mover.friends_table))
 
 
 def play_bots(model: Model, _command: Command) -> None:
@@ -310,7 +311,7 @@ def learn(model: Model, command: Command) -> None:
 
 
 def _at_own_table(model: Model, then: Callable[[], None]) -> None:
-    model.move_to(requests.Join(model.friends_table, solo=True), then)
+    model.move_to(requests.Join(model.mover.friends_table, solo=True), then)
 
 
 def _table_name(text: str) -> str:

@@ -1,14 +1,11 @@
 """What one player sees of their session, kept up to date from the host's news."""
 
-from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TypeAlias
 
 import trio
-from msgspec.structs import replace
 
 from nlk_client.coach.board import Stop
 from nlk_client.coach.drill import drill
@@ -18,6 +15,8 @@ from nlk_client.model.banners import banner_for, friends_are_ready
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.learning import Learning, WayOn
 from nlk_client.model.lessons import Lessons
+from nlk_client.model.mover import Mover
+from nlk_client.model.open_dialog import Confirmation, OpenDialog
 from nlk_client.model.review import review_game
 from nlk_client.model.scene import Display, Scene
 from nlk_client.model.stand_in import StandIn
@@ -47,33 +46,10 @@ from nlk_net.protocol.replies import (
 )
 from nlk_net.protocol.requests import Join, Request
 
-_MOST_TABLES_LISTED = 500
 _MOST_UNSENT = 1000  # This many commands may wait for a host that does not read.
 _MOST_UNSTARTED = 10  # A task starts at once, and there is at most one of each kind.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
-
-
-@dataclass
-class OpenDialog:
-    """Which dialog is open, and what has come for it. `dialogs.build` makes its blocks."""
-
-    name: str
-    table: TableInfo  # The table stood so when the dialog was opened.
-    asked_for: bool = True  # The result of a match opens by itself.
-    problem: Words = ""
-    lists: list[Tables | Standings] = field(default_factory=list)
-    # These requests ask for the lists that have not come yet. Only the first has been sent.
-    wanted: deque[Request] = field(default_factory=deque)
-
-
-@dataclass(frozen=True)
-class Confirmation:
-    """Something that cannot be undone, and so waits for the player's yes."""
-
-    warning: Words
-    label: Words  # It says what a yes does.
-    proceed: Callable[[], None]
 
 
 class Model:
@@ -92,6 +68,7 @@ class Model:
         self.dialog: OpenDialog | None = None
         self.confirmation: Confirmation | None = None
         self.learning: Learning | None = None
+        self.mover = Mover(session, self.request)
 
         # The player can switch these settings while they play.
         self.bell = session.preferences.bell
@@ -116,9 +93,6 @@ class Model:
         self._to_start, self._tasks = trio.open_memory_channel[Task](_MOST_UNSTARTED)
         self._told_table: TableInfo | None = None
         self._told_guest_notice: Phrase | None = None
-        # This request leads back if a move to another table fails.
-        self._came_from: Join | None = None
-        self._on_arrival: Callable[[], None] | None = None
         self._timed_out = False
         self._just_welcomed = False  # No `table` has come since the last `welcome`.
         self._lost_seat = False
@@ -151,14 +125,6 @@ class Model:
     @property
     def hint_pending(self) -> bool:
         return self.scene.prompt is not None and self.scene.prompt is self._prompt_searched
-
-    @property
-    def friends_table(self) -> str:
-        """Return the table that the player came for. A `join` for a table of their own keeps it."""
-        table = self.state.table
-        return (
-            self.session.client.join.table if table is None or table.solo else name_to_join(table)
-        )
 
     async def run(self) -> None:
         """Follow the session until the player leaves or their games are over.
@@ -221,37 +187,13 @@ class Model:
 
     def move_to(self, wanted: Join, then: Callable[[], None] | None = None) -> None:
         """Join another table, after asking if that would abandon a game. Call `then` once there."""
-        go = partial(self.join, wanted, then)
-        if not self.may_still_lose or self._is_at(wanted):
+        go = partial(self.mover.join, wanted, then)
+        if not self.may_still_lose or self.mover.is_at(wanted):
             go()
             return
         assert self.state.table
         warning = Phrase(cost_of_leaving, self.state.table)
         self.ask_first(Confirmation(warning, later("Leave the game"), go))
-
-    def join(self, wanted: Join, then: Callable[[], None] | None = None) -> None:
-        """Move to another table, or between playing and watching at this one."""
-        table = self.state.table
-        assert table
-        if self._is_at(wanted):
-            if then:
-                then()
-            return
-        self._on_arrival = then
-        # A table closes behind its last client, so the way back must be able to make it again.
-        name, watching = self.friends_table, self.state.watching
-        here = Join(name, watching, table.size, table.rules, True, table.match, table.solo)
-        if wanted.table == here.table and not (wanted.solo or here.solo):
-            wanted = replace(here, watch=wanted.watch)
-        self._came_from = here
-        self.request(requests.Leave(), replace(wanted, wait=True))
-
-    def _is_at(self, place: Join) -> bool:
-        table = self.state.table
-        assert table
-        if place.solo or table.solo:
-            return place.solo == table.solo
-        return (place.table, place.watch) == (name_to_join(table), self.state.watching)
 
     def leave(self) -> None:
         """Have `run` return, once all that is queued has been sent."""
@@ -297,7 +239,7 @@ class Model:
     def start_tutorial(self, first_step: int) -> None:
         if self.learning is None:
             self._reviewing.cancel()
-            self.learning = Learning(self._open_board(Aids.NONE), self.friends_table)
+            self.learning = Learning(self._open_board(Aids.NONE), self.mover.friends_table)
             self._to_start.send_nowait(partial(self._learn, self.learning, first_step))
 
     # The methods below run as the model's own tasks.
@@ -342,7 +284,7 @@ class Model:
         way_on = await learning.run(self.state.name, first_step, self.send)
         self.learning = None
         if way_on is WayOn.FRIENDS:
-            self.move_to(Join(self.friends_table))
+            self.move_to(Join(self.mover.friends_table))
         elif not self.in_own_game:
             self.request(self.state.ready())
         self._close_board(learning.board)
@@ -393,7 +335,8 @@ class Model:
             case Tables() if self.learning:
                 self.learning.see(news)
             case Tables() | Standings():
-                self._list_came(news)
+                if self.dialog and self.dialog.take(news):
+                    self._ask_for_next_list()
             case Pong():
                 self.unanswered = max(0, self.unanswered - 1)
                 if self._has_come_back:
@@ -428,7 +371,7 @@ class Model:
 
     def _arrived(self, arrival: Arrival) -> None:
         table, before = arrival.table, self._told_table
-        self._told_table, self._came_from = table, None
+        self._told_table = table
         self._just_welcomed = self._lost_seat = False
         self._set_countdown(table)
         if before and name_to_join(before) != name_to_join(table):
@@ -445,9 +388,7 @@ class Model:
         for notice in [notices.Arrived(table), *news]:
             self.tell(notice)
         self._tell_if_guest()
-        then, self._on_arrival = self._on_arrival, None
-        if then:
-            then()
+        self.mover.arrived()
 
     def _table_changed(self, table: TableInfo) -> None:
         before, self._told_table = self._told_table, table
@@ -552,18 +493,6 @@ class Model:
             self._awaiting_forced_move.cancel()
             self.scene.prompt = self.scene.deadline = self.scene.forced_after = None
 
-    def _list_came(self, page: Tables | Standings) -> None:
-        dialog = self.dialog
-        if dialog is None or not dialog.wanted or not _answers(page, dialog.wanted[0]):
-            return  # It was for a dialog that has been closed since.
-        request = dialog.wanted.popleft()
-        dialog.lists.append(page)
-        if isinstance(page, Tables) and isinstance(request, requests.ListTables) and page.tables:
-            listed = request.offset + len(page.tables)
-            if listed < min(page.total, _MOST_TABLES_LISTED):
-                dialog.wanted.append(requests.ListTables(listed))
-        self._ask_for_next_list()
-
     def _ask_for_next_list(self) -> None:
         if self.dialog and self.dialog.wanted:
             self.send(self.dialog.wanted[0])
@@ -577,16 +506,7 @@ class Model:
                 self._stand_in.began(game, len(game.events))
             self._timed_out = True
             self._close_prompt()
-        if error.re == "join" and self._came_from:
-            self.request(self._came_from)
-            self._came_from = self._on_arrival = None
+        if error.re == "join":
+            self.mover.go_back()
         if self.dialog and error.re in ("list_tables", "get_standings"):
             self.dialog.wanted.clear()
-
-
-def _answers(page: Tables | Standings, request: Request) -> bool:
-    """Return whether the page is the list that the request asked for."""
-    if isinstance(request, requests.GetStandings):
-        asked = (request.all_time, request.ladder)
-        return isinstance(page, Standings) and (page.all_time, page.ladder) == asked
-    return isinstance(page, Tables)

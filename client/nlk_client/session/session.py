@@ -41,6 +41,8 @@ from nlk_net.protocol.replies import (
     Welcome,
 )
 
+_PATIENCE_AMONG_BOTS = 3  # A forced move waits this many times as long where it holds up no person.
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -305,22 +307,23 @@ class Session:
         if self.playback.behind:
             return None  # Its time has run out, or it comes again after a replay.
         deadline = self.deadline_in(prompt.seconds)
-        if len(prompt.legal) > 1:
+        is_forced = len(prompt.legal) == 1
+        forced_after = self._wait_for_forced_move(prompt) if is_forced else None
+        if forced_after or not is_forced:
             self.playback.skipping = False
-            return Decision(prompt, deadline)
-        if seconds := self._wait_for_forced_move(prompt):
-            return Decision(prompt, deadline, forced_after=seconds)
+            return Decision(prompt, deadline, forced_after)
         await self.client.send(requests.Move(prompt.turn, prompt.legal[0]))
         return later("You have no card that beats it.") if prompt.legal == ("take",) else None
 
     def _wait_for_forced_move(self, prompt: Prompt) -> float:
         """Return how long the player gets to make the prompt's only move, which may be no time."""
-        has_pauses = self.playback.pace > 0 and not self.playback.skipping
-        if prompt.view.phase != 1 or not has_pauses or self.hurries_turn:
+        if prompt.view.phase != 1 or self.playback.pace == 0 or self.hurries_turn:
             return 0
-        if prompt.seconds is None:
-            return self.config.forced_move_seconds
-        return min(self.config.forced_move_seconds, prompt.seconds * CLOCK_SHARE)
+        assert self.state.table
+        seconds = self.config.forced_move_seconds
+        if sum(not player.bot for player in self.state.table.players) == 1:
+            seconds *= _PATIENCE_AMONG_BOTS
+        return seconds if prompt.seconds is None else min(seconds, prompt.seconds * CLOCK_SHARE)
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ same objects. A `PublicView` is therefore found by the content of the `table` me
 what follows from that message once, and what follows from a move once for each move. It lasts for
 as long as a page shows it.
 
-Nothing here may depend on who is looking. `view.py` adds the visitor's own seat, hand and moves.
+Nothing here may depend on who is looking. `own_view.py` has the visitor's seat, hand and moves.
 """
 
 from collections.abc import Sequence

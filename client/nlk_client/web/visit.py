@@ -148,7 +148,7 @@ class Visit:
         elif table.solo:
             model.move_to(link.join)
         elif link.names_a_place and not model.in_own_game:
-            model.join(link.join)
+            model.mover.join(link.join)
 
     def tell(self, notice: Notice) -> None:
         """Do nothing, since the next view has the new lines of the scene's logs."""

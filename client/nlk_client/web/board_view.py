@@ -1,0 +1,110 @@
+"""The view while the coach's board stands in place of the table: a review, or the tutorial."""
+
+from msgspec.structs import replace
+
+from nlk_client.i18n import tr
+from nlk_client.model import captions, dialogs
+from nlk_client.model.actions import button
+from nlk_client.model.controls import Button
+from nlk_client.model.model import Model
+from nlk_client.model.scene import Panel, Scene
+from nlk_client.state.game import GameState
+from nlk_client.web.messages import (
+    Bar,
+    Call,
+    ReviewPanel,
+    View,
+)
+from nlk_client.web.own_view import decision, interval, own_centre, own_hand, own_seats, travel
+from nlk_client.web.public_view import game_centre, game_seats
+
+
+def _with_board(view: View, scene: Scene) -> View:
+    """Return the view with the board's cards. The chat and the banner stay."""
+    game = scene.game
+    assert game
+    return replace(
+        view,
+        seats=own_seats(scene, game, game_seats(scene, game, (), ())),
+        centre=interval(scene) if game.ended else own_centre(scene, game, game_centre(game)),
+        hand=None if scene.panel else own_hand(scene, game),
+        note="",
+        buttons=_answers(scene),
+        reactions=(),
+        lesson=None,
+        travel=travel(scene, game),
+    )
+
+
+def with_tutorial(view: View, model: Model) -> View:
+    """Return the view of the tutorial, whose lesson stands where the call to move does."""
+    scene, game, progress = model.shown, model.shown.game, model.shown.tutorial
+    if game is None or progress is None:
+        return view  # It is about to begin.
+    view = _with_board(view, scene)
+    call = Call("wait", "", [], [])
+    if scene.prompt:
+        call = decision(scene, game, [])
+    if len(view.buttons) == 1:
+        call.buttons, view.buttons = view.buttons, []
+    call.text = str(scene.lesson or "")
+    is_over = progress.step == progress.steps
+    skip = None if is_over else button(model, "back", label=tr("Skip"))
+    notes = _board_notes(scene, game) if game.trump else []
+    return replace(
+        view,
+        mode="learn",
+        bar=Bar(tr("Learn"), notes, progress.step / progress.steps, skip),
+        call=call,
+        # In phase one a learner has only the stack at their seat to think of.
+        hand=view.hand if game.trump and not is_over else None,
+        query=dialogs.page_query(model.mover.friends_table, learn=progress.step),
+    )
+
+
+def with_review(view: View, model: Model) -> View:
+    scene, game = model.shown, model.shown.game
+    assert game
+    return replace(
+        _with_board(view, scene),
+        mode="review",
+        bar=Bar(tr("Review"), _board_notes(scene, game)),
+        call=_review_call(scene, game, button(model, "back")),
+        panel=_review_panel(scene.panel) if scene.panel else None,
+    )
+
+
+def _board_notes(scene: Scene, game: GameState) -> list[str]:
+    if game.ended:
+        return []
+    trumps, talon, _direction = captions.game_facts(scene, game)
+    return [trumps] if game.trump else [trumps, talon]
+
+
+def _answers(scene: Scene) -> list[Button]:
+    if scene.question is None:
+        return []
+    answers = []
+    for number, words in enumerate(scene.question.answers):
+        is_default = number == scene.question.default
+        answers.append(
+            Button(str(words), "answer", str(number), kind="primary" if is_default else "")
+        )
+    return answers
+
+
+def _review_call(scene: Scene, game: GameState, back: Button) -> Call | None:
+    if scene.panel:
+        return None
+    if scene.prompt:
+        return decision(scene, game, [back])
+    if scene.question:  # One of the answers leads back.
+        return Call("wait", captions.coach_call(scene), [], [])
+    return Call("wait", captions.coach_call(scene), [], [back])
+
+
+def _review_panel(panel: Panel) -> ReviewPanel:
+    chart = panel.chart
+    return ReviewPanel(
+        tr("Your chance of losing"), chart.values, chart.marks, chart.current, panel.lines
+    )
