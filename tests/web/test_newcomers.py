@@ -135,7 +135,7 @@ async def test_a_moment_is_announced_once_and_any_card_says_why_it_cannot_be_pla
 
 
 async def test_a_forced_move_waits_for_the_player_but_only_once_in_a_turn(autojump_clock):
-    async with open_host(Settings(players=4, bots=2, seed="g1")) as host:
+    async with open_host(Settings(players=4, bots=2, seed="g2")) as host:
         async with person(host, **AS_ON_THE_PAGE) as ann, person(host, "Bob") as bob:
             scene = ann.model.scene
             await ann.type("")
