@@ -10,6 +10,7 @@ from nlk_net.bots import analyse
 from nlk_net.game import Game
 from tests.support.browser import PHONE, HeldLink, covered
 from tests.support.processes import ENTERS
+from tests.support.taps import double_tap
 
 ALONE = ["--web", "--players", 4, "--bots", 3, "--seed", "g1"]
 
@@ -261,7 +262,8 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
     ann.play_until()
     ann.see("You lose.")
     ann.tap("review")
-    ann.page.get_by_role("button", name="Show the mistakes").click()
+    # The button for the next page gives its place to another.
+    assert double_tap(ann, '#buttons :text-is("Show the mistakes")') == ["answer"]
     ann.see("Better: ")
     ann.see("proved safe")
     ann.page.reload()

@@ -3,13 +3,18 @@
 // A finger lands about a third of a second after its owner has decided where. By then the page may
 // have put something else in that place. So a control rests for a moment whenever it appears, is
 // uncovered, moves or changes its meaning, and again after each tap on it. A tap counts only if the
-// finger came down after that rest. Every change of the page is made inside `watch`, which compares
-// the controls before and after it, so no drawing code needs to think of this.
+// finger came down after that rest. The second half of a double tap was aimed with the first, so it
+// is judged by the time of the first. Every change of the page is made inside `watch`, which
+// compares the controls before and after it, so no drawing code needs to think of this.
 //
 // A resting control looks the same, and is disabled. A script that waits until a button is enabled
 // therefore never loses a click.
 
 const REST_MS = 400;
+// Two presses are a double tap if they are this close. It is less than a rest, so that whoever
+// waits for a control after a tap is never refused.
+const DOUBLE_TAP_MS = 0.75 * REST_MS;
+const DOUBLE_TAP_PIXELS = 24;
 const LONGEST_PRESS_MS = 10_000;
 
 export class TapGuard {
@@ -22,10 +27,10 @@ export class TapGuard {
     this.onRested = onRested;
     /** @type {Map<string, number>} Each control's rest ends at this time, by its meaning. */
     this.restEnds = new Map();
-    this.pressedAt = 0;
+    this.lastPress = { time: -Infinity, x: 0, y: 0 };
+    this.aimedAt = 0;
     this.timer = 0;
-    const notePress = () => (this.pressedAt = performance.now());
-    root.addEventListener("pointerdown", notePress, { capture: true });
+    root.addEventListener("pointerdown", (event) => this.notePress(event), { capture: true });
     root.addEventListener("click", (event) => this.check(event), { capture: true });
   }
 
@@ -42,13 +47,23 @@ export class TapGuard {
     this.disableResting();
   }
 
+  /** @param {PointerEvent} event */
+  notePress({ clientX: x, clientY: y }) {
+    const time = performance.now();
+    const last = this.lastPress;
+    const isNear = Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PIXELS;
+    const isSecondHalf = isNear && time - last.time < DOUBLE_TAP_MS;
+    this.aimedAt = isSecondHalf ? last.time : time;
+    this.lastPress = { time, x, y };
+  }
+
   /** @param {MouseEvent} event */
   check(event) {
     const control = event.target instanceof Element ? controlAt(event.target) : null;
     if (!control) return;
     const meaning = meaningOf(control);
     // A click from a key or a script has no press before it.
-    const aimedAt = event.detail > 0 ? this.pressedAt : performance.now();
+    const aimedAt = event.detail > 0 ? this.aimedAt : performance.now();
     if (aimedAt < (this.restEnds.get(meaning) ?? 0)) {
       event.preventDefault();
       event.stopImmediatePropagation();
