@@ -19,6 +19,15 @@ NAMES = {
     "hu": ("Éva", "Bőgő", "Örs"),
 }
 _DIALOGS = ("rules", "history", "standings", "invite", "tables", "owner", "ask_to_pause")
+# A splash may be gone before anybody has looked at it, so the tour shows a copy of each afterwards.
+_KEEP_SPLASHES = """() => {
+    window.splashes = {};
+    new MutationObserver(changes => {
+        for (const shown of changes.flatMap(change => [...change.addedNodes])) {
+            splashes[shown.className] ??= shown.cloneNode(true);
+        }
+    }).observe(splash, {childList: true});
+}"""
 
 
 def tour(nlk, visit, language="en", seats=4):
@@ -31,14 +40,21 @@ def tour(nlk, visit, language="en", seats=4):
     yield "first screen", owner
     yield from _tutorial(owner, names[0])
     yield "lobby", owner
-    guest = visit(host.url, locale=language).enter(names[1])
+    guest = visit(host.url, pace=0.1, locale=language).enter(names[1])
     yield from _dialogs(owner, guest)
-    television = visit(host.url + "?watch", TELEVISION, locale=language).enter(names[2])
+    television = visit(host.url + "?watch", TELEVISION, locale=language)
+    television.resize(*PHONE)
+    yield from _door(owner, guest, television, names)
+    television.resize(*TELEVISION)
     yield "television before a game", television
     yield from _game(owner, guest, television)
     host.terminate()
     owner.page.wait_for_selector("#banner p")
     yield "no host", owner
+    stranger = visit(nlk.host("--web", "--password", "szia").url, locale=language)
+    stranger.type_name(names[0])
+    stranger.page.wait_for_selector("[type=password]")
+    yield "password", stranger
 
 
 def _tutorial(learner, name):
@@ -70,10 +86,12 @@ def _dialogs(owner, guest):
         owner.tap(action)
         yield action, owner
         owner.close_dialog()
-    owner.open_dialog("owner")
-    owner.tap("ask_to_kick")
-    page.wait_for_selector('[data-action="confirm"]')
-    yield "confirm", owner
+    owner.open_dialog("tables")
+    owner.tap("new_table")
+    page.locator("dialog input").fill(" ")
+    page.click("dialog .primary")
+    page.wait_for_selector("dialog .problem")
+    yield "new table", owner
     owner.close_dialog()
     guest.say(" ".join(["😀" * 5] * 40))
     page.wait_for_selector("#unread:not([hidden])", state="attached")
@@ -81,18 +99,46 @@ def _dialogs(owner, guest):
     page.evaluate("document.getElementById('open-chat').click()")
     yield "chat", owner
     page.keyboard.press("Escape")
-    guest.open_dialog("ask_to_leave")
-    guest.tap("quit")
-    guest.page.wait_for_selector("form")
+
+
+def _door(owner, guest, newcomer, names):
+    """After a kick, a newcomer from the same address has to be let in."""
+    owner.open_dialog("owner")
+    owner.tap("ask_to_kick")
+    owner.page.wait_for_selector('[data-action="confirm"]')
+    yield "confirm", owner
+    owner.tap("confirm")
+    guest.page.wait_for_selector(".cover .problem")
+    yield "kicked", guest
+    newcomer.type_name(names[2])
+    newcomer.page.wait_for_selector("#banner p")
+    yield "at the door", newcomer
+    owner.page.wait_for_selector("dialog[open]", state="detached")
+    owner.open_dialog("owner")
+    yield "somebody at the door", owner
+    for name in (names[2], names[1]):
+        owner.tap("admit", name)
+        owner.page.wait_for_selector(
+            f'[data-action=admit][data-argument="{name}"]', state="detached"
+        )
+    owner.close_dialog()
+    newcomer.page.wait_for_selector("#banner p", state="detached")
 
 
 def _game(owner, guest, television):
     page = owner.page
+    page.evaluate(_KEEP_SPLASHES)
     owner.start()
     owner.moves()
-    guest.type_name(guest.page.get_by_role("textbox").input_value())
+    guest.page.locator("[name=name]").press("Enter")
     guest.page.wait_for_selector("#buttons .note")
     yield "latecomer", guest
+    guest.tap("menu")
+    guest.tap("play_bots")
+    guest.page.wait_for_selector("[data-move]")
+    guest.play_until(lambda moves: len(moves) == 1)
+    yield "forced draw", guest
+    guest.context.close()
     owner.play_until(lambda moves: moves[0].startswith(("lead", "beat", "throw")))
     yield "lesson", owner
     owner.tap("menu")
@@ -107,7 +153,7 @@ def _game(owner, guest, television):
     page.wait_for_selector("#remarks p")
     yield "why not", owner
     owner.tap("hint")
-    owner.until_served()
+    page.wait_for_selector("#remarks p")
     yield "hint", owner
     owner.play_until()
     page.wait_for_selector("dialog .podium")
@@ -116,6 +162,10 @@ def _game(owner, guest, television):
     yield "television after a match", television
     owner.close_dialog()
     yield "after a match", owner
+    for kind in page.evaluate("Object.keys(splashes)"):
+        page.evaluate("kind => splash.replaceChildren(splashes[kind])", kind)
+        yield kind, owner
+        page.evaluate("splash.replaceChildren()")
     owner.open_dialog("standings")
     page.wait_for_selector("dialog table ~ table")
     yield "ratings", owner
