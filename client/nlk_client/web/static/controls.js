@@ -1,6 +1,6 @@
 // What lies around the felt: the bar, the banners, the latest news and the call to move.
 /** @import { Button, Callout, NumberedLine, View } from "./types.js" */
-import { button, byId, keyed, make, moveButton, patch, qrCode } from "./dom.js";
+import { button, byId, capitalised, keyed, make, moveButton, patch, qrCode } from "./dom.js";
 import { drawRows } from "./scores.js";
 import { sentence } from "./sentences.js";
 
@@ -43,7 +43,7 @@ export function drawCall(view) {
   // The same words are written again for a new decision, so that a screen reader says them.
   byId("task").replaceChildren(...sentence("p", "", text).childNodes);
   byId("task").setAttribute("aria-live", asked || view.mode === "learn" ? "assertive" : "off");
-  const moveButtons = moves.map((offer) => moveButton(offer, "", offer.label));
+  const moveButtons = moves.map((offer) => moveButton(offer, "", capitalised(offer.label)));
   patch(byId("answers"), ...buttons.map(button), ...moveButtons);
   // A new element starts its animation afresh.
   byId("forced").replaceChildren(forcedAfter ? shrinkingBar(forcedAfter) : "");

@@ -77,10 +77,18 @@ export function decorative(element) {
   return element;
 }
 
+/**
+ * A style sheet could do this with `::first-letter`, but a forced dark theme hides that letter.
+ * @param {string} label
+ */
+export function capitalised(label) {
+  return label.charAt(0).toUpperCase() + label.slice(1);
+}
+
 /** @param {Button} spec */
 export function button({ label, action, argument, kind }) {
   if (kind === "state") return make("p", kind, label);
-  const element = make("button", kind, label);
+  const element = make("button", kind, capitalised(label));
   element.dataset.action = action;
   element.dataset.argument = argument;
   if (kind === "chosen") element.setAttribute("aria-current", "true");
