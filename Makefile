@@ -9,13 +9,16 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 
 RELEASES := 7eeeea7 ab7dc93
 
-.PHONY: play test test-release test-wine lint bench screenshot
+.PHONY: play test test-browsers test-release test-wine lint bench screenshot
 
 play: .venv/has-nlk .venv/tried-fast
 	@$(BIN)/nlk play $(ARGS)
 
 test: .venv/has-test .venv/tried-fast
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+test-browsers: .venv/has-test-browsers
+	$(BIN)/python -m pytest tests/engines/scenario.py $(ARGS)
 
 test-release: .venv/has-test $(RELEASES:%=.venv/release-%/made)
 	$(BIN)/python -m pytest tests/release/test_mixed_versions.py --releases=.venv \
