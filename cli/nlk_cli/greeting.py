@@ -37,7 +37,36 @@ def host_invitation(own: Address, for_friends: list[Address]) -> list[str]:
 
 
 def web_invitation(urls: list[str]) -> list[str]:
-    return ["Friends with a phone or a browser open:", *(_INDENT + url for url in urls)]
+    lines = ["Friends with a phone or a browser open:", *(_INDENT + url for url in urls)]
+    if len(urls) > 1:
+        lines.append("The QR code holds the first. To choose another, give it as --web-url.")
+    return lines
+
+
+def shared_host(own: Address, local_links: list[str]) -> list[str]:
+    """Return the first lines of a shared host, whose tunnel is not open yet."""
+    return [
+        f"Hosting NLK on port {own.port}, only for those who have its link. Ctrl-C stops the host.",
+        "On this network, the link is:",
+        _INDENT + local_links[0],
+        "Opening a tunnel through Cloudflare, for friends elsewhere...",
+    ]
+
+
+def public_link(link: str, code: list[str]) -> list[str]:
+    return [
+        *code,
+        "Send your friends this link. It works in a browser, and with `nlk join` and `nlk bot`:",
+        _INDENT + link,
+    ]
+
+
+def no_tunnel(trouble: str, local_links: list[str]) -> list[str]:
+    return [
+        f"No tunnel is open, and nlk keeps trying. {trouble}".rstrip(),
+        "On this network, games go on at:",
+        _INDENT + local_links[0],
+    ]
 
 
 def qr_code(url: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""`nlk host` as a whole: the host, the gateway for its page, and what they print.
+"""`nlk host` as a whole: the host, the gateway for its page, the tunnel, and what they print.
 
 The host and the clients do not know each other, so they are joined here.
 """
@@ -8,7 +8,13 @@ import os
 import signal
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+)
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,9 +22,12 @@ import click
 import trio
 
 from nlk_cli import greeting
+from nlk_cli.links import Links
+from nlk_cli.options import REFUSED_BY_BROWSERS
 from nlk_cli.output import output_encoding, output_style
 from nlk_cli.running import hang_ups, run
 from nlk_cli.status.host_side import answer_status
+from nlk_cli.tunnel import keep_tunnel
 from nlk_client.connection.address import FINGERPRINT_DIGITS, Address
 from nlk_client.folders import host_folder
 from nlk_client.text.standings import host_standings
@@ -34,6 +43,7 @@ from nlk_net.io.listeners import (
     listening,
 )
 from nlk_net.io.secret_file import gateway_key
+from nlk_net.protocol.keys import without_keys
 from nlk_net.protocol.replies import Standings
 from nlk_server.deployment import CannotDeploy, Deployment, DeployOptions, deploy
 from nlk_server.host import SHUT_DOWN, Host
@@ -52,6 +62,7 @@ class PageOptions:
     port: int
     url: str | None
     proxies: frozenset[str]
+    cloudflared: str | None = None  # With --share, this program opens a tunnel to the page.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +89,7 @@ class Running:
     host: Host
     own_address: Address
     friends_addresses: list[Address]
-    page_urls: list[str]
+    links: Links
 
 
 def host_until_stopped(options: HostOptions) -> None:
@@ -118,22 +129,52 @@ async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Run
         logging_to = background_log(log.name, "utf-8", prepared.deployment.store.folder / _LOG_FILE)
     else:
         logging_to = background_log(log.name, output_encoding())
-    with logging_to as show:
-        async with prepared.deployment.serve(prepared.listeners, str(own)) as host:
-            answer_status(host.lobby, prepared.deployment.store, gateway_state)
-            async with gateway as urls:
-                running = Running(host, own, friends, urls)
-                show(os.linesep.join(_greeting(prepared, running, with_qr_code=not log_to_file)))
+    with logging_to as write:
+
+        def show(lines: list[str]) -> None:
+            text = os.linesep.join(lines)
+            write(without_keys(text) if log_to_file else text)
+
+        async with (
+            prepared.deployment.serve(prepared.listeners, str(own)) as host,
+            AsyncExitStack() as children,
+        ):
+            links = Links(host.lobby.entrance)
+            host.lobby.admin.links = links.all
+            host.lobby.admin.on_new_key = links.changed
+            answer_status(host.lobby, prepared.deployment.store, gateway_state, links)
+            links.page_urls = await children.enter_async_context(gateway)
+            running = Running(host, own, friends, links)
+            show(_greeting(prepared, running, with_qr_code=not log_to_file))
+            links.listeners.append(lambda: show(_news_of(links, with_qr_code=not log_to_file)))
+            async with _tunnel(prepared.options, gateway_state, links):
                 try:
                     yield running
                 finally:
                     # The others must hear of the shutdown, not that the page's visitors have gone.
                     host.stop(SHUT_DOWN)
-                    if urls:
+                    if links.page_urls:
                         with trio.CancelScope(shield=True):
                             await trio.sleep(_SECONDS_TO_TELL_PAGES)
-                if lines := _tonights_standings(host):
-                    show(os.linesep.join(lines))
+            if lines := _tonights_standings(host):
+                show(lines)
+
+
+@asynccontextmanager
+async def _tunnel(
+    options: HostOptions, gateway: GatewayState | None, links: Links
+) -> AsyncIterator[None]:
+    """Keep a tunnel to the gateway open during the block, if the host is shared."""
+    async with trio.open_nursery() as nursery:
+        if options.page and options.page.cloudflared:
+            assert gateway
+            assert gateway.tunnel_port
+            # The gateway is told first, so that it knows a link by the time that anybody does.
+            links.listeners.insert(0, lambda: gateway.set_tunnel_address(links.tunnel.address))
+            program = options.page.cloudflared
+            nursery.start_soon(keep_tunnel, program, gateway.tunnel_port, links.follow_tunnel)
+        yield
+        nursery.cancel_scope.cancel()
 
 
 def _port_of(listeners: Sequence[socket.socket]) -> int:
@@ -171,17 +212,22 @@ def _gateway(
         proxies=options.page.proxies,
         tls_cert=str(options.deploy.tls_cert or ""),
         tls_key=str(options.deploy.tls_key or ""),
+        tunnel_port=0 if options.page.cloudflared else None,
     )
     return child_gateway(config, log, state)
 
 
 def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> list[str]:
-    lines = greeting.host_invitation(running.own_address, running.friends_addresses)
-    if running.page_urls:
-        lines += greeting.web_invitation(running.page_urls)
+    links = running.links
+    if links.key:
+        lines = greeting.shared_host(running.own_address, links.local)
+    elif links.local:
+        lines = greeting.host_invitation(running.own_address, running.friends_addresses)
+        lines += greeting.web_invitation(links.local)
         if with_qr_code:
-            lines += greeting.qr_code(running.page_urls[0])
+            lines += greeting.qr_code(links.local[0])
     else:
+        lines = greeting.host_invitation(running.own_address, running.friends_addresses)
         lines.append(greeting.WEB_TIP)
     lines += _warnings(prepared.options)
     lines += prepared.deployment.notes
@@ -189,6 +235,14 @@ def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> li
     if len(running.host.lobby.roster) and not prepared.options.deploy.fresh:
         lines.append(f"{_what_goes_on(running.host)} --fresh starts anew.")
     return lines
+
+
+def _news_of(links: Links, *, with_qr_code: bool) -> list[str]:
+    """Return the lines that tell of a new link, or of the tunnel's death."""
+    if not links.public:
+        return greeting.no_tunnel(links.tunnel.trouble, links.local)
+    code = greeting.qr_code(links.public) if with_qr_code else []
+    return greeting.public_link(links.public, code)
 
 
 def _what_goes_on(host: Host) -> str:
@@ -208,12 +262,16 @@ def _what_goes_on(host: Host) -> str:
 def _warnings(options: HostOptions) -> list[str]:
     lines = []
     if options.settings.password is not None:
-        line = "Players need the password."
+        line = (
+            "The password works too." if options.settings.shared else "Players need the password."
+        )
         if not (options.deploy.tls or options.deploy.tls_cert):
             line += " Without --tls it crosses the network unencrypted."
         elif options.page and not (options.deploy.tls_cert or options.page.proxies):
             line += " From the page it crosses the network unencrypted, without --tls-cert."
         lines.append(line)
+    if options.page and options.page.port in REFUSED_BY_BROWSERS and not options.page.proxies:
+        lines.append(f"Warning: browsers refuse port {options.page.port}. Give another --web-port.")
     if options.settings.seed is not None:
         lines.append("Warning: with --seed the deals are predictable to whoever knows it.")
     return lines

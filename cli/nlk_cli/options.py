@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -21,10 +21,22 @@ from nlk_net.protocol.limits import MAIN_TABLE, MAX_MATCH
 from nlk_net.sharing import plain_address
 from nlk_net.text import clean_name, harmless, read_seconds
 
+if TYPE_CHECKING:
+    from nlk_client.connection.invitation import Invitation
+    from nlk_net.protocol.requests import Join
+
 _LONGEST_SECONDS = 7 * 24 * 3600
 _LONGEST_URL = 200
 _HIGHEST_PORT = 65535
 _WEB_PORT_OFFSET = 80
+# These are the Fetch standard's "bad ports", which belong to other services.
+REFUSED_BY_BROWSERS = frozenset({
+    1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101, 102,
+    103, 104, 109, 110, 111, 113, 115, 117, 119, 123, 135, 137, 139, 143, 161, 179, 389, 427, 465,
+    512, 513, 514, 515, 526, 530, 531, 532, 540, 548, 554, 556, 563, 587, 601, 636, 989, 990, 993,
+    995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6665, 6666, 6667, 6668,
+    6669, 6679, 6697, 10080,
+})  # fmt: skip
 _WEB_URL = re.compile(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", re.ASCII | re.IGNORECASE)
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -88,6 +100,12 @@ def _address(text: str) -> "nlk_client.Address":
     return nlk_client.Address.parse(text)
 
 
+def _invitation(text: str) -> "Invitation":
+    from nlk_client.connection.invitation import Invitation  # It needs trio too.
+
+    return Invitation.parse(text)
+
+
 def _web_url(text: str) -> str:
     """Return a URL as a browser writes it: in lower case up to its path, with no default port."""
     text = text.strip()
@@ -131,11 +149,13 @@ def _login_name() -> str:
 NAME = Parsed("name", lambda text: clean_name(text, i18n.tr))
 SECONDS = Parsed("seconds", _seconds)
 ADDRESS = Parsed("address", _address)
+INVITATION = Parsed("address", _invitation)
 BOT = Parsed("LEVEL|FILE", _bot)
 BOT_HELP = f"{', '.join(LEVEL_NAMES)}, or a Python file with `def choose(turn)`."
 RULES_HELP = _rules_help()
 
 address = click.argument("address", metavar="HOST[:PORT]", type=ADDRESS)
+invitation = click.argument("invitation", metavar="HOST[:PORT]|LINK", type=INVITATION)
 name = click.option(
     "--name", type=NAME, default=_login_name, help="Your name. Default: your login name."
 )
@@ -186,7 +206,7 @@ tls_key = click.option(
     "--tls-key", type=_PEM_FILE, help="Its key, unless that is in the same file."
 )
 web_url = click.option(
-    "--web-url", type=Parsed("url", _web_url), help="The page's public address, for the QR code."
+    "--web-url", type=Parsed("url", _web_url), help="The page's address, for links and the QR code."
 )
 web_proxy = click.option(
     "--web-proxy",
@@ -196,14 +216,37 @@ web_proxy = click.option(
 )
 
 
+def was_given(option: str) -> bool:
+    """Return whether the command line has this option. A default or a variable does not count."""
+    source = click.get_current_context().get_parameter_source(option)
+    return source is click.ParameterSource.COMMANDLINE
+
+
+def password_for(invitation: "Invitation", password: str | None) -> str | None:
+    """Return what to offer the host. A link's key comes before a password that was left set."""
+    if was_given("password"):
+        return password
+    return invitation.host_key or password
+
+
+def table_for(invitation: "Invitation", table: str) -> "Join":
+    """Return the request for the link's table, unless --table names another."""
+    return invitation.place(table if was_given("table") or not invitation.table else None)
+
+
 def check_certificate(certificate: Path | None, key: Path | None) -> None:
     if key and not certificate:
         raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")
 
 
-def web_port_for(host_port: int) -> int:
-    """Return the page's default port, which is 0 if the system is to pick one."""
+def web_port_for(host_port: int, *, behind_proxy: bool = False) -> int:
+    """Return the page's default port, which is 0 if the system is to pick one.
+
+    A port that browsers refuse is passed over, unless only a proxy is to connect to it.
+    """
     web_port = host_port + _WEB_PORT_OFFSET
+    while web_port in REFUSED_BY_BROWSERS and not behind_proxy:
+        web_port += 1
     if host_port == 0 or web_port > _HIGHEST_PORT:
         return 0
     return web_port

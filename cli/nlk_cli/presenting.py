@@ -19,7 +19,7 @@ from nlk_client.line.client import LineClient
 from nlk_client.line.coach import LineCoach
 from nlk_client.line.console import Console, StreamConsole
 from nlk_client.model.coaching import CoachBoard
-from nlk_client.session.config import Preferences, SessionConfig
+from nlk_client.session.config import NO_REACH, Preferences, Reach, SessionConfig
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import Session, open_session
 from nlk_client.state.client import Verdict
@@ -57,13 +57,17 @@ class Presentation:
             run_client(main, password)
 
     async def play(
-        self, client: Client, invitation: tuple[str, ...] | None = None, web_address: str = ""
+        self,
+        client: Client,
+        reach: Reach = NO_REACH,
+        on_session: Callable[[Session], None] = lambda _session: None,
     ) -> None:
         """Play until the session ends. However it ends, the standings are left in the terminal."""
-        config = replace(self._config, invitation=invitation, web_address=web_address)
+        config = replace(self._config, reach=reach)
         async with open_session(
             client, self._preferences, config, ThreadSearcher(), current_translator()
         ) as session:
+            on_session(session)
             try:
                 if self._full_screen:
                     await _play_on_screen(session)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import click
 import trio
 
-from nlk_client.errors import ClientError, PasswordNeeded, ungrouped
+from nlk_client.errors import ClientError, LinkNeeded, PasswordNeeded, ungrouped
 from nlk_client.folders import positions_folder
 from nlk_client.i18n import tr
 from nlk_lab.bots.loading import BadBot
@@ -50,9 +50,9 @@ def run_client(
             run(partial(main, password), runner)
         except ClientError as error:
             can_ask = tries_left > 0 and sys.stdin is not None and sys.stdin.isatty()
-            if not (isinstance(error, PasswordNeeded) and can_ask):
-                raise click.ClickException(str(error)) from None
-            if password is not None:
+            if not (isinstance(error, PasswordNeeded) and error.takes_password and can_ask):
+                raise click.ClickException(str(error)) from error
+            if password is not None or isinstance(error, LinkNeeded):
                 click.echo(error, err=True)
             password = harmless(click.prompt(tr("Password"), hide_input=True))
         else:

@@ -38,6 +38,24 @@ class Garbled(ClientError):
 class PasswordNeeded(ClientError):
     """The host has a password, and it was not given."""
 
+    takes_password = True
+
+
+class LinkNeeded(PasswordNeeded):
+    """The host is shared, and was not given the key from its link."""
+
+    takes_password = False  # It is true if the host has a password too.
+
+
+class NameHeld(ClientError):
+    """An account has the name that was asked for, and this device is not one of its devices yet."""
+
+
+class AwaitingOperator(ClientError):
+    """The host's operator has been asked for an account. Signing in again shows their answer."""
+
+    number = 0  # The operator sees it too.
+
 
 def garbled(detail: str) -> Garbled:
     """Return the error for a broken protocol. `detail` is in English, for the host's author."""

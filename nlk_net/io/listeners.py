@@ -1,6 +1,7 @@
 """The port: opening it, taking connections from it, and the addresses that lead to it."""
 
 import errno
+import re
 import socket
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,6 +22,12 @@ _VIRTUAL_ADAPTERS = (
     *("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "cni", "podman"),
     *("bridge1", "vmenet", "vnic"),  # macOS uses these names.
     *("hyper-v virtual", "virtualbox", "vmware virtual", "wsl"),  # Windows uses these.
+)
+# Friends in the room are not on a VPN, so its addresses come last.
+_VPN_ADAPTERS = re.compile(
+    r"^(tun|tap|utun|wg|ppp|ipsec|zt|cscotun|gpd|ham)"
+    r"|vpn|wireguard|wintun|tap-windows|tailscale|zerotier|nordlynx|mullvad|proton|hamachi"
+    r"|anyconnect|cloudflare ?warp|pangp"
 )
 _BACKLOG = 4096
 _TRIES_FOR_ANY_PORT = 10
@@ -115,9 +122,9 @@ async def accept(listener: socket.socket, attach: Callable[[socket.socket, str],
 
 
 def interface_addresses() -> list[str]:
-    """Return this machine's addresses, except those of virtual adapters."""
+    """Return this machine's addresses, with those of a VPN last and none of a virtual adapter."""
     addresses = []
-    for adapter in ifaddr.get_adapters():
+    for adapter in sorted(ifaddr.get_adapters(), key=_is_vpn):
         if adapter.nice_name.lower().startswith(_VIRTUAL_ADAPTERS):
             continue
         for entry in adapter.ips:
@@ -126,6 +133,13 @@ def interface_addresses() -> list[str]:
             else:  # An IPv6 address comes with its flow label and its scope.
                 addresses.append(entry.ip[0])
     return addresses
+
+
+def _is_vpn(adapter: ifaddr.Adapter) -> bool:
+    if _VPN_ADAPTERS.search(adapter.nice_name.lower()):
+        return True
+    # A VPN may have any name, but its IPv4 address is often alone in its network.
+    return any(entry.is_IPv4 and entry.network_prefix == 32 for entry in adapter.ips)
 
 
 def for_friends(bound: Iterable[str], interfaces: Iterable[str]) -> list[str]:

@@ -92,6 +92,8 @@ def decode_request(body: bytes) -> Request:
         fault = str(error)
         if "$.cut" in fault:  # msgspec would quote the cut's regular expression.
             fault = "`cut` is up to 64 ASCII letters and digits."
+        elif "$.key" in fault and "regex" in fault:
+            fault = "`key` is 32 random hexadecimal digits in lower case."
         raise BadMessage(f"Bad `{kind}`: {fault}", kind) from None
 
 

@@ -20,6 +20,10 @@ class Code(StrEnum):
     BAD_PROOF = "bad_proof"
     BAD_KEY = "bad_key"
     BANNED = "banned"
+    NAME_HELD = "name_held"
+    WRONG_CODE = "wrong_code"
+    SIGN_IN_REFUSED = "sign_in_refused"
+    NOT_BRIDGED = "not_bridged"
 
     BAD_MESSAGE = "bad_message"
     NO_EXPERT = "no_expert"
@@ -52,10 +56,18 @@ FATAL = frozenset(Code) - {
 }
 
 
+class Needs(StrEnum):
+    """What a shared host would let a client in with."""
+
+    LINK = "link"
+    LINK_OR_PASSWORD = "link_or_password"
+
+
 class Refusal(Exception):
     """The peer's mistake, never ours. The host answers it with an `error`."""
 
-    def __init__(self, code: Code, message: str) -> None:
+    def __init__(self, code: Code, message: str, needs: Needs | None = None) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
+        self.needs = needs

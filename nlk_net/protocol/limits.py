@@ -3,9 +3,11 @@
 PROTOCOL = 1
 # The revision rises with each release that adds a request or a field to the protocol.
 REVISION = 1
+PRIVATE_TABLES_SINCE = 1  # A host of a lower revision ignores a table's key.
 DEFAULT_PORT = 7000
 MAIN_TABLE = "main"
 LADDER_TABLE = "ladder"
+BRIDGE_PATH = "bridge"  # It follows the address of the page.
 
 MAX_REQUEST_BYTES = 16 * 1024
 MAX_REPLY_BYTES = 1024 * 1024
@@ -23,6 +25,9 @@ MAX_CHAT = 500
 MAX_RECENT_CHAT = 20  # The chat is measured in lines.
 # A line of chat that is exactly one of these is a reaction.
 REACTIONS = ("👏", "😂", "😮", "😭", "😈", "🤔")
+MAX_DEVICES = 10  # An account has at most this many.
+MAX_DEVICE_LABEL = 40
+MAX_SIGN_IN_REQUESTS = 20
 MAX_MATCH = 99
 MAX_PAUSE_SECONDS = 30 * 60
 USUAL_PAUSE_SECONDS = 5 * 60

@@ -9,9 +9,10 @@ from nlk_net.game.events import Dealt, Event
 from nlk_net.protocol.framing import Message
 
 __all__ = [
-    "Challenge", "ChatLine", "Error", "Events", "GameResult", "Kicked", "Left", "Listing", "Pong",
-    "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo", "Standing", "Standings",
-    "TableInfo", "TableSummary", "Tables", "Welcome",
+    "Asked", "Challenge", "ChatLine", "DeviceCode", "DeviceInfo", "Devices", "Error", "Events",
+    "GameResult", "KeyReplaced", "Kicked", "Left", "Listing", "Pong", "PresentView", "Prompt",
+    "RecentChat", "Reply", "Said", "SeatInfo", "SignInRequest", "SignInRequests", "Standing",
+    "Standings", "TableInfo", "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
 
 
@@ -101,6 +102,7 @@ class TableInfo(Message, tag="table"):
     kicked: tuple[Kicked, ...] = ()
     at_door: tuple[str, ...] = ()
     speakers: tuple[str, ...] = ()
+    key: str | None = None  # Only a private table has one.
 
 
 class Left(Message):
@@ -201,10 +203,47 @@ class Listing(Message):
     total: int
 
 
+class KeyReplaced(Message):
+    """The key with which this client came in lets nobody else in any more."""
+
+
+class DeviceInfo(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    label: str = ""
+    idle_seconds: int = 0
+    current: bool = False
+
+
+class Devices(Message):
+    devices: tuple[DeviceInfo, ...]
+
+
+class DeviceCode(Message):
+    device_code: str
+    name: str
+    seconds: int
+
+
+class Asked(Message):
+    """The operator has been asked to let this device have an account, and has not answered yet."""
+
+    number: int
+
+
+class SignInRequest(msgspec.Struct, frozen=True):
+    number: int
+    name: str
+
+
+class SignInRequests(Message):
+    requests: tuple[SignInRequest, ...]
+
+
 class Error(Message):
     code: str  # A `Code` would not do, since a newer host may have more codes.
     message: str
     re: str | None = None
+    needs: str | None = None  # A shared host says with `wrong_password` what it would take.
 
 
 class Pong(Message):
@@ -226,4 +265,9 @@ Reply: TypeAlias = (
     | Challenge
     | Standings
     | Listing
+    | KeyReplaced
+    | Devices
+    | DeviceCode
+    | Asked
+    | SignInRequests
 )

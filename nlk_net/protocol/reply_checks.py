@@ -5,6 +5,7 @@ holds it, and a message that would cost a client much time or memory to show is 
 code needs to remember which texts came from a host.
 """
 
+import re
 from typing import Any
 
 import msgspec
@@ -12,8 +13,19 @@ import msgspec
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.events import Dealt
 from nlk_net.protocol.framing import Message
+from nlk_net.protocol.keys import KEY_PATTERN
 from nlk_net.protocol.limits import MAX_REPLY_NAME, MAX_REPLY_TEXT
-from nlk_net.protocol.replies import Events, Listing, Reply, Standings, TableInfo, Tables
+from nlk_net.protocol.replies import (
+    DeviceCode,
+    Devices,
+    Events,
+    Listing,
+    Reply,
+    SignInRequests,
+    Standings,
+    TableInfo,
+    Tables,
+)
 from nlk_net.text import harmless
 
 _MOST_NAMES = 2000
@@ -89,6 +101,8 @@ def _check_sizes(reply: Reply) -> None:
         case TableInfo():
             _check_seats(max(reply.size or 0, len(reply.players)))
             names = [reply.table, *reply.queue, *reply.muted, *reply.awaited]
+            if reply.key is not None and not re.fullmatch(KEY_PATTERN, reply.key):
+                raise Excessive("a table's key is not 32 hexadecimal digits")
             names += [*reply.at_door, *reply.speakers]
             for kicked in reply.kicked:
                 names += [kicked.name, kicked.by or ""]
@@ -100,6 +114,14 @@ def _check_sizes(reply: Reply) -> None:
                 names += [table.table, *table.names]
         case Standings(players):
             names = [player.name for player in players]
+        case Devices(devices):
+            if len(devices) > _MOST_QUEUED:
+                raise Excessive(f"an account has over {_MOST_QUEUED} devices")
+            names = [text for device in devices for text in (device.id, device.label)]
+        case DeviceCode(code, name):
+            names = [code, name]
+        case SignInRequests(requests):
+            names = [request.name for request in requests]
         case Listing(rows):
             if any(len(row) > _MOST_COLUMNS for row in rows):
                 raise Excessive(f"a row has over {_MOST_COLUMNS} columns")

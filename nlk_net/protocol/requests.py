@@ -6,9 +6,11 @@ from msgspec import Meta
 
 from nlk_net.game.cards import MAX_PLAYERS, MIN_PLAYERS
 from nlk_net.protocol.framing import Message
+from nlk_net.protocol.keys import KEY_PATTERN
 from nlk_net.protocol.limits import (
     MAIN_TABLE,
     MAX_CHAT,
+    MAX_DEVICE_LABEL,
     MAX_INTEGER,
     MAX_MATCH,
     MAX_PAUSE_SECONDS,
@@ -16,9 +18,10 @@ from nlk_net.protocol.limits import (
 )
 
 __all__ = [
-    "AddBot", "Admin", "Admit", "Back", "Chat", "Configure", "Forward", "GetStandings", "GetView",
-    "Hello", "Hints", "Join", "Kick", "Leave", "ListTables", "Lock", "Move", "Mute", "Pause",
-    "Ping", "Prove", "Ready", "RemoveBot", "Request", "Start", "Unpause", "Unready",
+    "AddBot", "Admin", "Admit", "Back", "Chat", "Configure", "Forward", "GetDeviceCode",
+    "GetStandings", "GetView", "Hello", "Hints", "Join", "Kick", "Leave", "ListDevices",
+    "ListTables", "Lock", "Move", "Mute", "Pause", "Ping", "Prove", "Ready", "RemoveBot",
+    "RemoveDevice", "Request", "Start", "Unpause", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -27,6 +30,8 @@ Offset: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
 Short: TypeAlias = Annotated[str, Meta(max_length=128)]
 # Python's `$` alone would let a final newline through.
 Cut: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z0-9]*$(?!\n)", max_length=64)]
+TableKey: TypeAlias = Annotated[str, Meta(pattern=rf"^{KEY_PATTERN}$(?!\n)")]
+Origin: TypeAlias = Annotated[str, Meta(max_length=300)]
 
 
 class Hello(Message):
@@ -43,16 +48,21 @@ class Hello(Message):
 class Prove(Message):
     key: Short = ""
     signature: Short = ""
-    fingerprint: Short = ""
+    fingerprint: Origin = ""
     take_over: bool = False
     password: str | None = None
     token_id: Short = ""
     sealed_token: Short = ""
+    device: Annotated[str, Meta(max_length=MAX_DEVICE_LABEL)] = ""
+    check_name: bool = False
+    device_code: Short = ""
+    ask_operator: bool = False
 
 
 class Forward(Message):
     key: Short
     address: Short
+    origin: Origin = ""
 
 
 class Join(Message):
@@ -63,6 +73,7 @@ class Join(Message):
     wait: bool = False
     match: Match | None = None
     solo: bool = False
+    key: TableKey | None = None
 
 
 class Leave(Message):
@@ -147,6 +158,7 @@ class ListTables(Message):
     offset: Offset = 0
     password: str | None = None
     table: str | None = None
+    key: TableKey | None = None
 
 
 class GetStandings(Message):
@@ -154,6 +166,18 @@ class GetStandings(Message):
     offset: Offset = 0
     password: str | None = None
     ladder: bool = False
+
+
+class ListDevices(Message):
+    pass
+
+
+class RemoveDevice(Message):
+    id: Short
+
+
+class GetDeviceCode(Message):
+    pass
 
 
 class Admin(Message):
@@ -170,7 +194,10 @@ class Ping(Message):
 OwnerRequest: TypeAlias = Lock | Hints | Kick | Admit | Mute | Start | Pause | Unpause
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
+DeviceRequest: TypeAlias = ListDevices | RemoveDevice | GetDeviceCode
 # These need no `hello` before them.
 OpenRequest: TypeAlias = Hello | Prove | Forward | ListTables | GetStandings | Admin | Ping
-OtherRequest: TypeAlias = OpenRequest | Join | GetView | Ready | Unready | TableRequest
+OtherRequest: TypeAlias = (
+    OpenRequest | Join | GetView | Ready | Unready | TableRequest | DeviceRequest
+)
 Request: TypeAlias = OtherRequest | Move

@@ -6,10 +6,15 @@ from collections.abc import Callable
 from nlk_net.protocol.decoding import unpack
 from nlk_net.protocol.errors import Refusal
 from nlk_net.protocol.framing import FrameReader
+from nlk_net.protocol.keys import without_keys
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REPLY_ITEMS, MAX_REQUEST_BYTES
 from nlk_net.text import harmless
 
-_SECRETS = ("token", "token_id", "sealed_token", "password", "signature", "key")
+# The rows of a `listing` may hold the link, or a device's code.
+_SECRETS = (
+    *("token", "token_id", "sealed_token", "password", "signature"),
+    *("key", "device_code", "rows"),
+)
 
 
 class Tracer:
@@ -50,6 +55,8 @@ def _as_json(body: bytes) -> str:
 
 def _masked(value: object) -> object:
     """Return the value with every secret in it replaced by stars."""
+    if isinstance(value, str):
+        return without_keys(value)
     if isinstance(value, list):
         return [_masked(item) for item in value]
     if not isinstance(value, dict):

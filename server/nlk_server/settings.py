@@ -50,6 +50,7 @@ class Settings:
 
     seed: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
+    shared: bool = False  # Only the link's key or the password lets anybody in.
     admin_token: str | None = field(default=None, repr=False)
     gateway_key: str | None = field(default=None, repr=False)
     fingerprint: str = ""  # A host that uses TLS has its certificate's fingerprint here.

@@ -24,8 +24,8 @@ from benchmarks.visitor import ConnectionClosed, Visitor
 from nlk_client.model.actions import ACTIONS
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.web import gateway, page_link, server, visit
-from nlk_client.web.app import Site
 from nlk_client.web.page_files import PageFiles
+from nlk_client.web.site import Site
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings

@@ -7,8 +7,8 @@ import trio
 
 from benchmarks.visitor import Visitor
 from nlk_client.web import server
-from nlk_client.web.app import Site
 from nlk_client.web.serving import GatewayConfig
+from nlk_client.web.site import Site
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings

@@ -8,10 +8,10 @@ import trio
 from benchmarks.visitor import Visitor
 from nlk_client.connection.handshake import accepts_key
 from nlk_client.web import admission, connection_limits, page_link, server, visit
-from nlk_client.web.app import Site
 from nlk_client.web.cookie import CookieCodec, new_identity
 from nlk_client.web.serving import serve
 from nlk_client.web.shares import Shares
+from nlk_client.web.site import Site
 from nlk_net.io.listeners import listening
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings

@@ -13,8 +13,8 @@ import trio.testing
 
 from benchmarks.visitor import Visitor
 from nlk_client.web import page_link, server
-from nlk_client.web.app import Site
 from nlk_client.web.child import child_gateway
+from nlk_client.web.site import Site
 from nlk_net.io.listeners import listening
 from nlk_net.io.processes import asynchronous
 from nlk_server.host import InProcess, open_host

@@ -29,6 +29,7 @@ _HEADINGS = {
     "players": ("Name", "Kind", "Address", "Table", "State"),
     "tables": ("Table", "State", "Game", "Owner", "House rules", "Players"),
     "bans": ("Address",),
+    "requests": ("Number", "Name", "Address"),
 }
 # The actions that need a target, with what it is.
 _TARGETS = {
@@ -37,6 +38,9 @@ _TARGETS = {
     "unban": "ADDRESS",
     "close": "TABLE",
     "release": "NAME",
+    "sign-in": "NAME",
+    "approve": "NUMBER",
+    "deny": "NUMBER",
     "export": "FOLDER",
     "backup": "FILE",
     "restore": "FILE",
@@ -45,7 +49,9 @@ _TARGETS = {
 
 @click.command()
 @click.argument(
-    "action", type=click.Choice(["status", *_HEADINGS, *_TARGETS, "gateway-key"]), metavar="ACTION"
+    "action",
+    type=click.Choice(["status", *_HEADINGS, *_TARGETS, "link", "new-link", "gateway-key"]),
+    metavar="ACTION",
 )
 @click.argument("target", required=False)
 @click.option(
@@ -73,6 +79,11 @@ def admin(action: str, target: str | None, port: int, data: Path | None, as_json
     unban ADDRESS           Let it in again.
     close TABLE             End a table. Its game counts for nobody.
     release NAME            Free a name. Its account keeps its results.
+    link                    Print the links for friends, the best first.
+    new-link                Replace the key of --share. Those who are inside can still return.
+    sign-in NAME            Print a code that signs a player in on a new device.
+    requests                List who asks for their account.
+    approve, deny NUMBER    Answer such a request.
     export FOLDER           Write the finished games as records. The host need not run.
     backup FILE             Write all that players need to one file. The host need not run.
     restore FILE            Put a backup into an empty --data folder.

@@ -4,21 +4,23 @@ from functools import partial
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from nlk_cli import options
 from nlk_cli.output import output_encoding
 from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
 from nlk_client.bots.runner import BotRunner, Report
-from nlk_client.connection.address import Address
+from nlk_client.connection.invitation import Invitation
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_lab.bots.loading import load_bot
 from nlk_net.bots.instance import Bot
 from nlk_net.io.bot_names import account_name_for, name_at_host
-from nlk_net.protocol.requests import Join
 
 
 @click.command()
-@click.argument("address", metavar="HOST[:PORT]", type=options.ADDRESS, envvar="NLK_ADDRESS")
+@click.argument(
+    "invitation", metavar="HOST[:PORT]|LINK", type=options.INVITATION, envvar="NLK_ADDRESS"
+)
 @click.option(
     "--bot", "source", type=options.BOT, default="normal", show_default=True, help=options.BOT_HELP
 )
@@ -39,7 +41,7 @@ from nlk_net.protocol.requests import Join
 @options.password
 @options.reconnect
 def bot(
-    address: Address,
+    invitation: Invitation,
     source: str,
     name: str | None,
     table: str,
@@ -55,12 +57,13 @@ def bot(
 
     NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
     """
+    place = replace(options.table_for(invitation, table), wait=True)
 
     async def play(loaded_bot: Bot, password: str | None) -> None:
         async with connect_with_saved_token(
-            address,
+            invitation.endpoint,
             name or name_at_host(source),
-            Join(table, wait=True),
+            place,
             bot=True,
             password=password,
             reconnect_seconds=reconnect,
@@ -74,4 +77,4 @@ def bot(
             raise runner.failure
 
     with reporting_bot_errors():
-        run_client(partial(play, load_bot(source)), password)
+        run_client(partial(play, load_bot(source)), options.password_for(invitation, password))

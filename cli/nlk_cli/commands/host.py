@@ -7,6 +7,7 @@ import click
 
 from nlk_cli import options
 from nlk_cli.hosting import HostOptions, PageOptions, host_until_stopped
+from nlk_cli.tunnel import find_cloudflared
 from nlk_net.game import Rules
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol.limits import DEFAULT_PORT
@@ -25,6 +26,11 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @options.port("--port", default=DEFAULT_PORT)
 @options.bind
 @click.option("--web", is_flag=True, help="Also serve a page, for phones and browsers.")
+@click.option(
+    "--share",
+    is_flag=True,
+    help="Get one link for friends anywhere, which keeps strangers out. It needs cloudflared.",
+)
 @options.port("--web-port", default=None, help="The page's port. Default: --port plus 80.")
 @options.web_url
 @options.web_proxy
@@ -72,6 +78,7 @@ def host(
     port: int,
     bind: str | None,
     web: bool,
+    share: bool,
     web_port: int | None,
     web_url: str | None,
     web_proxy: tuple[str, ...],
@@ -104,10 +111,15 @@ def host(
         raise click.UsageError(f"--bots {bots} is more than the {players} seats of --players.")
     options.check_certificate(tls_cert, tls_key)
     page = None
-    if web:
+    if web or share:
         if web_port is None:
-            web_port = options.web_port_for(port)
-        page = PageOptions(port=web_port, url=web_url, proxies=frozenset(web_proxy))
+            web_port = options.web_port_for(port, behind_proxy=bool(web_proxy))
+        page = PageOptions(
+            port=web_port,
+            url=web_url,
+            proxies=frozenset(web_proxy),
+            cloudflared=find_cloudflared() if share else None,
+        )
     elif web_port is not None or web_url or web_proxy:
         raise click.UsageError("The --web-... options are for the page: give --web too.")
 
@@ -118,6 +130,7 @@ def host(
         match=match,
         seed=seed,
         password=password,
+        shared=share,
         turn_seconds=turn_seconds,
         ladder=ladder,
         ladder_seconds=_ladder_seconds(turn_seconds),

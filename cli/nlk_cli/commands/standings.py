@@ -8,22 +8,22 @@ from msgspec.structs import asdict
 from nlk_cli import options
 from nlk_cli.output import output_style
 from nlk_cli.running import run_client
-from nlk_client.connection.address import Address
 from nlk_client.connection.handshake import fetch_pages
+from nlk_client.connection.invitation import Invitation
 from nlk_client.text.standings import host_standings
 from nlk_net.protocol.replies import Standings
 from nlk_net.protocol.requests import GetStandings
 
 
 @click.command()
-@options.address
+@options.invitation
 @click.option("--all-time", is_flag=True, help="Every account, by rating, instead of this evening.")
 @click.option("--ladder", is_flag=True, help="The ladder's games, by rating.")
 @options.as_json
 @options.password
 @options.lang
 def standings(
-    address: Address, all_time: bool, ladder: bool, as_json: bool, password: str | None
+    invitation: Invitation, all_time: bool, ladder: bool, as_json: bool, password: str | None
 ) -> None:
     """Show a host's standings: games, losses and ratings."""
 
@@ -31,7 +31,7 @@ def standings(
         def request(offset: int) -> GetStandings:
             return GetStandings(all_time, offset, ladder=ladder)
 
-        pages = await fetch_pages(address, request, Standings, password)
+        pages = await fetch_pages(invitation.endpoint, request, Standings, password)
         players = tuple(player for page in pages for player in page.players)
         if as_json:
             click.echo(json.dumps({"players": [asdict(player) for player in players]}))
@@ -39,4 +39,4 @@ def standings(
             whole = Standings(players, len(players), all_time, ladder)
             click.echo("\n".join(host_standings(whole, output_style())))
 
-    run_client(show, password)
+    run_client(show, options.password_for(invitation, password))

@@ -5,13 +5,14 @@ from importlib.metadata import version
 
 import trio
 
+from nlk_cli.links import Links
 from nlk_cli.status.report import HostReport, to_rows
 from nlk_client.web.child import GatewayState
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.store.store import Store
 
 
-def answer_status(lobby: Lobby, store: Store, gateway: GatewayState | None) -> None:
+def answer_status(lobby: Lobby, store: Store, gateway: GatewayState | None, links: Links) -> None:
     """Have a host that has just started answer the operator's `status` from now on."""
     started_at = trio.current_time()
     # It is read now, since an upgrade replaces the installed files under the running host.
@@ -42,6 +43,10 @@ def answer_status(lobby: Lobby, store: Store, gateway: GatewayState | None) -> N
             report.gateway_trouble = gateway.trouble
             if gateway.pid:
                 report.gateway_silent_seconds = int(now - gateway.heard_at)
+        if links.key:
+            report.shared = True
+            report.tunnel_address = links.tunnel.address or None
+            report.tunnel_trouble = links.tunnel.trouble or None
         return to_rows(report)
 
     lobby.admin.status_rows = status_rows

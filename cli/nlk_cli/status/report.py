@@ -28,6 +28,10 @@ class HostReport(msgspec.Struct, kw_only=True, omit_defaults=True):
     gateway_restarts: int = 0
     gateway_trouble: str | None = None
 
+    shared: bool = False
+    tunnel_address: str | None = None  # It is None while no tunnel is open.
+    tunnel_trouble: str | None = None
+
 
 def to_rows(report: HostReport) -> list[tuple[str, str]]:
     return [(name, str(value)) for name, value in msgspec.to_builtins(report).items()]

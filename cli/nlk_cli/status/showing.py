@@ -46,6 +46,8 @@ def _problems(report: HostReport, children: list[ChildProcess]) -> list[str]:
         elif child.state == "down" and child.role == "gateway":
             reason = report.gateway_trouble or "It is being started."
             problems.append(f"The gateway is down. {reason}")
+    if report.shared and not report.tunnel_address:
+        problems.append(f"No tunnel is open. {report.tunnel_trouble or 'It is being started.'}")
     return problems
 
 
@@ -83,6 +85,8 @@ def _rows(report: HostReport, children: list[ChildProcess]) -> list[tuple[str, s
         ("Finished games", f"{report.finished_games:,} kept, {report.dropped_games:,} dropped"),
         ("Last checkpoint", f"{date_and_time(report.checkpoint_date)}, {checkpoint_age} ago"),
     ]
+    if report.shared:
+        rows.append(("Tunnel", report.tunnel_address or "down"))
     rows += [(child.role.capitalize(), _child_text(child)) for child in children]
     if not children:
         rows.append(("Child processes", "none"))

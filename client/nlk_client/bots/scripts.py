@@ -12,13 +12,12 @@ import trio
 from nlk_client.bots.runner import BotRunner, Report, Score
 from nlk_client.connection.address import Address
 from nlk_client.connection.client import connect
+from nlk_client.connection.invitation import Invitation
 from nlk_client.errors import ungrouped
 from nlk_client.folders import positions_folder
 from nlk_net.bots.instance import Bot, BotLike
 from nlk_net.io.bot_names import name_for
 from nlk_net.io.positions import where_and_how_to_retry
-from nlk_net.protocol.limits import MAIN_TABLE
-from nlk_net.protocol.requests import Join
 
 log = logging.getLogger(__name__)
 
@@ -40,20 +39,20 @@ async def play_bot(
 
     `bot` is a function, or a class or an object with `choose`. The address, the table and the
     password default to NLK_ADDRESS, NLK_TABLE and NLK_PASSWORD, or else `localhost` and `main`.
+    The address may be a page's link, which then gives the table and the key.
     A lost and a regained host are logged as warnings.
     """
     source = _file_of(bot)
     report = Report(warn=log.warning)
     address = address or os.environ.get("NLK_ADDRESS") or "localhost"
-    if isinstance(address, str):
-        address = Address.parse(address)
+    invitation = Invitation.parse(address) if isinstance(address, str) else Invitation(address)
     with ungrouped():
         async with connect(
-            address,
+            invitation.endpoint,
             name=name or name_for(source),
             bot=True,
-            join=Join(table or os.environ.get("NLK_TABLE") or MAIN_TABLE),
-            password=password or os.environ.get("NLK_PASSWORD") or None,
+            join=invitation.place(table or invitation.table or os.environ.get("NLK_TABLE") or None),
+            password=password or invitation.host_key or os.environ.get("NLK_PASSWORD") or None,
             reconnect_seconds=_RECONNECT_SECONDS,
         ) as client:
             log.info("A script's bot plays as a guest. For an account, run it with `nlk bot`.")

@@ -3,10 +3,18 @@
 from typing import TypeVar
 
 from nlk_client.connection.wire import Wire
-from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
+from nlk_client.errors import (
+    AwaitingOperator,
+    ClientError,
+    LinkNeeded,
+    NameHeld,
+    PasswordNeeded,
+    Unreachable,
+)
+from nlk_client.i18n import tr
 from nlk_client.text.host_errors import error_text
-from nlk_net.protocol.errors import FATAL, Code
-from nlk_net.protocol.replies import Error, Reply
+from nlk_net.protocol.errors import FATAL, Code, Needs
+from nlk_net.protocol.replies import Asked, Error, Reply
 
 # After these errors the host hangs up, but connecting again may work.
 TEMPORARY = frozenset(
@@ -32,6 +40,18 @@ async def receive_answer(wire: Wire) -> Reply:
     """Return the next message, but raise `ClientError` if it refuses us or our request."""
     reply = await wire.receive()
     match reply:
+        case Error(Code.WRONG_PASSWORD, needs=str(needs)):
+            raise _not_invited(takes_password=needs == Needs.LINK_OR_PASSWORD)
+        case Error(Code.NAME_HELD | Code.WRONG_CODE | Code.SIGN_IN_REFUSED):
+            raise NameHeld(error_text(reply)).with_code(reply.code)
+        case Asked(number):
+            waiting = AwaitingOperator.say(
+                "Tell whoever runs the host the number {number}. They see it too, and then let "
+                "you in.",
+                number=number,
+            )
+            waiting.number = number
+            raise waiting
         case Error(Code.WRONG_PASSWORD):
             raise PasswordNeeded(error_text(reply)).with_code(reply.code)
         case Error(Code.TABLE_FULL):
@@ -46,3 +66,15 @@ async def receive_answer(wire: Wire) -> Reply:
         case Error(code, re=refused_request) if refused_request or code in FATAL:
             raise ClientError(error_text(reply)).with_code(code)
     return reply
+
+
+def _not_invited(*, takes_password: bool) -> LinkNeeded:
+    text = tr(
+        "This game is by invitation, and your link is incomplete or has been replaced. Ask for "
+        "the whole link."
+    )
+    if takes_password:
+        text += " " + tr("The host's password works too.")
+    error = LinkNeeded(text).with_code(Code.WRONG_PASSWORD)
+    error.takes_password = takes_password
+    return error

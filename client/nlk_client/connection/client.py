@@ -17,6 +17,7 @@ import trio
 
 from nlk_client.connection.address import Endpoint
 from nlk_client.connection.answers import TEMPORARY
+from nlk_client.connection.bridge import PageAddress
 from nlk_client.connection.handshake import Handshake, place_of
 from nlk_client.connection.sign_in import Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
@@ -137,6 +138,12 @@ class Client:
                         self._own_hello_until = trio.current_time() + _LATE_HELLO_SECONDS
                     return wire
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
+        if isinstance(self._handshake.sign_in.endpoint, PageAddress):
+            raise Unreachable.say(
+                "The host has gone away: no answer for {n} s. Its link may have changed. Run the "
+                "same command with the present link, to return to your seat.",
+                n=f"{self._reconnect_seconds:g}",
+            )
         raise Unreachable.say(
             "The host has gone away: no answer for {n} s. "
             "Run the same command when it is back, to return to your seat.",
@@ -240,10 +247,15 @@ async def connect(
 
 @asynccontextmanager
 async def open_client(
-    sign_in: SignIn, join: Join, reconnect_seconds: float, if_unseated: ClientError | None = None
+    sign_in: SignIn,
+    join: Join,
+    reconnect_seconds: float,
+    if_unseated: ClientError | None = None,
+    *,
+    keeps_seat: bool = False,
 ) -> AsyncIterator[Client]:
     """Do as `connect` does. Given `if_unseated`, raise it unless the player returns to a seat."""
-    client = Client(Handshake(sign_in, join, place_of(join)), reconnect_seconds)
+    client = Client(Handshake(sign_in, join, place_of(join), keeps_seat), reconnect_seconds)
     await client._connect(if_unseated)
     try:
         yield client

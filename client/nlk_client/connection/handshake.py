@@ -16,14 +16,16 @@ from nlk_client.connection.address import Endpoint
 from nlk_client.connection.answers import no_password, receive_answer, wait_for
 from nlk_client.connection.sign_in import Admission, SignIn
 from nlk_client.connection.wire import Wire, expecting_nlk
-from nlk_client.errors import ClientError, PasswordNeeded, garbled
-from nlk_client.state.client import name_to_join
-from nlk_client.text.host_errors import OLDER_HOST, error_text
+from nlk_client.errors import ClientError, LinkNeeded, PasswordNeeded, garbled
+from nlk_client.state.client import place_to_join
+from nlk_client.text.host_errors import NO_PRIVATE_TABLES, OLDER_HOST, error_text
+from nlk_net.game.shuffle import digest
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import (
     MAX_LIST_FOOTPRINT,
     MAX_LISTED,
     MAX_QUEUE_FOOTPRINT,
+    PRIVATE_TABLES_SINCE,
     TABLES_PER_PAGE,
 )
 from nlk_net.protocol.replies import (
@@ -47,6 +49,8 @@ def place_of(join: Join) -> str:
     if join.solo:
         return "solo"
     role = "watch" if join.watch else "play"
+    if join.key:
+        return f"{role} private {digest(join.key)[:16]}"
     return f"{role} {join.table.casefold()}"
 
 
@@ -57,6 +61,7 @@ class Handshake:
     sign_in: SignIn
     join: Join
     place: str  # The command asked for this place. The player may have moved on since.
+    keeps_seat: bool = False  # A player who has a seat stays in it, whatever place was asked for.
 
     async def perform(self, if_unseated: ClientError | None = None) -> tuple[Wire, list[Reply]]:
         """Return a connection that is at the table, and its messages up to the first `table`.
@@ -94,6 +99,8 @@ class Handshake:
             raise if_unseated
         ticket.save(welcome.token, self.place)
         if not welcome.table:
+            if self.join.key and welcome.revision < PRIVATE_TABLES_SINCE:
+                raise ClientError.say(NO_PRIVATE_TABLES)  # It would seat us at a public one.
             await wire.send(self.join)
             replies, _ = await self._until_table(wire)
         return [welcome, *replies]
@@ -112,9 +119,11 @@ class Handshake:
 
     def _wants_to_stay(self, welcome: Welcome, table: TableInfo) -> bool:
         """Return whether the place where the host has put us back is the one that we asked for."""
+        if self.keeps_seat and table.seat is not None and not self.join.watch:
+            return True
         if asked_for_then := self.sign_in.ticket.place:
             return asked_for_then == self.place
-        here = Join(name_to_join(table), _is_watching(welcome, table), solo=table.solo)
+        here = replace(place_to_join(table), watch=_is_watching(welcome, table), solo=table.solo)
         return place_of(here) == place_of(self.join)
 
 
@@ -168,7 +177,9 @@ async def fetch_pages(
     """
     try:
         return await _fetch_pages(endpoint, request, kind)
-    except PasswordNeeded:
+    except PasswordNeeded as error:
+        if password is None and isinstance(error, LinkNeeded):
+            raise
         if password is None:
             raise no_password() from None
 

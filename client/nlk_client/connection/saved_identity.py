@@ -7,15 +7,17 @@ two can never be mixed up at a later start.
 A ticket is filed under the host's address instead if the host has no id, or if it is of format 1.
 """
 
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import replace
 
 from nlk_client.connection import token_store
 from nlk_client.connection.address import Address, Endpoint
+from nlk_client.connection.bridge import PageAddress
 from nlk_client.connection.client import Client, open_client
 from nlk_client.connection.handshake import place_of
-from nlk_client.connection.sign_in import Credentials, SignIn
+from nlk_client.connection.sign_in import NO_CLAIM, Claim, Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.folders import data_folder
 from nlk_client.text import guests
@@ -25,11 +27,12 @@ from nlk_net.protocol.requests import Join
 
 # A host may give another id at each reconnection, and each ticket that is held is an open file.
 _MOST_HOSTS_HELD = 8
+_SYSTEMS = {"linux": "Linux", "darwin": "macOS", "win32": "Windows"}
 
 
 @asynccontextmanager
 async def connect_with_saved_token(
-    address: Address,
+    address: Address | PageAddress,
     name: str,
     join: Join,
     *,
@@ -39,6 +42,7 @@ async def connect_with_saved_token(
     via: Endpoint | None = None,
     trace: Callable[[str], object] | None = None,
     account_name: str | None = None,
+    claim: Claim = NO_CLAIM,
 ) -> AsyncIterator[Client]:
     """Connect as `connect` does, but as the player that this data folder and name are.
 
@@ -47,11 +51,21 @@ async def connect_with_saved_token(
     """
     saved_as = account_name or name
     saved = _SavedIdentity(_by_address(address, saved_as, bot=bot), saved_as, place_of(join))
+    device = f"nlk, {_SYSTEMS.get(sys.platform, sys.platform)}"
     with closing(saved):
         sign_in = SignIn(
-            via or address, name, bot, password, saved.credentials_for, trace, saved_as
+            via or address,
+            name,
+            bot,
+            password,
+            saved.credentials_for,
+            trace,
+            saved_as,
+            claim,
+            device,
         )
-        async with open_client(sign_in, join, reconnect_seconds) as client:
+        opening = open_client(sign_in, join, reconnect_seconds, keeps_seat=claim.is_made)
+        async with opening as client:
             yield client
 
 
@@ -115,7 +129,7 @@ class _SavedIdentity:
         return self._locks.enter_context(claim)
 
 
-def _by_address(address: Address, name: str, *, bot: bool) -> str:
+def _by_address(address: Address | PageAddress, name: str, *, bot: bool) -> str:
     """Return the identity that releases filed tokens under. Changing it would lose those."""
     host = "localhost" if address.host in ("127.0.0.1", "::1") else address.host.lower()
     kind = "bot" if bot else "person"

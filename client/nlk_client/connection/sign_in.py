@@ -21,9 +21,10 @@ from nlk_client.connection.address import Endpoint
 from nlk_client.connection.answers import no_password, receive_answer, wait_for
 from nlk_client.connection.token_store import NO_ACCOUNT, Origin, Ticket
 from nlk_client.connection.wire import Wire, expecting_nlk
-from nlk_client.errors import ClientError, PasswordNeeded
+from nlk_client.errors import ClientError, LinkNeeded, PasswordNeeded
 from nlk_client.i18n import Phrase
 from nlk_client.text import guests
+from nlk_client.text.host_errors import OLDER_HOST
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import PROTOCOL
 from nlk_net.protocol.replies import Challenge, Welcome
@@ -40,6 +41,22 @@ class Credentials:
     # No client beside this one uses the account, so a connection that still has it is an old one.
     take_over: bool = True
     why_guest: Phrase | None = None  # A guest is told why there is no secret.
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a device does if an account that it does not belong to has the name that it asks for."""
+
+    check: bool = False  # It is refused, if that account may well be its player's.
+    code: str = field(default="", repr=False)
+    ask_operator: bool = False
+
+    @property
+    def is_made(self) -> bool:
+        return bool(self.code or self.ask_operator)
+
+
+NO_CLAIM = Claim()  # The device gets the name with a number after it.
 
 
 class Admission(NamedTuple):
@@ -64,6 +81,8 @@ class SignIn:
     credentials_for: Callable[[str], Credentials]
     trace: Callable[[str], object] | None
     account_name: str | None = None  # The account follows from this name, or else from `name`.
+    claim: Claim = NO_CLAIM  # It counts only until the host has let the client in.
+    device: str = ""  # The player sees this in the list of their devices.
     # The ticket belongs to the latest host.
     ticket: Ticket = field(default_factory=Ticket, init=False)
     # The notice says why the player's games may not count for their account, and what to do.
@@ -80,8 +99,8 @@ class SignIn:
         admission = None
         try:
             admission = await self._perform(attempt)
-        except PasswordNeeded:
-            if self.password is None:
+        except PasswordNeeded as error:
+            if self.password is None and not isinstance(error, LinkNeeded):
                 raise no_password() from None
             raise
         finally:
@@ -102,6 +121,11 @@ class SignIn:
         elif reconnecting:
             own = replace(own, take_over=False)  # The player may have moved to another machine.
 
+        if self.claim.is_made and not (isinstance(answer, Challenge) and answer.sealing):
+            raise ClientError.say(OLDER_HOST)
+        if self.claim.is_made and own.why_guest:
+            raise ClientError(str(own.why_guest))
+
         if isinstance(answer, Welcome):
             admission = await self._at_host_without_id(attempt, wire, answer, own)
         elif answer.sealing:
@@ -113,6 +137,7 @@ class SignIn:
             error = ClientError.say("You have joined again from somewhere else.")
             raise error.with_code(Code.REPLACED)
         self._host_id = host_id
+        self.claim = NO_CLAIM
         self.ticket = own.ticket
         self.guest_notice = self._why_guest(own, admission)
         return admission
@@ -125,6 +150,10 @@ class SignIn:
         if own.account_secret:
             proof = prove(own.account_secret, self._name_for_key, challenge, wire.fingerprint)
             proof.take_over = own.take_over
+            proof.device = self.device
+            proof.check_name = self.claim.check
+            proof.device_code = self.claim.code
+            proof.ask_operator = self.claim.ask_operator
         if challenge.needs_password:
             proof.password = self.password
         if own.ticket.token and own.ticket.origin.may_be(challenge.host, account):

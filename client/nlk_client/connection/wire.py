@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 import trio
 
 from nlk_client.connection.address import Endpoint
+from nlk_client.connection.bridge import BridgeStream
 from nlk_client.connection.tls import fingerprint_of
 from nlk_client.errors import Garbled, LinkLost, Unreachable, garbled
 from nlk_net.protocol.decoding import decode_reply
@@ -32,7 +33,12 @@ class Wire:
 
     @property
     def fingerprint(self) -> str:
-        """Return the fingerprint of the host's certificate, which is empty without TLS."""
+        """Return what an account signs to name the peer: a link's origin, or a certificate's hash.
+
+        It is empty on plain TCP.
+        """
+        if isinstance(self._stream, BridgeStream):
+            return self._stream.origin
         if isinstance(self._stream, trio.SSLStream):
             return fingerprint_of(self._stream)
         return ""

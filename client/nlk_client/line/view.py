@@ -153,6 +153,7 @@ class TableView:
         self._banner: Banner | None = None
         self._waiting_for = ""
         self._lobby_prompt = ""
+        self._link = ""  # Its QR code was printed last.
 
     def tell(self, notice: notices.Notice) -> None:
         match notice:
@@ -174,6 +175,7 @@ class TableView:
         model, table = self._model, self._model.scene.table
         if table is None or model.session.finished:
             return
+        self._draw_qr_code()
         self._draw_dialog()
         self._draw_banner()
         # One command may change the table many times, and only the outcome is worth a line.
@@ -187,6 +189,12 @@ class TableView:
                 self._ask_between_games(table)
         elif isinstance(self._console.question, BetweenGames):
             self._console.ask(None)
+
+    def _draw_qr_code(self) -> None:
+        link, before = self._model.scene.web_address, self._link
+        self._link = link
+        if link and link != before:
+            self._console.show(*qr_code_lines(link, self._style))
 
     def _draw_dialog(self) -> None:
         """Print the dialog once all its lists have come. Nothing stays open in lines."""
@@ -219,8 +227,6 @@ class TableView:
         show = self._console.show
         if table is before:
             return
-        if before is None and self._model.scene.web_address:
-            show(*qr_code_lines(self._model.scene.web_address, self._style))
         if before and before.playing and not table.playing:
             show("", *table_standings(table, self._style), *tables.overview(table, self._style))
         wait_was_told = before is not None and before.wait_ends_in is not None

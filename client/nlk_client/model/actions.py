@@ -111,7 +111,13 @@ def _is_against_bots(model: Model, table: TableInfo) -> bool:
 
 
 def _can_invite(model: Model, table: TableInfo) -> bool:
-    return model.scene.web_address != "" and not table.solo
+    reach = model.session.reach
+    return bool(reach.page or reach.address) and not table.solo
+
+
+def _needs_link(model: Model, table: TableInfo) -> bool:
+    """Return whether nobody can come without being sent the link."""
+    return _can_invite(model, table) and bool(table.key or model.session.reach.key)
 
 
 def _invites_before_first_game(model: Model, table: TableInfo) -> bool:
@@ -395,7 +401,15 @@ _AROUND_THE_TABLE = (
     Action(
         name="invite",
         label=mark("Invite"),
-        places={Place.NARROW_TABLE: _invites_before_first_game, Place.MENU: _can_invite},
+        help=mark("the link that leads to this table"),
+        keys=("f2",),
+        word=mark("invite"),
+        who=Who.AMONG_OTHERS,
+        places={
+            Place.NARROW_TABLE: _invites_before_first_game,
+            Place.WIDE_TABLE: _needs_link,
+            Place.MENU: _can_invite,
+        },
         effect=opens("invite"),
     ),
     Action(
@@ -450,6 +464,15 @@ _AROUND_THE_TABLE = (
         effect=effects.create_table,
     ),
     Action(
+        name="create_private_table",
+        help=mark("make a table that only its link leads to"),
+        word=mark("private"),
+        argument=mark("TABLE"),
+        who=Who.AMONG_OTHERS,
+        when=When.LEAVING,
+        effect=effects.create_private_table,
+    ),
+    Action(
         name="join_friends",
         label=mark("Join your friends"),
         when=When.LEAVING,
@@ -472,6 +495,71 @@ _AROUND_THE_TABLE = (
         closes_dialog=True,
         places={Place.MENU: lambda _, table: not table.solo},
         effect=effects.play_bots,
+    ),
+)
+
+_ACCOUNTS = (
+    Action(
+        name="devices",
+        label=mark("Your devices"),
+        help=mark("the devices on which you are signed in"),
+        keys=("f3",),
+        word=mark("devices"),
+        who=Who.ACCOUNT,
+        when=When.CONNECTED,
+        places={Place.MENU: _is_not_learning},
+        effect=opens("devices", requests.ListDevices()),
+    ),
+    Action(
+        name="add_device",
+        label=mark("Add a device"),
+        kind="primary",
+        help=mark("get a code that signs you in on another device"),
+        key_in_dialog="a",
+        word=mark("code"),
+        who=Who.ACCOUNT,
+        when=When.CONNECTED,
+        effect=opens("device_code", requests.GetDeviceCode()),
+    ),
+    Action(
+        name="remove_device",
+        label=mark("Remove"),
+        kind="danger",
+        key_in_dialog="r",
+        word=mark("forget"),
+        argument="N",
+        who=Who.ACCOUNT,
+        when=When.CONNECTED,
+        effect=effects.ask_to_remove_device,
+    ),
+    # A request is approved only by typing its number, so that no key of the game can do it.
+    Action(
+        name="sign_in_requests",
+        word=mark("requests"),
+        who=Who.OPERATOR,
+        with_coach=True,
+        effect=opens("sign_in_requests"),
+    ),
+    Action(
+        name="approve",
+        label=mark("Approve"),
+        kind="primary",
+        word=mark("approve"),
+        argument=mark("NUMBER"),
+        who=Who.OPERATOR,
+        with_coach=True,
+        closes_dialog=True,
+        effect=effects.answers_request("approve"),
+    ),
+    Action(
+        name="deny",
+        label=mark("Deny"),
+        word=mark("deny"),
+        argument=mark("NUMBER"),
+        who=Who.OPERATOR,
+        with_coach=True,
+        closes_dialog=True,
+        effect=effects.answers_request("deny"),
     ),
 )
 
@@ -747,6 +835,7 @@ ACTIONS: dict[str, Action] = {
         _WITH_THE_COACH,
         _BETWEEN_GAMES,
         _AROUND_THE_TABLE,
+        _ACCOUNTS,
         _FOR_THE_OWNER,
         _SETTINGS,
         _AT_ANY_TIME,

@@ -1,19 +1,26 @@
 """Which banner is shown. It stays in view whatever the player has open, so only one can be."""
 
+from collections.abc import Sequence
+
 from nlk_client.i18n import tr
 from nlk_client.model.controls import Button
 from nlk_client.model.scene import Banner, Scene
 from nlk_client.session.session import Session
 from nlk_client.state.client import ClientState
 from nlk_client.text.tables import dozes
-from nlk_net.protocol.replies import TableInfo
+from nlk_net.protocol.replies import SignInRequest, TableInfo
 
 # This key presses a banner's button on the screen. It works in a dialog and in the chat line too.
 BANNER_KEY = "ctrl+r"
 
 
 def banner_for(
-    session: Session, scene: Scene, *, is_covered: bool, lost_seat: bool
+    session: Session,
+    scene: Scene,
+    requests: Sequence[SignInRequest],
+    *,
+    is_covered: bool,
+    lost_seat: bool,
 ) -> Banner | None:
     """Return the most urgent banner, or None.
 
@@ -29,6 +36,9 @@ def banner_for(
         return None
     if state.name in table.at_door:
         return Banner("news", tr("Wait until {name} lets you in.", name=table.owner))
+    # The operator may have paused the table for the very player who asks to come back.
+    if requests and table.paused_by is not None:
+        return _sign_in_request(requests[0])
     if table.paused_by is not None:
         return _pause(state, table, scene)
     if dozes(table):
@@ -36,6 +46,8 @@ def banner_for(
         return Banner("warning", tr("A bot plays for you."), take_over)
     if banner := _seat_at_risk(state, table, scene, lost_seat_unseen=lost_seat and is_covered):
         return banner
+    if requests:
+        return _sign_in_request(requests[0])
     if is_covered and table.seat is not None and not table.playing and scene.deadline is not None:
         return Banner("news", tr("The next game is about to be dealt."), None, scene.deadline)
     if table.at_door and state.is_owner:
@@ -50,6 +62,15 @@ def friends_are_ready() -> Banner:
     """Return the banner for a learner whose friends may deal without them."""
     join = Button(tr("Join them"), "back", key=BANNER_KEY, kind="primary")
     return Banner("news", tr("Your friends are about to deal."), join)
+
+
+def _sign_in_request(request: SignInRequest) -> Banner:
+    text = tr(
+        "Somebody asks to sign in as {name}, with the number {number}.",
+        name=request.name,
+        number=request.number,
+    )
+    return Banner("news", text, Button(tr("Answer"), "sign_in_requests", key=BANNER_KEY))
 
 
 def _pause(state: ClientState, table: TableInfo, scene: Scene) -> Banner:

@@ -19,6 +19,8 @@ class Who(Enum):
     HINTED = auto()  # Anybody may, if the table's owner allows hints.
     ALONE = auto()  # Only the one person at `nlk play` may.
     AMONG_OTHERS = auto()  # Anybody may, at a host that others can reach.
+    ACCOUNT = auto()  # Anybody may who is signed in with an account.
+    OPERATOR = auto()  # Only the one who runs the host may.
 
 
 class When(Enum):
@@ -76,8 +78,12 @@ def _wrong_person(model: Model, who: Who) -> Phrase | None:
             return later(NO_HINTS)
         case Who.ALONE if not alone:
             return later("That is for playing alone, with `nlk play`.")
-        case Who.AMONG_OTHERS if alone:
+        case Who.AMONG_OTHERS | Who.ACCOUNT if alone:
             return later("That is for a host with other people, which `nlk join` leads to.")
+        case Who.ACCOUNT if not state.has_account:
+            return later("You play as a guest, so you have no devices.")
+        case Who.OPERATOR if not model.session.config.hosting:
+            return later("Only whoever runs the host can do that.")
     return None
 
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import groupby
 from typing import TypeAlias
-from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
 from nlk_client import i18n
 from nlk_client.i18n import tr
-from nlk_client.model import table_form
+from nlk_client.model import account_dialogs, table_form
 from nlk_client.model.actions import ACTIONS, Place, button, buttons, reachable
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
@@ -34,14 +33,15 @@ from nlk_client.model.blocks import (
 from nlk_client.model.controls import Button
 from nlk_client.model.effects import Opens, pace_text
 from nlk_client.model.model import Model
-from nlk_client.state.client import name_to_join
+from nlk_client.state.client import place_to_join
 from nlk_client.state.game import known_rules
 from nlk_client.text import rule_sheet, rules, standings, tables
 from nlk_client.text.keys import key_name
+from nlk_client.text.links import link_tail
 from nlk_client.text.names import player_name, player_names, table_name
 from nlk_client.text.style import Style
 from nlk_net.game.cards import MIN_PLAYERS
-from nlk_net.protocol.limits import LADDER_TABLE, MAIN_TABLE
+from nlk_net.protocol.limits import LADDER_TABLE
 from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
 from nlk_net.text import MAX_NAME, mark
 
@@ -69,7 +69,10 @@ def preview(model: Model, action: str) -> Dialog:
     # A QR code is too slow to make, and the history too long to send, for those who never ask.
     if effect.name in ("invite", "history"):
         title, _builder = DIALOGS[effect.name]
-        return Dialog(effect.name, tr(title), [])
+        link = model.scene.web_address if effect.name == "invite" else ""
+        return Dialog(
+            effect.name, tr(title), [QrCode(link, tr("Scan to join"), "")] if link else []
+        )
     as_if_open = copy(model)
     as_if_open.dialog = effect.dialog(model)
     dialog = build(as_if_open)
@@ -77,15 +80,10 @@ def preview(model: Model, action: str) -> Dialog:
     return dialog
 
 
-def page_query(table: str, **more: object) -> str:
-    """Return the end of the page's address that leads to a table, such as "?table=den"."""
-    fields = more if table == MAIN_TABLE else {"table": table, **more}
-    return f"?{urlencode(fields)}" if fields else ""
-
-
-def invitation(model: Model, table: TableInfo) -> QrCode:
-    address = model.scene.web_address + page_query(name_to_join(table))
-    return QrCode(address, tr("Scan to join"), model.qr_image(address))
+def invitation(model: Model) -> QrCode | None:
+    """Return the link to the table through the page, if there is one that works."""
+    link = model.scene.web_address
+    return QrCode(link, tr("Scan to join"), model.qr_image(link)) if link else None
 
 
 def _menu(model: Model, _table: TableInfo) -> list[Block]:
@@ -166,7 +164,26 @@ def word_help_rows() -> list[list[str]]:
 
 
 def _invite(model: Model, table: TableInfo) -> list[Block]:
-    return [invitation(model, table)]
+    reach = model.session.reach
+    if model.key_is_replaced:
+        text = tr("Your link has been replaced. Ask whoever runs the host for the new one.")
+        return [Paragraph(text)]
+    if reach.tunnel == "opening":
+        return [Paragraph(tr("You are the host. A link for your friends is being opened."))]
+    if table.solo:
+        return [Paragraph(tr("Nobody else can come to your own table."))]
+    blocks: list[Block] = []
+    tail = link_tail(place_to_join(table), reach.key)
+    if code := invitation(model):
+        blocks.append(code)
+    elif reach.address.startswith("http"):
+        blocks.append(QrCode(reach.address + tail, tr("Scan to join"), ""))
+    else:
+        blocks.append(Lines([f'nlk join "{reach.address}{tail}"']))
+    if table.key:
+        text = tr("This table is private. Only its link leads to it.")
+        blocks.append(Paragraph(text))
+    return blocks
 
 
 def _standings(model: Model, table: TableInfo) -> list[Block]:
@@ -262,14 +279,19 @@ def _table_item(model: Model, table: TableSummary, here: TableInfo) -> Item:
         ", ".join(player_names(table.names)),
     ]
     name = table_name(table.table)
-    if table.table == here.table:
+    if table.table == here.table and not here.key:
         name = tables.own(name)
     return Item(name, " · ".join(fact for fact in facts if fact), _ways_in(model, table.table))
 
 
 def _new_table(model: Model, _table: TableInfo) -> list[Block]:
     name = TextField("name", tr("The table's name"), MAX_NAME)
-    return [Form([name, *table_form.fields(None)], button(model, "create_table"))]
+    return [
+        Form(
+            [name, table_form.privacy_field(), *table_form.fields(None)],
+            button(model, "create_table"),
+        )
+    ]
 
 
 def _size_and_rules(model: Model, table: TableInfo) -> list[Block]:
@@ -345,6 +367,9 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "new_table": (mark("New table"), _new_table),
     "size_and_rules": (mark("Size and rules"), _size_and_rules),
     "bots": (mark("Bots"), _bots),
+    "devices": (mark("Your devices"), account_dialogs.devices),
+    "device_code": (mark("Add a device"), account_dialogs.device_code),
+    "sign_in_requests": (mark("Requests to sign in"), account_dialogs.sign_in_requests),
     "owner": (mark("Owner"), _owner),
     "pause": (mark("Pause"), _pause),
     "leave": (mark("Leave the table"), _leave),

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from nlk_client import i18n
 from nlk_client.coach.tutorial import STEPS
 from nlk_client.i18n import Phrase, later, tr
@@ -20,14 +22,22 @@ from nlk_client.model.model import Model
 from nlk_client.model.moves import chosen_move
 from nlk_client.model.notices import Position
 from nlk_client.model.open_dialog import Confirmation, OpenDialog
-from nlk_client.state.client import empty_seats, name_to_join
+from nlk_client.state.client import empty_seats, place_to_join
 from nlk_client.state.game import Aids
 from nlk_client.text import tables
+from nlk_client.text.host_errors import NO_PRIVATE_TABLES
 from nlk_client.text.names import player_name, read_table_name
 from nlk_client.text.notation import as_latin_keys
 from nlk_client.text.rules import read_typed_word
 from nlk_net.protocol import requests
-from nlk_net.protocol.limits import MAX_CHAT, MAX_PAUSE_SECONDS, REACTIONS, USUAL_PAUSE_SECONDS
+from nlk_net.protocol.keys import new_key
+from nlk_net.protocol.limits import (
+    MAX_CHAT,
+    MAX_PAUSE_SECONDS,
+    PRIVATE_TABLES_SINCE,
+    REACTIONS,
+    USUAL_PAUSE_SECONDS,
+)
 from nlk_net.protocol.requests import Request
 from nlk_net.text import MAX_NAME, BadName, clean_name, harmless, read_seconds
 
@@ -271,7 +281,7 @@ def _set_values(model: Model, values: Mapping[str, str]) -> None:
 
 def sit(model: Model, _command: Command) -> None:
     assert model.state.table
-    model.mover.join(requests.Join(name_to_join(model.state.table)))
+    model.mover.join(place_to_join(model.state.table))
 
 
 def join(model: Model, command: Command) -> None:
@@ -285,12 +295,28 @@ def watch(model: Model, command: Command) -> None:
 def create_table(model: Model, command: Command) -> None:
     values = dict(command.values)
     name = _table_name(values.pop("name", ""))
+    is_private = values.pop(table_form.PRIVATE, "") == table_form.YES
     wanted = table_form.request_for(values)
-    model.move_to(requests.Join(name, False, wanted.players, wanted.rules, match=wanted.match))
+    place = requests.Join(name, False, wanted.players, wanted.rules, match=wanted.match)
+    if is_private:
+        _open_private_table(model, place)
+    else:
+        model.move_to(place)
+
+
+def create_private_table(model: Model, command: Command) -> None:
+    _open_private_table(model, requests.Join(_table_name(command.argument)))
+
+
+def _open_private_table(model: Model, place: requests.Join) -> None:
+    """Go to a new private table, and show its link, since nobody can come without that."""
+    if model.state.revision < PRIVATE_TABLES_SINCE:
+        raise Refused(later(NO_PRIVATE_TABLES))
+    model.move_to(replace(place, key=new_key()), partial(opens("invite"), model, Command("invite")))
 
 
 def join_friends(model: Model, _command: Command) -> None:
-    model.move_to(requests.Join(model.mover.friends_table))
+    model.move_to(model.mover.friends_table)
 
 
 def play_bots(model: Model, _command: Command) -> None:
@@ -311,7 +337,7 @@ def learn(model: Model, command: Command) -> None:
 
 
 def _at_own_table(model: Model, then: Callable[[], None]) -> None:
-    model.move_to(requests.Join(model.mover.friends_table, solo=True), then)
+    model.move_to(replace(model.mover.friends_table, solo=True), then)
 
 
 def _table_name(text: str) -> str:
@@ -389,3 +415,34 @@ def unpause(model: Model, _command: Command) -> None:
         model.say(later("The table is not paused."))
     # It is sent anyway, since the host may have a pause that has not been shown yet.
     model.request(requests.Unpause())
+
+
+# These effects concern accounts.
+
+
+def ask_to_remove_device(model: Model, command: Command) -> None:
+    """Ask before removing a device, which the argument names by its id or its place in the list."""
+    for number, device in enumerate(model.devices, 1):
+        if command.argument in (device.id, str(number)) and not device.current:
+            warning = later("That device will need a new code to be {name}.", name=model.state.name)
+            remove = opens("devices", requests.RemoveDevice(device.id))
+            model.ask_first(Confirmation(warning, later("Remove"), partial(remove, model, command)))
+            return
+    raise Refused(later("Type devices, and then forget and the number of another device."))
+
+
+def answers_request(action: str) -> Effect:
+    """Return the effect that gives the host this answer to the request whose number is typed."""
+
+    def effect(model: Model, command: Command) -> None:
+        typed = (command.argument or command.values.get("number", "")).strip()
+        for request in model.sign_in_requests:
+            if typed == str(request.number):
+                # The host needs no token from the player who runs it.
+                model.request(requests.Admin("-", action, typed))
+                if action == "approve":
+                    model.say(later("That device is now signed in as {name}.", name=request.name))
+                return
+        raise Refused(later("No request has that number."))
+
+    return effect

@@ -10,7 +10,7 @@ from nlk_client.i18n import later
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.tutorial import teach
 from nlk_net.protocol.replies import Tables
-from nlk_net.protocol.requests import ListTables, Request
+from nlk_net.protocol.requests import Join, ListTables, Request
 
 _SECONDS_BETWEEN_LOOKS = 3
 
@@ -23,7 +23,7 @@ class WayOn(Enum):
 class Learning:
     """One run through the tutorial. It keeps an eye on the friends' table without joining it."""
 
-    def __init__(self, board: CoachBoard, friends_table: str) -> None:
+    def __init__(self, board: CoachBoard, friends_table: Join) -> None:
         self.board = board
         self.friends_are_ready = False
         self._friends_table = friends_table
@@ -50,5 +50,5 @@ class Learning:
 
     async def _keep_asking(self, send: Callable[[Request], None]) -> None:
         while True:
-            send(ListTables(table=self._friends_table))
+            send(ListTables(table=self._friends_table.table, key=self._friends_table.key))
             await trio.sleep(_SECONDS_BETWEEN_LOOKS)

@@ -16,16 +16,18 @@ from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.learning import Learning, WayOn
 from nlk_client.model.lessons import Lessons
 from nlk_client.model.mover import Mover
-from nlk_client.model.open_dialog import Confirmation, OpenDialog
+from nlk_client.model.open_dialog import LIST_REQUESTS, Confirmation, OpenDialog
 from nlk_client.model.review import review_game
 from nlk_client.model.scene import Display, Scene
 from nlk_client.model.stand_in import StandIn
+from nlk_client.session.config import Reach
 from nlk_client.session.hints import Hint, hint_for, suggestion
 from nlk_client.session.searcher import SearchFailed
-from nlk_client.session.session import Arrival, Decision, Happened, News, Session
-from nlk_client.state.client import name_to_join
+from nlk_client.session.session import Arrival, Decision, Happened, News, ReachChanged, Session
+from nlk_client.state.client import place_to_join
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
+from nlk_client.text.links import link_tail
 from nlk_client.text.qr_code import qr_image
 from nlk_client.text.style import Style
 from nlk_client.text.tables import cost_of_leaving
@@ -34,11 +36,17 @@ from nlk_net.game.events import Ended
 from nlk_net.protocol import requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
+    DeviceCode,
+    DeviceInfo,
+    Devices,
     Error,
+    KeyReplaced,
     Left,
     Pong,
     Prompt,
     Said,
+    SignInRequest,
+    SignInRequests,
     Standings,
     TableInfo,
     Tables,
@@ -61,14 +69,15 @@ class Model:
     def __init__(self, session: Session, display: Display, style: Style) -> None:
         self.session = session
         self.state = session.state
-        self.scene = Scene(style=style, web_address=session.config.web_address)
-        if session.config.invitation:
-            self.scene.invitation = session.config.invitation[0]
+        self.scene = Scene(style=style)
         self.board: CoachBoard | None = None  # While there is one, it is shown in front.
         self.dialog: OpenDialog | None = None
         self.confirmation: Confirmation | None = None
         self.learning: Learning | None = None
         self.mover = Mover(session, self.request)
+        self.key_is_replaced = False  # The player's own link lets nobody else in any more.
+        self.devices: tuple[DeviceInfo, ...] = ()  # They were listed last.
+        self.sign_in_requests: tuple[SignInRequest, ...] = ()  # Only the operator gets any.
 
         # The player can switch these settings while they play.
         self.bell = session.preferences.bell
@@ -147,7 +156,11 @@ class Model:
         scene.own_name = state.name
         is_covered = self.board is not None or self.dialog is not None
         scene.banner = banner_for(
-            self.session, scene, is_covered=is_covered, lost_seat=self._lost_seat
+            self.session,
+            scene,
+            self.sign_in_requests,
+            is_covered=is_covered,
+            lost_seat=self._lost_seat,
         )
         if self.learning and self.learning.friends_are_ready and not scene.banner:
             scene.banner = friends_are_ready()
@@ -284,7 +297,7 @@ class Model:
         way_on = await learning.run(self.state.name, first_step, self.send)
         self.learning = None
         if way_on is WayOn.FRIENDS:
-            self.move_to(Join(self.mover.friends_table))
+            self.move_to(self.mover.friends_table)
         elif not self.in_own_game:
             self.request(self.state.ready())
         self._close_board(learning.board)
@@ -334,9 +347,19 @@ class Model:
                 self.tell(notices.ChatLine(name, text, self.now()))
             case Tables() if self.learning:
                 self.learning.see(news)
-            case Tables() | Standings():
+            case Tables() | Standings() | Devices() | DeviceCode():
+                if isinstance(news, Devices):
+                    self.devices = news.devices
                 if self.dialog and self.dialog.take(news):
                     self._ask_for_next_list()
+            case ReachChanged(before):
+                self._reach_changed(before)
+            case KeyReplaced():
+                # The operator's own reach gets the new key.
+                self.key_is_replaced = not self.session.config.hosting
+                self._show_link()
+            case SignInRequests(waiting):
+                self.sign_in_requests = waiting
             case Pong():
                 self.unanswered = max(0, self.unanswered - 1)
                 if self._has_come_back:
@@ -345,6 +368,32 @@ class Model:
                 self._refused_by_host(news)
             case Phrase():
                 self.say(news)
+
+    def _show_link(self) -> None:
+        """Put the link to the present table into the scene, if friends can use one."""
+        reach, table = self.session.reach, self.state.table
+        self.scene.web_address = self.scene.invitation = ""
+        if table and reach.page and not self.key_is_replaced:
+            self.scene.web_address = reach.page + link_tail(place_to_join(table), reach.key)
+        if reach.commands and not (table and table.key):
+            self.scene.invitation = reach.commands[0]
+
+    def _reach_changed(self, before: Reach) -> None:
+        self._show_link()
+        if self._told_table and self.session.config.hosting:
+            self._tell_how_to_join(before)
+
+    def _tell_how_to_join(self, before: Reach | None) -> None:
+        assert self.state.table
+        reach = self.session.reach
+        for notice in table_news.invitation(reach, self.scene.web_address, before):
+            self.tell(notice)
+        if reach.tunnel != "open":
+            return
+        if self.in_own_game or self.dialog or self.board:
+            self.scene.warning = later("The link has changed. Send your friends the new one.")
+        else:
+            self.open_dialog(OpenDialog("invite", self.state.table, asked_for=False))
 
     def _welcomed(self, welcome: Welcome) -> None:
         # What was asked over a lost connection is never answered.
@@ -374,7 +423,8 @@ class Model:
         self._told_table = table
         self._just_welcomed = self._lost_seat = False
         self._set_countdown(table)
-        if before and name_to_join(before) != name_to_join(table):
+        self._show_link()
+        if before and place_to_join(before) != place_to_join(table):
             self.scene.notices.clear()
             self.scene.chat_lines.clear()
             self.scene.history.clear()
@@ -383,10 +433,10 @@ class Model:
         news = table_news.introduction(
             table, join, self.state.name, resumed=arrival.resumed, first=first
         )
-        if first:
-            news += table_news.invitation(self.session.config)
         for notice in [notices.Arrived(table), *news]:
             self.tell(notice)
+        if first and self.session.config.hosting:
+            self._tell_how_to_join(None)
         self._tell_if_guest()
         self.mover.arrived()
 
@@ -508,5 +558,5 @@ class Model:
             self._close_prompt()
         if error.re == "join":
             self.mover.go_back()
-        if self.dialog and error.re in ("list_tables", "get_standings"):
+        if self.dialog and error.re in LIST_REQUESTS:
             self.dialog.wanted.clear()

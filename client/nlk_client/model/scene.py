@@ -132,7 +132,7 @@ class Scene:
 
     banner: Banner | None = None
     invitation: str = ""  # Friends join with this command.
-    web_address: str = ""
+    web_address: str = ""  # This link leads to the table, through the page.
 
     notices: NoticeLog[Notice] = field(default_factory=NoticeLog)
     chat_lines: NoticeLog[ChatLine] = field(default_factory=NoticeLog)

@@ -20,6 +20,8 @@ from nlk_net.protocol.limits import MAX_MATCH
 from nlk_net.protocol.replies import TableInfo
 from nlk_net.protocol.requests import Configure
 
+PRIVATE = "private"
+YES = "yes"
 _ANY_SIZE = "any"
 _SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 _MATCHES_OFFERED = range(1, 11)
@@ -30,6 +32,12 @@ def fields(table: TableInfo | None) -> list[ChoiceField]:
     if table is None:
         return [_size_field(None), _match_field(None), *_rule_fields({})]
     return [_size_field(table.size), _match_field(table.match), *_rule_fields(table.rules)]
+
+
+def privacy_field() -> ChoiceField:
+    """Return the field that only a new table has."""
+    options = [Option("no", tr("anybody at this host")), Option(YES, tr("only who has its link"))]
+    return ChoiceField(PRIVATE, tr("Who can come"), "no", options)
 
 
 def _size_field(size: int | None) -> ChoiceField:

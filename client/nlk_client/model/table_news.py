@@ -2,7 +2,7 @@
 
 from nlk_client.i18n import Phrase, Words, later, tr
 from nlk_client.model.notices import Notice, Readiness, TableNews
-from nlk_client.session.config import SessionConfig
+from nlk_client.session.config import Reach
 from nlk_client.state.game import known_rules
 from nlk_client.text import tables
 from nlk_client.text.names import named
@@ -51,18 +51,27 @@ def introduction(
     return [TableNews(words) for words in news]
 
 
-def invitation(config: SessionConfig) -> list[Notice]:
-    """Return how friends can join, if the host runs in this process."""
-    if config.invitation is None:
-        return []
+def invitation(reach: Reach, link: str, before: Reach | None) -> list[Notice]:
+    """Return what the one who runs the host is told about how friends join, or about a change."""
     news: list[Words] = []
-    if config.invitation:
-        news.append(later("You are the host. Friends join with:"))
-        news += [f"    {command}" for command in config.invitation]
+    if reach.tunnel == "opening":
+        news.append(later("You are the host. A link for your friends is being opened."))
+    elif reach.tunnel == "down":
+        text = later("Friends elsewhere cannot join now. A new link is being opened for them.")
+        news += [text, f"    {reach.trouble}", later("On this network, this link works:")]
+        news.append(f"    {link}")
+    elif reach.tunnel == "open" and before and before.tunnel != "opening":
+        news += [later("The link has changed. Send your friends the new one."), f"    {link}"]
+    elif reach.tunnel == "open":
+        news += [later("Send your friends this link:"), f"    {link}"]
     else:
-        news.append(later("You are the host. Only this machine can join."))
-    if config.web_address:
-        news += [later("With a phone or a browser:"), f"    {config.web_address}"]
+        if reach.commands:
+            news.append(later("You are the host. Friends join with:"))
+            news += [f"    {command}" for command in reach.commands]
+        else:
+            news.append(later("You are the host. Only this machine can join."))
+        if link:
+            news += [later("With a phone or a browser:"), f"    {link}"]
     return [TableNews(words) for words in news]
 
 

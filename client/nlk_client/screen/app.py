@@ -3,6 +3,7 @@
 import math
 from typing import ClassVar
 
+import pyperclip
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -17,7 +18,7 @@ from nlk_client.model.controls import Command
 from nlk_client.model.model import Model
 from nlk_client.model.notices import Notice
 from nlk_client.screen.coach import keys_of_coach
-from nlk_client.screen.dialog import DialogScreen
+from nlk_client.screen.dialog import COPY, DialogScreen
 from nlk_client.screen.frame import Choice, Frame, KeyPress, Target, frame_of
 from nlk_client.screen.keys import Keyboard
 from nlk_client.screen.view import FrameApp
@@ -174,8 +175,26 @@ class GameApp(FrameApp):
         return self.model.may_still_lose or self._q_closed_something
 
     async def _perform(self, command: Command) -> None:
+        if command.action == COPY:
+            self._copy(command.argument)
+            command = Command("close_dialog")
         perform(self.model, command)
         await self._show()
+
+    def _copy(self, link: str) -> None:
+        """Put a link on the clipboard, since one that is broken over lines is hard to select."""
+        try:
+            pyperclip.copy(link)
+        except pyperclip.PyperclipException:
+            # Over SSH only the terminal has a clipboard, and it does not say whether it took this.
+            self.copy_to_clipboard(link)
+            words = later(
+                "Your terminal was asked to copy the link. If nothing pastes, select the link "
+                "with Shift held down."
+            )
+        else:
+            words = later("The link is copied.")
+        self.model.say(words)
 
     def _show_soon(self) -> None:
         """Queue one call at most, since news may come faster than Textual can paint."""

@@ -23,9 +23,11 @@ from nlk_client.text.qr_code import qr_lines
 from nlk_client.text.style import Style, pad, width
 
 _CLOSE = Command("close_dialog")
+COPY = "copy"  # The screen performs this itself. Its argument is the text to copy.
 # A dialog that is only read closes at these too. They include the keys that open such dialogs.
 _KEYS_THAT_CLOSE_TEXT = ("enter", "space", "q", "i", "?", ",")
 _GOLD = "bold #ffd75f"
+_ROWS_AROUND_CODE = 11
 
 B = TypeVar("B")
 
@@ -129,9 +131,13 @@ class DialogScreen(ModalScreen[None]):
             buttons += items[min(self._list.highlighted or 0, len(items) - 1)].buttons
         for block in self._blocks(blocks.Buttons):
             buttons += block.buttons
+        for code in self._blocks(blocks.QrCode):
+            buttons.append(Button(tr("Copy the link"), COPY, code.address, "enter"))
         buttons += [form.button for form in self._blocks(blocks.Form)]
         if buttons and not any(button.command == _CLOSE for button in buttons):
-            buttons.append(Button(tr("Cancel"), _CLOSE.action))
+            only_copies = all(button.action == COPY for button in buttons)
+            label = tr("Close") if only_copies else tr("Cancel")
+            buttons.append(Button(label, _CLOSE.action, key="escape" if only_copies else ""))
         return buttons
 
     async def _press(self, button: Button) -> None:
@@ -206,7 +212,10 @@ class DialogScreen(ModalScreen[None]):
                 return Text("\n".join(self._style.columns([headings, *rows])))
             case blocks.QrCode(address, text):
                 code = "\n".join(qr_lines(address))
-                return Text.assemble((code, "#ffffff on #000000"), f"\n{text}: {address}")
+                link = Text(address, _GOLD, overflow="fold")
+                if len(qr_lines(address)) + _ROWS_AROUND_CODE > self.app.size.height:
+                    return Text.assemble(link, "\n\n", tr("A taller window shows its QR code."))
+                return Text.assemble(link, f"\n\n{text}:\n", (code, "#ffffff on #000000"))
         return None
 
     def _form_widgets(self, form: blocks.Form) -> ComposeResult:

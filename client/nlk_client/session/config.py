@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from nlk_client.state.game import Aids
 from nlk_net.protocol.requests import Join
@@ -25,6 +26,22 @@ class Preferences:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reach:
+    """How friends reach the host. A tunnel's new name or a new key changes it during a session."""
+
+    page: str = ""  # They can open the page at this address.
+    address: str = ""  # This client has joined at this address, which may be a page's too.
+    key: str = field(default="", repr=False)  # A shared host's links have it.
+    # If this player runs the host, friends at a terminal join with these commands.
+    commands: tuple[str, ...] | None = None
+    tunnel: Literal["", "opening", "open", "down"] = ""  # Only the one who runs it is told.
+    trouble: str = ""  # The tunnel is down for this reason.
+
+
+NO_REACH = Reach()
+
+
+@dataclass(frozen=True, kw_only=True)
 class SessionConfig:
     """What the command or the gateway that opens the session has arranged."""
 
@@ -33,9 +50,7 @@ class SessionConfig:
     # In phase one, a move with no choice waits this long for the player to make it themselves.
     forced_move_seconds: float = 0
     one_match: bool = False  # The session ends with the first match.
-    # If this player runs the host, friends join with these commands.
-    invitation: tuple[str, ...] | None = None
-    web_address: str = ""  # Friends can open the page there.
+    reach: Reach = NO_REACH  # It is the one at the start.
     records: Path | None = None  # Finished games are saved in this folder.
     # A gateway slows a session that takes too much of its time. It is awaited for each message.
     throttle: Callable[[], Awaitable[None]] | None = None
@@ -43,4 +58,4 @@ class SessionConfig:
     @property
     def hosting(self) -> bool:
         """Return whether the host that friends play at stops when this session ends."""
-        return self.invitation is not None
+        return self.reach.commands is not None

@@ -15,7 +15,7 @@ from nlk_client.connection.client import Client, Reconnecting
 from nlk_client.errors import ClientError, garbled
 from nlk_client.i18n import Phrase, Translator, later
 from nlk_client.session.alarms import Alarm
-from nlk_client.session.config import Preferences, SessionConfig
+from nlk_client.session.config import Preferences, Reach, SessionConfig
 from nlk_client.session.playback import CLOCK_SHARE, Playback
 from nlk_client.session.recorder import Recorder
 from nlk_client.session.searcher import Searcher
@@ -28,13 +28,17 @@ from nlk_net.game.referee import is_new_move
 from nlk_net.protocol import replies, requests
 from nlk_net.protocol.errors import Code
 from nlk_net.protocol.replies import (
+    DeviceCode,
+    Devices,
     Error,
     Events,
+    KeyReplaced,
     Left,
     Pong,
     Prompt,
     Reply,
     Said,
+    SignInRequests,
     Standings,
     TableInfo,
     Tables,
@@ -72,6 +76,13 @@ class Happened:
 
 
 @dataclass(frozen=True)
+class ReachChanged:
+    """The session's `reach` is no longer what it was."""
+
+    before: Reach
+
+
+@dataclass(frozen=True)
 class Decision:
     """A prompt that is put to the player."""
 
@@ -80,6 +91,10 @@ class Decision:
     forced_after: float | None = None  # Its only move is to be made after this many seconds.
 
 
+# These are about no game, so they do not wait behind its moves.
+Unpaced: TypeAlias = (
+    Tables | Standings | Devices | DeviceCode | SignInRequests | KeyReplaced | ReachChanged
+)
 # A `Phrase` is something that the session itself has to say.
 News: TypeAlias = (
     Welcome
@@ -89,8 +104,7 @@ News: TypeAlias = (
     | Happened
     | Decision
     | Said
-    | Tables
-    | Standings
+    | Unpaced
     | Pong
     | Error
     | Phrase
@@ -112,12 +126,11 @@ class Session:
         self.client = client
         self.preferences = preferences
         self.config = config
+        self.reach = config.reach
         self.searcher = searcher
         self.translator = translator
         self.state = ClientState(watching=preferences.join.watch)
-        self.playback: Playback[Phrase | Said | Tables | Standings] = Playback(
-            preferences.pace, alarm
-        )
+        self.playback: Playback[Phrase | Said | Unpaced] = Playback(preferences.pace, alarm)
         self.offline: Reconnecting | None = None
         self.recorder: Recorder | None = None
         if config.records:
@@ -157,6 +170,11 @@ class Session:
             self.playback.end_pause()
         await self.client.send(*asked)
 
+    def set_reach(self, reach: Reach) -> None:
+        if reach != self.reach:
+            self.playback.put_first(ReachChanged(self.reach))
+            self.reach = reach
+
     def deadline_in(self, seconds: int | None) -> float | None:
         """Return when a wait ends that began as the latest news came from the host."""
         return None if seconds is None else self.playback.arrived_at + seconds
@@ -187,6 +205,9 @@ class Session:
             case Reconnecting(reason):
                 self.offline = reply
                 self.playback.put_first(later("{reason} Reconnecting...", reason=reason))
+                if self.reach.key and self.reach.address and not self.config.hosting:
+                    advice = later("If you are sent a new link, quit and join with that one.")
+                    self.playback.put_first(advice)
             case Said():
                 self._heard_chat.add(reply)
                 self.playback.put_first(reply)
@@ -194,8 +215,12 @@ class Session:
                 # These wait their turn, so that they come after the news of the return.
                 for said in self._heard_chat.catch_up(reply):
                     self.playback.put(said)
-            case Tables() | Standings():
-                self.playback.put_first(reply)  # These do not wait behind the moves.
+            case Tables() | Standings() | Devices() | DeviceCode() | KeyReplaced():
+                self.playback.put_first(reply)
+            case SignInRequests() if self.config.hosting:
+                self.playback.put_first(reply)
+            case SignInRequests() | replies.Asked():
+                pass  # No true host sends these to this client now.
             case Welcome():
                 self.offline = None
                 self.playback.put(reply)
@@ -218,7 +243,7 @@ class Session:
             await self.client.send(self.state.unready())
             self.playback.put(later("The rules have changed, so you are no longer ready."))
 
-    async def _handle(self, reply: Reply | Phrase) -> News | None:
+    async def _handle(self, reply: Reply | Phrase | ReachChanged) -> News | None:
         match reply:
             case Welcome():
                 self._welcomed(reply)
@@ -233,7 +258,7 @@ class Session:
                 return await self._decision(reply)
             case Error(Code.STALE_TURN) | replies.Challenge() | replies.Listing():
                 return None
-            case replies.PresentView() | replies.RecentChat():
+            case replies.PresentView() | replies.RecentChat() | replies.Asked():
                 return None
         return reply
 

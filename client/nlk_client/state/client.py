@@ -22,7 +22,7 @@ from nlk_net.game.referee import Referee
 from nlk_net.game.replay import BadEvent, Fault, check_shuffle
 from nlk_net.protocol.limits import LADDER_TABLE
 from nlk_net.protocol.replies import Events, Prompt, SeatInfo, TableInfo, Welcome
-from nlk_net.protocol.requests import AddBot, Ready, Request, Start, Unready
+from nlk_net.protocol.requests import AddBot, Join, Ready, Request, Start, Unready
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,11 @@ def name_to_join(table: TableInfo) -> str:
     return LADDER_TABLE if table.ladder else table.table
 
 
+def place_to_join(table: TableInfo) -> Join:
+    """Return the request that leads to a seat at this table."""
+    return Join(name_to_join(table), key=table.key)
+
+
 def empty_seats(table: TableInfo) -> int:
     """Return how many more players a game needs."""
     return max(0, (table.size or MIN_PLAYERS) - len(table.players))
@@ -67,6 +72,8 @@ def empty_seats(table: TableInfo) -> int:
 class ClientState:
     def __init__(self, *, watching: bool = False) -> None:
         self.name = ""
+        self.revision = 0  # It is the host's.
+        self.has_account = False  # The host has taken the proof of the player's account.
         self.table: TableInfo | None = None
         self.game: GameState | None = None  # A game stays here after its end, until the next one.
         self.verdict: Verdict | None = None  # The verdict judges the last game's shuffle.
@@ -146,6 +153,8 @@ class ClientState:
 
     def welcomed(self, welcome: Welcome) -> None:
         self.name = welcome.name
+        self.revision = welcome.revision
+        self.has_account = welcome.account
         self._welcomes += 1
         self._was_ready = self.said_ready
         self._next_cut = None

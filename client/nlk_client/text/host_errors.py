@@ -10,6 +10,7 @@ OLDER_HOST = mark(
     "This host's nlk is older than yours, so some things may not work. "
     "Ask whoever runs it to upgrade."
 )
+NO_PRIVATE_TABLES = mark("This host's nlk is too old for private tables.")
 _BY_CODE: dict[str, str] = {
     Code.WRONG_PASSWORD: mark("That is not this host's password."),
     Code.BAD_NAME: mark("The host does not accept that name."),
@@ -26,6 +27,14 @@ _BY_CODE: dict[str, str] = {
     ),
     Code.BAD_KEY: mark("That is not this host's gateway key."),
     Code.BANNED: mark("Your address is banned from this host."),
+    Code.NAME_HELD: mark("Somebody has played here under that name."),
+    Code.WRONG_CODE: mark(
+        "That code is wrong, is for another name, or has ended. Check it, or get a new one."
+    ),
+    Code.SIGN_IN_REFUSED: mark(
+        "You were not let in. The answer was no, or no absent player has that name. A code from "
+        "whoever runs the host works at any time."
+    ),
     Code.NOT_OWNER: mark("Only the table's owner can do that."),
     Code.KICKED: mark("You were removed from this table. Join another, or try later."),
     Code.MUTED: mark("Not sent: the table's owner has muted you."),
@@ -43,6 +52,7 @@ _BY_REFUSED_REQUEST = {
     "kick": mark("Nobody else at this table has that name."),
     "admit": mark("Nobody with that name waits or was removed by the owner."),
     "mute": mark("Nobody else at this table has that name."),
+    "admin": mark("No request has that number."),
     "start": mark("A game is on, and that works only between games."),
     "add_bot": mark("Only a seated player can add a bot, between games."),
     "remove_bot": mark("Only a seated player can remove a bot, between games, if there is one."),

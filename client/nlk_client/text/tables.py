@@ -44,6 +44,8 @@ def level_list() -> str:
 
 def shown_name(table: TableInfo) -> str:
     """Return what a table is called. The host's own names for some mean nothing to a player."""
+    if table.key:
+        return table.table
     return tr("Against bots") if table.solo else table_name(name_to_join(table))
 
 
@@ -91,6 +93,8 @@ def title(table: TableInfo) -> str:
 def settings(table: TableInfo) -> list[str]:
     """Return a few words for each of the owner's settings that is on."""
     words = []
+    if table.key:
+        words.append(tr("Private"))
     if table.match:
         words.append(match_text(table.match))
     if table.locked:

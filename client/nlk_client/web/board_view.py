@@ -3,12 +3,13 @@
 from msgspec.structs import replace
 
 from nlk_client.i18n import tr
-from nlk_client.model import captions, dialogs
+from nlk_client.model import captions
 from nlk_client.model.actions import button
 from nlk_client.model.controls import Button
 from nlk_client.model.model import Model
 from nlk_client.model.scene import Panel, Scene
 from nlk_client.state.game import GameState
+from nlk_client.text.links import link_tail
 from nlk_client.web.messages import (
     Bar,
     Call,
@@ -58,7 +59,7 @@ def with_tutorial(view: View, model: Model) -> View:
         call=call,
         # In phase one a learner has only the stack at their seat to think of.
         hand=view.hand if game.trump and not is_over else None,
-        query=dialogs.page_query(model.mover.friends_table, learn=progress.step),
+        query=link_tail(model.mover.friends_table, model.session.reach.key, learn=progress.step),
     )
 
 

@@ -2,13 +2,14 @@
 
 The host sends the settings as the first message, where other users cannot read the key as they
 could on a command line. The gateway answers with `Started` or `Failed`. After that its event loop
-sends an empty message every few seconds. If it dies, or those messages stop, it is replaced.
+sends an empty message every few seconds. If it dies, or those messages stop, it is replaced. Each
+later message from the host is the page's address through the tunnel, or is empty if that has died.
 """
 
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 import trio
@@ -31,12 +32,19 @@ class Failed(msgspec.Struct, tag=True):
 
 @dataclass
 class GatewayState:
-    """How the gateway is, for `nlk admin status`."""
+    """How the gateway is, for `nlk admin status`, and what it is to know of a tunnel."""
 
     pid: int | None = None  # It is None while no gateway serves.
     heard_at: float = 0  # The latest heartbeat came then, by trio's clock.
     restarts: int = 0
     trouble: str | None = None  # The latest start failed for this reason.
+    tunnel_port: int | None = None  # The gateway listens there for the tunnel.
+    tunnel_address: str = ""
+    tunnel_changed: trio.Event = field(default_factory=trio.Event)
+
+    def set_tunnel_address(self, address: str) -> None:
+        self.tunnel_address = address
+        self.tunnel_changed.set()
 
 
 @asynccontextmanager
@@ -68,7 +76,8 @@ async def child_gateway(
         if isinstance(news, Failed):
             raise CannotServe(news.problem)
         # If the system picked the port, a replacement must take the same one.
-        config = msgspec.structs.replace(config, port=news.port)
+        config = msgspec.structs.replace(config, port=news.port, tunnel_port=news.tunnel_port)
+        state.tunnel_port = news.tunnel_port
         yield news.addresses
         nursery.cancel_scope.cancel()
 
@@ -92,13 +101,25 @@ async def _run_once(
         if isinstance(news, Failed):
             return
         state.pid = child.pid
+        telling = trio.CancelScope()
+        if news.tunnel_port is not None:
+            nursery.start_soon(_tell_of_tunnel, child, state, telling)
         try:
             while True:
                 state.heard_at = trio.current_time()
                 await child.receive(_SILENCE_SECONDS)
         except ChildFailed as failure:
             state.pid = None
+            telling.cancel()
             log.warning("The web gateway %s, and is started again.", failure)
+
+
+async def _tell_of_tunnel(child: Child, state: GatewayState, scope: trio.CancelScope) -> None:
+    with scope:
+        while True:
+            state.tunnel_changed = trio.Event()
+            await child.send(state.tunnel_address.encode())
+            await state.tunnel_changed.wait()
 
 
 async def _start_serving(child: Child, config: GatewayConfig) -> Started | Failed:
@@ -128,10 +149,15 @@ async def _serve_as_child(parent: Parent) -> None:
         parent.send(msgspec.json.encode(started))
         nursery.start_soon(send_heartbeats)
 
+    async def tunnel_addresses() -> AsyncIterator[str]:
+        while True:
+            message = await trio.to_thread.run_sync(parent.receive, abandon_on_cancel=True)
+            yield message.decode()
+
     config = msgspec.json.decode(parent.receive(), type=GatewayConfig)
     async with trio.open_nursery() as nursery:
         try:
-            await serve(config, report)
+            await serve(config, report, tunnel_addresses())
         except CannotServe as error:
             parent.send(msgspec.json.encode(Failed(str(error))))
             nursery.cancel_scope.cancel()

@@ -7,6 +7,9 @@ A browser sends its cookies to every port of a machine. So the cookie is encrypt
 holds the gateway's port, or else two gateways there would overwrite each other's visitors. Gateways
 that share a secret can read each other's cookies. A visitor who is new at one of them keeps the
 account that they have at another, and so also keeps it when a gateway moves to another port.
+
+A page on plain HTTP can neither read nor replace a cookie that was set over HTTPS. So that one has
+a name of its own, or else one visit over HTTPS would keep the visitor from ever entering over HTTP.
 """
 
 import base64
@@ -33,6 +36,7 @@ class Identity(msgspec.Struct):
     password: str | None = None
     entered_at: float = 0  # It is in Unix time, and is 0 after the visitor has left.
     origin: Origin = Origin()  # The origin names the token's host by its id. Format 1 has none.
+    key: str = ""  # It is the key from the link of a shared host, and is kept as the password is.
 
 
 class CookieCodec:
@@ -43,13 +47,16 @@ class CookieCodec:
         key = hmac.digest(secret, b"cookie", "sha256")
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
 
+    def name_for(self, *, secure: bool) -> str:
+        return f"{self.name}-https" if secure else self.name
+
     def write(self, identity: Identity) -> str:
         return self._fernet.encrypt(msgspec.json.encode(identity)).decode()
 
-    def find(self, cookies: Mapping[str, str]) -> Identity | None:
+    def find(self, cookies: Mapping[str, str], *, secure: bool = False) -> Identity | None:
         """Return the visitor whom a browser's cookies name, or None."""
         # Browsers still hold cookies from before the name had a port.
-        for name in (self.name, self._name_without_port):
+        for name in (self.name_for(secure=secure), self.name, self._name_without_port):
             if identity := self.read(cookies.get(name)):
                 return identity
         for name, cookie in cookies.items():

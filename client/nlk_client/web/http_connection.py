@@ -8,7 +8,7 @@ connection by sending slowly, by never reading, or by asking for something now a
 
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from email.utils import formatdate
 from http import HTTPStatus
@@ -33,8 +33,10 @@ _READ_BYTES = 4096
 _GOODBYE_SECONDS = 2
 _GOODBYE_READS = 16
 
-# A handler that returns without accepting the socket refuses it.
+# A handler that returns without accepting the socket refuses it. It may also raise `Refused`.
 SocketHandler: TypeAlias = Callable[[HTTPConnection, WebSocket], Awaitable[None]]
+# A request is served inside this context, which may change its scope or raise `Refused`.
+Around: TypeAlias = Callable[[Scope], AbstractAsyncContextManager[object]]
 
 
 @dataclass
@@ -44,7 +46,7 @@ class _Response:
     body: bytes = b""
 
 
-class _Refused(Exception):
+class Refused(Exception):
     """A request is not served. The peer is told why, and the connection ends."""
 
     def __init__(self, status: int, text: str) -> None:
@@ -58,12 +60,18 @@ class HttpConnection:
     """It gives each request to `app`, or to `on_socket` if the request asks for a WebSocket."""
 
     def __init__(
-        self, stream: trio.abc.Stream, peer: tuple[str, int], app: ASGIApp, on_socket: SocketHandler
+        self,
+        stream: trio.abc.Stream,
+        peer: tuple[str, int],
+        app: ASGIApp,
+        on_socket: SocketHandler,
+        around: Around = nullcontext,
     ) -> None:
         self._stream = stream
         self._peer = peer
         self._app = app
         self._on_socket = on_socket
+        self._around = around
         self._http = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_HEAD_BYTES)
         self._keep_until = trio.current_time() + KEEP_ALIVE_SECONDS
         self._wants_body = True  # The response to HEAD has none.
@@ -74,7 +82,7 @@ class HttpConnection:
             try:
                 while await self._serve_request():
                     self._http.start_next_cycle()
-            except _Refused as refused:
+            except Refused as refused:
                 await self._respond(refused.response, last=True)
             await self._wait_for_peer_to_close()
 
@@ -89,13 +97,15 @@ class HttpConnection:
                 return False  # The peer has closed the connection.
             self._wants_body = request.method != b"HEAD"
             if request.http_version not in (b"1.0", b"1.1"):
-                raise _Refused(505, "Use HTTP/1.1.")
+                raise Refused(505, "Use HTTP/1.1.")
             body = await self._read_body()
-        if _asks_for_socket(request):
-            await self._serve_socket(request)
-            return False
-        response = await _call(self._app, self._scope(request), body)
-        await self._respond(response, last=trio.current_time() > self._keep_until)
+        scope = self._scope(request)
+        async with self._around(scope):
+            if _asks_for_socket(request):
+                await self._serve_socket(request, scope)
+                return False
+            response = await _call(self._app, scope, body)
+            await self._respond(response, last=trio.current_time() > self._keep_until)
         return self._http.our_state is h11.DONE and self._http.their_state is h11.DONE
 
     async def _read_body(self) -> bytes:
@@ -103,7 +113,7 @@ class HttpConnection:
         while isinstance(event := await self._next_event(), h11.Data):
             body += event.data
             if len(body) > MAX_BYTES:
-                raise _Refused(413, f"Send at most {MAX_BYTES} bytes.")
+                raise Refused(413, f"Send at most {MAX_BYTES} bytes.")
         return body
 
     async def _next_event(self) -> object:
@@ -112,8 +122,8 @@ class HttpConnection:
                 self._http.receive_data(bytes(await self._stream.receive_some(_READ_BYTES)))
         except h11.RemoteProtocolError as error:
             if error.error_status_hint == HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE:
-                raise _Refused(431, "The headers are too long. Clear your cookies.") from None
-            raise _Refused(400, "That is not a valid HTTP request.") from None
+                raise Refused(431, "The headers are too long. Clear your cookies.") from None
+            raise Refused(400, "That is not a valid HTTP request.") from None
         return event
 
     def _scope(self, request: h11.Request) -> Scope:
@@ -131,15 +141,15 @@ class HttpConnection:
             "client": self._peer,
         }
 
-    async def _serve_socket(self, request: h11.Request) -> None:
+    async def _serve_socket(self, request: h11.Request, scope: Scope) -> None:
         unread, _ = self._http.trailing_data
         try:
             socket = WebSocket(self._stream, request.headers, unread)
         except BadHandshake:
-            raise _Refused(400, "That is not a valid request for a WebSocket.") from None
-        await self._on_socket(HTTPConnection(self._scope(request)), socket)
+            raise Refused(400, "That is not a valid request for a WebSocket.") from None
+        await self._on_socket(HTTPConnection(scope), socket)
         if not socket.accepted:
-            raise _Refused(403, "This is only for the page of a visitor who has entered.")
+            raise Refused(403, "This is only for the page of a visitor who has entered.")
         with trio.fail_after(_GOODBYE_SECONDS):
             await socket.close()
 
@@ -190,5 +200,5 @@ async def _call(app: ASGIApp, scope: Scope, body: bytes) -> _Response:
         await app(scope, receive, send)
     except Exception as error:  # The bug is ours, and it costs only this request.
         log.error("A request failed.", exc_info=error)
-        raise _Refused(500, "The gateway failed on this request.") from None
+        raise Refused(500, "The gateway failed on this request.") from None
     return response

@@ -52,12 +52,19 @@ class Entry(Struct):
     name: Text | None = None
     password: Text | None = None
     table: Text | None = None
+    private: bool = False  # The link says that its table is a private one.
+    fragment: Text = ""  # The link's keys are in it.
     watch: bool = False
     solo: bool = False  # The visitor is at their own table, and `table` is that of their friends.
     # One of these actions is performed there. The argument of `learn` is the step to go on from.
     action: Literal["", "learn", "play_bots"] = ""
     argument: Text = ""
     abandon: bool = False  # The visitor agrees to leave a game that they play under another name.
+    # If an account has the name, the visitor is asked, is a new player, or asks the operator.
+    claim: Literal["", "new", "ask"] = ""
+    code: Annotated[str, Meta(max_length=32)] = ""  # With it, they become that account.
+    no_socket: bool = False  # The page has been let in several times, but could open no socket.
+    version: Text = ""  # A proxy might drop a header, so the page gives its version here.
     languages: tuple[Text, ...] = ()  # The browser lists its favourite first.
     settings: PageSettings = msgspec.field(default_factory=PageSettings)
 
@@ -270,6 +277,20 @@ class Words(Struct):
     name_missing: str
     abandon: str
     back_to_game: str
+    played_before: str
+    who_are_you: str
+    code: str
+    code_missing: str
+    use_code: str
+    ask_operator: str
+    somebody_else: str
+    cancel: str
+    share: str
+    copy: str
+    copied: str
+    not_copied: str
+    link_may_change: str
+    no_socket: str
     not_sent: str
     score: str
     reactions: str
@@ -318,7 +339,7 @@ class View(Struct):
     dialog: Dialog | None
     previews: dict[str, Dialog]  # The page adds them to those that it has, by their actions.
     invitation: QrCode | None
-    query: str  # The page puts it into its address, so that a reload leads to the same table.
+    query: str  # The page ends its address in this, so that a reload leads to the same table.
     settings: PageSettings
     words: Words
     announcements: Announcements | None = None
@@ -333,6 +354,8 @@ class Failure(Struct):
     ask_password: bool = False
     ask_table: bool = False
     ask_abandon: bool = False
+    ask_who: bool = False  # An account has the name, and may be the visitor's.
+    number: int = 0  # The operator has been asked, and sees this number.
 
 
 class Greeting(Struct):

@@ -20,7 +20,7 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from nlk_client.web.words import needs_newer_browser
+from nlk_client.web.words import needs_newer_browser, no_greeting
 
 STATIC = Path(__file__).with_name("static")
 _INDEX = "index.html"
@@ -52,7 +52,12 @@ class PageFiles:
         self.version = _digest(contents)
         folder = f"static/{self.version}/".encode()
         contents[_INDEX] = contents[_INDEX].replace(b"static/VERSION/", folder)
-        contents[_INDEX] = contents[_INDEX].replace(b"<!-- TOO OLD -->", _too_old())
+        contents[_INDEX] = contents[_INDEX].replace(
+            b"<!-- TOO OLD -->", _paragraphs(needs_newer_browser())
+        )
+        contents[_INDEX] = contents[_INDEX].replace(
+            b"<!-- NO GREETING -->", _paragraphs(no_greeting())
+        )
         self._files = {
             name: _File(_TYPES[Path(name).suffix], content, gzip.compress(content, mtime=0))
             for name, content in contents.items()
@@ -78,10 +83,9 @@ class PageFiles:
         return Response(file.plain, 200, headers, file.media_type)
 
 
-def _too_old() -> bytes:
+def _paragraphs(by_language: dict[str, str]) -> bytes:
     paragraphs = [
-        f'<p lang="{language}">{html.escape(text)}</p>'
-        for language, text in needs_newer_browser().items()
+        f'<p lang="{language}">{html.escape(text)}</p>' for language, text in by_language.items()
     ]
     return "".join(paragraphs).encode()
 

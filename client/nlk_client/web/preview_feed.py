@@ -25,14 +25,15 @@ def _names(table: TableInfo) -> list[str]:
 # language. Whatever is read here from outside the table must be in `_inputs` too.
 DEPENDS_ON: dict[str, Callable[[Model, TableInfo], object]] = {
     "menu": lambda model, table: (
-        model.state.is_owner,
+        (model.state.is_owner, model.state.has_account),
         model.session.offline,
         model.session.playback.pace,
         (model.lessons is None, model.bell, model.learning is None, table.solo),
     ),
     "rules": lambda _, table: (table.rules, table.size, len(table.players)),
     "history": lambda _model, _table: None,
-    "invite": lambda _model, _table: None,
+    "invite": lambda model, _: model.scene.web_address,
+    "devices": lambda model, _: model.state.name,
     "standings": lambda _, table: (table.table, table.standings, table.match, table.match_loser),
     "tables": lambda _model, _table: None,
     "new_table": lambda _model, _table: None,
@@ -64,6 +65,7 @@ def _inputs(model: Model) -> tuple[object, ...]:
         session.playback.pace,
         (model.lessons is None, model.bell, model.learning is None),
         model.may_still_lose,
+        model.scene.web_address,
     )
 
 

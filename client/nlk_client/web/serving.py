@@ -1,7 +1,8 @@
 """Running the gateway in this process: its port, its certificate and the page's addresses."""
 
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterable, Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -9,6 +10,7 @@ import msgspec
 import trio
 
 from nlk_client.connection.address import Address
+from nlk_client.connection.bridge import PageAddress
 from nlk_client.errors import ClientError
 from nlk_net.io.listeners import (
     CannotListen,
@@ -37,43 +39,59 @@ class GatewayConfig(msgspec.Struct, kw_only=True):
     proxies: frozenset[str]
     tls_cert: str  # An empty path means plain HTTP.
     tls_key: str  # The path is empty if the key is in the certificate's file.
+    tunnel_port: int | None = None  # A tunnel leads to this port on loopback, and 0 picks one.
 
 
 class Started(msgspec.Struct, tag=True):
     port: int
     addresses: list[str]  # The page's URLs are those for friends, or else the one for this machine.
+    tunnel_port: int | None = None
 
 
-async def serve(config: GatewayConfig, started: Callable[[Started], None]) -> NoReturn:
+async def serve(
+    config: GatewayConfig,
+    started: Callable[[Started], None],
+    tunnel_addresses: AsyncIterable[str] | None = None,
+) -> NoReturn:
     """Serve the page until cancelled, calling `started` once the port is open.
 
+    `tunnel_addresses` gives the page's address through the tunnel, each time that it changes.
     Raises `CannotServe`.
     """
     # These modules are slow to import, and a host that only starts a gateway as its child needs
     # none of them.
     from nlk_client.web import server
-    from nlk_client.web.app import Site
     from nlk_client.web.connection_limits import MAX_CONNECTIONS
     from nlk_client.web.garbage import collect_garbage_on_growth
+    from nlk_client.web.site import Site
 
     raise_file_limit(2 * MAX_CONNECTIONS)
     certificate = _load_certificate(config)
     try:
-        with listening(config.bind, config.port, "--web-port") as listeners:
+        with ExitStack() as ports:
+            listeners = ports.enter_context(listening(config.bind, config.port, "--web-port"))
             addresses = [config.url] if config.url else _page_addresses(listeners, certificate)
+            host = Address.parse(config.host)
             site = Site(
                 secret=config.secret,
                 address=addresses[0],
                 public=bool(config.url),
                 proxies=config.proxies,
                 port=listeners[0].getsockname()[1],
+                own_origins=_own_origins(listeners, certificate),
+                host_has_tls=host.tls,
             )
-            started(Started(site.port, addresses))
+            news = Started(site.port, addresses)
+            tunnel = None
+            if config.tunnel_port is not None and tunnel_addresses:
+                on_loopback = ports.enter_context(listening("127.0.0.1", config.tunnel_port))
+                tunnel = server.TunnelEnd(on_loopback, tunnel_addresses)
+                news.tunnel_port = on_loopback[0].getsockname()[1]
+            started(news)
             tls = certificate.context if certificate else None
-            host = Address.parse(config.host)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(collect_garbage_on_growth)
-                await server.serve(listeners, tls, site, host, config.key)
+                await server.serve(listeners, tls, site, host, config.key, tunnel)
             raise AssertionError("Serving ends only by being cancelled.")
     except CannotListen as error:
         raise CannotServe(str(error)) from None
@@ -104,3 +122,16 @@ def _page_addresses(
         hosts = [for_owner(bound)]
     scheme = "https" if certificate else "http"
     return [f"{scheme}://{Address(host, port)}/" for host in hosts]
+
+
+def _own_origins(
+    listeners: Sequence[socket.socket], certificate: "Certificate | None"
+) -> frozenset[str]:
+    """Return each origin that surely leads to these listeners."""
+    bound = [listener.getsockname()[0] for listener in listeners]
+    port = listeners[0].getsockname()[1]
+    names = ["localhost", "127.0.0.1", "::1", *bound, *interface_addresses()]
+    if certificate:
+        names += certificate.names
+    scheme = "https" if certificate else "http"
+    return frozenset(PageAddress(scheme, name, port).origin for name in names)

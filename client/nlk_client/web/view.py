@@ -15,6 +15,7 @@ from nlk_client.model.actions import Place, button, table_buttons
 from nlk_client.model.model import Model
 from nlk_client.model.scene import Scene
 from nlk_client.text import tables
+from nlk_client.text.links import link_tail
 from nlk_client.web.board_view import with_review, with_tutorial
 from nlk_client.web.messages import (
     Callout,
@@ -100,7 +101,7 @@ class ViewBuilder:
             dialog=dialogs.build(model),
             previews=self._previews.update(model),
             # A watcher's page may be on a television, where others can scan the code.
-            invitation=dialogs.invitation(model, table) if watching else None,
+            invitation=dialogs.invitation(model) if watching else None,
             query=around.query,
             settings=_settings(model),
             words=around.words,
@@ -142,7 +143,7 @@ def _around_table(model: Model, table: TableInfo) -> _AroundTable:
         flags["solo"] = 1
     if model.state.watching:
         flags["watch"] = 1
-    query = dialogs.page_query(model.mover.friends_table, **flags)
+    query = link_tail(model.mover.friends_table, model.session.reach.key, **flags)
     return _AroundTable(public_view(table), query, page_words())
 
 

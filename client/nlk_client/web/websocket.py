@@ -1,10 +1,11 @@
-"""The gateway's end of a WebSocket, which carries short texts from a peer that is not trusted.
+"""The gateway's end of a WebSocket, to a page or a bridged client. The peer is not trusted.
 
 wsproto does the framing, and hands over a long message in pieces. So a message is refused as soon
 as it has passed the limit, however it was split up. Compression is never agreed to, since a few
 bytes can unpack to any size, and each connection would need buffers of its own for it.
 
-One task may receive while another sends. Only the sender writes, so the two need no lock.
+One task may receive while another sends. With a page's texts only the sender writes, so the two
+need no lock. A bridge's bytes take one, since a program's library may want its pongs at once.
 """
 
 import math
@@ -31,6 +32,10 @@ class Closed(Exception):
     """The peer has gone, or has broken the protocol or a limit."""
 
 
+class NotBinary(Exception):
+    """A bridged client has sent a text message."""
+
+
 class BadHandshake(Exception):
     """A request asks for a WebSocket, but not in the way that the protocol requires."""
 
@@ -54,6 +59,7 @@ class WebSocket:
         self._frames = Connection(ConnectionType.SERVER, trailing_data=unread)
         self._limit = RateLimit(_FRAMES_AT_ONCE, _FRAMES_A_SECOND)
         self._pong = b""  # The answer to the latest ping goes out with the next message.
+        self._writing = trio.StrictFIFOLock()
         self._send_by = math.inf  # It is finite while a send is unfinished.
 
     async def accept(self) -> None:
@@ -85,6 +91,29 @@ class WebSocket:
                 case _:  # The peer has said goodbye, or has sent what no page sends.
                     raise Closed
 
+    async def send_bytes(self, data: bytes) -> None:
+        """Send a binary message. Raises `Closed`."""
+        await self._send_in_turn(events.BytesMessage(bytearray(data)))
+
+    async def ping(self) -> None:
+        await self._send_in_turn(events.Ping())
+
+    async def receive_bytes(self) -> bytes:
+        """Return the piece of a binary message in the next frame, which may be empty.
+
+        No rate is set, since a bot plays as fast as it can. Raises `Closed` and `NotBinary`.
+        """
+        match await self._next_event():
+            case events.BytesMessage(data=piece):
+                return bytes(piece)
+            case events.TextMessage():
+                raise NotBinary
+            case events.Ping() as ping:
+                await self._send_in_turn(ping.response())
+            case events.CloseConnection():
+                raise Closed
+        return b""
+
     async def close(self) -> None:
         """Say goodbye, unless a send was cut off in the middle of its frame."""
         if self._send_by == math.inf:
@@ -92,9 +121,21 @@ class WebSocket:
                 goodbye = events.CloseConnection(CloseReason.NORMAL_CLOSURE)
                 await self._write(self._frames.send(goodbye))
 
-    async def _next_frame(self) -> events.Event:
+    async def _send_in_turn(self, event: events.Event) -> None:
+        with trio.move_on_after(SEND_SECONDS):
+            async with self._writing:
+                if self._frames.state is ConnectionState.OPEN and self._send_by == math.inf:
+                    await self._write(self._frames.send(event))
+                    return
+        raise Closed
+
+    async def _next_event(self) -> events.Event:
         while (frame := next(self._frames.events(), None)) is None:
             self._frames.receive_data(await self._read())
+        return frame
+
+    async def _next_frame(self) -> events.Event:
+        frame = await self._next_event()
         now = trio.current_time()
         # A peer that talks and never reads is noticed here, which spares each send a timer.
         if now > self._send_by or not self._limit.spend(1, now):

@@ -1,8 +1,8 @@
 """The words that the page needs outside a view, and those for a visitor who cannot come in."""
 
 from nlk_client import i18n
-from nlk_client.errors import ClientError, PasswordNeeded, Unreachable
-from nlk_client.i18n import tr
+from nlk_client.errors import AwaitingOperator, ClientError, NameHeld, PasswordNeeded, Unreachable
+from nlk_client.i18n import Phrase, later, tr
 from nlk_client.text.style import SUIT_NAMES, court_letters
 from nlk_client.web.messages import Failure, Words
 from nlk_net.protocol.errors import Code
@@ -16,13 +16,29 @@ class InAGame(ClientError):
 
 def needs_newer_browser() -> dict[str, str]:
     """Return, by language, what a browser shows that cannot run the page and so cannot ask."""
+    return _in_every_language(
+        later(
+            "This page needs JavaScript, and a browser from 2022 or later. "
+            "Update your browser, or try another."
+        )
+    )
+
+
+def no_greeting() -> dict[str, str]:
+    """Return, by language, what a page shows that has loaded and then gets no answer."""
+    return _in_every_language(
+        later(
+            "The page has loaded, but the game does not answer. Trying again... If the game runs "
+            "behind a proxy, that must pass on POST requests."
+        )
+    )
+
+
+def _in_every_language(phrase: Phrase) -> dict[str, str]:
     texts = {}
     for language in i18n.languages():
         with i18n.Translator(language).in_use():
-            texts[language] = tr(
-                "This page needs JavaScript, and a browser from 2022 or later. "
-                "Update your browser, or try another."
-            )
+            texts[language] = str(phrase)
     return texts
 
 
@@ -42,13 +58,36 @@ def page_words() -> Words:
         name_missing=tr("Type your name first."),
         abandon=tr("Leave the game"),
         back_to_game=tr("Back to that game"),
+        played_before=tr("I have played here before"),
+        who_are_you=tr(
+            "To be that player again, type a code from a device on which you are signed in, or "
+            "ask whoever runs the host."
+        ),
+        code=tr("Code"),
+        code_missing=tr("Type the code first. Its device shows it under Menu, Your devices."),
+        use_code=tr("Sign in with the code"),
+        ask_operator=tr("That is me: ask the host"),
+        somebody_else=tr("I am somebody else"),
+        cancel=tr("Cancel"),
+        share=tr("Share the link"),
+        copy=tr("Copy the link"),
+        copied=tr("The link is copied."),
+        not_copied=tr("Hold your finger on the link to copy it."),
+        link_may_change=tr("If you are sent a new link, open that one."),
+        no_socket=tr(
+            "The page has loaded, but something blocks its WebSocket. If the game runs behind a "
+            "proxy, that must pass on the header Upgrade."
+        ),
         not_sent=tr("Your last tap did not get through. Try it again."),
         score=tr("Standings"),
         reactions=tr("Reactions"),
         offline=tr("No connection. Trying again..."),
         unreachable=tr("The host does not answer. Try again in a moment."),
         incomplete=tr("A part of this page did not load. Reload it."),
-        no_cookies=tr("This page needs cookies to keep your seat. Allow them, and reload."),
+        no_cookies=tr(
+            "This page needs cookies to keep your seat. Allow them, and reload. If they are "
+            "allowed, a proxy in front of the game drops them."
+        ),
         taken=tr("You have opened the game in another tab."),
         here=tr("Play here"),
         menu=tr("Menu"),
@@ -72,6 +111,8 @@ def failure(error: ClientError) -> Failure:
         text = tr("You were removed from this table. Join another, or try later.")
     elif error.code == Code.TABLE_FULL:
         text = tr("That table and its queue are full. Join another, or try later.")
+    elif error.code == Code.NAME_HELD:
+        text = tr("Somebody has played here under that name.")
     elif isinstance(error, PasswordNeeded) and not error.code:
         text = tr("This host needs a password.")
     elif isinstance(error, Unreachable) and not error.code:
@@ -82,7 +123,9 @@ def failure(error: ClientError) -> Failure:
     return Failure(
         text=text,
         retry=isinstance(error, Unreachable) and not is_turned_away,
-        ask_password=isinstance(error, PasswordNeeded),
+        ask_password=isinstance(error, PasswordNeeded) and error.takes_password,
+        ask_who=isinstance(error, NameHeld),
+        number=error.number if isinstance(error, AwaitingOperator) else 0,
         ask_abandon=isinstance(error, InAGame),
         ask_table=error.code in (Code.KICKED, Code.TABLE_FULL, Code.TOO_MANY_TABLES),
     )

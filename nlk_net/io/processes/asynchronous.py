@@ -132,6 +132,15 @@ class Child(Process):
         """Return the child's next message. Raises `ChildDied` or `ChildHung`."""
         return await self._exchange(None, seconds)
 
+    async def send(self, message: bytes) -> None:
+        """Send a message that has no answer. Another task may be in `receive` meanwhile.
+
+        If the child has died, that task finds out.
+        """
+        assert self._process.stdin
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+            await self._process.stdin.send_all(with_header(message))
+
     async def ask(self, question: bytes, seconds: float) -> bytes:
         """Send a message and return the next one, with one time limit for both."""
         return await self._exchange(question, seconds)

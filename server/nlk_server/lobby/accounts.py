@@ -5,6 +5,9 @@ player has one only for the evening. An account is made when its first game ends
 
 A lasting account holds the name under which it last played, so that nobody else can take it, until
 it has not played for half a year.
+
+A key belongs to one device, and an account begins with the id of its first device's key. Once it
+has got a second device it lists them all, and from then on only that list says whose it is.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,12 +19,14 @@ import msgspec
 from msgspec.structs import replace
 
 from nlk_net.game.events import Dealt, Ended, Event
+from nlk_net.game.shuffle import digest
 from nlk_net.protocol.limits import RESULTS_TOLD, ROWS_PER_PAGE
 from nlk_net.protocol.replies import GameResult, Standing, Standings
 from nlk_net.sharing import LOOPBACK, least_wanted
 from nlk_server.lobby.names import NameBook
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import GUEST, Player
+from nlk_server.table.table import Table
 
 if TYPE_CHECKING:
     from openskill.models import PlackettLuce
@@ -38,6 +43,14 @@ _FIRST_UNCERTAINTY = 500.0
 # A ranking with this many rows is slow to sort, so it is used again for some seconds.
 _LONG_RANKING = 1000
 _RANKING_KEPT_SECONDS = 10
+
+
+class Device(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A browser or a data folder that can sign in as an account."""
+
+    id: str  # It is `KEY` and a hash of the public key.
+    label: str = ""
+    used_at: float = 0  # The moment is in the store's time.
 
 
 class Account(msgspec.Struct, omit_defaults=True, gc=False):
@@ -61,6 +74,8 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     ladder_games: int = 0
     ladder_losses: int = 0
     results: tuple[GameResult, ...] = ()  # A person's latest games are kept, the oldest first.
+    # The latest to sign in comes last. With None, the only device is the one that began it.
+    devices: tuple[Device, ...] | None = None
 
     def count_game(self, *, lost: bool, ladder: bool) -> None:
         self.games += 1
@@ -88,6 +103,7 @@ class Accounts:
         self._guests: dict[str, Account] = {}  # Whoever played longest ago comes first.
         # Each name that is held leads to its account's key.
         self._names: NameBook[str] = NameBook()
+        self._by_device: dict[str, str] = {}  # Each listed device leads to its account's key.
         # The key is the pair of `all_time` and `ladder`.
         self._rankings: dict[tuple[bool, bool], _Ranking] = {}
 
@@ -99,6 +115,8 @@ class Accounts:
             self._group_of(key)[key] = account
             if account.holds_name:
                 self._names.add(account.name, key)
+            for device in account.devices or ():
+                self._by_device[device.id] = key
 
     def get(self, key: str) -> Account | None:
         return self._group_of(key).get(key)
@@ -125,6 +143,28 @@ class Accounts:
         self._journal.accounts[key] = None
         return True
 
+    def key_for(self, device_id: str) -> str:
+        """Return the key of the account that this device signs in as, which may not exist yet."""
+        if device_id in self._by_device:
+            return self._by_device[device_id]
+        key = device_id
+        # A first device that has been removed from its account begins another.
+        while (account := self.get(key)) and account.devices is not None:
+            key = KEY + digest(key)[:32]
+        return key
+
+    def set_devices(self, key: str, devices: Sequence[Device]) -> None:
+        account = self._lasting[key]
+        for device in account.devices or ():
+            del self._by_device[device.id]
+        account.devices = tuple(devices)
+        for device in devices:
+            self._by_device[device.id] = key
+        self._journal.accounts[key] = None
+
+    def store_time(self, now: float) -> float:
+        return now + self._offset
+
     def add_game(
         self, players: Sequence[Player], loser: int | None, now: float, *, ladder: bool = False
     ) -> None:
@@ -140,7 +180,9 @@ class Accounts:
             if player.level is None:
                 self._note_playing(player, now)
 
-    def keep_results(self, players: Sequence[Player], table: str, events: Sequence[Event]) -> None:
+    def keep_results(
+        self, players: Sequence[Player], table: Table, events: Sequence[Event]
+    ) -> None:
         """Note how a game that has just been added ended, for people who may have missed it."""
         dealt, ended = events[0], events[-1]
         assert isinstance(dealt, Dealt)
@@ -150,9 +192,9 @@ class Accounts:
             if player.bot or account is None:
                 continue
             result = GameResult(dealt.game, seat, ended.reason, ended.loser)
-            is_away = player.link is None or player.table != table or player.watching
+            is_away = player.link is None or player.table != table.name or player.watching
             if is_away and player.last_moved_in != dealt.game:
-                result = replace(result, table=table, dealt=dealt)
+                result = replace(result, table=table.title, dealt=dealt)
             earlier = list(account.results[1 - RESULTS_TOLD :])
             if earlier and earlier[-1].dealt:
                 # A deal takes much room, and they have been back since that one.
@@ -231,7 +273,7 @@ class Accounts:
             self._claim_name(key, account, name, now)
         account.name = name
         account.source = player.source
-        account.played_at = now + self._offset
+        account.played_at = self.store_time(now)
         self._journal.accounts[key] = None
         return account
 
@@ -250,6 +292,8 @@ class Accounts:
         group = self._group_of(key)
         if group[key].holds_name:
             self.release(group[key].name)
+        if group[key].devices:
+            self.set_devices(key, ())
         del group[key]
         self._journal.accounts[key] = None
 
@@ -258,7 +302,7 @@ class Accounts:
         return recently and account.evening == self.evening
 
     def _idle_seconds(self, account: Account, now: float) -> float:
-        return now + self._offset - account.played_at
+        return self.store_time(now) - account.played_at
 
     def _all(self) -> list[Account]:
         return [*self._lasting.values(), *self._guests.values()]

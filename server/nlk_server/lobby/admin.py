@@ -13,19 +13,25 @@ from nlk_net.protocol.limits import LADDER_TABLE, ROWS_PER_PAGE
 from nlk_net.protocol.replies import Listing
 from nlk_net.sharing import LOOPBACK, OPERATOR, plain_address, source_of
 from nlk_server.lobby.accounts import Accounts
+from nlk_server.lobby.devices import CODE_SECONDS, Devices
+from nlk_server.lobby.entrance import Entrance
 from nlk_server.lobby.kicks import Kicks
 from nlk_server.lobby.ladder import Ladder
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.password import Password
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
+from nlk_server.lobby.sign_in_requests import SignInRequests
 from nlk_server.table import management
 from nlk_server.table.journal import Journal
-from nlk_server.table.player import Player
+from nlk_server.table.player import Access, Player
 from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table, still_kicked
 
 log = logging.getLogger(__name__)
+
+_LISTS = ("status", "players", "tables", "bans", "requests")
+_WITH_SECRETS = ("link", "new-link", "sign-in")
 
 
 class Admin:
@@ -37,10 +43,16 @@ class Admin:
         ladder: Ladder,
         accounts: Accounts,
         journal: Journal,
+        entrance: Entrance,
+        devices: Devices,
+        requests: SignInRequests,
     ) -> None:
         self.bans: set[str] = set()
         # Whoever runs the host sets this, since the lobby knows nothing of the store or processes.
         self.status_rows: Callable[[], list[tuple[str, str]]] = list
+        # They set these too, since only they know the host's addresses.
+        self.links: Callable[[], list[str]] = list
+        self.on_new_key: Callable[[], None] = lambda: None
         # Without a token, the password is one that nobody knows.
         self._password = Password(token or secrets.token_hex(16))
         self._roster = roster
@@ -48,6 +60,9 @@ class Admin:
         self._ladder = ladder
         self._accounts = accounts
         self._journal = journal
+        self._entrance = entrance
+        self._devices = devices
+        self._requests = requests
         self.kicks = Kicks()
 
     def restore(self, bans: Iterable[str]) -> None:
@@ -63,7 +78,10 @@ class Admin:
 
     def serve(self, link: Link, request: requests.Admin, now: float) -> Listing:
         """Return a page of a list, or one row that says what was done. Raises `Refusal`."""
-        self._password.check(request.token, link, now)
+        if link.origin is not None:
+            raise BadMessage("`admin` is not for a gateway's visitors.")
+        if link.address != OPERATOR:
+            self._password.check(request.token, link, now)
         start, stop = request.offset, request.offset + ROWS_PER_PAGE
         if request.action == "players":
             players = islice(self._roster, start, stop)
@@ -77,24 +95,72 @@ class Admin:
         if request.action == "status":
             rows = self.status_rows()
             return Listing(tuple(rows[start:stop]), len(rows))
+        if request.action == "requests":
+            asking = [
+                (str(each.number), each.name, each.address) for each in self._requests.waiting()
+            ]
+            return Listing(tuple(asking[start:stop]), len(asking))
+        # The answers to these hold secrets, so they are not logged.
+        if request.action in ("link", "new-link"):
+            links = self._links(replace=request.action == "new-link")
+            return Listing(tuple((text,) for text in links), len(links))
+        if request.action == "sign-in":
+            return Listing(((self._code_for(request.target, now),),), 1)
         actions: dict[str, Callable[[str, float], str]] = {
             "kick": self._kick,
             "ban": self._ban,
             "unban": self._unban,
             "close": self._close,
             "release": self._release,
+            "approve": self._approve,
+            "deny": self._deny,
         }
         if request.action not in actions:
-            known = ", ".join(["status", "players", "tables", "bans", *actions])
+            known = ", ".join([*_LISTS, *_WITH_SECRETS, *actions])
             raise BadMessage(f"`action` is one of {known}.")
         done = actions[request.action](request.target, now)
         log.info("The operator: %s", done)
         row = (done,)
         return Listing((row,), 1)
 
+    def _links(self, *, replace: bool) -> list[str]:
+        if replace:
+            if not self._entrance.is_shared:
+                raise BadMessage("Only the link of a host that runs with --share has a key.")
+            self._entrance.replace_key()
+            log.info("The operator has replaced the link's key.")
+            self.on_new_key()
+        links = self.links()
+        if not links:
+            raise BadMessage("This host has no link. Start it with --share or --web.")
+        return links
+
+    def _code_for(self, name: str, now: float) -> str:
+        holder = self._devices.holder_of(name, now)
+        if holder is None:
+            raise BadMessage(
+                f"No account has the name {name!r}. `nlk standings --all-time` lists them."
+            )
+        code = self._devices.new_code(holder.account, None, now)
+        log.info("The operator has made a code for a new device of %s.", holder.name)
+        return (
+            f"{code} is the code for {holder.name}, who types it after that name. "
+            f"It is good once, for {CODE_SECONDS // 60} minutes."
+        )
+
+    def _approve(self, number: str, now: float) -> str:
+        return f"That device is now signed in as {self._requests.approve(number, now)}."
+
+    def _deny(self, number: str, _now: float) -> str:
+        return f"Refused that request to sign in as {self._requests.deny(number)}."
+
     def _kick(self, name: str, now: float) -> str:
         player = self._roster.by_name.get(name)
-        if player is None or not (player.table or player in self._ladder):
+        is_nowhere = player is not None and not (player.table or player in self._ladder)
+        if player and is_nowhere and self._entrance.is_shared and not player.operator:
+            self._remove_access(player)
+            return f"{player.name} is at no table, and cannot come back with a replaced link."
+        if player is None or is_nowhere:
             raise BadMessage(
                 f"Nobody called {name!r} is at a table. `nlk admin players` lists all."
             )
@@ -112,14 +178,19 @@ class Admin:
             place = table.name
             company = list(table.seating.clients())
         self.kicks.add(place, player, company, now)
-        self._journal.bans_changed = True
+        self._journal.host_changed = True
         if table:
             management.kick(table, player, None, now)
         else:
+            self._remove_access(player)
             self._ladder.leave(player)
             player.unready()
             management.tell_of_kick(player, LADDER_TABLE, None)
         return f"Kicked {player.name} from table {place}."
+
+    def _remove_access(self, player: Player) -> None:
+        player.access = Access.REMOVED
+        self._journal.player_changed(player)
 
     def _ban(self, target: str, now: float) -> str:
         player = self._roster.by_name.get(target)
@@ -130,10 +201,13 @@ class Admin:
         else:
             address = _bannable(target)
         self.bans.add(address)
-        self._journal.bans_changed = True
+        self._journal.host_changed = True
         disconnected = 0
         for player in list(self._roster):
-            if player.link and address in (player.link.address, player.source):
+            is_there = address in (player.source, player.link.address if player.link else None)
+            if is_there:
+                self._remove_access(player)
+            if is_there and player.link:
                 player.link.refuse(_banned())
                 disconnected += 1
                 if table := self._tables.of(player):
@@ -146,7 +220,7 @@ class Admin:
         if address not in self.bans:
             raise BadMessage(f"{address} is not banned. `nlk admin bans` lists those that are.")
         self.bans.remove(address)
-        self._journal.bans_changed = True
+        self._journal.host_changed = True
         return f"Lifted the ban on {address}."
 
     def _close(self, name: str, now: float) -> str:

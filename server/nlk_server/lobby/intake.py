@@ -27,6 +27,7 @@ _SURCHARGES: dict[type, int] = {
     requests.Leave: 9,
     requests.ListTables: 9,
     requests.GetStandings: 9,
+    **dict.fromkeys(get_args(requests.DeviceRequest), 9),
     requests.GetView: 4,
     requests.Ready: 4,
     requests.Unready: 4,

@@ -1,6 +1,7 @@
 """A connection as the lobby sees it."""
 
 from abc import ABC, abstractmethod
+from enum import Enum, auto
 
 from nlk_net.protocol.errors import FATAL, Refusal
 from nlk_net.protocol.framing import frame
@@ -8,7 +9,16 @@ from nlk_net.protocol.replies import Challenge, Error
 from nlk_net.protocol.requests import Hello
 from nlk_net.sharing import RateLimit, source_of, visitor_source
 from nlk_net.text import harmless
+from nlk_server.lobby.accounts import Device
 from nlk_server.table.player import Player
+
+
+class CameBy(Enum):
+    """What a connection has shown to be let in."""
+
+    PASSWORD = auto()  # A host that is open to all counts as having taken one.
+    KEY = auto()
+    OLD_KEY = auto()  # It is good only for a player who is inside.
 
 
 class Link(ABC):
@@ -16,11 +26,14 @@ class Link(ABC):
 
     __slots__ = (
         "address",
+        "came_by",
         "challenged",
         "closed",
+        "device",
         "free_views",
         "heartbeat",
         "no_room",
+        "origin",
         "player",
         "rate_limit",
         "source",
@@ -31,6 +44,10 @@ class Link(ABC):
         self.source = source_of(address)  # The limits count all links of one source together.
         self.challenged: tuple[Hello, Challenge] | None = None  # It is kept until the proof comes.
         self.player: Player | None = None
+        self.came_by = CameBy.PASSWORD
+        self.device: Device | None = None  # It has proved the player's account on this link.
+        # A gateway has forwarded the link if this is not None. A bridged client signs the origin.
+        self.origin: str | None = None
         # If the link is past a limit, it gets this refusal unless it returns to a seat.
         self.no_room: Refusal | None = None
         self.closed = False
@@ -57,6 +74,6 @@ class Link(ABC):
 
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
         """Send an `error` about a request of the type `re`, and close if it is fatal."""
-        self.send(frame(Error(refusal.code, harmless(refusal.message), re)))
+        self.send(frame(Error(refusal.code, harmless(refusal.message), re, refusal.needs)))
         if refusal.code in FATAL:
             self.close()

@@ -18,6 +18,8 @@ from nlk_net.text import BadName, clean_name, harmless
 from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.admin import Admin
 from nlk_server.lobby.chat import ChatLimits
+from nlk_server.lobby.devices import Devices
+from nlk_server.lobby.entrance import Entrance
 from nlk_server.lobby.intake import MOVE_EARNS, charge, take_request
 from nlk_server.lobby.ladder import Ladder
 from nlk_server.lobby.link import Link
@@ -25,12 +27,14 @@ from nlk_server.lobby.names import checked_name
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.lobby.sign_in import SignIn
+from nlk_server.lobby.sign_in_requests import SignInRequests
 from nlk_server.settings import Settings
 from nlk_server.table import management
 from nlk_server.table.deal import SearchJob
 from nlk_server.table.journal import Journal
 from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player
+from nlk_server.table.records import Private
 from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table, stale_turn
 
@@ -53,11 +57,30 @@ class Lobby:
         self.roster = Roster(self.journal, self.accounts)
         self.tables = TableRegistry(settings, self.journal, self.accounts)
         self.ladder = Ladder(settings, self.tables, self.accounts)
+        self.entrance = Entrance(settings, self.roster, self.journal)
+        self.devices = Devices(self.roster, self.accounts)
+        self.sign_in_requests = SignInRequests(self.devices)
         self.admin = Admin(
-            settings.admin_token, self.roster, self.tables, self.ladder, self.accounts, self.journal
+            settings.admin_token,
+            self.roster,
+            self.tables,
+            self.ladder,
+            self.accounts,
+            self.journal,
+            self.entrance,
+            self.devices,
+            self.sign_in_requests,
         )
         self.sign_in = SignIn(
-            settings, self.roster, self.accounts, self.tables, self.ladder, self.admin
+            settings,
+            self.roster,
+            self.accounts,
+            self.tables,
+            self.ladder,
+            self.admin,
+            self.entrance,
+            self.devices,
+            self.sign_in_requests,
         )
         self._chat = ChatLimits()
 
@@ -74,6 +97,7 @@ class Lobby:
         Call this once, after restoring what was stored.
         """
         self.expire(now)
+        self.entrance.open()
         self.tables.configure_main(now)
 
     def tick(self, now: float) -> None:
@@ -89,6 +113,8 @@ class Lobby:
         self.tables.sweep(now)
         self.ladder.sweep(now)
         self.accounts.sweep(now)
+        self.devices.sweep(now)
+        self.sign_in_requests.sweep(now)
         for player in self.roster.overdue(now):
             self.forget(player, now)
 
@@ -149,6 +175,8 @@ class Lobby:
     def serve(self, link: Link, request: requests.Request, now: float) -> None:
         """Serve a decoded request. Raises `Refusal` and `BadRule`."""
         player = link.player
+        if player:
+            self.entrance.check_inside(link, player)  # They may have been kicked since they came.
         if isinstance(request, requests.OpenRequest):
             self._serve_anybody(link, request, now)
         elif player is None:
@@ -163,6 +191,8 @@ class Lobby:
             player.tell(table.view_for(player, now) if table else PresentView())
         elif isinstance(request, requests.Ready | requests.Unready):
             self._set_ready(player, request, now)
+        elif isinstance(request, requests.DeviceRequest):
+            self.devices.serve(link, player, request, now)
         elif table := self.tables.of(player):
             self._serve_at_table(player, table, request, now)
         elif player in self.ladder:
@@ -204,16 +234,21 @@ class Lobby:
                 assert_never(request)
 
     def _list_tables(self, request: requests.ListTables) -> Tables:
-        if request.table is None:
+        if request.key:
+            table = self.tables.find_private(request.key)
+        elif request.table is None:
             return self.tables.page(request.offset)
-        try:
-            name = clean_name(request.table)
-        except BadName:
-            table = None
         else:
-            table = None if self.ladder.is_named(name) else self.tables.find(name)
+            table = self._find_listed(request.table)
         found = (table.summary(),) if table else ()
         return Tables(found[request.offset :], len(found), self.settings.ladder)
+
+    def _find_listed(self, typed: str) -> Table | None:
+        try:
+            name = clean_name(typed)
+        except BadName:
+            return None
+        return None if self.ladder.is_named(name) else self.tables.find(name)
 
     def _join(self, player: Player, join: requests.Join, now: float) -> None:
         rules = Rules().with_options(join.rules or {})
@@ -228,6 +263,9 @@ class Lobby:
             self.tables.open_solo(rules, player.source, now).begin(player, join.match, now)
             return
         name = checked_name(join.table, Code.BAD_MESSAGE, "table")
+        if join.key:
+            self._join_private(player, join, Private(name, join.key), rules, now)
+            return
         if self._is_already_at(player, name):
             return
         self._check_has_no_table(player)
@@ -243,9 +281,24 @@ class Lobby:
             table.scoreboard.start(join.match)
         table.join(player, join.watch, join.wait, now)
 
+    def _join_private(
+        self, player: Player, join: requests.Join, private: Private, rules: Rules, now: float
+    ) -> None:
+        own = self.tables.of(player)
+        if own and own.private and own.private.key == private.key:
+            return
+        self._check_has_no_table(player)
+        self.admin.check_kick(player, private.name, now)
+        table = self.tables.find_private(private.key)
+        if table is None:
+            table = self.tables.open_private(private, join.players, rules, player.source, now)
+            table.scoreboard.start(join.match)
+        table.join(player, join.watch, join.wait, now)
+
     def _check_has_no_table(self, player: Player) -> None:
-        if player.table or player in self.ladder:
-            here = player.table or LADDER_TABLE
+        table = self.tables.of(player)
+        if table or player in self.ladder:
+            here = table.title if table else LADDER_TABLE
             raise BadMessage(f"You are at table {here}. Send `leave` first.")
 
     def _is_already_at(self, player: Player, name: str) -> bool:
@@ -282,7 +335,7 @@ class Lobby:
             table.chat(player, harmless(request.text), now)
         elif isinstance(request, requests.Leave):
             table.leave(player, now)
-            player.tell(Left(table.name))
+            player.tell(Left(table.title))
         elif isinstance(request, requests.ChangeRequest):
             management.serve_change(table, player, request, now)
         else:

@@ -13,6 +13,9 @@ have spent there, which a flood of new tables cannot fake.
 
 Solo tables have a limit of their own and make room only among themselves, so they never cost
 friends a table. They are not listed, and `find` does not know them.
+
+Private tables count as any other for the limits. They are not listed either, and only
+`find_private` knows them, so no name that a stranger tries can show that one exists.
 """
 
 import heapq
@@ -34,7 +37,7 @@ from nlk_server.settings import Settings
 from nlk_server.table.journal import FinishedGame, Journal
 from nlk_server.table.ladder_table import LadderTable
 from nlk_server.table.player import Player, Status
-from nlk_server.table.records import TableRecord
+from nlk_server.table.records import Private, TableRecord
 from nlk_server.table.solo_table import SOLO_NAME, SoloTable
 from nlk_server.table.table import Table
 
@@ -68,6 +71,7 @@ class TableRegistry:
         self._similar: NameBook[Table] = NameBook()
         self._by_source: Counter[str] = Counter()  # It leaves out the solo tables.
         self._solo: dict[SoloTable, None] = {}
+        self._unlisted = 0  # It counts the solo and the private tables.
         self._solo_numbers = count(1)
         self._alarms: dict[Table, float] = {}  # Any other entry of a table in the heap is stale.
         self._heap: list[tuple[float, int, Table]] = []
@@ -86,17 +90,21 @@ class TableRegistry:
         """Return the table with this name or one that looks the same, or None."""
         return self._similar.get(name)
 
+    def find_private(self, key: str) -> Table | None:
+        return self.by_name.get(Private("", key).name)
+
     def of(self, player: Player) -> Table | None:
         return self.by_name[player.table] if player.table else None
 
     def page(self, offset: int) -> Tables:
-        listed = (table for table in self.by_name.values() if not isinstance(table, SoloTable))
+        listed = (table for table in self.by_name.values() if _is_listed(table))
         tables = islice(listed, offset, offset + TABLES_PER_PAGE)
         summaries = tuple(table.summary() for table in tables)
-        return Tables(summaries, self._listed, self._settings.ladder)
+        return Tables(summaries, len(self) - self._unlisted, self._settings.ladder)
 
     @property
-    def _listed(self) -> int:
+    def _with_people(self) -> int:
+        """Return the number of tables that count for the host's limit."""
         return len(self) - len(self._solo)
 
     # The methods below make and close tables.
@@ -107,6 +115,13 @@ class TableRegistry:
         """Make a table for this address. Raises `Refusal` if none can be closed to make room."""
         self._make_room(source, now)
         return self._add(kind, name, size, rules, source)
+
+    def open_private(
+        self, private: Private, size: int | None, rules: Rules, source: str, now: float
+    ) -> Table:
+        """Make a private table for this address. Raises `Refusal`, as `open` does."""
+        self._make_room(source, now)
+        return self._add(Table, private.name, size, rules, source, private)
 
     def open_solo(self, rules: Rules, source: str, now: float) -> SoloTable:
         """Make a solo table for this address. Raises `Refusal` if there is no room for one."""
@@ -138,7 +153,9 @@ class TableRegistry:
         """
         self.turns_used = turns_used
         for name, record in records.items():
-            table = self._add(_kind_of(record), name, record.size, record.rules, record.source)
+            table = self._add(
+                _kind_of(record), name, record.size, record.rules, record.source, record.private
+            )
             table.restore(record, players, moves, now, offset)
         for player in players.values():
             if player.absent and player.table is not None:
@@ -156,7 +173,7 @@ class TableRegistry:
             self._record_results(table, now)
         for player in table.seating.members():
             table.release(player)
-            player.tell(Left(table.name, "closed"))
+            player.tell(Left(table.title, "closed"))
         self._remove_name(table)
         source = table.usage.source
         if isinstance(table, SoloTable):
@@ -176,7 +193,15 @@ class TableRegistry:
             self.configure_main(now)
         self.wake()
 
-    def _add(self, kind: type[T], name: str, size: int | None, rules: Rules, source: str) -> T:
+    def _add(
+        self,
+        kind: type[T],
+        name: str,
+        size: int | None,
+        rules: Rules,
+        source: str,
+        private: Private | None = None,
+    ) -> T:
         table = kind(
             name,
             size,
@@ -187,6 +212,7 @@ class TableRegistry:
             journal=self._journal,
             on_change=self._on_change,
         )
+        table.private = private
         self._add_name(table)
         if isinstance(table, SoloTable):
             self._solo[table] = None
@@ -197,13 +223,17 @@ class TableRegistry:
 
     def _add_name(self, table: Table) -> None:
         self.by_name[table.name] = table
-        if not isinstance(table, SoloTable):
+        if _is_listed(table):
             self._similar.add(table.name, table)
+        else:
+            self._unlisted += 1
 
     def _remove_name(self, table: Table) -> None:
         del self.by_name[table.name]
-        if not isinstance(table, SoloTable):
+        if _is_listed(table):
             self._similar.remove(table.name)
+        else:
+            self._unlisted -= 1
         self._journal.tables[table.name] = None
         self.turns_used = max(self.turns_used, table.deals.turns_used)
 
@@ -248,7 +278,7 @@ class TableRegistry:
                 self._accounts.add_unrated_game(players, now)
             else:
                 self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
-            self._accounts.keep_results(players, table.name, deal.events)
+            self._accounts.keep_results(players, table, deal.events)
             self._journal.results.append(FinishedGame(table.name, deal, players, ladder, solo))
         table.finished.clear()
 
@@ -316,12 +346,12 @@ class TableRegistry:
         if source != LOOPBACK and self._by_source[source] >= share:
             spare = [table for table in self._empty if table.usage.source == source]
             limit = f"Your address has made its limit of {share} tables."
-        elif self._listed >= limits.tables:
+        elif self._with_people >= limits.tables:
             spare = list(self._empty)
             # Some are spared, unless most tables are empty and so are the trouble.
             if 2 * len(spare) <= limits.tables:
                 spare = [table for table in spare if not _is_spared(table, now)]
-            limit = f"This host has its limit of {self._listed} tables."
+            limit = f"This host has its limit of {self._with_people} tables."
         else:
             return
         if not spare:
@@ -368,7 +398,9 @@ class TableRegistry:
         self._rename_as_paused(table)
         table.advance(now)
 
-        fresh = self._add(Table, name, table.seating.size, table.rules, table.usage.source)
+        fresh = self._add(
+            Table, name, table.seating.size, table.rules, table.usage.source, table.private
+        )
         fresh.scoreboard.start(table.scoreboard.match)
         self.configure_main(now)
         for player, status in newcomers.items():
@@ -379,13 +411,19 @@ class TableRegistry:
 
     def _rename_as_paused(self, table: Table) -> None:
         self._remove_name(table)
-        stem = table.name[:16]
+        stem = table.name if table.private else table.name[:16]
         candidates = (f"{stem} paused {number}" for number in count(1))
-        table.name = next(name for name in candidates if not self.find(name))
+        table.name = next(
+            name for name in candidates if not self.find(name) and name not in self.by_name
+        )
         self._add_name(table)
         for player in table.seating.members():
             player.table = table.name
             self._journal.player_changed(player)
+
+
+def _is_listed(table: Table) -> bool:
+    return not table.private and not isinstance(table, SoloTable)
 
 
 def _kind_of(record: TableRecord) -> type[Table]:

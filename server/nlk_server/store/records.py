@@ -59,6 +59,8 @@ class HostRecord(msgspec.Struct):
     bans: tuple[str, ...] = ()
     # The operator's kicks are found by the table's name, and each is a `Blocklist`'s record.
     kicks: dict[str, dict[str, float]] = msgspec.field(default_factory=dict)
+    link_key: str = ""
+    old_link_keys: tuple[str, ...] = ()
 
 
 @dataclass
@@ -84,6 +86,8 @@ def host_record(lobby: Lobby, now: float, offset: float, date: float) -> HostRec
         evening=lobby.accounts.evening,
         bans=tuple(sorted(lobby.admin.bans)),
         kicks=lobby.admin.kicks.to_record(offset),
+        link_key=lobby.entrance.key,
+        old_link_keys=tuple(lobby.entrance.old_keys),
     )
 
 
@@ -112,6 +116,7 @@ def restore(lobby: Lobby, stored: StoredState, now: float, offset: float) -> Non
     """
     host = stored.host
     lobby.sign_in.restore(host.id)
+    lobby.entrance.restore(host.link_key, host.old_link_keys)
     lobby.admin.restore(host.bans)
     lobby.admin.kicks.restore(host.kicks, offset)
     lobby.accounts.restore(stored.accounts, host.evening, offset)

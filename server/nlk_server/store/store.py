@@ -342,7 +342,7 @@ class Store:
             return True  # This run of the host has not written it yet.
         return (
             abs(date - self._host.date) >= _ALIVE_EVERY_SECONDS  # The calendar can be set back.
-            or lobby.journal.bans_changed
+            or lobby.journal.host_changed
             or lobby.tables.turns_used != self._host.turns_used
         )
 

@@ -30,7 +30,7 @@ class Journal:
         # The moves of the games with these ids are no longer needed.
         self.old_games: list[str] = []
         self.results: list[FinishedGame] = []
-        self.bans_changed = False  # The operator's kicks count as bans here.
+        self.host_changed = False  # The bans, the operator's kicks or the link's key have changed.
 
     def player_changed(self, player: Player) -> None:
         # A forgotten player has no key. Their seat may outlive them, and must not bring them back.
@@ -44,4 +44,4 @@ class Journal:
         self.moves.clear()
         self.old_games.clear()
         self.results.clear()
-        self.bans_changed = False
+        self.host_changed = False

@@ -8,7 +8,7 @@ from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.replies import Error, Left
 from nlk_net.text import harmless
-from nlk_server.table.player import Player
+from nlk_server.table.player import Access, Player
 from nlk_server.table.table import Table
 
 log = logging.getLogger(__name__)
@@ -80,8 +80,9 @@ def kick(table: Table, player: Player, by: str | None, now: float) -> None:
     log.info("%s kicks %s from table %s.", by or _OPERATOR, player.name, table.name)
     table.ownership.kicks.add(player, by, table.seating, now)
     table.chat_log.remove_lines_of(player)
+    player.access = Access.REMOVED
     table.release(player)
-    tell_of_kick(player, table.name, by)
+    tell_of_kick(player, table.title, by)
     table.advance(now)
 
 

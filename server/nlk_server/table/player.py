@@ -6,7 +6,7 @@ dealt in (`ready`) are separate from that: a seated player may be neither.
 
 import math
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Protocol, Self
 
 import msgspec
@@ -55,6 +55,14 @@ TRANSITIONS = {
 }
 
 
+class Access(StrEnum):
+    """Whether a player may return to a shared host with a key that has been replaced."""
+
+    OUTSIDE = auto()  # They have not come in with the present key or the password.
+    INSIDE = auto()
+    REMOVED = auto()  # They were kicked or banned since the key was last replaced.
+
+
 class Recipient(Protocol):
     """A connection, as a table sees it."""
 
@@ -82,6 +90,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True):
     moves: int = MOVES_COUNTED  # Format 1 did not count them.
     account: str = ""
     asked_name: str = ""  # It is empty if they got the name that they asked for.
+    access: Access = Access.OUTSIDE
 
 
 @dataclass(slots=True, eq=False)
@@ -97,6 +106,7 @@ class Player:
     operator: bool = False  # They run this host, and so they own their table.
     enrolled_at: float = -math.inf
     asked_name: str = ""  # A client asked for this name, and may have got it with a number.
+    access: Access = Access.OUTSIDE
 
     link: Recipient | None = None
     # These two differ after a restart, which starts the grace period again but not the expiry.
@@ -130,6 +140,7 @@ class Player:
             moves=record.moves,
             table=record.table,
             came_after=record.came_after,
+            access=record.access,
         )
         if record.last_seen is None:
             # They were connected when the host stopped, so they get the whole grace period.
@@ -155,6 +166,7 @@ class Player:
             moves=self.moves,
             account=self.account,
             asked_name="" if self.asked_name == self.name else self.asked_name,
+            access=self.access,
         )
 
     def restore_place(self, table: str, status: Status) -> None:

@@ -10,6 +10,7 @@ stored format. Add only fields with defaults, or add a migration.
 import msgspec
 
 from nlk_net.game import Rules
+from nlk_net.game.shuffle import digest
 from nlk_net.protocol.replies import Standing
 from nlk_net.sharing import LOOPBACK
 from nlk_server.settings import TableConfig
@@ -43,6 +44,18 @@ class KickRecord(msgspec.Struct, omit_defaults=True):
     # Newcomers from this address wait at the door, unless their account is a known one.
     shared_address: str | None = None
     known: list[str] = msgspec.field(default_factory=list)
+
+
+class Private(msgspec.Struct, frozen=True):
+    """What makes a table private. It is found by its key alone, so its title need not be unique."""
+
+    title: str
+    key: str
+
+    @property
+    def name(self) -> str:
+        """Return the host's own name for the table, which is longer than a `join` may ask for."""
+        return f"private table {digest(self.key)[:20]}"
 
 
 class TableRecord(OwnerSettings):
@@ -81,3 +94,4 @@ class TableRecord(OwnerSettings):
     solo: bool = False
     kicks: list[KickRecord] = msgspec.field(default_factory=list)  # `kicked` has their marks.
     stood_in: dict[int, int] = msgspec.field(default_factory=dict)  # It is that of `game`.
+    private: Private | None = None

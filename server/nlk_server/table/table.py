@@ -37,7 +37,7 @@ from nlk_server.table.ownership import Ownership
 from nlk_server.table.pause import Pause
 from nlk_server.table.people import awaited_names, deciders
 from nlk_server.table.player import MOVES_COUNTED, Player, Status
-from nlk_server.table.records import TableRecord
+from nlk_server.table.records import Private, TableRecord
 from nlk_server.table.scoreboard import Scoreboard
 from nlk_server.table.seating import GRACE_SECONDS, Seat, Seating
 from nlk_server.table.usage import Usage
@@ -70,6 +70,7 @@ class Table:
         on_change: Callable[["Table", float, bool], None],
     ) -> None:
         self.name = name
+        self.private: Private | None = None
         self.rules = rules
         self.seating = Seating(size, settings.limits.watchers, levels_for(settings.search))
         self.deals = DealSequence(name, settings.seed, turns_before)
@@ -96,6 +97,11 @@ class Table:
         self._settings = settings
         self._journal = journal
         self._on_change = on_change
+
+    @property
+    def title(self) -> str:
+        """Return what clients call the table."""
+        return self.private.title if self.private else self.name
 
     @property
     def unattended(self) -> bool:
@@ -131,7 +137,7 @@ class Table:
         try:
             self._admit(player, watch=self.seating.door[player], wait=True)
         except Refusal as refusal:
-            player.tell(Left(self.name, "closed"))
+            player.tell(Left(self.title, "closed"))
             player.tell(Error(refusal.code, refusal.message))
             self.leave(player, now)
             return
@@ -575,7 +581,7 @@ class Table:
 
     def summary(self) -> TableSummary:
         return TableSummary(
-            table=self.name,
+            table=self.title,
             names=tuple(seat.player.name for seat in self.seating.seats),
             free=self.seating.free,
             watchers=self.seating.watchers,
@@ -592,7 +598,7 @@ class Table:
     def _info(self, now: float) -> TableInfo:
         seating, ownership, scoreboard = self.seating, self.ownership, self.scoreboard
         return TableInfo(
-            table=self.name,
+            table=self.title,
             players=tuple(map(Seat.info, seating.seats)),
             rules=self.rules.options(),
             playing=self.deal is not None,
@@ -613,6 +619,7 @@ class Table:
             kicked=ownership.kicks.entries(),
             at_door=tuple(player.name for player in seating.door),
             speakers=seating.speakers(),
+            key=self.private.key if self.private else None,
             **settings_in(ownership.settings),
         )
 
@@ -644,6 +651,7 @@ class Table:
             scores=self.scoreboard.by_player,
             pause=self.pause.to_record(offset),
             held_move=self.held_move,
+            private=self.private,
             stood_in=deals.last.stood_in if deals.last else {},
             **settings_in(ownership.settings),
         )

@@ -58,7 +58,9 @@ def _list_players(canvas: Canvas, box: Box, frame: Frame, table: TableInfo) -> N
     for text, tone in between_games(frame):
         words += [(line, theme.TONES[tone]) for line in wrap(text, box.width)]
     players = [(row, theme.STRONG) for row in tables.player_rows(table, frame.style)]
-    address = [(tr("Scan to join"), theme.GOLD), (frame.web_address, theme.GOLD)]
+    address = [(tr("Scan to join"), theme.GOLD)]
+    if len(frame.web_address) <= box.width:  # A part of a link would be worse than none.
+        address.append((frame.web_address, theme.GOLD))
     blank = ("", theme.PLAIN)
     lines = [*words, blank, *players, blank, *address]
     if len(lines) > box.height:

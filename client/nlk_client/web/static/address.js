@@ -8,6 +8,8 @@ let query = null;
 /** @type {(() => void) | null} It closes the open sheet. */
 let closeSheet = null;
 let isGoingBack = false;
+// The page has had these fragments. Any other is a new link, which somebody has opened in this tab.
+const ownFragments = new Set([location.hash]);
 
 /** @param {string} newQuery A reload with it leads to the same place. */
 export function setQuery(newQuery) {
@@ -23,8 +25,9 @@ export function setSheet(close) {
 
 function updateHistory() {
   if (isGoingBack) return;
-  if (query !== null && query !== location.search) {
+  if (query !== null && query !== location.search + location.hash) {
     history.replaceState(history.state, "", location.pathname + query);
+    ownFragments.add(location.hash);
   }
   const hasEntry = history.state === "sheet";
   if (closeSheet && !hasEntry) {
@@ -36,6 +39,11 @@ function updateHistory() {
 }
 
 addEventListener("popstate", () => {
+  // A browser loads nothing for a link that differs only in its fragment.
+  if (!ownFragments.has(location.hash)) {
+    location.reload();
+    return;
+  }
   const byVisitor = !isGoingBack;
   isGoingBack = false;
   if (byVisitor && history.state !== "sheet") closeSheet?.();

@@ -1,9 +1,10 @@
 // The one dialog. It draws whatever blocks the gateway sends, and has no content of its own.
 /** @import { ChoiceField, Dialog, Example, Form, TextField, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
-import { button, byId, icon, keyed, labelAsImage, make, patch, qrCode } from "./dom.js";
+import { button, byId, icon, keyed, labelAsImage, make, patch } from "./dom.js";
 import { drawPodium, drawRows } from "./scores.js";
 import { sentence } from "./sentences.js";
+import { drawInvitation, forgetOutcome } from "./share.js";
 
 let openName = "";
 let shownProblem = "";
@@ -18,6 +19,7 @@ export function drawDialog(dialog, words) {
   openName = dialog?.name ?? "";
   if (!dialog) {
     element.close();
+    forgetOutcome();
     return;
   }
   byId("dialog-title").textContent = dialog.title;
@@ -67,7 +69,7 @@ function drawBlock(block, words) {
     case "rows":
       return drawRows(block);
     case "qrcode":
-      return qrCode(block);
+      return drawInvitation(block, words);
     case "item": {
       const about = sentence("p", "", block.text);
       if (block.note) about.append(sentence("small", "", block.note));

@@ -111,9 +111,8 @@ export function moveButton({ move, turn, label, suggested }, className, ...child
 
 /** @param {QrCode} code */
 export function qrCode({ address, image, text }) {
-  const picture = make("img");
-  picture.src = image;
-  picture.alt = text;
+  // A dialog's preview has no image yet, and keeps its place free.
+  const picture = image ? Object.assign(make("img"), { src: image, alt: text }) : make("span");
   const caption = make("figcaption", "", text, make("b", "", address));
   return make("figure", "invitation", picture, caption);
 }

@@ -1,4 +1,5 @@
 // The first page, which asks for a name, and offers to join, to learn or to play against bots.
+// If an account has that name, it goes on to the ways of showing that the account is the visitor's.
 /** @import { Child } from "./dom.js" */
 /** @import { Entry, Failure, Words } from "./types.js" */
 import { cardFace } from "./cards.js";
@@ -7,6 +8,8 @@ import { keepThroughReload } from "./reload.js";
 
 const COVER_CARDS = ["7C", "JD", "QS", "KH", "AS"];
 const LONGEST_PASSWORD = 512;
+const LONGEST_CODE = 32;
+const ASK_AGAIN_MS = 2000;
 
 /**
  * What the visitor has filled in. A field that was not asked for is empty.
@@ -16,6 +19,8 @@ const LONGEST_PASSWORD = 512;
  * @property {string} table
  * @property {Entry["action"]} action It is empty for joining the table.
  * @property {boolean} abandon
+ * @property {Entry["claim"]} claim
+ * @property {string} code
  */
 
 /**
@@ -59,6 +64,14 @@ export function askName(question) {
     maxLength: LONGEST_PASSWORD,
   });
   const table = field(words.table, { name: "table", maxLength, required: false });
+  const code = field(words.code, {
+    name: "code",
+    maxLength: LONGEST_CODE,
+    autocomplete: "one-time-code",
+    autocapitalize: "characters",
+    spellcheck: false,
+  });
+  let askAgain = 0; // This timer runs while the operator's answer is awaited.
 
   const problem = make("p", "problem");
   problem.setAttribute("role", "alert");
@@ -74,35 +87,108 @@ export function askName(question) {
    * @param {Partial<Answers>} choice
    */
   function way(label, className, choice) {
-    const element = make("button", className, label);
-    element.onclick = () => void submit(choice);
-    return element;
+    return plainButton(label, className, () => void submit(choice));
   }
 
   function offerUsualWays() {
+    stopWaiting();
+    problem.textContent = "";
+    code.row.remove();
     buttons.replaceChildren(way(question.watch ? words.watch : words.join, "primary", {}));
     if (question.watch) return;
     const learn = way(words.learn, "", { action: "learn" });
     const bots = way(words.playBots, "", { action: "play_bots" });
     buttons.append(make("p", "", words.learnNote), make("div", "choices", learn, bots));
+    buttons.append(plainButton(words.playedBefore, "quiet", offerClaims));
   }
 
-  /** @param {Partial<Answers>} choice */
-  async function submit(choice) {
-    if (!name.input.value.trim()) {
-      problem.textContent = words.nameMissing;
-      name.input.focus();
-      return;
+  /**
+   * Offer the ways to an account.
+   * @param {Partial<Answers>} [choice] The visitor has asked for this under a name that is held.
+   */
+  function offerClaims(choice) {
+    stopWaiting();
+    const action = choice?.action ?? "";
+    const useCode = plainButton(words.useCode, "", () => {
+      if (code.input.value.trim()) void submit({ action, code: code.input.value });
+      else showProblem(words.codeMissing, code.input);
+    });
+    const ask = way(words.askOperator, "primary", { action, claim: "ask" });
+    const neither = choice
+      ? way(words.somebodyElse, "quiet", { action, claim: "new" })
+      : plainButton(words.cancel, "quiet", offerUsualWays);
+    code.input.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      useCode.click();
+    };
+    buttons.replaceChildren(make("p", "", words.whoAreYou), ask, code.row, useCode, neither);
+  }
+
+  /**
+   * Show the request's number, and ask again until the operator has answered.
+   * @param {Failure} failure
+   * @param {Partial<Answers>} choice
+   */
+  function awaitOperator({ text, number }, choice) {
+    if (buttons.querySelector(".number")?.textContent !== `${number}`) {
+      problem.textContent = "";
+      name.input.readOnly = true;
+      const advice = make("p", "", text);
+      advice.setAttribute("role", "alert");
+      const cancel = plainButton(words.cancel, "quiet", offerUsualWays);
+      buttons.replaceChildren(make("p", "number", `${number}`), advice, cancel);
     }
-    buttons.disabled = true;
-    const failure = await question.enter({
+    const timer = setTimeout(async () => {
+      const answer = await question.enter(answers(choice));
+      if (!answer || askAgain !== timer) return;
+      // A phone that comes back from another app may fail once.
+      if (answer.retry) awaitOperator({ ...answer, text, number }, choice);
+      else showFailure(answer, choice);
+    }, ASK_AGAIN_MS);
+    askAgain = timer;
+  }
+
+  function stopWaiting() {
+    clearTimeout(askAgain);
+    askAgain = 0;
+    name.input.readOnly = false;
+  }
+
+  /**
+   * @param {string} text
+   * @param {HTMLInputElement} input It can mend the problem.
+   */
+  function showProblem(text, input) {
+    problem.textContent = text;
+    input.focus();
+  }
+
+  /**
+   * @param {Partial<Answers>} choice
+   * @returns {Answers}
+   */
+  function answers(choice) {
+    return {
       name: name.input.value,
       password: password.input.value,
       table: table.input.value.trim(),
       action: "",
       abandon: false,
+      claim: "",
+      code: "",
       ...choice,
-    });
+    };
+  }
+
+  /** @param {Partial<Answers>} choice */
+  async function submit(choice) {
+    if (!name.input.value.trim()) {
+      showProblem(words.nameMissing, name.input);
+      return;
+    }
+    buttons.disabled = true;
+    const failure = await question.enter(answers(choice));
     if (!failure) return;
     buttons.disabled = false;
     showFailure(failure, choice);
@@ -114,7 +200,17 @@ export function askName(question) {
    * @param {Partial<Answers>} choice It has failed.
    */
   function showFailure(failure, choice) {
+    if (failure.number) {
+      awaitOperator(failure, choice);
+      return;
+    }
+    if (askAgain || failure.askWho) offerClaims(choice);
     problem.textContent = failure.text;
+    if (failure.askWho) {
+      if (choice.code) code.input.focus();
+      else name.input.blur(); // The keyboard would cover the choices.
+      return;
+    }
     if (failure.askAbandon) {
       buttons.replaceChildren(
         way(words.backToGame, "primary", { name: null }),
@@ -143,6 +239,17 @@ export function askName(question) {
   );
   if (question.failure) showFailure(question.failure, {});
   else name.input.focus();
+}
+
+/**
+ * @param {string} label
+ * @param {string} className
+ * @param {() => void} onTap
+ */
+function plainButton(label, className, onTap) {
+  const element = make("button", className, label);
+  element.onclick = () => onTap();
+  return element;
 }
 
 /**

@@ -8,6 +8,7 @@ import { post } from "./link.js";
 const STORAGE_KEY = "nlk";
 // These limits keep an entry below the size that the gateway accepts.
 const LONGEST_TABLE_NAME = 256;
+const LONGEST_FRAGMENT = 100;
 const LONGEST_STEP = 4;
 const MOST_LANGUAGES = 20;
 
@@ -42,7 +43,9 @@ export function saveSettings(chosen) {
 export function currentEntry() {
   const query = new URLSearchParams(location.search);
   return {
-    table: query.get("table")?.slice(0, LONGEST_TABLE_NAME) ?? null,
+    table: (query.get("private") ?? query.get("table"))?.slice(0, LONGEST_TABLE_NAME) ?? null,
+    private: query.has("private"),
+    fragment: location.hash.slice(0, LONGEST_FRAGMENT),
     watch: query.has("watch"),
     solo: query.has("solo"),
     action: query.has("learn") ? /** @type {const} */ ("learn") : /** @type {const} */ (""),

@@ -14,17 +14,26 @@ const ANSWER_EVERY_MS = 4000;
 const REQUEST_MS = 12_000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
+const FORBIDDEN = 403;
+// After this many sockets that never opened, though each entry was answered, something blocks them.
+const SOCKETS_TO_TRY = 3;
+// After this many failures in a row, the address itself may have gone.
+const FAILURES_OF_AN_ADDRESS = 7;
+
+/** The gateway gave this reason for refusing the latest post. It is empty if there was none. */
+export let refusal = "";
 
 /**
  * @typedef {object} Listener
  * @property {() => Entry} currentEntry It returns what to tell the gateway on coming back.
  * @property {() => void} onNewSocket
  * @property {(parts: Partial<View>) => void} onUpdate
- * @property {(online: boolean) => void} onConnection
+ * @property {(trouble: Trouble | null) => void} onConnection
  * @property {(failure: Failure) => void} onEnded
  * @property {() => void} onTaken It is called when another tab has taken over.
  */
 
+/** @typedef {"offline" | "longOffline" | "noSocket"} Trouble */
 /** @typedef {{start: Greeting, enter: Outcome, forget: Outcome}} Answers */
 
 /**
@@ -39,12 +48,12 @@ export async function post(path, entry) {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), REQUEST_MS);
   try {
-    const body = JSON.stringify(entry);
-    const headers = { [VERSION_HEADER]: VERSION };
-    const response = await fetch(path, { method: "POST", headers, body, signal: abort.signal });
+    const body = JSON.stringify({ ...entry, version: VERSION });
+    const response = await fetch(path, { method: "POST", body, signal: abort.signal });
     // A proxy's own answer, such as an error while the gateway restarts, has no version.
     const served = response.headers.get(VERSION_HEADER);
     if (served && served !== VERSION) await reloadOnce("outdated");
+    refusal = served && response.status === FORBIDDEN ? await response.text() : "";
     return response.ok ? await response.json() : null;
   } catch {
     return null;
@@ -62,6 +71,7 @@ export class Link {
     this.shouldBeOpen = false;
     this.attempt = 0; // It tells a late answer to an earlier attempt from the one that is awaited.
     this.failuresInARow = 0;
+    this.unopenedSockets = 0;
     this.timer = 0;
     this.lastSentAt = 0;
     document.addEventListener("visibilitychange", () => this.wake());
@@ -80,8 +90,10 @@ export class Link {
     this.disconnect();
     this.shouldBeOpen = true;
     const attempt = this.attempt;
-    const outcome = await post("enter", this.listener.currentEntry());
+    const noSocket = this.unopenedSockets >= SOCKETS_TO_TRY;
+    const outcome = await post("enter", { ...this.listener.currentEntry(), noSocket });
     if (attempt !== this.attempt) return;
+    if (!outcome || outcome.failure) this.unopenedSockets = 0;
     if (!outcome) this.retry();
     else if (outcome.failure) this.retryOrEnd(outcome.failure);
     else this.open();
@@ -93,7 +105,11 @@ export class Link {
     this.shouldBeOpen = true;
     const address = new URL(`ws?page=${PAGE_ID}`, location.href).href.replace(/^http/, "ws");
     this.socket = new WebSocket(address);
-    this.socket.onopen = () => this.listener.onNewSocket();
+    this.unopenedSockets++;
+    this.socket.onopen = () => {
+      this.unopenedSockets = 0;
+      this.listener.onNewSocket();
+    };
     this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
     this.socket.onclose = () => this.retry();
     this.retryIfSilentFor(2 * SILENCE_MS);
@@ -122,7 +138,7 @@ export class Link {
       // The heartbeat is an answer and has no timer, because a hidden tab's timers are slowed down.
       if (performance.now() - this.lastSentAt > ANSWER_EVERY_MS) this.send({ action: "alive" });
       this.listener.onUpdate(message);
-      this.listener.onConnection(true);
+      this.listener.onConnection(null);
     }
   }
 
@@ -138,12 +154,18 @@ export class Link {
 
   retry() {
     this.disconnect();
-    this.listener.onConnection(false);
+    this.listener.onConnection(this.trouble());
     const longestWait = Math.min(FIRST_RETRY_MS * 2 ** this.failuresInARow, LONGEST_RETRY_MS);
     this.failuresInARow++;
     // The wait is random, so that the pages of a restarted gateway do not all come at once.
     const wait = longestWait * (0.5 + Math.random() / 2);
     this.timer = setTimeout(() => this.reconnect(), wait);
+  }
+
+  /** @returns {Trouble} */
+  trouble() {
+    if (this.unopenedSockets >= SOCKETS_TO_TRY) return "noSocket";
+    return this.failuresInARow >= FAILURES_OF_AN_ADDRESS ? "longOffline" : "offline";
   }
 
   /** @param {number} milliseconds */

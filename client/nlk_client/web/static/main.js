@@ -1,11 +1,12 @@
 // This module decides what is shown: the first page, which asks for a name, or a table.
 /** @import { Answers } from "./entry.js" */
+/** @import { Trouble } from "./link.js" */
 /** @import { Room } from "./room.js" */
 /** @import { Entry, Failure, Greeting, View, Words } from "./types.js" */
-import { make } from "./dom.js";
+import { byId, fill, make } from "./dom.js";
 import { askName, showCover } from "./entry.js";
 import { currentEntry, firstGreeting, greet, saveSettings } from "./greeting.js";
-import { Link, post } from "./link.js";
+import { Link, post, refusal } from "./link.js";
 import { reloadOnce } from "./reload.js";
 
 const RETRY_MS = 1000;
@@ -57,10 +58,23 @@ function onUpdate(parts) {
   }
 }
 
-/** @param {boolean} online */
-function onConnection(online) {
-  if (room) room.setConnection({ isOffline: !online });
-  else if (!online) showCover(words, make("p", "", words.offline));
+/** @param {Trouble | null} trouble */
+function onConnection(trouble) {
+  let text = trouble ? words.offline : "";
+  if (trouble === "noSocket") text = words.noSocket;
+  // Only a link with a key may lead through a tunnel, whose name does not last.
+  else if (trouble === "longOffline" && location.hash) text += ` ${words.linkMayChange}`;
+  if (room) room.setConnection({ offlineText: text });
+  else if (text) showCover(words, make("p", "", text));
+}
+
+/** Say why the gateway has not greeted the page, which may have no words yet. */
+function showNoGreeting() {
+  const template = /** @type {HTMLTemplateElement} */ (byId("no-greeting"));
+  const texts = refusal ? make("p", "", refusal) : template.content.cloneNode(true);
+  const cover = make("main", "cover", make("h1", "", "NLK"), texts);
+  cover.setAttribute("role", "alert");
+  if (cover.textContent !== byId("page").textContent) fill(byId("page"), cover);
 }
 
 function closeRoom() {
@@ -94,6 +108,8 @@ function onTaken() {
 async function start(answer, { failure, typedName } = {}) {
   const greeting = await answer;
   if (!greeting) {
+    if (words && !refusal) onConnection("longOffline");
+    else showNoGreeting();
     setTimeout(() => start(greet(), { failure, typedName }), RETRY_MS);
     return;
   }
@@ -130,7 +146,8 @@ async function waitForRoomModule() {
  * @returns {Failure}
  */
 function ownFailure(text) {
-  return { text, retry: true, askPassword: false, askTable: false, askAbandon: false };
+  const asks = { askPassword: false, askTable: false, askAbandon: false, askWho: false };
+  return { text, retry: true, ...asks, number: 0 };
 }
 
 /**
@@ -147,13 +164,18 @@ function changeLanguage(language, typedName) {
  * @param {Answers} answers
  * @returns {Promise<Failure | null>}
  */
-async function enter({ name, password, table, action, abandon }) {
+async function enter({ name, password, table, action, abandon, claim, code }) {
   /** @type {Entry} */
-  const entry = { ...currentEntry(), name, solo: false, action, abandon };
+  const entry = { ...currentEntry(), name, solo: false, action, abandon, claim, code };
   if (password) entry.password = password;
-  if (table) entry.table = table;
+  if (table) {
+    // The typed table takes the place of the link's, and so of its key.
+    entry.table = table;
+    entry.private = false;
+    entry.fragment = entry.fragment?.split(".")[0];
+  }
   const outcome = await post("enter", entry);
-  if (!outcome) return ownFailure(words.unreachable);
+  if (!outcome) return ownFailure(refusal || words.unreachable);
   const failure = outcome.failure ?? (await waitForRoomModule());
   if (!failure) link.open();
   return failure ?? null;

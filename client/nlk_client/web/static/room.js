@@ -15,6 +15,7 @@ import { drawHand } from "./hand.js";
 import { drawPanel } from "./panel.js";
 import { drawAttackArrow, drawPointer } from "./pointers.js";
 import { learnNames, sentence } from "./sentences.js";
+import { shareLink } from "./share.js";
 import { Taps } from "./taps.js";
 import { prepareTravel } from "./travel.js";
 
@@ -35,7 +36,7 @@ export class Room {
     this.shownDialog = null;
     /** @type {NumberedLine[]} */
     this.logLines = [];
-    this.isOffline = false;
+    this.offlineText = ""; // It is empty while the link is up.
     this.isSlow = false;
     this.feltSize = "";
     this.usesKeyboard = false;
@@ -109,6 +110,10 @@ export class Room {
   onClick({ target }) {
     if (this.view.settings.bell) prepareSound();
     if (!(target instanceof Element)) return;
+    if (target.closest(".share")) {
+      void shareLink(this.view.words);
+      return;
+    }
     const control = target.closest("[data-move], [data-action], [data-callout-action], [data-why]");
     if (!(control instanceof HTMLElement) || control.classList.contains("tapped")) return;
     const { move, turn, why, calloutAction = "", action = calloutAction, argument } = control.dataset;
@@ -126,6 +131,8 @@ export class Room {
     } else {
       showRemarks([]);
       this.send({ action, argument }, control);
+      // A browser shares or copies only during a tap. The dialog's preview has the link by now.
+      if (action === "invite") void shareLink(this.view.words);
     }
   }
 
@@ -155,10 +162,10 @@ export class Room {
     });
   }
 
-  /** @param {{isOffline?: boolean, isSlow?: boolean}} state */
-  setConnection({ isOffline = this.isOffline, isSlow = this.isSlow }) {
-    if (isOffline === this.isOffline && isSlow === this.isSlow) return;
-    this.isOffline = isOffline;
+  /** @param {{offlineText?: string, isSlow?: boolean}} state */
+  setConnection({ offlineText = this.offlineText, isSlow = this.isSlow }) {
+    if (offlineText === this.offlineText && isSlow === this.isSlow) return;
+    this.offlineText = offlineText;
     this.isSlow = isSlow;
     this.change(() => {
       this.drawBanner();
@@ -256,8 +263,9 @@ export class Room {
     /** @type {Callout | null} */
     let banner = this.view.banner;
     // A gateway stops with its host, and then its last words say more than ours.
-    if ((this.isOffline || this.isSlow) && banner?.kind !== "stopped") {
-      banner = { kind: "offline", text: this.view.words.offline, button: null, timer: "" };
+    if ((this.offlineText || this.isSlow) && banner?.kind !== "stopped") {
+      const text = this.offlineText || this.view.words.offline;
+      banner = { kind: "offline", text, button: null, timer: "" };
     }
     controls.drawCallout(byId("banner"), banner);
     controls.drawCallout(byId("dialog-banner"), this.shownDialog ? banner : null);

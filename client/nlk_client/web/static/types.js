@@ -15,11 +15,17 @@
  * @property {string | null} [name]
  * @property {string | null} [password]
  * @property {string | null} [table]
+ * @property {boolean} [private]
+ * @property {string} [fragment]
  * @property {boolean} [watch]
  * @property {boolean} [solo]
  * @property {"" | "learn" | "play_bots"} [action]
  * @property {string} [argument]
  * @property {boolean} [abandon]
+ * @property {"" | "ask" | "new"} [claim]
+ * @property {string} [code]
+ * @property {boolean} [noSocket]
+ * @property {string} [version]
  * @property {Array<string>} [languages]
  * @property {PageSettings} [settings]
  */
@@ -49,6 +55,20 @@
  * @property {string} nameMissing
  * @property {string} abandon
  * @property {string} backToGame
+ * @property {string} playedBefore
+ * @property {string} whoAreYou
+ * @property {string} code
+ * @property {string} codeMissing
+ * @property {string} useCode
+ * @property {string} askOperator
+ * @property {string} somebodyElse
+ * @property {string} cancel
+ * @property {string} share
+ * @property {string} copy
+ * @property {string} copied
+ * @property {string} notCopied
+ * @property {string} linkMayChange
+ * @property {string} noSocket
  * @property {string} notSent
  * @property {string} score
  * @property {string} reactions
@@ -85,6 +105,8 @@
  * @property {boolean} askPassword
  * @property {boolean} askTable
  * @property {boolean} askAbandon
+ * @property {boolean} askWho
+ * @property {number} number
  */
 
 /**
