@@ -13,6 +13,7 @@ _CODE_LENGTH = 8
 _MISREAD = str.maketrans("OILАВСЕНКМОРТХУІ", "011ABCEHKM0PTXY1")
 # A key follows the # of a link, which a player may also paste into the chat.
 _KEYS_IN_LINK = re.compile(f"#[0-9a-f.]*{KEY_PATTERN}", re.IGNORECASE)
+_DEVICE_CODE = re.compile(rf"(?<!\S)[{_CODE_SIGNS}]{{4}}-[{_CODE_SIGNS}]{{4}}(?![\w-])")
 
 
 def new_key() -> str:
@@ -20,8 +21,8 @@ def new_key() -> str:
 
 
 def without_keys(text: str) -> str:
-    """Return a text with stars in place of the keys of any link in it."""
-    return _KEYS_IN_LINK.sub("#***", text)
+    """Return a text with stars in place of any link's keys, and of any device's code."""
+    return _DEVICE_CODE.sub("***", _KEYS_IN_LINK.sub("#***", text))
 
 
 def new_device_code() -> str:

@@ -10,11 +10,7 @@ from nlk_net.protocol.keys import without_keys
 from nlk_net.protocol.limits import MAX_REPLY_BYTES, MAX_REPLY_ITEMS, MAX_REQUEST_BYTES
 from nlk_net.text import harmless
 
-# The rows of a `listing` may hold the link, or a device's code.
-_SECRETS = (
-    *("token", "token_id", "sealed_token", "password", "signature"),
-    *("key", "device_code", "rows"),
-)
+_SECRETS = ("token", "token_id", "sealed_token", "password", "signature", "key", "device_code")
 
 
 class Tracer:

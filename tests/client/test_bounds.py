@@ -69,10 +69,10 @@ async def test_requests_that_cannot_be_sent_do_not_pile_up():
 
 async def test_a_players_qr_code_is_made_once_however_many_others_are_made(monkeypatch):
     async with open_host(AGAINST_BOTS) as host, person(host, web_address="http://a.test/") as ann:
-        code = dialogs.invitation(ann.model, ann.model.state.table)
+        code = dialogs.invitation(ann.model)
         qr_image.cache_clear()
         monkeypatch.delattr(segno, "make_qr")
-        assert dialogs.invitation(ann.model, ann.model.state.table) == code
+        assert dialogs.invitation(ann.model) == code
 
 
 async def test_an_endless_line_of_input_is_cut(monkeypatch):

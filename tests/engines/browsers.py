@@ -2,8 +2,9 @@
 
 Playwright drives only its own builds of these engines. The system's builds are driven through
 Marionette and Selenium, whose clients have almost the same methods. The classes here cover the
-rest: starting, running a script, taking a screenshot, and reading the page's errors. The errors
-come from the browser's console, so those of a page that is still loading are among them.
+rest: starting, running a script, taking a screenshot, and reading the page's errors. Firefox
+reads those from its console. WebKit keeps no console under automation, so there the page collects
+them, from the first time that they are asked for after it has loaded.
 """
 
 import json
@@ -25,6 +26,7 @@ from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.remote_connection import RemoteConnection
 
 from tests.support.browser import PHONE
+from tests.support.internet import free_port
 from tests.support.processes import TIMEOUT
 
 # Marionette imports modules that Python has deprecated.
@@ -83,6 +85,17 @@ _FIREFOX_ERRORS = """
         .filter(each => /^content javascript|^CSP/i.test(each.category))
         .map(each => `${each.sourceName}:${each.lineNumber}: ${each.errorMessage}`);
 """
+_COLLECT_ERRORS = """
+    if (!window.collectsErrors) {
+        window.collectsErrors = true;
+        sessionStorage.errors ??= "";
+        const note = error => { sessionStorage.errors += `${error}\\n` };
+        addEventListener("error", event => note(`${event.filename}: ${event.message}`));
+        addEventListener("unhandledrejection", event => note(event.reason));
+        addEventListener("securitypolicyviolation", event => note(event.violatedDirective));
+    }
+    return sessionStorage.errors;
+"""
 
 
 def wait_until(condition, what):
@@ -116,8 +129,8 @@ class Firefox:
 
 
 class WebKit:
-    def __init__(self, driver, log):
-        self.driver, self._log = driver, log
+    def __init__(self, driver):
+        self.driver = driver
 
     def open(self, url):
         self.driver.get(url)
@@ -132,7 +145,7 @@ class WebKit:
         return self.driver.get_screenshot_as_png()
 
     def script_errors(self):
-        return re.findall(r".*CONSOLE (?:JS|SECURITY) ERROR.*", self._log.read_text("utf-8"))
+        return self.run(_COLLECT_ERRORS).splitlines()
 
 
 @contextmanager
@@ -174,12 +187,11 @@ def webkit(folder):
     theme = folder / ".config" / "gtk-3.0" / "gtk.css"
     theme.parent.mkdir(parents=True)
     theme.write_text("* { padding: 0; margin: 0; min-width: 0; }")
-    port = _free_port()
+    port = free_port()
     command = ["WebKitWebDriver", "--host=127.0.0.1", f"--port={port}"]
     env = {"LD_PRELOAD": resolver, "NSS_WRAPPER_HOSTS": str(hosts), "GDK_BACKEND": "x11"}
     options = webdriver.WebKitGTKOptions()
     options.add_argument("--automation")
-    options.add_argument("--enable-write-console-messages-to-stdout=true")
     url = f"http://127.0.0.1:{port}"
     direct = ClientConfig(url, proxy=Proxy({"proxyType": ProxyType.DIRECT}), timeout=TIMEOUT)
     with _display(folder) as display, _running(command, folder, DISPLAY=display, **env) as process:
@@ -189,7 +201,7 @@ def webkit(folder):
                 "return [outerWidth - innerWidth, outerHeight - innerHeight]"
             )
             driver.set_window_size(PHONE[0] + frame[0], PHONE[1] + frame[1])
-            yield WebKit(driver, _log_of(command, folder))
+            yield WebKit(driver)
 
 
 def _require(engine, found_by_package):
@@ -231,11 +243,6 @@ def _display(folder):
         log = _log_of(command, folder)
         number = _until_started(process, folder, lambda: re.search(r"(?m)^\d+$", log.read_text()))
         yield f":{number[0]}"
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def _is_listening(port):

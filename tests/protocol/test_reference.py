@@ -12,6 +12,7 @@ from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.errors import FATAL, Code
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import (
+    DeviceInfo,
     GameResult,
     Kicked,
     PresentView,
@@ -66,6 +67,7 @@ def test_every_message_is_listed_with_its_fields(heading, types):
         ("`tables` entries", TableSummary),
         ("Entries of standings", Standing),
         ("`results` entries", GameResult),
+        ("`devices` entries", DeviceInfo),
     ],
 )
 def test_every_nested_field_is_listed(heading, cls):

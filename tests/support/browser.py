@@ -18,7 +18,7 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-quic",
     # A name that is no secure context, as a LAN address is none. Nothing else resolves.
-    "--host-resolver-rules=MAP lan.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 _SETTLE = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
@@ -138,7 +138,8 @@ class Visitor:
         return page
 
     def _received(self, frame):
-        self.view |= json.loads(frame)
+        if isinstance(frame, str):  # A bridged bot's frames are binary.
+            self.view |= json.loads(frame)
 
     def type_name(self, name):
         field = self.page.get_by_role("textbox")

@@ -24,3 +24,19 @@ def member(rig, name, secret=b"Ann's", fingerprint=""):
 def admin(rig, action, target=""):
     (reply,) = rig.connect().say("admin", token="operator", action=action, target=target)
     return reply.get("rows", reply.get("code"))
+
+
+def device(rig, name, secret, *, source="loopback", password=None, **fields):
+    """Sign in as a careful client does. `fields` go into its `prove`."""
+    guest = rig.hello(name, source, challenge=True)
+    asked = guest.last("challenge")
+    proof = prove(secret, name, Challenge(asked["host"], asked["nonce"]), "")
+    guest.say("prove", **msgspec.structs.asdict(proof) | {"password": password, **fields})
+    return guest
+
+
+def outcome(guest):
+    """Return the name under which a client was welcomed, or else why it was not."""
+    if welcomes := guest.all("welcome"):
+        return welcomes[-1]["name"]
+    return guest.heard[-1].get("code", guest.heard[-1]["type"])

@@ -9,7 +9,7 @@ from nlk_client import connect
 from nlk_client.i18n import Translator, current_language
 from nlk_client.line.client import LineClient
 from nlk_client.line.console import Console, Line
-from nlk_client.session.config import Preferences, SessionConfig
+from nlk_client.session.config import Preferences, Reach, SessionConfig
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.session.session import open_session
 from nlk_client.text.style import Style
@@ -59,6 +59,8 @@ class Script(Console):
 def session_options(**options):
     """Sort the options into the player's preferences and the session's configuration."""
     chosen = {name: options.pop(name) for name in Preferences.__annotations__ if name in options}
+    if "web_address" in options:
+        options["reach"] = Reach(page=options.pop("web_address"))
     return Preferences(**chosen), SessionConfig(**options)
 
 

@@ -18,7 +18,7 @@ NAMES = {
     "uk": ("Оля", "Богдан", "Ярина"),
     "hu": ("Éva", "Bőgő", "Örs"),
 }
-_DIALOGS = ("rules", "history", "standings", "invite", "tables", "owner", "ask_to_pause")
+_DIALOGS = ("rules", "history", "standings", "invite", "tables", "devices", "owner", "ask_to_pause")
 # A splash may be gone before anybody has looked at it, so the tour shows a copy of each afterwards.
 _KEEP_SPLASHES = """() => {
     window.splashes = {};
@@ -48,9 +48,11 @@ def tour(nlk, visit, language="en", seats=4):
     television.resize(*TELEVISION)
     yield "television before a game", television
     yield from _game(owner, guest, television)
+    yield from _new_device(owner, visit(host.url, locale=language), names[0])
     host.terminate()
-    owner.page.wait_for_selector("#banner p")
-    yield "no host", owner
+    television.resize(*PHONE)
+    television.page.wait_for_selector("#banner p")
+    yield "no host", television
     stranger = visit(nlk.host("--web", "--password", "szia").url, locale=language)
     stranger.type_name(names[0])
     stranger.page.wait_for_selector("[type=password]")
@@ -173,6 +175,24 @@ def _game(owner, guest, television):
     owner.tap("review")
     page.wait_for_selector("#panel p")
     yield "review", owner
+
+
+def _new_device(old, new, name):
+    old.tap("back")
+    old.open_dialog("devices")
+    old.tap("add_device")
+    old.page.wait_for_selector("dialog h3")
+    yield "device code", old
+    old.close_dialog()
+    old.open_dialog("ask_to_leave")
+    old.tap("quit")
+    old.page.wait_for_selector(".cover form")
+    new.type_name(name)
+    new.page.wait_for_selector("[name=code]")
+    yield "name is held", new
+    new.page.click("form .primary")
+    new.page.wait_for_selector(".number")
+    yield "asking the operator", new
 
 
 def _screenshot(visitor, size, path):

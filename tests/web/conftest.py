@@ -1,8 +1,11 @@
+import sys
+
 import pytest
 
 from nlk_client.web import page_link
 from nlk_client.web import visit as visits
 from tests.support.browser import Visitor, chromium, chromium_path
+from tests.support.internet import Internet
 from tests.support.processes import TIMEOUT
 
 
@@ -21,6 +24,13 @@ def visit():
 
         yield make
     assert [problem for visitor in visitors for problem in visitor.problems] == []
+
+
+@pytest.fixture
+def internet(nlk):
+    if sys.platform == "win32":
+        pytest.skip("the stand-in for cloudflared is started by a shell script")
+    return Internet(nlk)
 
 
 @pytest.fixture

@@ -37,8 +37,8 @@ _AXE = """async () => {
 
 
 def english(page, language):
-    # An address is no language, and the button for each language is in that language.
-    text = re.sub(r"http://\S+", " ", page.evaluate(_WORDS))
+    # An address or a code is no language, and the button for each language is in that language.
+    text = re.sub(r"http://\S+|\b[0-9A-Z]{4}-[0-9A-Z]{4}\b", " ", page.evaluate(_WORDS))
     for name in language_names().values():
         text = text.replace(name, " ")
     return sorted(english_words_in(text, language))

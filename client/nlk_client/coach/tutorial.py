@@ -106,7 +106,7 @@ STEPS: tuple[Step, ...] = (
     Read(
         mark(
             "Badger beat all four, the most with four players. "
-            "They leave the game, and Badger attacks next."
+            "These cards leave the game, and Badger attacks next."
         )
     ),
     Watch(10, mark("The attack moves round the table, towards you.")),

@@ -128,7 +128,7 @@ def _ready_label(model: Model) -> str:
     table, game = model.state.table, model.state.game
     assert table
     if table.match_loser is not None:
-        return tr("New match")
+        return tr("Rematch")
     if game and game.seat is not None and not table.playing:
         return tr("Next game") if table.match else tr("Rematch")
     return tr("Deal") if table.solo else tr("Ready")
@@ -172,7 +172,7 @@ _IN_A_GAME = (
     ),
     Action(
         name="skip",
-        label=mark("skip"),
+        label=mark("fast-forward"),
         help=mark("skip ahead to your next decision"),
         keys=("s",),
         word=mark("skip"),

@@ -50,18 +50,21 @@ def banner_for(
         return _sign_in_request(requests[0])
     if is_covered and table.seat is not None and not table.playing and scene.deadline is not None:
         return Banner("news", tr("The next game is about to be dealt."), None, scene.deadline)
-    if table.at_door and state.is_owner:
+    if table.at_door and state.is_owner and not is_covered:
         name = table.at_door[0]
-        let_in = Button(tr("Let in"), "admit", name, BANNER_KEY, "primary")
-        text = tr("{name} asks to come in, from where somebody was removed.", name=name)
-        return Banner("news", text, let_in)
+        let_in = Button(tr("Let in"), "admit", name, BANNER_KEY)
+        turn_away = Button(tr("Turn away"), "kick", name)
+        text = tr("{name} asks to come in, and may be the one who was removed.", name=name)
+        return Banner("news", text, let_in, other_button=turn_away)
     return None
 
 
-def friends_are_ready() -> Banner:
+def friends_are_ready(*, can_deal: bool) -> Banner:
     """Return the banner for a learner whose friends may deal without them."""
     join = Button(tr("Join them"), "back", key=BANNER_KEY, kind="primary")
-    return Banner("news", tr("Your friends are about to deal."), join)
+    if can_deal:
+        return Banner("news", tr("Your friends are about to deal."), join)
+    return Banner("news", tr("Your friends are waiting for more players."), join)
 
 
 def _sign_in_request(request: SignInRequest) -> Banner:

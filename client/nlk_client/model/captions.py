@@ -89,7 +89,9 @@ def coach_call(scene: Scene) -> str:
 def roles(game: GameState, seat: int, info: SeatInfo | None) -> dict[Role, str]:
     """Return a word for each role that a seat has, the most important first."""
     words: dict[Role, str] = {}
-    if seat in game.out:
+    if seat in game.out and game.ended and game.ended.loser is None:
+        words["out"] = tr("out")  # The one with the last number would look like a loser.
+    elif seat in game.out:
         words["out"] = tr("out, no. {n}", n=game.out.index(seat) + 1)
     if game.ended:
         if seat == game.ended.loser:
@@ -114,13 +116,15 @@ def between_games(scene: Scene) -> list[LogLine]:
         lines.append(LogLine(match_result(table)))
     elif game and game.ended:
         lines.append(LogLine(tr("Game over. {result}", result=headline(game)), Tone.NOTICE))
+        if game.ended.reason == "draw":
+            lines.append(LogLine(tr("The last players went out together.")))
     elif table:
         lines.append(LogLine(tables.title(table), Tone.NOTICE))
     if scene.verdict and game and game.ended:
         tone = Tone.QUIET if scene.verdict is Verdict.FAIR else Tone.WARNING
         lines.append(LogLine(shuffle_report(scene.verdict), tone))
     if table and not table.playing:
-        lines += [LogLine(""), LogLine(_waiting_for(table, scene.own_name, scene.seconds_left))]
+        lines += [LogLine(""), LogLine(_waiting_for(table, scene))]
         if (
             scene.web_address
             and not (table.solo or game)
@@ -130,8 +134,10 @@ def between_games(scene: Scene) -> list[LogLine]:
     return lines
 
 
-def _waiting_for(table: TableInfo, own_name: str, seconds: int | None) -> str:
-    if seconds is None:
+def _waiting_for(table: TableInfo, scene: Scene) -> str:
+    own_name, seconds = scene.own_name, scene.seconds_left
+    banner_counts = scene.banner is not None and scene.banner.ends_at is not None
+    if seconds is None or (banner_counts and table.starts_in is None):
         return tables.waiting_for(table, own_name)
     if table.starts_in is None:
         return f"{tables.wait_ends(seconds)} {tables.waiting_for(table, own_name)}"

@@ -113,6 +113,11 @@ def _rules(model: Model, table: TableInfo) -> list[Block]:
             blocks.append(Paragraph(rule_sheet.rule_text(topic, in_force)))
             if pictures := rule_sheet.illustrations(topic, in_force, players):
                 blocks.append(Examples([_example(each, model.scene.style) for each in pictures]))
+    if table.match:
+        text = tr(
+            "A match is several games. It ends when somebody's losses reach {n}.", n=table.match
+        )
+        blocks.append(Paragraph(text))
     return [*blocks, *_rules_in_force(model)]
 
 

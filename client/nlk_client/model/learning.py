@@ -9,6 +9,7 @@ from nlk_client.coach.board import Stop
 from nlk_client.i18n import later
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.tutorial import teach
+from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.protocol.replies import Tables
 from nlk_net.protocol.requests import Join, ListTables, Request
 
@@ -26,6 +27,7 @@ class Learning:
     def __init__(self, board: CoachBoard, friends_table: Join) -> None:
         self.board = board
         self.friends_are_ready = False
+        self.friends_can_deal = False  # They are enough for a game without the learner.
         self._friends_table = friends_table
 
     async def run(self, name: str, first_step: int, send: Callable[[Request], None]) -> WayOn:
@@ -46,7 +48,9 @@ class Learning:
 
     def see(self, listed: Tables) -> None:
         """Take the host's answer to the question about the friends' table."""
-        self.friends_are_ready = any(table.ready and not table.playing for table in listed.tables)
+        ready = [table for table in listed.tables if table.ready and not table.playing]
+        self.friends_are_ready = bool(ready)
+        self.friends_can_deal = any(len(each.names) >= (each.size or MIN_PLAYERS) for each in ready)
 
     async def _keep_asking(self, send: Callable[[Request], None]) -> None:
         while True:

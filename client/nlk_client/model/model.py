@@ -163,7 +163,7 @@ class Model:
             lost_seat=self._lost_seat,
         )
         if self.learning and self.learning.friends_are_ready and not scene.banner:
-            scene.banner = friends_are_ready()
+            scene.banner = friends_are_ready(can_deal=self.learning.friends_can_deal)
         self.shown.banner = scene.banner
         scene.lesson = self.lessons.shown if self.lessons else None
         self._display.redraw()
@@ -455,6 +455,9 @@ class Model:
             self._lost_seat = False
         elif before.seat is not None:
             self._lost_seat = True
+        silenced = {*table.muted, *(kicked.name for kicked in table.kicked)}
+        if silenced:
+            self.scene.chat_lines.discard(lambda line: line.name in silenced)
         for notice in table_news.changes(before, table, self.state.name, was_away=was_away):
             self.tell(notice)
         match_just_ended = before.playing and table.match_loser is not None

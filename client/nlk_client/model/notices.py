@@ -7,6 +7,7 @@ ask for only those that it has not shown yet.
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Generic, NamedTuple, TypeVar
@@ -172,6 +173,13 @@ class NoticeLog(Generic[N]):
     def clear(self) -> None:
         self._notices.clear()
         self.times_cleared += 1
+
+    def discard(self, is_unwanted: Callable[[N], bool]) -> None:
+        """Drop some notices. The others are numbered anew, so this counts as a clearing."""
+        wanted = [notice for notice in self._notices if not is_unwanted(notice)]
+        if len(wanted) < len(self._notices):
+            self.clear()
+            self._notices.extend(wanted)
 
     def since(self, number: int = 0) -> dict[int, N]:
         """Return the kept notices that came after that number, by their numbers."""

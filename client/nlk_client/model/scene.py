@@ -72,6 +72,7 @@ class Banner:
     text: str
     button: Button | None = None
     ends_at: float | None = None  # The banner counts down to this moment.
+    other_button: Button | None = None  # It has no key, so a terminal does not show it.
 
     def time_left(self, now: float) -> str:
         """Return a sentence such as "1:58 left.", or "" if the banner does not count."""

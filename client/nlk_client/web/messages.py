@@ -120,6 +120,7 @@ class Callout(Struct):
     text: str
     button: Button | None
     timer: str = ""  # The timer changes each second, so a screen reader must not say each change.
+    other_button: Button | None = None
 
 
 class LobbySeat(Struct, tag=True):
@@ -277,6 +278,8 @@ class Words(Struct):
     name_missing: str
     abandon: str
     back_to_game: str
+    television: str
+    television_name: str
     played_before: str
     who_are_you: str
     code: str

@@ -30,7 +30,7 @@ DEPENDS_ON: dict[str, Callable[[Model, TableInfo], object]] = {
         model.session.playback.pace,
         (model.lessons is None, model.bell, model.learning is None, table.solo),
     ),
-    "rules": lambda _, table: (table.rules, table.size, len(table.players)),
+    "rules": lambda _, table: (table.rules, table.size, table.match, len(table.players)),
     "history": lambda _model, _table: None,
     "invite": lambda model, _: model.scene.web_address,
     "devices": lambda model, _: model.state.name,

@@ -167,7 +167,7 @@ def _lobby_seat(table: TableInfo, player: SeatInfo) -> LobbySeat:
 
 def _player_notes(player: SeatInfo, table: TableInfo) -> list[str]:
     notes = []
-    kind = tables.level(player.level) if player.level else tables.kind(player)
+    kind = tables.kind(player)
     if kind:
         notes.append(kind)
     if losses := _losses(player, table):

@@ -161,7 +161,8 @@ def _banner(scene: Scene) -> Callout | None:
     banner = scene.banner
     if banner is None:
         return None
-    return Callout(banner.kind, banner.text, banner.button, banner.time_left(scene.now))
+    timer = banner.time_left(scene.now)
+    return Callout(banner.kind, banner.text, banner.button, timer, banner.other_button)
 
 
 def _lesson(model: Model) -> Callout | None:

@@ -58,6 +58,8 @@ def page_words() -> Words:
         name_missing=tr("Type your name first."),
         abandon=tr("Leave the game"),
         back_to_game=tr("Back to that game"),
+        television=tr("Show on a TV"),
+        television_name=tr("TV"),
         played_before=tr("I have played here before"),
         who_are_you=tr(
             "To be that player again, type a code from a device on which you are signed in, or "

@@ -114,7 +114,8 @@ export function drawCallout(area, callout) {
     timer.setAttribute("aria-live", "off");
     words.append(" ", timer);
   }
-  patch(area, words, callout.button ? calloutButton(callout.button) : null);
+  const buttons = [callout.otherButton, callout.button].map((spec) => spec && calloutButton(spec));
+  patch(area, words, ...buttons);
 }
 
 /**

@@ -18,6 +18,7 @@ const ASK_AGAIN_MS = 2000;
  * @property {string} password
  * @property {string} table
  * @property {Entry["action"]} action It is empty for joining the table.
+ * @property {boolean} watch
  * @property {boolean} abandon
  * @property {Entry["claim"]} claim
  * @property {string} code
@@ -99,7 +100,12 @@ export function askName(question) {
     const learn = way(words.learn, "", { action: "learn" });
     const bots = way(words.playBots, "", { action: "play_bots" });
     buttons.append(make("p", "", words.learnNote), make("div", "choices", learn, bots));
-    buttons.append(plainButton(words.playedBefore, "quiet", offerClaims));
+    const television = plainButton(words.television, "quiet", () => {
+      name.input.value = name.input.value.trim() || words.televisionName;
+      void submit({ watch: true });
+    });
+    const returning = plainButton(words.playedBefore, "quiet", offerClaims);
+    buttons.append(make("div", "other-ways", returning, television));
   }
 
   /**
@@ -108,14 +114,14 @@ export function askName(question) {
    */
   function offerClaims(choice) {
     stopWaiting();
-    const action = choice?.action ?? "";
+    const { action = "", watch = question.watch } = choice ?? {};
     const useCode = plainButton(words.useCode, "", () => {
-      if (code.input.value.trim()) void submit({ action, code: code.input.value });
+      if (code.input.value.trim()) void submit({ action, watch, code: code.input.value });
       else showProblem(words.codeMissing, code.input);
     });
-    const ask = way(words.askOperator, "primary", { action, claim: "ask" });
+    const ask = way(words.askOperator, "primary", { action, watch, claim: "ask" });
     const neither = choice
-      ? way(words.somebodyElse, "quiet", { action, claim: "new" })
+      ? way(words.somebodyElse, "quiet", { action, watch, claim: "new" })
       : plainButton(words.cancel, "quiet", offerUsualWays);
     code.input.onkeydown = (event) => {
       if (event.key !== "Enter") return;
@@ -174,6 +180,7 @@ export function askName(question) {
       password: password.input.value,
       table: table.input.value.trim(),
       action: "",
+      watch: question.watch,
       abandon: false,
       claim: "",
       code: "",

@@ -164,9 +164,9 @@ function changeLanguage(language, typedName) {
  * @param {Answers} answers
  * @returns {Promise<Failure | null>}
  */
-async function enter({ name, password, table, action, abandon, claim, code }) {
+async function enter({ name, password, table, action, watch, abandon, claim, code }) {
   /** @type {Entry} */
-  const entry = { ...currentEntry(), name, solo: false, action, abandon, claim, code };
+  const entry = { ...currentEntry(), name, solo: false, action, watch, abandon, claim, code };
   if (password) entry.password = password;
   if (table) {
     // The typed table takes the place of the link's, and so of its key.

@@ -265,7 +265,7 @@ export class Room {
     // A gateway stops with its host, and then its last words say more than ours.
     if ((this.offlineText || this.isSlow) && banner?.kind !== "stopped") {
       const text = this.offlineText || this.view.words.offline;
-      banner = { kind: "offline", text, button: null, timer: "" };
+      banner = { kind: "offline", text, button: null, timer: "", otherButton: null };
     }
     controls.drawCallout(byId("banner"), banner);
     controls.drawCallout(byId("dialog-banner"), this.shownDialog ? banner : null);

@@ -55,6 +55,8 @@
  * @property {string} nameMissing
  * @property {string} abandon
  * @property {string} backToGame
+ * @property {string} television
+ * @property {string} televisionName
  * @property {string} playedBefore
  * @property {string} whoAreYou
  * @property {string} code
@@ -137,6 +139,7 @@
  * @property {string} text
  * @property {Button | null} button
  * @property {string} timer
+ * @property {Button | null} otherButton
  */
 
 /**
