@@ -32,7 +32,7 @@ COMMANDS = {
     },
     "Playing with friends": {
         "host": "Run a host for friends and bots to join.",
-        "join": "Play at a host's table.",
+        "join": "Play at a host's table, by its address or its link.",
         "tables": "List a host's tables.",
         "standings": "Show a host's standings: games, losses and ratings.",
         "web": "Serve the page for phones and browsers, for a host that runs elsewhere.",

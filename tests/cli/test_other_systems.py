@@ -1,9 +1,9 @@
 """What goes wrong on Windows and macOS, as far as any system can show it."""
 
 import pickle
-from types import SimpleNamespace
 
 import pytest
+from ifaddr import IP, Adapter
 
 from nlk_cli.main import expand_patterns
 from nlk_lab.runner.cluster_files import pack
@@ -37,7 +37,7 @@ def test_friends_are_not_sent_to_a_virtual_adapter(monkeypatch):
     real = ["Intel(R) Wi-Fi 6 AX201", "Microsoft Hyper-V Network Adapter", "en0"]
     virtual = ["Hyper-V Virtual Ethernet Adapter #2", "VirtualBox Host-Only Ethernet Adapter"]
     virtual += ["VMware Virtual Ethernet Adapter for VMnet8", "vEthernet (WSL)", "bridge100"]
-    adapters = [SimpleNamespace(nice_name=n, ips=[SimpleNamespace(ip=n)]) for n in virtual + real]
+    adapters = [Adapter(name, name, [IP(name, 24, name)]) for name in virtual + real]
     monkeypatch.setattr(listeners.ifaddr, "get_adapters", lambda: adapters)
     assert listeners.interface_addresses() == real
 

@@ -133,7 +133,7 @@ def test_a_terminal_without_unicode_gets_the_line_client(nlk):
 def test_the_menu_leads_to_a_recent_host(nlk):
     host = nlk.host()
     first = Terminal(nlk, "join", "--plain")
-    first.see("The address that the host printed")
+    first.see("The link or the address that you were sent")
     first.child.send(f"7000\rnlk join {host.address}\r")
     first.see("names no host")
     first.see("Enter: ready")

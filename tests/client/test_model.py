@@ -18,6 +18,7 @@ from nlk_client.model.conditions import When, Who
 from nlk_client.model.controls import Command
 from nlk_client.model.notices import NoticeLog, Remark
 from nlk_client.model.open_dialog import OpenDialog
+from nlk_client.session.config import Reach
 from nlk_client.text.style import Style
 from nlk_client.web.notice_feed import NoticeFeed
 from nlk_client.web.view import ViewBuilder
@@ -95,7 +96,8 @@ async def test_every_dialog_is_opened_by_an_action(monkeypatch):
 
     monkeypatch.setattr(dialogs, "build", note_and_build)
     for name in ACTIONS:
-        async with open_host(Settings()) as host, person(host) as ann:
+        async with open_host(Settings()) as host, person(host, reach=Reach(commands=())) as ann:
+            ann.model.state.has_account = True
             perform(ann.model, Command(name))
             await ann.type()
     assert opened == dialogs.DIALOGS.keys() - {"podium", "confirm"}  # These open by themselves.

@@ -169,7 +169,8 @@ def visit(random, *, watch=False):
         entrance = gateway.Gateway(Address.parse(ADDRESS), None, nursery)
         identity = new_identity()
         settings = PageSettings(pace=random.choice([0, 0.5]), lessons=True)
-        await entrance.enter(identity, Entry("Ann", watch=watch, settings=settings), "::1", "")
+        entry = Entry("Ann", watch=watch, settings=settings)
+        await entrance.enter(identity, entry, gateway.Caller(address="::1", page=""))
         visit = entrance.admitted[identity.secret].visit
         page = AlarmInRounds(entrance.rounds)
         visit.attach(page)

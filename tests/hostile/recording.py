@@ -17,6 +17,7 @@ from nlk_net.protocol.limits import MAX_REPLY_BYTES
 from nlk_net.protocol.replies import Events, Pong, Prompt
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Settings
+from tests.support.lobby import messages_of_a_shared_host
 from tests.support.rig import Rig
 
 TABLES = [
@@ -75,6 +76,8 @@ def recording(number):
     """Return the recording of one game at one of `TABLES`."""
     made = Recording()
     trio.run(_record_game, TABLES[number], made, clock=MockClock(autojump_threshold=0.2))
+    after_chat = [message["type"] for message in made.player].index("chat") + 1
+    made.player[after_chat:after_chat] = messages_of_a_shared_host()
     made.answers = record_answers(TABLES[number])
     return made
 
@@ -88,6 +91,8 @@ async def _record_game(table, made):
             await ann.send(
                 requests.Chat("Good evening."),
                 requests.Kick("Nobody"),
+                requests.ListDevices(),
+                requests.GetDeviceCode(),
                 requests.Lock(True),
                 requests.Configure(match=1),
                 requests.Pause(),

@@ -13,10 +13,9 @@ from nlk_client.connection.account import prove
 from nlk_net.protocol.decoding import EVENT_TYPES, REPLY_TYPES, REQUEST_TYPES
 from nlk_net.protocol.replies import Challenge
 from nlk_net.protocol.tracing import Tracer
-from nlk_net.sharing import OPERATOR
-from tests.support.lobby import device
+from tests.support.lobby import messages_of_a_shared_host
 from tests.support.peer import peer, serving
-from tests.support.rig import Rig, frame
+from tests.support.rig import frame
 
 
 @cache
@@ -61,22 +60,11 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             await bob.until("chat")
             await bob_again.say("hello", protocol=1, name="Bob", token=welcome["token"])
             await bob_again.until("recent_chat")
-        async with peer(address) as asking, peer(address) as operator:
-            await asking.say("hello", protocol=1, name="Ann", account=True)
-            asked = await asking.hear()
-            proof = prove(b"new", "Ann", Challenge(asked["host"], asked["nonce"]), "")
-            await asking.say("prove", **asdict(proof) | {"ask_operator": True})
-            await asking.until("asked")
+        async with peer(address) as operator:
             await operator.say("admin", token="operator", action="players")
             await operator.until("listing")
-    # Only a shared host sends the one, and only the operator's own client gets the other.
-    rig = Rig(shared=True)
-    olga, cleo = rig.hello("Olga", OPERATOR), rig.hello("Cleo", password=rig.lobby.entrance.key)
-    device(rig, "Dora", b"old", password=rig.lobby.entrance.key).drop()
-    device(rig, "Dora", b"new", password=rig.lobby.entrance.key, ask_operator=True)
-    rig.lobby.entrance.replace_key()
     traced = re.findall(r"#\d+ ([<>] .*)", caplog.text)
-    traced += [f"< {json.dumps(message)}" for message in olga.heard + cleo.heard]
+    traced += [f"< {json.dumps(message)}" for message in messages_of_a_shared_host()]
     seen = {">": set(), "<": set()}
     for line in traced:
         message = json.loads(line[2:])

@@ -200,7 +200,7 @@ async def test_tables_can_be_made_chosen_and_watched_and_a_full_one_has_a_queue(
         await anna.see("New table")
         await anna.press("n", "enter")
         await anna.see("at least one visible")
-        await anna.press(*"den", "down", "right", "enter")
+        await anna.press(*"den", "down", "down", "right", "enter")
         await anna.see("Table den, for 4 players")
         assert anna.scene.table.seat == 0
 
@@ -413,7 +413,7 @@ async def test_a_match_ends_in_its_standings_and_later_bots_keep_the_level():
         await anna.see("Falcon leaves")
         await anna.press("a")
         await anna.see("easy bot")
-        assert "Enter: New match" in anna.text
+        assert "Enter: Rematch" in anna.text
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (50, 16)])

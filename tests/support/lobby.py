@@ -4,6 +4,8 @@ import msgspec
 
 from nlk_client.connection.account import prove
 from nlk_net.protocol.replies import Challenge
+from nlk_net.sharing import OPERATOR
+from tests.support.rig import Rig
 
 DAY = 86400
 SOLO = {"players": 4, "bots": 3, "admin_token": "operator"}
@@ -40,3 +42,14 @@ def outcome(guest):
     if welcomes := guest.all("welcome"):
         return welcomes[-1]["name"]
     return guest.heard[-1].get("code", guest.heard[-1]["type"])
+
+
+def messages_of_a_shared_host():
+    """Return the messages that need a shared host, its operator's own client or a new device."""
+    rig = Rig(shared=True)
+    key = rig.lobby.entrance.key
+    olga, cleo = rig.hello("Olga", OPERATOR), rig.hello("Cleo", password=key)
+    device(rig, "Dora", b"old", password=key).drop()
+    dora = device(rig, "Dora", b"new", password=key, ask_operator=True)
+    rig.lobby.entrance.replace_key()
+    return [olga.last("sign_in_requests"), cleo.last("key_replaced"), dora.last("asked")]

@@ -6,9 +6,9 @@ import shlex
 import shutil
 import socket
 import time
-from types import SimpleNamespace
 
 import pytest
+from ifaddr import IP, Adapter
 
 from nlk_cli.options import web_port_for
 from nlk_net.io import listeners
@@ -160,10 +160,7 @@ def test_the_pages_default_port_is_one_that_browsers_open():
     [("tun0", 24), ("utun4", 24), ("wg0", 24), ("TAP-Windows Adapter V9", 24), ("office", 32)],
 )
 def test_the_lan_comes_before_a_vpn(monkeypatch, name, prefix):
-    def adapter(name, address, prefix):
-        entry = SimpleNamespace(ip=address, is_IPv4=True, network_prefix=prefix)
-        return SimpleNamespace(nice_name=name, ips=[entry])
-
-    adapters = [adapter(name, "10.8.0.2", prefix), adapter("wlan0", "10.0.0.5", 24)]
+    vpn = Adapter(name, name, [IP("10.8.0.2", prefix, name)])
+    adapters = [vpn, Adapter("wlan0", "wlan0", [IP("10.0.0.5", 24, "wlan0")])]
     monkeypatch.setattr(listeners.ifaddr, "get_adapters", lambda: adapters)
     assert listeners.interface_addresses() == ["10.0.0.5", "10.8.0.2"]
