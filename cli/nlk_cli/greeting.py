@@ -43,6 +43,16 @@ def web_invitation(urls: list[str]) -> list[str]:
     return lines
 
 
+def club_host(own: Address, url: str, page_port: int) -> list[str]:
+    """Return the first lines of a host that others reach only through its proxy."""
+    return [
+        f"Hosting NLK on port {own.port}. Ctrl-C stops the host.",
+        f"Your proxy must lead to port {page_port} of {own.host}.",
+        "Members open this in a browser, or give it to `nlk join` or `nlk bot`:",
+        _INDENT + url,
+    ]
+
+
 def shared_host(own: Address, local_links: list[str]) -> list[str]:
     """Return the first lines of a shared host, whose tunnel is not open yet."""
     return [

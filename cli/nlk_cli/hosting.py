@@ -90,6 +90,7 @@ class Running:
     own_address: Address
     friends_addresses: list[Address]
     links: Links
+    gateway: GatewayState | None
 
 
 def host_until_stopped(options: HostOptions) -> None:
@@ -144,7 +145,7 @@ async def serving(prepared: Prepared, *, log_to_file: bool) -> AsyncIterator[Run
             host.lobby.admin.on_new_key = links.changed
             answer_status(host.lobby, prepared.deployment.store, gateway_state, links)
             links.page_urls = await children.enter_async_context(gateway)
-            running = Running(host, own, friends, links)
+            running = Running(host, own, friends, links, gateway_state)
             show(_greeting(prepared, running, with_qr_code=not log_to_file))
             links.listeners.append(lambda: show(_news_of(links, with_qr_code=not log_to_file)))
             async with _tunnel(prepared.options, gateway_state, links):
@@ -218,9 +219,14 @@ def _gateway(
 
 
 def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> list[str]:
-    links = running.links
+    links, page = running.links, prepared.options.page
+    is_local = not running.friends_addresses
     if links.key:
         lines = greeting.shared_host(running.own_address, links.local)
+    elif is_local and running.gateway and page and page.url and page.proxies:
+        lines = greeting.club_host(running.own_address, links.local[0], running.gateway.port)
+        if with_qr_code:
+            lines += greeting.qr_code(links.local[0])
     elif links.local:
         lines = greeting.host_invitation(running.own_address, running.friends_addresses)
         lines += greeting.web_invitation(links.local)
@@ -229,7 +235,7 @@ def _greeting(prepared: Prepared, running: Running, *, with_qr_code: bool) -> li
     else:
         lines = greeting.host_invitation(running.own_address, running.friends_addresses)
         lines.append(greeting.WEB_TIP)
-    lines += _warnings(prepared.options)
+    lines += _warnings(prepared.options, is_local=is_local)
     lines += prepared.deployment.notes
     # After --fresh, the only players are those who have been quick to come back.
     if len(running.host.lobby.roster) and not prepared.options.deploy.fresh:
@@ -259,13 +265,14 @@ def _what_goes_on(host: Host) -> str:
     return f"The evening goes on, with {what}: {who} may return."
 
 
-def _warnings(options: HostOptions) -> list[str]:
+def _warnings(options: HostOptions, *, is_local: bool) -> list[str]:
     lines = []
     if options.settings.password is not None:
         line = (
             "The password works too." if options.settings.shared else "Players need the password."
         )
-        if not (options.deploy.tls or options.deploy.tls_cert):
+        is_behind_proxy = is_local and options.page is not None and bool(options.page.proxies)
+        if not (options.deploy.tls or options.deploy.tls_cert or is_behind_proxy):
             line += " Without --tls it crosses the network unencrypted."
         elif options.page and not (options.deploy.tls_cert or options.page.proxies):
             line += " From the page it crosses the network unencrypted, without --tls-cert."

@@ -234,6 +234,11 @@ def table_for(invitation: "Invitation", table: str) -> "Join":
     return invitation.place(table if was_given("table") or not invitation.table else None)
 
 
+def keeps_seat(invitation: "Invitation") -> bool:
+    """Return whether the player has asked for no table, and so means the one where they sit."""
+    return invitation.is_bare_link and not was_given("table")
+
+
 def check_certificate(certificate: Path | None, key: Path | None) -> None:
     if key and not certificate:
         raise click.UsageError("--tls-key needs its certificate: give --tls-cert too.")

@@ -87,8 +87,8 @@ async def keep_tunnel(program: str, port: int, report: Callable[[TunnelNews], No
 
 async def _run_once(program: str, port: int, report: Callable[[TunnelNews], None]) -> str:
     """Run one tunnel to its end, and return a sentence on why it has ended."""
-    metrics_port = _free_port()
     try:
+        metrics_port = _free_port()
         process = await Process.start_program(_command(program, port, metrics_port), _environment())
     except OSError as error:
         return f"cloudflared could not be started: {error.strerror}."
@@ -118,7 +118,7 @@ async def _run_once(program: str, port: int, report: Callable[[TunnelNews], None
 def _command(program: str, port: int, metrics_port: int) -> list[str]:
     command = [program, "tunnel", "--no-autoupdate"]
     # The rules in a user's own configuration would override --url, and publish their other sites.
-    folders = [Path(folder).expanduser() for folder in _CONFIG_FOLDERS]
+    folders = [Path(os.path.expanduser(folder)) for folder in _CONFIG_FOLDERS]
     if any(os.path.exists(folder / name) for folder in folders for name in _CONFIG_NAMES):
         command.append("--config=")
     return [*command, "--metrics", f"127.0.0.1:{metrics_port}", "--url", f"http://127.0.0.1:{port}"]

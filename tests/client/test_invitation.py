@@ -3,6 +3,7 @@
 import pytest
 
 from nlk_client.connection.invitation import Invitation
+from nlk_client.text.links import link_tail
 from nlk_net.protocol.framing import frame
 from nlk_net.protocol.replies import DeviceCode, Listing, Said
 from nlk_net.protocol.requests import Hello, Join, Prove
@@ -51,6 +52,9 @@ def test_a_link_is_read_as_people_paste_it(pasted):
             "https://kártya.example/cards?table=den#_=_",
             "https://xn--krtya-xqa.example/cards/?table=den",
         ),
+        (f"cards.example/nlk/#{KEY}", f"https://cards.example/nlk/#{KEY}"),
+        ("[https://a.test/](https://a.test/)", "https://a.test/"),
+        ("**https://a.test/**", "https://a.test/"),
         ("cards.example:7001", "cards.example:7001"),
         (f'"cards.example?private=den#.{KEY}"', f"cards.example:7000?private=den#.{KEY}"),
     ],
@@ -93,3 +97,10 @@ def test_a_trace_shows_no_key_and_no_code():
         tracer.from_host(frame(reply))
     assert len(lines) == 6
     assert [line for line in lines if KEY in line or TABLE_KEY in line or "7KQ2" in line] == []
+
+
+@pytest.mark.parametrize("table", ["Room #1", "St.", "a&b=c", "100%", "(den)*", "why?"])
+@pytest.mark.parametrize("key", ["", KEY])
+def test_our_own_link_leads_to_its_table_whatever_that_is_called(table, key):
+    invitation = Invitation.parse(f"https://{NAME}/{link_tail(Join(table), key)}")
+    assert (invitation.table, invitation.host_key) == (table, key)

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pyperclip
 import trio
 
-from nlk_client.connection.client import open_client
+from nlk_client.connection.client import connect, open_client
 from nlk_client.connection.sign_in import Claim, Credentials, SignIn
 from nlk_client.connection.token_store import Ticket
 from nlk_client.errors import AwaitingOperator
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.session.config import Reach
-from nlk_net.protocol.requests import Join
+from nlk_net.protocol.requests import Join, Ready
 from nlk_net.sharing import OPERATOR
 from nlk_server.host import InProcess
 from tests.screen.test_pilot import under_asyncio
@@ -77,3 +77,33 @@ async def test_the_link_is_shown_whole_once_it_is_ready_and_enter_copies_it(monk
         await olga.press("enter")
         await olga.see("The link is copied.")
         assert copied == [f"{page}#{KEY}"]
+
+
+@under_asyncio
+async def test_a_game_that_loses_a_friend_with_the_tunnel_is_paused_and_the_new_link_is_offered():
+    is_open = replace(OPENING, page="https://old.test/", tunnel="open")
+
+    async def bob_plays_until_the_tunnel_dies():
+        with trio.CancelScope() as tunnel:
+            async with connect(InProcess(olga.host), name="Bob") as bob:
+                await bob.send(Ready())
+                while not olga.model.in_own_game:
+                    await trio.sleep(0.001)
+                olga.model.session.set_reach(replace(OPENING, tunnel="down"))
+                tunnel.cancel()
+                await trio.lowlevel.checkpoint()
+        olga.model.session.set_reach(replace(is_open, page="https://new.test/"))
+
+    settings = {"players": 4, "bots": 2}
+    async with on_screen(settings, endpoint=as_operator, reach=is_open) as olga:
+        await olga.see("Copy the link")
+        await olga.press("escape")
+        olga.nursery.start_soon(bob_plays_until_the_tunnel_dies)
+        await olga.see("Bob")
+        await olga.press("enter")
+        await olga.see("Your friends need the new link.")
+        await olga.press(BANNER_KEY)
+        await olga.see("Copy the link")
+        assert f"https://new.test/#{KEY}" in "".join(olga.text.split())
+        await olga.press("escape")
+        await olga.see("You have paused the table.")

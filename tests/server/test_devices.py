@@ -1,6 +1,7 @@
 """A way back to one's account from a new device: by a code, or by asking the operator."""
 
 import logging
+import re
 
 import pytest
 
@@ -178,3 +179,42 @@ def test_one_address_cannot_use_up_the_requests():
     flood = [outcome(ask(rig, b"%d" % number)) for number in range(MAX_SIGN_IN_REQUESTS)]
     assert flood[-1] == "sign_in_refused"
     assert outcome(ask(rig, b"new phone", "192.0.2.2")) == "asked"
+
+
+def test_a_number_cannot_be_drawn_again_and_again():
+    rig = Rig(**SOLO)
+    in_a_game(rig).drop()
+    device(rig, "Bob", b"Bob's").drop()
+    names = ["Ann", "Bob"] * 10
+    eve = {"source": "192.0.2.1", "key_of": "Eve", "ask_operator": True}
+    tries = [device(rig, name, b"Eve's", **eve) for name in names]
+    assert [outcome(each) for each in tries].count("asked") < len(names)
+
+
+def test_the_operators_other_device_does_not_take_their_place():
+    rig = Rig(**SOLO)
+    olga = device(rig, "Olga", b"own", source=OPERATOR)
+    phone = device(rig, "Olga", b"phone", device_code=code_from(olga), take_over=True)
+    assert (outcome(phone), olga.all("error")) == ("Olga 2", [])
+
+
+def test_a_device_that_has_gone_over_to_another_account_stays_there():
+    rig = Rig(**SOLO)
+    anns_code = code_from(device(rig, "Ann", b"shared"))
+    bobs_code = code_from(device(rig, "Bob", b"Bob's"))
+    device(rig, "Bob", b"shared", key_of="Ann", device_code=bobs_code, take_over=True)
+    ann = device(rig, "Ann", b"new", device_code=anns_code, device="new", take_over=True)
+    assert labels(ann) == ["new"]
+    assert outcome(device(rig, "Bob", b"shared", key_of="Ann", take_over=True)) == "Bob"
+
+
+def test_a_removed_first_device_keeps_the_account_that_it_begins():
+    rig = Rig(**SOLO)
+    code = code_from(device(rig, "Ann", b"phone"))
+    ann = device(rig, "Ann", b"laptop", device_code=code, take_over=True)
+    ann.say("remove_device", id=ann.say("list_devices")[0]["devices"][1]["id"])
+    device(rig, "Bob", b"phone", key_of="Ann", take_over=True)
+    code = re.search(r"\w{4}-\w{4}", str(admin(rig, "sign-in", "Bob")))[0]
+    device(rig, "Bob", b"tablet", device_code=code, take_over=True)
+    bob = device(rig, "Bob", b"phone", key_of="Ann", take_over=True)
+    assert (outcome(bob), len(labels(bob))) == ("Bob", 2)

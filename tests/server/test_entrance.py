@@ -2,8 +2,11 @@
 
 import re
 
+import msgspec
 import pytest
 
+from nlk_client.connection.account import prove
+from nlk_net.protocol.replies import Challenge
 from nlk_server.lobby.password import GUESSES
 from nlk_server.store.store import locked_store
 from tests.support.lobby import admin, device, outcome
@@ -140,3 +143,13 @@ def test_a_forwarded_connection_can_neither_forward_again_nor_be_the_operator():
     visitor.say("forward", key="gateway", address="203.0.113.9")
     assert visitor.refused("forward", key="gateway", address="127.0.0.1") == "bad_message"
     assert visitor.refused("admin", token="operator", action="players") == "bad_message"
+
+
+def test_a_challenge_that_was_open_does_not_outlast_the_key():
+    rig, key = shared()
+    eve = rig.hello("Eve", password=key, account=True)
+    asked = eve.last("challenge")
+    new_key(rig)
+    proof = prove(b"Eve's", "Eve", Challenge(asked["host"], asked["nonce"]), "")
+    eve.say("prove", **msgspec.structs.asdict(proof))
+    assert outcome(eve) == "wrong_password"

@@ -19,8 +19,8 @@ def challenged(rig, token, fingerprint=""):
     text = f"nlk account:{asked['host']}:{asked['nonce']}:{fingerprint}"
     fields = {}
     names = {"hmac": hmac, "sha256": sha256, "send": fields.update, "token": token, "text": text}
-    exec(RECIPE, names)
-    del fields["type"]
+    exec(RECIPE, names | {"fingerprint": fingerprint})
+    del fields["type"], fields["fingerprint"]
     return guest, fields
 
 

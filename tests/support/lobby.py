@@ -28,11 +28,14 @@ def admin(rig, action, target=""):
     return reply.get("rows", reply.get("code"))
 
 
-def device(rig, name, secret, *, source="loopback", password=None, **fields):
-    """Sign in as a careful client does. `fields` go into its `prove`."""
+def device(rig, name, secret, *, source="loopback", password=None, key_of=None, **fields):
+    """Sign in as a careful client does. `fields` go into its `prove`.
+
+    A key belongs to a secret and a name, which `key_of` gives if it is not the one asked for.
+    """
     guest = rig.hello(name, source, challenge=True)
     asked = guest.last("challenge")
-    proof = prove(secret, name, Challenge(asked["host"], asked["nonce"]), "")
+    proof = prove(secret, key_of or name, Challenge(asked["host"], asked["nonce"]), "")
     guest.say("prove", **msgspec.structs.asdict(proof) | {"password": password, **fields})
     return guest
 

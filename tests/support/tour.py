@@ -178,7 +178,7 @@ def _game(owner, guest, television):
 
 
 def _new_device(old, new, name):
-    old.tap("back")
+    old.page.locator('[data-action="answer"]').last.click()  # It closes the review.
     old.open_dialog("devices")
     old.tap("add_device")
     old.page.wait_for_selector("dialog h3")

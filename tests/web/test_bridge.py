@@ -19,7 +19,7 @@ from nlk_net.protocol.replies import Challenge, Welcome
 from nlk_server.host import InProcess, open_host
 from nlk_server.settings import Limits, Settings
 from tests.support.processes import TIMEOUT
-from tests.support.rig import frame
+from tests.support.rig import Rig, frame
 
 HELLO = {"type": "hello", "protocol": 1, "name": "Ann"}
 
@@ -121,6 +121,9 @@ async def test_only_the_tunnels_port_believes_cloudflare_and_it_believes_nothing
         with pytest.raises(ConnectionRejected):
             async with bridged(tunnel_port):
                 pass
+        with pytest.raises(ConnectionRejected):
+            async with bridged(tunnel_port, claims, host="a." * 150 + "test"):
+                pass
 
 
 async def test_bans_and_limits_hold_for_each_visitor_of_the_tunnel():
@@ -180,3 +183,10 @@ async def test_a_gateway_with_no_key_says_that_it_has_no_bridge():
             await PageAddress.parse(f"http://127.0.0.1:{port}").open()
         with pytest.raises(ClientError, match="is not the page of an NLK host"):
             await PageAddress.parse(f"http://127.0.0.1:{port}/elsewhere").open()
+
+
+async def test_a_visitor_whom_the_gateway_could_not_name_is_not_served_as_the_gateway():
+    rig = Rig(gateway_key="key")
+    visitor = rig.connect()
+    assert visitor.refused("forward", key="key", address="203.0.113.9", origin="a" * 400)
+    assert visitor.closed

@@ -164,8 +164,8 @@ async def test_a_page_that_misbehaves_is_cut_off_and_its_seat_stays(messages, ca
 async def test_no_tap_breaks_a_visit(caplog):
     actions = {*ACTIONS, "no such action"} - {"quit"}
     async with serving(players=4, bots=3) as (lobby, port):
-        for name in ("", "AS", "main", "\x1b[2J" + "я" * 500, "menu"):
-            async with sitting(port, "Ann") as page:
+        for number, name in enumerate(("", "AS", "main", "\x1b[2J" + "я" * 500, "menu")):
+            async with sitting(port, f"Ann {number}") as page:
                 for action in sorted(actions):
                     await page.tap(action, name, values={"players": "99", "x": ""})
                 await page.tap("rules")
@@ -255,17 +255,17 @@ async def test_the_page_is_small_strict_and_all_its_own():
 
 @pytest.mark.parametrize("same_host", [True, False])
 async def test_a_cookies_token_goes_to_its_host_at_any_address_and_to_no_other(same_host, nursery):
-    identity = new_identity()
+    identity, caller = new_identity(), gateway.Caller(ANN, "")
     async with open_host(Settings()) as first, open_host(Settings()) as second:
         await gateway.Gateway(InProcess(first), None, nursery).enter(
-            identity, Entry(name="Ann"), ANN, ""
+            identity, Entry(name="Ann"), caller
         )
         token, identity.host = identity.token, "its old address"
         host = first if same_host else second
         asked_for = []
         find = host.lobby.roster.with_token_id
         host.lobby.roster.with_token_id = lambda id: asked_for.append(id) or find(id)
-        await gateway.Gateway(InProcess(host), None, nursery).enter(identity, Entry(), ANN, "")
+        await gateway.Gateway(InProcess(host), None, nursery).enter(identity, Entry(), caller)
         assert (any(asked_for), identity.token == token) == (same_host, same_host)
 
 

@@ -13,7 +13,8 @@ from tests.support.script import person
 
 def test_every_dialog_of_the_page_has_a_preview():
     openers = {name for name, action in ACTIONS.items() if isinstance(action.effect, Opens)}
-    assert openers - DEPENDS_ON.keys() == {"key_help", "word_help"}
+    at_a_terminal = {"key_help", "word_help", "sign_in_requests"}
+    assert openers - DEPENDS_ON.keys() == {*at_a_terminal, "add_device"}  # That makes a code.
 
 
 async def test_the_previews_stay_true_and_no_move_rebuilds_one(autojump_clock):

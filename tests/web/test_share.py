@@ -170,3 +170,15 @@ def test_the_bot_in_protocol_md_plays_from_another_origin_at_a_private_table(nlk
         assert "Ann, Browser bot" in nlk.start("tables", link).finish()
         ann.type("start\n" + ENTERS)
         assert "Game over" in ann.finish()
+
+
+def test_the_new_link_alone_leads_a_terminal_back_to_its_name_and_its_private_table(nlk, internet):
+    host = internet.host()
+    private = host.link.replace("#", "?private=den#") + "." + "5" * 32
+    bob = nlk.start("join", private, "--name", "Bob", "--reconnect", 0)
+    bob.read_until("den")
+    os.kill(internet.starts[0]["pid"], signal.SIGKILL)
+    new_link = host.read_until(LINK)[1]
+    assert bob.wait(TIMEOUT) == 1
+    nlk.start("join", new_link).read_until("You are back where you were")
+    assert re.search(r"private \w+ +waiting, called den .* Bob", internet.admin("tables"))

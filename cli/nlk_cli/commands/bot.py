@@ -58,6 +58,7 @@ def bot(
     NLK_ADDRESS and NLK_TABLE stand in for the address and --table.
     """
     place = replace(options.table_for(invitation, table), wait=True)
+    keeps_seat = options.keeps_seat(invitation)
 
     async def play(loaded_bot: Bot, password: str | None) -> None:
         async with connect_with_saved_token(
@@ -68,6 +69,7 @@ def bot(
             password=password,
             reconnect_seconds=reconnect,
             account_name=name or account_name_for(source),
+            keeps_seat=keeps_seat,
             trace=click.echo if trace else None,
         ) as client:
             report = Report(click.echo, output_encoding(), save_games)

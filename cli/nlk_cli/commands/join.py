@@ -63,6 +63,8 @@ def join(
         raise click.MissingParameter(param_hint="'HOST[:PORT]|LINK'", param_type="argument")
     if invitation is None:
         invitation, name = _choose_host_and_name(name)
+    elif invitation.host_key and not options.was_given("name"):
+        name = _name_last_used(invitation.host_key) or name
     request = replace(
         options.table_for(invitation, table),
         watch=watch or invitation.watch,
@@ -75,6 +77,7 @@ def join(
     presentation = Presentation(preferences, SessionConfig(records=games_folder()), plain=plain)
     claim = Claim(check=at_terminal(), code=code or "")
     password = options.password_for(invitation, password)
+    keeps_seat = options.keeps_seat(invitation)
 
     async def play() -> None:
         async with connect_with_saved_token(
@@ -85,6 +88,7 @@ def join(
             password=password,
             reconnect_seconds=reconnect,
             claim=claim,
+            keeps_seat=keeps_seat,
         ) as client:
             remember_host(RecentHost(invitation.text, name, current_language()))
             key = invitation.host_key if password == invitation.host_key else ""
@@ -117,6 +121,14 @@ async def _once_approved(play: Callable[[], Awaitable[None]]) -> None:
                 number = waiting.number
                 show_lines([str(waiting)])
         await trio.sleep(_SECONDS_BETWEEN_ASKS)
+
+
+def _name_last_used(host_key: str) -> str | None:
+    """Return the player's name at a shared host, whose address changes and whose key does not."""
+    for host in recent_hosts():
+        if f"#{host_key}" in host.address:
+            return host.name
+    return None
 
 
 def _choose_host_and_name(name: str) -> tuple[Invitation, str]:

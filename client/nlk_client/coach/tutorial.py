@@ -105,7 +105,7 @@ STEPS: tuple[Step, ...] = (
     Watch(1),
     Read(
         mark(
-            "Badger beat all four, the most with four players. "
+            "Badger beat all four, and four players may attack with no more than that. "
             "These cards leave the game, and Badger attacks next."
         )
     ),

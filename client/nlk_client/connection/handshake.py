@@ -121,8 +121,8 @@ class Handshake:
         """Return whether the place where the host has put us back is the one that we asked for."""
         if self.keeps_seat and table.seat is not None and not self.join.watch:
             return True
-        if asked_for_then := self.sign_in.ticket.place:
-            return asked_for_then == self.place
+        if self.sign_in.ticket.place == self.place:
+            return True
         here = replace(place_to_join(table), watch=_is_watching(welcome, table), solo=table.solo)
         return place_of(here) == place_of(self.join)
 

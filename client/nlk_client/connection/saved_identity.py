@@ -43,11 +43,13 @@ async def connect_with_saved_token(
     trace: Callable[[str], object] | None = None,
     account_name: str | None = None,
     claim: Claim = NO_CLAIM,
+    keeps_seat: bool = False,
 ) -> AsyncIterator[Client]:
     """Connect as `connect` does, but as the player that this data folder and name are.
 
     `via` is another way to reach the host that listens at `address`. `account_name` takes the place
-    of `name` in all that is saved, so that a name can change and its account stay.
+    of `name` in all that is saved, so that a name can change and its account stay. With
+    `keeps_seat`, a player who has a seat stays in it, whatever table `join` names.
     """
     saved_as = account_name or name
     saved = _SavedIdentity(_by_address(address, saved_as, bot=bot), saved_as, place_of(join))
@@ -64,7 +66,9 @@ async def connect_with_saved_token(
             claim,
             device,
         )
-        opening = open_client(sign_in, join, reconnect_seconds, keeps_seat=claim.is_made)
+        opening = open_client(
+            sign_in, join, reconnect_seconds, keeps_seat=keeps_seat or claim.is_made
+        )
         async with opening as client:
             yield client
 

@@ -69,7 +69,7 @@ class Wire:
                 raise garbled(refusal.message) from None
             data = await self._read()
             if not data:
-                raise LinkLost.say("The host has gone away.")
+                raise LinkLost.say("The connection to the host is lost.")
             if self._tracer:
                 self._tracer.from_host(data)
             self._frames = self._reader.feed(data)

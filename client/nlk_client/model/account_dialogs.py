@@ -8,7 +8,8 @@ from nlk_client.model.blocks import Block, Buttons, Form, Heading, Item, Paragra
 from nlk_client.model.model import Model
 from nlk_net.protocol.replies import DeviceCode, DeviceInfo, TableInfo
 
-_DAY_SECONDS = 24 * 3600
+_HOUR_SECONDS = 3600
+_DAY_SECONDS = 24 * _HOUR_SECONDS
 _DIGITS = 4
 
 
@@ -27,9 +28,11 @@ def devices(model: Model, _table: TableInfo) -> list[Block]:
 def _last_use(device: DeviceInfo) -> str:
     if device.current:
         return tr("this device")
+    if device.idle_seconds < _HOUR_SECONDS:
+        return tr("used {n} min ago", n=device.idle_seconds // 60)
+    if device.idle_seconds < _DAY_SECONDS:
+        return tr("used {n} h ago", n=device.idle_seconds // _HOUR_SECONDS)
     days = device.idle_seconds // _DAY_SECONDS
-    if days == 0:
-        return tr("used in the last day")
     return trn("used {n} day ago", "used {n} days ago", days)
 
 
@@ -40,7 +43,7 @@ def device_code(model: Model, _table: TableInfo) -> list[Block]:
         if isinstance(answer, DeviceCode):
             how = tr(
                 "On the other device, open the link to this host and give the name {name}. "
-                "Then type this code:",
+                "Then type this code, which nlk join takes as --code:",
                 name=answer.name,
             )
             warning = tr(

@@ -21,6 +21,7 @@ def banner_for(
     *,
     is_covered: bool,
     lost_seat: bool,
+    has_new_link: bool,
 ) -> Banner | None:
     """Return the most urgent banner, or None.
 
@@ -28,7 +29,10 @@ def banner_for(
     """
     state, table = session.state, session.state.table
     if session.offline and session.offline.host_stopped:
-        text = tr("The host was shut down. If it starts again, you return to your seat.")
+        if session.reach.key:
+            text = tr("The host was shut down. If it starts again, you may need its new link.")
+        else:
+            text = tr("The host was shut down. If it starts again, you return to your seat.")
         return Banner("stopped", text)
     if session.offline:
         return Banner("offline", tr("{reason} Reconnecting...", reason=session.offline.reason))
@@ -36,6 +40,9 @@ def banner_for(
         return None
     if state.name in table.at_door:
         return Banner("news", tr("Wait until {name} lets you in.", name=table.owner))
+    if has_new_link:
+        text = tr("Your friends need the new link.")
+        return Banner("warning", text, Button(tr("Invite"), "invite", key=BANNER_KEY))
     # The operator may have paused the table for the very player who asks to come back.
     if requests and table.paused_by is not None:
         return _sign_in_request(requests[0])

@@ -69,6 +69,8 @@ def _waiting_for_throw_ins(game: GameState) -> str:
 def shows_clock(scene: Scene) -> bool:
     if scene.forced_after is not None:
         return False  # That move is made long before its time is up.
+    if scene.prompt is None and scene.game and scene.waiting == scene.game.seat:
+        return False  # The player has not been asked yet, and the move may be made for them.
     return scene.deadline is not None and (scene.prompt is not None or scene.waiting is not None)
 
 

@@ -186,7 +186,7 @@ def _invite(model: Model, table: TableInfo) -> list[Block]:
     else:
         blocks.append(Lines([f'nlk join "{reach.address}{tail}"']))
     if table.key:
-        text = tr("This table is private. Only its link leads to it.")
+        text = tr("This table is private. Only its link leads to it, so keep that link.")
         blocks.append(Paragraph(text))
     return blocks
 

@@ -56,6 +56,7 @@ from nlk_net.protocol.requests import Join, Request
 
 _MOST_UNSENT = 1000  # This many commands may wait for a host that does not read.
 _MOST_UNSTARTED = 10  # A task starts at once, and there is at most one of each kind.
+_CUT_OFF_WITHIN_SECONDS = 60  # Whoever goes this soon after the tunnel has come through it.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -76,6 +77,7 @@ class Model:
         self.learning: Learning | None = None
         self.mover = Mover(session, self.request)
         self.key_is_replaced = False  # The player's own link lets nobody else in any more.
+        self.has_new_link = False  # The operator has yet to look at the link of a new tunnel.
         self.devices: tuple[DeviceInfo, ...] = ()  # They were listed last.
         self.sign_in_requests: tuple[SignInRequest, ...] = ()  # Only the operator gets any.
 
@@ -111,6 +113,7 @@ class Model:
         self._hinting = trio.CancelScope()
         self._reviewing = trio.CancelScope()
         self._awaiting_forced_move = trio.CancelScope()
+        self._tunnel_died_at: float | None = None  # It is None again after a pause for that.
         self._stand_in = StandIn()
         self._has_come_back = False  # What a bot played is told once the host has heard of it.
 
@@ -161,6 +164,7 @@ class Model:
             self.sign_in_requests,
             is_covered=is_covered,
             lost_seat=self._lost_seat,
+            has_new_link=self.has_new_link,
         )
         if self.learning and self.learning.friends_are_ready and not scene.banner:
             scene.banner = friends_are_ready(can_deal=self.learning.friends_can_deal)
@@ -227,6 +231,8 @@ class Model:
 
     def open_dialog(self, dialog: OpenDialog) -> None:
         self.dialog = dialog
+        if dialog.name == "invite":
+            self.has_new_link = False
         if self.session.offline:
             dialog.wanted.clear()
         self._ask_for_next_list()
@@ -382,6 +388,22 @@ class Model:
         self._show_link()
         if self._told_table and self.session.config.hosting:
             self._tell_how_to_join(before)
+            if before.tunnel == "open" and before.page != self.session.reach.page:
+                self._tunnel_died_at = self.now()
+                self._pause_for_friends()
+
+    def _pause_for_friends(self) -> None:
+        """Pause the operator's game if the tunnel's death has cut off one of its people.
+
+        Passing on a new link takes longer than the host waits before a bot plays their seats.
+        """
+        table, died_at = self.state.table, self._tunnel_died_at
+        if table is None or died_at is None or self.now() - died_at > _CUT_OFF_WITHIN_SECONDS:
+            return
+        is_anybody_away = any(not (seat.connected or seat.bot) for seat in table.players)
+        if is_anybody_away and table.playing and self.state.is_owner and not table.paused_by:
+            self._tunnel_died_at = None
+            self.send(requests.Pause())
 
     def _tell_how_to_join(self, before: Reach | None) -> None:
         assert self.state.table
@@ -391,7 +413,7 @@ class Model:
         if reach.tunnel != "open":
             return
         if self.in_own_game or self.dialog or self.board:
-            self.scene.warning = later("The link has changed. Send your friends the new one.")
+            self.has_new_link = True
         else:
             self.open_dialog(OpenDialog("invite", self.state.table, asked_for=False))
 
@@ -429,6 +451,7 @@ class Model:
             self.scene.chat_lines.clear()
             self.scene.history.clear()
             self._told_guest_notice = None
+            self.dialog = None
         join, first = self.session.client.join, before is None
         news = table_news.introduction(
             table, join, self.state.name, resumed=arrival.resumed, first=first
@@ -460,6 +483,7 @@ class Model:
             self.scene.chat_lines.discard(lambda line: line.name in silenced)
         for notice in table_news.changes(before, table, self.state.name, was_away=was_away):
             self.tell(notice)
+        self._pause_for_friends()
         match_just_ended = before.playing and table.match_loser is not None
         # A watcher may be a television, on which nobody would close the dialog.
         if match_just_ended and not (self.dialog or self.board or self.state.watching):

@@ -177,8 +177,8 @@ class GameApp(FrameApp):
     async def _perform(self, command: Command) -> None:
         if command.action == COPY:
             self._copy(command.argument)
-            command = Command("close_dialog")
-        perform(self.model, command)
+        else:
+            perform(self.model, command)
         await self._show()
 
     def _copy(self, link: str) -> None:
@@ -188,13 +188,15 @@ class GameApp(FrameApp):
         except pyperclip.PyperclipException:
             # Over SSH only the terminal has a clipboard, and it does not say whether it took this.
             self.copy_to_clipboard(link)
-            words = later(
+            assert self.model.dialog
+            self.model.dialog.problem = later(
                 "Your terminal was asked to copy the link. If nothing pastes, select the link "
                 "with Shift held down."
             )
+            self.model.refresh()
         else:
-            words = later("The link is copied.")
-        self.model.say(words)
+            self.model.say(later("The link is copied."))
+            perform(self.model, Command("close_dialog"))
 
     def _show_soon(self) -> None:
         """Queue one call at most, since news may come faster than Textual can paint."""

@@ -10,6 +10,7 @@ so that a link which has lost its end is noticed, and does not lead to a public 
 """
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -29,10 +30,15 @@ class Keys(NamedTuple):
 def link_tail(place: Join, host_key: str, **more: object) -> str:
     """Return the end of a link that leads to this table. `more` goes into its query."""
     if place.key:
-        return f"?{urlencode({'private': place.table, **more})}#{host_key}.{place.key}"
+        return f"?{_query({'private': place.table, **more})}#{host_key}.{place.key}"
     fields = more if place.table == MAIN_TABLE else {"table": place.table, **more}
-    query = f"?{urlencode(fields)}" if fields else ""
+    query = f"?{_query(fields)}" if fields else ""
     return f"{query}#{host_key}" if host_key else query
+
+
+def _query(fields: Mapping[str, object]) -> str:
+    # A full stop at the end of a link is taken for that of a sentence.
+    return urlencode(fields).replace(".", "%2E")
 
 
 def read_keys(fragment: str, *, private: bool) -> Keys:

@@ -38,6 +38,7 @@ class GatewayState:
     heard_at: float = 0  # The latest heartbeat came then, by trio's clock.
     restarts: int = 0
     trouble: str | None = None  # The latest start failed for this reason.
+    port: int = 0  # The page is served there.
     tunnel_port: int | None = None  # The gateway listens there for the tunnel.
     tunnel_address: str = ""
     tunnel_changed: trio.Event = field(default_factory=trio.Event)
@@ -77,7 +78,7 @@ async def child_gateway(
             raise CannotServe(news.problem)
         # If the system picked the port, a replacement must take the same one.
         config = msgspec.structs.replace(config, port=news.port, tunnel_port=news.tunnel_port)
-        state.tunnel_port = news.tunnel_port
+        state.port, state.tunnel_port = news.port, news.tunnel_port
         yield news.addresses
         nursery.cancel_scope.cancel()
 

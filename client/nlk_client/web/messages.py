@@ -276,6 +276,7 @@ class Words(Struct):
     learn_note: str
     play_bots: str
     name_missing: str
+    learners_name: str
     abandon: str
     back_to_game: str
     television: str

@@ -118,13 +118,15 @@ class Site:
         return f"{origin}/"
 
     def origin_to_sign(self, request: HTTPConnection) -> str:
-        """Return the origin that a bridged client must sign.
+        """Return the origin that a bridged client must sign. Raises `Refused`.
 
         It must be one of ours. Otherwise another site could have a player sign its own origin, and
         pass that proof on with a `Host` header to match.
         """
         host = request.headers.get("host", "").lower()
         if request.scope[THROUGH_TUNNEL]:
+            if not HOST.fullmatch(host):
+                raise Refused(400, "The header Host is not valid.")
             return f"https://{host}"  # Cloudflare finds the tunnel by this very header.
         direct = f"{request.scope['scheme']}://{host}"
         is_proxied = "x-forwarded-for" in request.headers

@@ -56,14 +56,15 @@ def page_words() -> Words:
         learn_note=tr("New to NLK? It takes three minutes."),
         play_bots=tr("Play against bots"),
         name_missing=tr("Type your name first."),
+        learners_name=tr("Type your name first, since the lesson ends at a table."),
         abandon=tr("Leave the game"),
         back_to_game=tr("Back to that game"),
         television=tr("Show on a TV"),
         television_name=tr("TV"),
         played_before=tr("I have played here before"),
         who_are_you=tr(
-            "To be that player again, type a code from a device on which you are signed in, or "
-            "ask whoever runs the host."
+            "Give the name that you had. Then ask whoever runs the host, or type a code from a "
+            "device on which you are signed in."
         ),
         code=tr("Code"),
         code_missing=tr("Type the code first. Its device shows it under Menu, Your devices."),

@@ -143,15 +143,23 @@ class Accounts:
         self._journal.accounts[key] = None
         return True
 
+    def device_id(self, key_hash: str) -> str:
+        """Return the id of the device whose public key has this hash.
+
+        An account's key is the id of its first device. So a first device that has been removed
+        from its account needs another id, with which it begins another account.
+        """
+        device_id = key_hash
+        while device_id not in self._by_device:
+            account = self.get(device_id)
+            if account is None or account.devices is None:
+                break
+            device_id = KEY + digest(device_id)[:32]
+        return device_id
+
     def key_for(self, device_id: str) -> str:
         """Return the key of the account that this device signs in as, which may not exist yet."""
-        if device_id in self._by_device:
-            return self._by_device[device_id]
-        key = device_id
-        # A first device that has been removed from its account begins another.
-        while (account := self.get(key)) and account.devices is not None:
-            key = KEY + digest(key)[:32]
-        return key
+        return self._by_device.get(device_id, device_id)
 
     def set_devices(self, key: str, devices: Sequence[Device]) -> None:
         account = self._lasting[key]

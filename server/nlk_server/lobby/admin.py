@@ -283,6 +283,8 @@ def _table_row(table: Table) -> tuple[str, ...]:
         state = "paused"
     else:
         state = "playing"
+    if table.title != table.name:
+        state += f", called {table.title}"
     game = table.deal.setup.game if table.deal else "-"
     owner = table.ownership.owner.name if table.ownership.owner else "-"
     rules = " ".join(changed_options(table.rules.options()))

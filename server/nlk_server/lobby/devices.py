@@ -123,7 +123,9 @@ class Devices:
         if devices is None:
             account = self._accounts.get(holder.account)
             assert account
-            devices = (first or Device(holder.account, "", account.played_at),)
+            first = first or Device(holder.account, "", account.played_at)
+            # The first device may have gone over to another account.
+            devices = (first,) if self._accounts.key_for(first.id) == holder.account else ()
         # Each new name of a tunnel makes a new device, so the one that is used least must go.
         self._accounts.set_devices(holder.account, [*devices, device][-MAX_DEVICES:])
         log.info("%s has a new device.", holder.name)

@@ -75,5 +75,7 @@ class Link(ABC):
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
         """Send an `error` about a request of the type `re`, and close if it is fatal."""
         self.send(frame(Error(refusal.code, harmless(refusal.message), re, refusal.needs)))
-        if refusal.code in FATAL:
+        # A visitor whose gateway could not name them would count as that gateway's own address.
+        is_unnamed = re == "forward" and self.origin is None and self.player is None
+        if refusal.code in FATAL or is_unnamed:
             self.close()

@@ -153,12 +153,13 @@ class SignIn:
         text = challenge.text_to_sign(self._signed_place(link, proof))
         by_token = self._unseal(proof, text)
         token_holder = by_token.player if by_token else None
-        if hello.challenge:
-            self._check_password(proof.password or hello.password, link, token_holder, now)
+        # A key that `hello` has offered may have been replaced since.
+        offered = (proof.password or hello.password) if hello.challenge else hello.password
+        self._check_password(offered, link, token_holder, now)
         device = None
         account = None
         if proof.key or proof.signature:
-            device_id = _proven_device(proof, text)
+            device_id = self._accounts.device_id(_proven_device(proof, text))
             device = Device(device_id, harmless(proof.device), self._accounts.store_time(now))
             account = self._accounts.key_for(device.id)
         own_player = self._roster.of_account(account) if account else None
@@ -190,6 +191,11 @@ class SignIn:
         link is inside this process, and has no TLS.
         """
         if link.origin:
+            if proof.key and not proof.fingerprint:
+                raise Refusal(
+                    Code.BAD_PROOF,
+                    f"Sign this page's origin, {link.origin}, and send it as `fingerprint` too.",
+                )
             if proof.key and proof.fingerprint != link.origin:
                 raise Refusal(
                     Code.BAD_PROOF,
@@ -270,7 +276,9 @@ class SignIn:
         if by_token and by_token.player is player:
             return by_token
         if player:
-            if player.link and not take_over:
+            # The host would stop if its operator moved to another device.
+            may_take_over = take_over and (not player.operator or link.address == OPERATOR)
+            if player.link and not may_take_over:
                 return None
             if player.table is None:
                 player.bot = hello.bot  # A person and their bot may use one name in turn.

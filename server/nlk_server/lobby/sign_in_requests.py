@@ -9,13 +9,14 @@ the account's devices.
 
 import logging
 import secrets
+from collections import deque
 from dataclasses import dataclass
 
 from nlk_net.protocol import replies
 from nlk_net.protocol.decoding import BadMessage
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_net.protocol.limits import MAX_SIGN_IN_REQUESTS
-from nlk_net.sharing import LOOPBACK
+from nlk_net.sharing import LOOPBACK, RateLimits
 from nlk_server.lobby.accounts import Device
 from nlk_server.lobby.devices import Devices, Holder
 from nlk_server.lobby.link import Link
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 REQUEST_SECONDS = 600  # A request ends this long after its device has last asked.
 _MOST_FROM_ONE_ADDRESS = 8  # Friends in one room share an address, and may all ask at once.
 _NUMBERS = range(1000, 10_000)
+_NUMBERS_NOT_REUSED = 1000
 
 
 @dataclass
@@ -45,6 +47,10 @@ class SignInRequests:
         self._devices = devices
         self._by_device: dict[str, Request] = {}
         self._operator: Player | None = None
+        # Nobody must be able to draw again and again, until they have a number that a player has
+        # told the operator.
+        self._draws = RateLimits(_MOST_FROM_ONE_ADDRESS, _MOST_FROM_ONE_ADDRESS / REQUEST_SECONDS)
+        self._recent_numbers: deque[int] = deque(maxlen=_NUMBERS_NOT_REUSED)
 
     def waiting(self) -> list[Request]:
         return [request for request in self._by_device.values() if not request.denied]
@@ -55,7 +61,7 @@ class SignInRequests:
         if request and request.denied:
             raise Refusal(Code.SIGN_IN_REFUSED, "Whoever runs the host has said no.")
         if request is None or request.account != holder.account:
-            request = self._add(holder, device, link)
+            request = self._add(holder, device, link, now)
         request.ends_at = now + REQUEST_SECONDS
         return request.number
 
@@ -90,22 +96,25 @@ class SignInRequests:
     def sweep(self, now: float) -> None:
         self._drop([request for request in self._by_device.values() if request.ends_at <= now])
 
-    def _add(self, holder: Holder, device: Device, link: Link) -> Request:
+    def _add(self, holder: Holder, device: Device, link: Link, now: float) -> Request:
         requests = self._by_device.values()
         from_here = sum(1 for request in requests if request.source == link.source)
-        has_used_share = link.source != LOOPBACK and from_here >= _MOST_FROM_ONE_ADDRESS
+        has_used_share = link.source != LOOPBACK and (
+            from_here >= _MOST_FROM_ONE_ADDRESS or not self._draws[link.source].spend(1, now)
+        )
         if has_used_share or len(requests) >= MAX_SIGN_IN_REQUESTS:
             raise Refusal(
                 Code.SIGN_IN_REFUSED,
                 "Too many have asked. Whoever runs the host can give you a code instead.",
             )
-        taken = {request.number for request in requests}
+        taken = {*self._recent_numbers, *(request.number for request in requests)}
         number = secrets.choice([number for number in _NUMBERS if number not in taken])
+        self._recent_numbers.append(number)
         request = Request(number, holder.name, holder.account, device, link.address, link.source)
         self._by_device[device.id] = request
         log.info(
-            "Somebody at %s asks to sign in as %s. If %s tells you the number %d, run: "
-            "nlk admin approve %d",
+            "Somebody at %s asks to sign in as %s. If %s tells you the number %d, run "
+            "`nlk admin approve %d`, with this host's --port or --data.",
             link.address,
             holder.name,
             holder.name,

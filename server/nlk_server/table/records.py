@@ -55,7 +55,7 @@ class Private(msgspec.Struct, frozen=True):
     @property
     def name(self) -> str:
         """Return the host's own name for the table, which is longer than a `join` may ask for."""
-        return f"private table {digest(self.key)[:20]}"
+        return f"private {digest(self.key)[:26]}"
 
 
 class TableRecord(OwnerSettings):

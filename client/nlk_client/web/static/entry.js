@@ -95,6 +95,7 @@ export function askName(question) {
     stopWaiting();
     problem.textContent = "";
     code.row.remove();
+    form.parentElement?.classList.remove("claiming");
     buttons.replaceChildren(way(question.watch ? words.watch : words.join, "primary", {}));
     if (question.watch) return;
     const learn = way(words.learn, "", { action: "learn" });
@@ -129,6 +130,8 @@ export function askName(question) {
       useCode.click();
     };
     buttons.replaceChildren(make("p", "", words.whoAreYou), ask, code.row, useCode, neither);
+    form.parentElement?.classList.add("claiming");
+    if (!name.input.value.trim()) name.input.focus();
   }
 
   /**
@@ -191,7 +194,7 @@ export function askName(question) {
   /** @param {Partial<Answers>} choice */
   async function submit(choice) {
     if (!name.input.value.trim()) {
-      showProblem(words.nameMissing, name.input);
+      showProblem(choice.action === "learn" ? words.learnersName : words.nameMissing, name.input);
       return;
     }
     buttons.disabled = true;

@@ -53,6 +53,7 @@
  * @property {string} learnNote
  * @property {string} playBots
  * @property {string} nameMissing
+ * @property {string} learnersName
  * @property {string} abandon
  * @property {string} backToGame
  * @property {string} television
