@@ -255,7 +255,7 @@ async def test_the_page_is_small_strict_and_all_its_own():
 
 @pytest.mark.parametrize("same_host", [True, False])
 async def test_a_cookies_token_goes_to_its_host_at_any_address_and_to_no_other(same_host, nursery):
-    identity, caller = new_identity(), gateway.Caller(ANN, "")
+    identity, caller = new_identity(), gateway.Caller(address=ANN, page="")
     async with open_host(Settings()) as first, open_host(Settings()) as second:
         await gateway.Gateway(InProcess(first), None, nursery).enter(
             identity, Entry(name="Ann"), caller
