@@ -101,7 +101,7 @@ async def test_a_game_that_loses_a_friend_with_the_tunnel_is_paused_and_the_new_
         olga.nursery.start_soon(bob_plays_until_the_tunnel_dies)
         await olga.see("Bob")
         await olga.press("enter")
-        await olga.see("Your friends need the new link.")
+        await olga.see("The game is paused, since your friends need the new link.")
         await olga.press(BANNER_KEY)
         await olga.see("Copy the link")
         assert f"https://new.test/#{KEY}" in "".join(olga.text.split())

@@ -41,7 +41,10 @@ def banner_for(
     if state.name in table.at_door:
         return Banner("news", tr("Wait until {name} lets you in.", name=table.owner))
     if has_new_link:
-        text = tr("Your friends need the new link.")
+        if table.paused_by is None:
+            text = tr("Your friends need the new link.")
+        else:
+            text = tr("The game is paused, since your friends need the new link.")
         return Banner("warning", text, Button(tr("Invite"), "invite", key=BANNER_KEY))
     # The operator may have paused the table for the very player who asks to come back.
     if requests and table.paused_by is not None:

@@ -63,8 +63,8 @@ def page_words() -> Words:
         television_name=tr("TV"),
         played_before=tr("I have played here before"),
         who_are_you=tr(
-            "Give the name that you had. Then ask whoever runs the host, or type a code from a "
-            "device on which you are signed in."
+            "To get back that name, with its seat and its results, ask whoever runs the host. Or "
+            "type a code from a device on which you are signed in."
         ),
         code=tr("Code"),
         code_missing=tr("Type the code first. Its device shows it under Menu, Your devices."),
