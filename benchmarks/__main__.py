@@ -10,6 +10,8 @@ from benchmarks.commands import arena, start
 from benchmarks.contests import intervals, learning, tournament, verdicts
 from benchmarks.endurance import endurance
 from benchmarks.engine import engine
+from benchmarks.expert_match import expert_match
+from benchmarks.expert_training import train_expert
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
 from benchmarks.page_load import page_load
@@ -20,7 +22,10 @@ from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
 _BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
-BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS)}
+BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, expert_match)}
+# Training changes the product, so it runs only when it is named.
+_BY_DEFAULT = list(BENCHMARKS)
+BENCHMARKS["train_expert"] = train_expert
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
@@ -42,6 +47,6 @@ if options.beside and not (options.beside / "bin" / "nlk").exists():
 
 BENCHMARKS["web"] = partial(web, options.visitors, options.beside)
 BENCHMARKS["page_load"] = partial(page_load, options.beside)
-for name in options.names or BENCHMARKS:
+for name in options.names or _BY_DEFAULT:
     BENCHMARKS[name]()
     sys.stdout.flush()

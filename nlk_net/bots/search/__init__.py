@@ -16,9 +16,13 @@ from functools import cache
 from importlib.util import find_spec
 from random import Random
 
+from nlk_net.bots.search.guesses import plain_gift_chances
+from nlk_net.bots.search.guidance import prefers_network
 from nlk_net.bots.search.loading import load_compiled
 from nlk_net.bots.search.solver import DUEL_CARDS, Solver
 from nlk_net.bots.search.tree import PlainTree, Tree
+from nlk_net.game import Move
+from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 from nlk_net.text import mark
 
@@ -49,8 +53,7 @@ class Search:
     hard_rounds: int = 7  # The search may stop after fewer rounds.
     hard_solver_positions: int = 5_000  # An attempt to solve a small duel stops here.
 
-    expert_guesses: int = 300  # All moves together get this many guesses at the talon's order.
-    expert_guess_work: int = 500  # One move gets this much work after one guess.
+    expert_guesses: int = 10_000  # All moves together get about this many guesses at the talon.
     expert_round_work: int = 100_000
     expert_rounds: int = 8  # The search may stop after fewer rounds.
     expert_nodes: int = 200_000  # The expert's tree has room for this many nodes.
@@ -97,11 +100,24 @@ class Search:
     ) -> Tree:
         """Return a new tree search from `phase`, which counts the losses of `seat`.
 
-        A compiled tree has room for `nodes` nodes. A plain one grows as it needs to.
+        A compiled tree has room for `nodes` nodes, and with none it only plays out. A plain one
+        grows as it needs to.
+        """
+        if not self.compiled:
+            return PlainTree(phase, seat, random, habits)
+        code = load_compiled(log_compiling)
+        if nodes and prefers_network(phase, seat, habits):
+            return code.guided_tree(phase, seat, random, nodes, habits)
+        return code.tree(phase, seat, random, nodes, habits)
+
+    def gift_chances(self, phase: PhaseOne, random: Random, work: int) -> dict[Move, float]:
+        """Return each legal move's chance of losing. All the moves share the `work`.
+
+        Each move meets the same guesses at the talon, whose real order is not used.
         """
         if self.compiled:
-            return load_compiled(log_compiling).tree(phase, seat, random, nodes, habits)
-        return PlainTree(phase, seat, random, habits)
+            return load_compiled(log_compiling).gift_chances(phase, random, work)
+        return plain_gift_chances(phase, random, work)
 
     def solver(self, seat: int) -> Solver:
         """Return a solver that never gives up, for the small duels of one game."""

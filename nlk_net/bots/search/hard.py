@@ -4,7 +4,7 @@ from contextlib import suppress
 from random import Random
 
 from nlk_net.bots.search import Search, habits
-from nlk_net.bots.search.guesses import guesses
+from nlk_net.bots.search.guesses import WORK_PER_GUESS, guesses
 from nlk_net.bots.search.playout import play_out, score
 from nlk_net.bots.search.solver import Solver, TooBig, is_small_duel
 from nlk_net.bots.search.tree import PlainTree, search_in_rounds
@@ -14,7 +14,6 @@ from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 
 _SAFE_ENOUGH = 0.025  # The search stops early if its best move loses no more often than this.
-_WORK_PER_GUESS = 12  # Setting up a guess takes about as long as this many bouts.
 
 
 def best_move(replay: Replay, random: Random, search: Search) -> Move:
@@ -45,5 +44,5 @@ def _best_gift(phase: PhaseOne, random: Random, search: Search) -> Move:
             went_out, loser, bouts = play_out(start, random)
             totals[move] += score(phase.to_move, went_out, loser, len(phase.stacks))
             # Drawing and placing a card takes about as long as a bout.
-            work += bouts + len(phase.talon) + _WORK_PER_GUESS
+            work += bouts + len(phase.talon) + WORK_PER_GUESS
     return max(totals, key=lambda move: totals[move])

@@ -29,13 +29,13 @@ class Branch(NamedTuple):
 
     move: Move
     visits: int
-    losses: int
+    losses: float  # A search that estimates counts each visit with its chance of losing.
 
 
 class Tree(Protocol):
     """A search from one position, which counts the losses of one seat."""
 
-    def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, int]:
+    def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, float]:
         """Search on for `work` bouts. Return the number of new visits, and the losses in them."""
 
     def branches(self) -> list[Branch]:

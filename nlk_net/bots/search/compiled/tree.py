@@ -4,9 +4,6 @@ This tree holds no positions, only the cards that lead from one choice to the ne
 copies the root's position and plays the whole game from there, with `_choose` making every move.
 At first `_choose` walks down the tree. From a new node on, it makes the playout's moves.
 So one loop does both, and the rules are not written again.
-
-The nodes lie in one array. The root is the first, and a node's children lie side by side, with the
-`normal` bot's move first.
 """
 
 from collections.abc import Sequence
@@ -17,19 +14,18 @@ from typing import Any
 import numpy as np
 
 from nlk_net.bots.search.compiled.compiler import chance, compiled, helper, large_helper
+from nlk_net.bots.search.compiled.nodes import ROOT, children_of, likely_line, move_to
 from nlk_net.bots.search.compiled.records import bout_rules_array, record_type, to_records
 from nlk_net.bots.search.playout import EARLY_OUT, SLIPS, at_random
 from nlk_net.bots.search.tree import EXPLORATION, Branch
 from nlk_net.game import Move
-from nlk_net.game.bits import Bits, cards_in, lowest_card
+from nlk_net.game.bits import Bits, lowest_card
 from nlk_net.game.bitwise.phase_two import NOBODY, BitPhaseTwo, is_forced, loser_of, play_to_end
 from nlk_net.game.cards import MAX_PLAYERS
-from nlk_net.game.moves import card_verb
 from nlk_net.game.phase_two import PhaseTwo
 
 _MAX_PATH = 128
 _WORK_PER_VISIT = 4  # A visit takes about as long as this many bouts, besides its game.
-_ROOT = 0
 _OFF_THE_TREE = -1
 _UNTRIED_BOUND = 9.0  # No move that has been tried has so high a bound.
 
@@ -165,12 +161,12 @@ def _run(rules: Any, start: Any, states: Any, nodes: Any, work: int) -> tuple[in
     while work > 0:
         state.position = start[0]
         state.depth = 0
-        state.node = _ROOT if len(nodes) > 1 else _OFF_THE_TREE
+        state.node = ROOT if len(nodes) > 1 else _OFF_THE_TREE
         bouts = play_to_end(rules[0], state.position, _choose, (state, nodes))
         loser = loser_of(state.position)
         if state.depth:
             _credit_path(state, nodes, loser)
-        nodes[_ROOT].visits += 1
+        nodes[ROOT].visits += 1
         visits += 1
         if loser == state.seat:
             losses += 1
@@ -208,36 +204,11 @@ class CompiledTree:
         return visits, losses
 
     def branches(self) -> list[Branch]:
-        return [
-            Branch(_move_to(node, self._phase), int(node["visits"]), int(node["losses"]))
-            for node in self._children(self._nodes[_ROOT])
+        branches = [
+            Branch(move_to(node, self._phase), int(node["visits"]), int(node["losses"]))
+            for node in children_of(self._nodes, ROOT)
         ]
+        return sorted(branches, key=lambda branch: -branch.visits)
 
     def line(self, least_visits: int) -> list[Move]:
-        phase = self._phase.copy()
-        node = self._nodes[_ROOT]
-        line = []
-        while phase.legal:
-            move = phase.legal[0]
-            if len(phase.legal) > 1:
-                if node["visits"] < least_visits or not node["children"]:
-                    break
-                node = self._children(node)[0]
-                move = _move_to(node, phase)
-            phase.play(move)
-            line.append(move)
-        return line
-
-    def _children(self, node: Any) -> list[Any]:
-        """Return the node's children, the most visited first."""
-        first = node["first_child"]
-        children = self._nodes[first : first + node["children"]]
-        return sorted(children, key=lambda child: -child["visits"])
-
-
-def _move_to(node: Any, phase: PhaseTwo) -> Move:
-    """Return the move that leads from `phase` to this node."""
-    if not node["card"]:
-        return phase.legal[-1]  # The last legal move is to take or to pass.
-    (card,) = cards_in(int(node["card"]))
-    return f"{card_verb(phase.legal)} {card}"
+        return likely_line(self._nodes, self._phase, least_visits)
