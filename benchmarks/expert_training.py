@@ -12,7 +12,14 @@ from typing import Any
 import numpy as np
 
 from nlk_net.bots.search.compiled import network
-from nlk_net.bots.search.compiled.compiler import add_to_row, chance, compiled, dot_row, helper, large_helper
+from nlk_net.bots.search.compiled.compiler import (
+    add_to_row,
+    chance,
+    compiled,
+    dot_row,
+    helper,
+    large_helper,
+)
 from nlk_net.bots.search.compiled.guided_tree import (
     ENDS,
     NO_LOSER,
@@ -221,7 +228,12 @@ def _add_gradient(
     all_errors: Any,
 ) -> float:
     """Add up the gradient of the cross entropy. Return the mean squared error of the chances."""
-    weights, gradient, judgement, errors = all_weights[0], gradients[0], judgements[0], all_errors[0]
+    weights, gradient, judgement, errors = (
+        all_weights[0],
+        gradients[0],
+        judgements[0],
+        all_errors[0],
+    )
     squared_error = 0.0
     for sample in batch:
         holders = sample.position.holders

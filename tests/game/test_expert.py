@@ -1,6 +1,8 @@
+from dataclasses import replace
 from functools import partial
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -9,12 +11,14 @@ from nlk_net.bots import analyse, easy, normal
 from nlk_net.bots.analysis import analyse_with
 from nlk_net.bots.levels import levels_for, strategy_for
 from nlk_net.bots.search import COMPILED_SEARCH, PLAIN_SEARCH
+from nlk_net.bots.search.guidance import can_judge, prefers_network
 from nlk_net.bots.search.loading import load_compiled
-from nlk_net.bots.search.solver import after
+from nlk_net.bots.search.solver import after, is_small_duel
 from nlk_net.bots.yardstick import yardstick
-from nlk_net.game import Game
+from nlk_net.game import Game, Rules
 from nlk_net.game.cards import pack
 from nlk_net.game.game import phase_of
+from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 from tests.support.games import any_rules, choices, finished, hasty, needs_fast, outcome, turns
 
@@ -92,6 +96,138 @@ def test_the_compiled_solver_agrees_with_the_plain_one(seed, players, seat):
     assert COMPILED_SEARCH.solver(seat).safe_moves(large) == PLAIN_SEARCH.solver(seat).safe_moves(
         large
     )
+
+
+def judged(phase, seat=0):
+    """Return the network's chance that the seat loses, and its whole judgement."""
+    tree = load_compiled(print).guided_tree(phase, seat, Random(0), 0)
+    _, chance = tree.run(1)
+    return chance, tree._states[0]["judgement"]
+
+
+def softmax(values):
+    return np.exp(values) / np.exp(values).sum()
+
+
+@needs_fast
+@settings(max_examples=20)
+@given(SEEDS, SIZES)
+def test_the_networks_arithmetic_is_numpys(seed, players):
+    from nlk_net.bots.search.compiled.network import ROWS_PER_SET, trained_weights
+
+    weights = trained_weights()[0]
+    for phase in in_phase_two(seed, players)[::-5]:
+        holders = len(phase.in_play)
+        if not can_judge(Rules(), holders):
+            break
+        _, found = judged(phase)
+        features = found["features"][: found["feature_count"]]
+        assert set(features // ROWS_PER_SET) == {holders - 2}
+        first = weights["first"][features].sum(axis=0).clip(0)
+        second = (first @ weights["second"] + weights["bias"]).clip(0)
+        ends = weights["output"][found["end_row"] :][: holders + 1] @ second
+        assert found["ends"][: holders + 1] == pytest.approx(softmax(ends), abs=1e-4)
+        moves = [int(move).bit_length() for move in found["moves"][: len(phase.legal)]]
+        priors = weights["output"][found["card_rows"][moves]].sum(axis=1) @ second
+        assert found["priors"][: len(moves)] == pytest.approx(softmax(priors), abs=1e-4)
+
+
+@needs_fast
+def test_the_network_alone_foresees_most_small_duels():
+    """It fails if the features are changed and the weights are not trained again."""
+    right = []
+    for seed in range(200):
+        phase = duel(seed, 4, 7)
+        if can_judge(phase.rules, 2):
+            chance, _ = judged(phase)
+            right.append((chance < 0.5) == COMPILED_SEARCH.solver(0).is_safe(phase))
+    assert sum(right) > 0.85 * len(right)
+
+
+@needs_fast
+@settings(max_examples=20)
+@given(SEEDS, st.sampled_from([0, 2]))
+def test_the_guided_tree_finds_what_the_solver_proves(seed, seat):
+    phase = duel(seed, 4, 6)
+    tree = load_compiled(print).guided_tree(phase, seat, Random(0), 50_000)
+    tree.run(200_000)
+    visits, losses = tree.run(10_000, 0.1)
+    assert (losses / visits < 0.5) == COMPILED_SEARCH.solver(seat).is_safe(phase)
+
+
+def test_playouts_serve_where_the_network_knows_too_little():
+    def table(players, **rules):
+        return PhaseTwo(Rules(**rules), [[card] for card in pack(players)[:players]], "S", 0)
+
+    assert prefers_network(table(4), 0, ())
+    assert prefers_network(table(4), 0, [0, 0.95, 0.95, 0.1])
+    assert not prefers_network(table(4), 0, [0, 0.95, 0.95, 0.95])
+    assert not prefers_network(table(5), 0, ())
+    assert not prefers_network(table(4, take="all"), 0, ())
+
+
+@needs_fast
+def test_the_expert_wins_a_small_duel_that_it_could_also_draw():
+    could_draw = 0
+    for seed in range(40):
+        for game, turn in turns(seed, [easy] * 4):
+            phase = phase_of(game)
+            if not turn or isinstance(phase, PhaseOne) or not is_small_duel(phase):
+                continue
+            (opponent,) = set(phase.in_play) - {phase.to_move}
+            safe = COMPILED_SEARCH.solver(phase.to_move).safe_moves(phase)
+            draws = [m for m in safe if COMPILED_SEARCH.solver(opponent).is_safe(after(phase, m))]
+            wins = [move for move in safe if move not in draws]
+            assert expert(turn) in (wins or draws or phase.legal)
+            could_draw += bool(wins and draws)
+    assert could_draw > 5
+
+
+def gift_choices(seed, players, rules):
+    phases = map(phase_of, choices(finished(seed, players, rules)))
+    return [phase for phase in phases if isinstance(phase, PhaseOne)]
+
+
+@needs_fast
+@pytest.mark.parametrize("players", [4, 6])
+def test_compiled_playouts_give_gifts_the_chances_that_plain_ones_do(players):
+    rules = Rules(giving="may", take="all" if players == 4 else "unbeaten")
+    for phase in gift_choices(players, players, rules)[-2:]:
+        plain = PLAIN_SEARCH.gift_chances(phase, Random(0), 150_000)
+        compiled = COMPILED_SEARCH.gift_chances(phase, Random(0), 1_000_000)
+        assert compiled == pytest.approx(plain, abs=0.05)
+
+
+@needs_fast
+def test_with_one_card_in_the_talon_a_gift_has_the_chance_of_the_position_that_follows():
+    checked = 0
+    for seed in range(60):
+        rules = replace(any_rules(seed), take="unbeaten")
+        for phase in gift_choices(seed, 4, rules):
+            if len(phase.talon) != 1:
+                continue
+            for move, chance in COMPILED_SEARCH.gift_chances(phase, Random(0), 1).items():
+                end = phase.copy()
+                end.play(move)
+                while end.legal:
+                    end.play(end.legal[0])
+                start = PhaseTwo.after(end)
+                if len(start.legal) > 1:
+                    assert chance == pytest.approx(judged(start, phase.to_move)[0])
+                    checked += 1
+    assert checked > 10
+
+
+@pytest.mark.parametrize("players", [4, 9])
+@pytest.mark.parametrize("search", [PLAIN_SEARCH, pytest.param(COMPILED_SEARCH, marks=needs_fast)])
+def test_the_chances_of_gifts_never_depend_on_the_talons_order(search, players):
+    phase = gift_choices(1, players, Rules(giving="may"))[0]
+    other = phase.copy()
+    other.talon.reverse()
+    chances = search.gift_chances(phase, Random(0), 5_000)
+    assert tuple(chances) == phase.legal
+    assert chances == search.gift_chances(other, Random(0), 5_000)
+    assert chances != search.gift_chances(phase, Random(1), 5_000)
 
 
 @needs_fast

@@ -17,7 +17,7 @@ def can_judge(rules: Rules, holders: int) -> bool:
 def prefers_network(phase: PhaseTwo, seat: int, habits: Sequence[float]) -> bool:
     """Return whether the network tells better than playouts how this game will end.
 
-    It expects good play from everybody. Playouts foresee the errors of those who play like `normal`.
+    It expects good play from all. Playouts foresee the errors of those who play like `normal`.
     """
     if habits and all(habits[other] >= _SURE_HABIT for other in phase.in_play if other != seat):
         return False
