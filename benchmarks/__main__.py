@@ -15,14 +15,16 @@ from benchmarks.expert_training import train_expert
 from benchmarks.host import crowds, hard_bots, speed
 from benchmarks.nuisances import nuisances
 from benchmarks.page_load import page_load
+from benchmarks.reasons import facts
 from benchmarks.records import records
 from benchmarks.web import VISITORS, web
 from benchmarks.web_nuisances import hints, web_nuisances
 from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
-_BOTS = engine, playouts, reviews, calibration, arena, verdicts, intervals, tournament, learning
-BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, expert_match)}
+_BOTS = engine, playouts, arena, verdicts, intervals, tournament, learning
+_COACH = reviews, calibration, facts
+BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_COACH, expert_match)}
 # Training changes the product, so it runs only when it is named.
 _BY_DEFAULT = list(BENCHMARKS)
 BENCHMARKS["train_expert"] = train_expert

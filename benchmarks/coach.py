@@ -17,18 +17,20 @@ from nlk_net.bots import analyse, easy, expert, normal
 from nlk_net.bots.search import COMPILED_SEARCH
 from nlk_net.bots.search.playout import play_out
 from nlk_net.bots.turn import turn_in
-from nlk_net.game import Replay, Setup
+from nlk_net.game import Replay, Rules, Setup
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
+from nlk_net.game.rules import STANDARD
 
 _CARELESS = 0.15  # In the games that are judged, this share of the moves is made at random.
 # Moves are grouped by their stated chance of losing. These are the upper limits of the groups.
 _BANDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.01)
 
 
-def _game(seed: int) -> Replay:
-    """Return a finished game between four careless players."""
-    replay = Replay(Setup(secret=str(seed), dealer=0, names=tuple("ABCD"), cuts=("",) * 4))
+def careless_game(seed: int, players: int = 4, rules: Rules = STANDARD) -> Replay:
+    """Return a finished game between careless players."""
+    names, cuts = tuple("ABCDEFGHI"[:players]), ("",) * players
+    replay = Replay(Setup(secret=str(seed), dealer=0, names=names, cuts=cuts, rules=rules))
     random = Random(seed)
     while not replay.game.outcome:
         strategy = easy if random.random() < _CARELESS else normal
@@ -39,7 +41,7 @@ def _game(seed: int) -> Replay:
 def _lost_games() -> Iterator[GameState]:
     """Yield games that had a loser, as the loser saw them."""
     for seed in count():
-        replay = _game(seed)
+        replay = careless_game(seed)
         outcome = replay.game.outcome
         if outcome and outcome.loser is not None:
             yield GameState.of(replay, outcome.loser)
@@ -50,7 +52,7 @@ def playouts() -> None:
     random = Random(0)
     python_speeds, compiled_speeds = [], []
     for seed in range(20):
-        phases = (phase_of(game) for game, _, _ in _game(seed).steps())
+        phases = (phase_of(game) for game, _, _ in careless_game(seed).steps())
         phase = next(phase for phase in phases if isinstance(phase, PhaseTwo))
         start = time.process_time()
         for _ in range(1000):
@@ -101,7 +103,7 @@ def _analyse_and_play_on(seed: int) -> tuple[float, bool]:
 
     Returns the move's stated chance of losing, and whether its player then lost.
     """
-    whole = _game(seed)
+    whole = careless_game(seed)
     random = Random(seed)
     steps_with_a_choice = []
     for step, (position, _, _) in enumerate(whole.steps()):

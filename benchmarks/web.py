@@ -91,6 +91,15 @@ async def _visit(gateway: _Gateway, number: int, task_status: trio.TaskStatus[No
         await _play(page, random.Random(number), gateway.waits)
 
 
+async def keep_playing(port: int, visitors: int, task_status: trio.TaskStatus[None]) -> None:
+    """Have so many visitors play at a gateway, beside whatever else is measured."""
+    gateway = _Gateway("", released=False, host=0, pid=0, port=port)
+    async with trio.open_nursery() as playing:
+        for number in range(visitors):
+            await playing.start(_visit, gateway, number)
+        task_status.started()
+
+
 def _cpu_seconds_used(gateway: _Gateway) -> list[float]:
     """Return those of the gateway, of its search processes, of the host and of this process."""
     children = psutil.Process(gateway.pid).children(recursive=True)

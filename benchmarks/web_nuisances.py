@@ -5,7 +5,6 @@ import statistics
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import count
 from typing import TypeAlias
 
@@ -15,12 +14,15 @@ import trio
 from benchmarks.crowd import Crowd
 from benchmarks.processes import cpu_seconds, free_port, resident_kib, running_host
 from benchmarks.visitor import ConnectionClosed, ConnectionRejected, Page, Visitor
+from benchmarks.web import VISITORS, keep_playing
+from nlk_net.io.listeners import raise_file_limit
 
 SECONDS = 15
 HINTS = 40
 VISITS = 64  # One address may have this many.
 ADDRESS = "203.0.113.7"  # The nuisance's visits come from here, as the proxy's header says.
 _WARM_UP_SECONDS = 8
+_SECONDS_TO_PHASE_TWO = 60  # By then most tables have come to it, where players have choices.
 _numbers = count()
 
 Nuisance: TypeAlias = Callable[[int], Awaitable[None]]
@@ -184,7 +186,7 @@ async def _review_for_ever(port: int, task_status: trio.TaskStatus[None]) -> Non
             await page.until(lambda _: "review" in page.actions)
 
 
-async def _time_hints(port: int, *, beside_review: bool) -> list[float]:
+async def _time_hints(port: int, beside: str) -> list[float]:
     waits: list[float] = []
 
     async def ask_for_hint() -> None:
@@ -198,8 +200,11 @@ async def _time_hints(port: int, *, beside_review: bool) -> list[float]:
     visitor = Visitor(port)
     await visitor.enter("Ann", table="hints", settings={"pace": 0})
     async with trio.open_nursery() as nursery:
-        if beside_review:
+        if beside == "reviews":
             await nursery.start(_review_for_ever, port)
+        elif beside == "visitors":
+            await nursery.start(keep_playing, port, VISITORS)
+            await trio.sleep(_SECONDS_TO_PHASE_TWO)
         async with visitor.page() as page:
             while len(waits) < HINTS:
                 await _play_game(page, ask_for_hint)
@@ -208,12 +213,13 @@ async def _time_hints(port: int, *, beside_review: bool) -> list[float]:
 
 
 def hints() -> None:
-    """Time a hint at each move of the same games, alone and beside one review after another."""
-    for beside_review, label in [(False, "alone"), (True, "beside reviews")]:
+    """Time a hint at each move of the same games, beside nothing, reviews and a crowd."""
+    raise_file_limit(4 * VISITORS)
+    for beside in ("nothing", "reviews", "visitors"):
         with _running_gateway() as (_, port, _):
-            first, *waits = trio.run(partial(_time_hints, port, beside_review=beside_review))
+            first, *waits = trio.run(_time_hints, port, beside)
         print(
-            f"Hints {label}: the first, which starts the process, {first:.2f} s; "
+            f"Hints beside {beside}: the first {first:.2f} s; "
             f"{len(waits)} more: median {statistics.median(waits):.2f} s, "
             f"longest {max(waits):.2f} s"
         )

@@ -5,9 +5,9 @@ mean of several independent searches, called samples, and its uncertainty comes 
 In phase one, a sample tries every move against the same guesses at the talon's order.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, inf, sqrt
 from random import Random
 from statistics import fmean, variance
@@ -31,6 +31,10 @@ _LEAST_WORK_PER_NODE = 4
 _LEAST_SAMPLES = 2  # Fewer have no spread.
 # A few samples can agree by luck, so their spread is never taken to be zero.
 _LEAST_SPREAD = 0.05
+_DUEL_PATIENCE = 8  # A quick try at a small duel gets this many times the usual positions.
+_LINES_TRIED = 3
+_LONGEST_LINE = 120
+_LINE_SHARE = 0.05  # Each further move of a line gets this share of a sample's work.
 
 
 @dataclass(frozen=True)
@@ -79,30 +83,67 @@ def analyse_with(
 class Analyser:
     """An analysis of one position, which can be refined for the moves where that matters."""
 
-    def __init__(self, game: Game, seed: int | str, search: Search) -> None:
+    def __init__(self, game: Game, seed: int | str, search: Search, *, quick: bool = False) -> None:
         self._phase = phase_of(game)
         self._estimator = _Estimator(game.to_move, Random(seed), search)
         self._samples: dict[Move, list[float]] = {move: [] for move in game.legal_moves}
         self._lines: dict[Move, tuple[Move, ...]] = {move: (move,) for move in game.legal_moves}
         self._proofs: dict[Move, Proof] = {}
+        self.prove(quick=quick)
+
+    def prove(self, *, quick: bool = False) -> None:
+        """Try the solver on each move that has no proof. A `quick` try may give up on a duel."""
         if isinstance(self._phase, PhaseTwo):
-            for move in game.legal_moves:
-                if solution := self._estimator.solve(after(self._phase, move)):
+            for move in [move for move in self._samples if move not in self._proofs]:
+                if solution := self._estimator.solve(after(self._phase, move), quick=quick):
                     self._proofs[move] = solution.proof
                     self._lines[move] = (move, *solution.line)
 
-    def sample(self, moves: Iterable[Move], times: int) -> None:
-        """Add `times` samples for each of these moves that has no proof."""
+    def reseed(self, seed: str) -> None:
+        """Vary the samples that are still to come."""
+        self._estimator.random.seed(f"{self._estimator.random.random()}:{seed}")
+
+    def is_refined(self, moves: Iterable[Move]) -> bool:
+        """Return whether each of these moves has a proof, or the usual number of samples."""
+        enough = self._estimator.search.analysis_samples
+        return all(move in self._proofs or len(self._samples[move]) >= enough for move in moves)
+
+    def sample(self, moves: Iterable[Move], times: int, share: float = 1) -> None:
+        """Add `times` samples for each of these moves that has no proof.
+
+        Each sample gets this `share` of the usual work.
+        """
         unproved = [move for move in moves if move not in self._proofs]
+        search = self._estimator.search
+        search = replace(search, analysis_work=ceil(search.analysis_work * share))
+        estimator = replace(self._estimator, search=search)
         for _ in range(times):
             if isinstance(self._phase, PhaseOne):
-                for move, chance in self._estimator.sample_gifts(self._phase, unproved).items():
+                for move, chance in estimator.sample_gifts(self._phase, unproved).items():
                     self._samples[move].append(chance)
             else:
                 for move in unproved:
-                    chance, line = self._estimator.sample(after(self._phase, move))
+                    chance, line = estimator.sample(after(self._phase, move))
                     self._samples[move].append(chance)
                     self._lines[move] = max(self._lines[move], (move, *line), key=len)
+
+    def complete_line(self, move: Move, *, lost: bool) -> None:
+        """Lengthen a move's line until the game is over for the player.
+
+        A few lines are tried, for one that is `lost` or is not, since it is to show the verdict.
+        """
+        if move in self._proofs or not isinstance(self._phase, PhaseTwo):
+            return
+        seat, start = self._phase.to_move, self._lines[move]
+        lines = []
+        for _ in range(_LINES_TRIED):
+            line, end = self._estimator.play_on(self._phase, start)
+            if (end.outcome is not None and end.outcome.loser == seat) == lost:
+                self._lines[move] = line
+                return
+            lines.append(line)
+            start = (move,)
+        self._lines[move] = lines[0]
 
     def results(self) -> dict[Move, Analysis]:
         """Return each move's analysis, the best first. An unproved move needs two samples."""
@@ -140,10 +181,13 @@ class _Estimator:
     random: Random
     search: Search
 
-    def solve(self, phase: PhaseTwo) -> _Solution | None:
+    def solve(self, phase: PhaseTwo, *, quick: bool = False) -> _Solution | None:
         """Return a proof and its line, or None if the solver finds none."""
-        if is_small_duel(phase):
+        # Plain Python can take a minute over the largest of the small duels.
+        if is_small_duel(phase) and (self.search.compiled or not quick):
             solver = self.search.solver(self.seat)
+        elif is_small_duel(phase):
+            solver = Solver(self.seat, self.search.analysis_solver_positions * _DUEL_PATIENCE)
         else:
             solver = Solver(self.seat, self.search.analysis_solver_positions)
         with suppress(TooBig):
@@ -157,6 +201,29 @@ class _Estimator:
     def sample(self, phase: PhaseTwo) -> tuple[float, list[Move]]:
         """Return the chance of losing that one search finds, and its likely line."""
         return self._search_tree(phase, self.search.analysis_work)
+
+    def play_on(self, phase: PhaseTwo, start: Sequence[Move]) -> tuple[tuple[Move, ...], PhaseTwo]:
+        """Return a line that begins so and goes on until the seat has finished, and its end."""
+        line: list[Move] = []
+        moves = start
+        while True:
+            for move in moves:
+                if phase.hands[self.seat]:
+                    line.append(move)
+                    phase = after(phase, move)
+            if not phase.legal or not phase.hands[self.seat] or len(line) >= _LONGEST_LINE:
+                return tuple(line), phase
+            moves = self._next_moves(phase)
+
+    def _next_moves(self, phase: PhaseTwo) -> Sequence[Move]:
+        if len(phase.legal) == 1:
+            return phase.legal
+        if is_small_duel(phase) and (solution := self.solve(phase, quick=True)):
+            return solution.line
+        work = ceil(self.search.analysis_work * _LINE_SHARE)
+        tree = self.search.tree(phase, phase.to_move, self.random, work // _LEAST_WORK_PER_NODE)
+        tree.run(work)
+        return [tree.branches()[0].move]
 
     def sample_gifts(self, phase: PhaseOne, moves: list[Move]) -> dict[Move, float]:
         """Return the chance of losing after each of `moves`, as the mean over a few guesses."""

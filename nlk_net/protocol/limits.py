@@ -4,6 +4,7 @@ PROTOCOL = 1
 # The revision rises with each release that adds a request or a field to the protocol.
 REVISION = 1
 PRIVATE_TABLES_SINCE = 1  # A host of a lower revision ignores a table's key.
+OWN_GAMES_SINCE = 1  # A host of a lower revision gives out no games, and keeps no progress.
 DEFAULT_PORT = 7000
 MAIN_TABLE = "main"
 LADDER_TABLE = "ladder"
@@ -28,6 +29,8 @@ REACTIONS = ("👏", "😂", "😮", "😭", "😈", "🤔")
 MAX_DEVICES = 10  # An account has at most this many.
 MAX_DEVICE_LABEL = 40
 MAX_SIGN_IN_REQUESTS = 20
+MAX_GAMES_LISTED = 200  # An account's list has its latest games.
+MAX_PROGRESS = 2000  # An account's progress is measured in characters.
 MAX_MATCH = 99
 MAX_PAUSE_SECONDS = 30 * 60
 USUAL_PAUSE_SECONDS = 5 * 60

@@ -10,9 +10,10 @@ from nlk_net.protocol.framing import Message
 
 __all__ = [
     "Asked", "Challenge", "ChatLine", "DeviceCode", "DeviceInfo", "Devices", "Error", "Events",
-    "GameResult", "KeyReplaced", "Kicked", "Left", "Listing", "Pong", "PresentView", "Prompt",
-    "RecentChat", "Reply", "Said", "SeatInfo", "SignInRequest", "SignInRequests", "Standing",
-    "Standings", "TableInfo", "TableSummary", "Tables", "Welcome",
+    "GameResult", "GameSummary", "Games", "KeptProgress", "KeyReplaced", "Kicked", "Left",
+    "Listing", "Pong", "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo",
+    "SignInRequest", "SignInRequests", "Standing", "Standings", "StoredGame", "TableInfo",
+    "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
 
 
@@ -224,6 +225,32 @@ class DeviceCode(Message):
     seconds: int
 
 
+class GameSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A finished game in which the player had `seat`."""
+
+    game: str
+    seconds_ago: int
+    names: tuple[str, ...]
+    levels: tuple[str, ...]  # Each seat has a house bot's level, "bot" or "person".
+    seat: int
+    loser: int | None = None
+    number: int = 0  # With it, the host finds the game at once.
+
+
+class Games(Message):
+    games: tuple[GameSummary, ...]
+    unclaimed: bool = False  # The store also has games that belong to no account.
+
+
+class StoredGame(Message, tag="game"):
+    rules: dict[str, Any]
+    events: tuple[Event, ...]
+
+
+class KeptProgress(Message, tag="progress"):
+    text: str = ""
+
+
 class Asked(Message):
     """The operator has been asked to let this device have an account, and has not answered yet."""
 
@@ -268,6 +295,9 @@ Reply: TypeAlias = (
     | KeyReplaced
     | Devices
     | DeviceCode
+    | Games
+    | StoredGame
+    | KeptProgress
     | Asked
     | SignInRequests
 )

@@ -14,15 +14,17 @@ from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.game.events import Dealt
 from nlk_net.protocol.framing import Message
 from nlk_net.protocol.keys import KEY_PATTERN
-from nlk_net.protocol.limits import MAX_REPLY_NAME, MAX_REPLY_TEXT
+from nlk_net.protocol.limits import MAX_GAMES_LISTED, MAX_REPLY_NAME, MAX_REPLY_TEXT
 from nlk_net.protocol.replies import (
     DeviceCode,
     Devices,
     Events,
+    Games,
     Listing,
     Reply,
     SignInRequests,
     Standings,
+    StoredGame,
     TableInfo,
     Tables,
 )
@@ -125,7 +127,13 @@ def _check_sizes(reply: Reply) -> None:
         case Listing(rows):
             if any(len(row) > _MOST_COLUMNS for row in rows):
                 raise Excessive(f"a row has over {_MOST_COLUMNS} columns")
-        case Events(events):
+        case Games(games):
+            if len(games) > MAX_GAMES_LISTED:
+                raise Excessive(f"it lists over {MAX_GAMES_LISTED} games")
+            for game in games:
+                _check_seats(max(len(game.names), len(game.levels)))
+                names += game.names
+        case Events(events) | StoredGame(_, events):
             for event in events:
                 if isinstance(event, Dealt):
                     names += event.names

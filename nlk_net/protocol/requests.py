@@ -14,14 +14,15 @@ from nlk_net.protocol.limits import (
     MAX_INTEGER,
     MAX_MATCH,
     MAX_PAUSE_SECONDS,
+    MAX_PROGRESS,
     USUAL_PAUSE_SECONDS,
 )
 
 __all__ = [
     "AddBot", "Admin", "Admit", "Back", "Chat", "Configure", "Forward", "GetDeviceCode",
-    "GetStandings", "GetView", "Hello", "Hints", "Join", "Kick", "Leave", "ListDevices",
-    "ListTables", "Lock", "Move", "Mute", "Pause", "Ping", "Prove", "Ready", "RemoveBot",
-    "RemoveDevice", "Request", "Start", "Unpause", "Unready",
+    "GetGame", "GetProgress", "GetStandings", "GetView", "Hello", "Hints", "Join", "Kick", "Leave",
+    "ListDevices", "ListGames", "ListTables", "Lock", "Move", "Mute", "Pause", "Ping", "Prove",
+    "Ready", "RemoveBot", "RemoveDevice", "Request", "SetProgress", "Start", "Unpause", "Unready",
 ]  # fmt: skip
 
 Size: TypeAlias = Annotated[int, Meta(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
@@ -180,6 +181,23 @@ class GetDeviceCode(Message):
     pass
 
 
+class ListGames(Message):
+    pass
+
+
+class GetGame(Message):
+    game: Short
+    number: Offset = 0
+
+
+class GetProgress(Message):
+    pass
+
+
+class SetProgress(Message):
+    text: Annotated[str, Meta(max_length=MAX_PROGRESS)]
+
+
 class Admin(Message):
     token: Short
     action: Short
@@ -195,9 +213,11 @@ OwnerRequest: TypeAlias = Lock | Hints | Kick | Admit | Mute | Start | Pause | U
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 DeviceRequest: TypeAlias = ListDevices | RemoveDevice | GetDeviceCode
+PracticeRequest: TypeAlias = ListGames | GetGame | GetProgress | SetProgress
+AccountRequest: TypeAlias = DeviceRequest | PracticeRequest
 # These need no `hello` before them.
 OpenRequest: TypeAlias = Hello | Prove | Forward | ListTables | GetStandings | Admin | Ping
 OtherRequest: TypeAlias = (
-    OpenRequest | Join | GetView | Ready | Unready | TableRequest | DeviceRequest
+    OpenRequest | Join | GetView | Ready | Unready | TableRequest | AccountRequest
 )
 Request: TypeAlias = OtherRequest | Move

@@ -28,6 +28,7 @@ from nlk_net.protocol.replies import Error
 from nlk_net.sharing import LOOPBACK, source_of
 from nlk_server.bots.pool import SearchPool
 from nlk_server.lobby.lobby import Lobby
+from nlk_server.lobby.practice import Found, Lookup
 from nlk_server.settings import Settings
 from nlk_server.table.broadcast import QUICK_SECONDS
 from nlk_server.table.deal import SearchJob
@@ -64,6 +65,8 @@ class Storage(Protocol):
     def due_sync(self, now: float) -> DiskWork | None: ...
 
     def due_upkeep(self, now: float) -> DiskWork | None: ...
+
+    def look_up(self, lobby: Lobby, lookup: Lookup) -> Callable[[], Found]: ...
 
 
 class HostClock:
@@ -117,9 +120,10 @@ class Host:
         self._connections: set[Connection] = set()
         self._alarm = trio.CancelScope()
         self._changed = trio.Event()
+        self._games_wanted = trio.Event()
         self._stopping = False
         lobby.tables.wake = self._wake
-        for task in (self._deliver, self._release, self._keep_time, self._sweep):
+        for task in (self._deliver, self._release, self._keep_time, self._sweep, self._look_up):
             services.start_soon(task)
         if store:
             # These are two tasks, since a sync must not wait for a slow checkpoint.
@@ -196,6 +200,8 @@ class Host:
             self._fail(error)
         if self.lobby.tables.searches:
             self._pool.wake()
+        if self.lobby.practice.lookups:
+            self._games_wanted.set()
         deadline = self.lobby.deadline + self.clock.stalled
         if deadline < self._alarm.deadline:
             self._alarm.deadline = deadline
@@ -237,6 +243,18 @@ class Host:
                 except Exception as error:
                     self._flush()  # The change log may still take what is queued.
                     self._fail(error)
+
+    async def _look_up(self) -> None:
+        """Answer the requests for stored games, one at a time."""
+        while True:
+            await self._games_wanted.wait()
+            self._games_wanted = trio.Event()
+            while lookup := self.lobby.practice.next_lookup():
+                found = lookup.found_in_no_store()
+                if self._store:
+                    found = await trio.to_thread.run_sync(self._store.look_up(self.lobby, lookup))
+                with self._changing_lobby():
+                    self.lobby.practice.answer(lookup, found)
 
     def _searched(self, job: SearchJob, move: Move | None) -> None:
         if not self._stopping:

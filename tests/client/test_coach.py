@@ -1,7 +1,9 @@
 import json
 import re
+from dataclasses import replace
 from datetime import datetime
-from itertools import count
+from functools import partial
+from itertools import count, product
 from random import Random
 
 import click
@@ -10,7 +12,14 @@ import trio
 
 from nlk_client.coach import puzzles, review_text
 from nlk_client.coach.history import history_of
-from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_progress
+from nlk_client.coach.lines import step_through_line
+from nlk_client.coach.progress import (
+    FORMAT,
+    Progress,
+    ScoresInFile,
+    read_progress,
+    updating_progress,
+)
 from nlk_client.coach.review import Review
 from nlk_client.coach.stats import stats_lines, stats_of
 from nlk_client.folders import games_folder
@@ -18,21 +27,24 @@ from nlk_client.line.coach import LineCoach
 from nlk_client.line.terminal import TerminalConsole
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.saved_games import save
+from nlk_client.session.hints import hint_for
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
-from nlk_client.text.reasons import reason
 from nlk_client.text.style import Style
 from nlk_net.bots.search.solver import Solver
-from nlk_net.game import Game
+from nlk_net.game import Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.record import decode, encode
+from nlk_net.game.rules import STANDARD
+from nlk_net.protocol.replies import Prompt
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
-from tests.support.games import HASTY, any_rules, choices, finished
+from tests.support.games import HASTY, any_rules, finished
 from tests.support.processes import ROOT, TIMEOUT
 from tests.support.script import Script, person
 
 STYLE = Style("utf-8")
+SEARCHER = ThreadSearcher(HASTY)
 NAMES = ["Ann", "Badger", "Crane", "Falcon"]
 
 
@@ -44,39 +56,76 @@ def home(tmp_path, monkeypatch):
 def thrown_away():
     """A saved game whose loser missed the one way out of a duel."""
     for replay in map(finished, count()):
-        path = save(games_folder(), replay.events, "main", {}, replay.game.outcome.loser)
-        if puzzle := puzzles.own_puzzle(history_of(games_folder()).played, (), HASTY):
+        loser = replay.game.outcome.loser
+        lost = puzzles.LostGame("", replay.events, {}, loser)
+        if loser is not None and (puzzle := puzzles.own_puzzle(lost, HASTY)):
+            save(games_folder(), replay.events, "main", {}, loser)
             return replay, puzzle
-        path.unlink()
     raise AssertionError
 
 
-@pytest.mark.parametrize(
-    ("position", "move", "words"),
-    [
-        ("9C,QS/7H,8D/out/out 7C S 0 1 0 0", "beat 9C", "Badger holds 7♥, and can throw it in."),
-        ("8C,QC/7H,8D/out/out 7C S 0 1 0 0", "beat 8C", "them in. You could not beat 7♥ and"),
-        ("9C,QC/KH/out/out 7C S 0 1 0 0", "beat 9C", "Nobody can throw in"),
-        ("9C,QC/KH/out/out 7C S 0 1 0 0", "take", "You keep 9♣. If you beat with it: Nobody can"),
-        ("9C,QC/KH,7C/out/out - S 0 0 1 0", "lead 9C", "Badger cannot beat 9♣, and must take it."),
-        ("9C,9D/7S,8H/out/out - S 0 0 1 0", "lead 9C", "holds 7♠. Then you can throw in 9♦."),
-        ("9C,9D/KC/out/out - S 0 0 1 0", "lead 9C", "with their last card, K♣."),
-    ],
-)  # fmt: skip
-def test_a_reason_is_a_fact_of_the_position(position, move, words):
-    assert words in reason(Game.from_text(f"2 {position} 0 -"), move, NAMES, STYLE)
+class Reader(CoachBoard):
+    """A board at which the player gives these moves, and the answers that have these labels."""
+
+    def __init__(self, *replies):
+        super().__init__(LineCoach(Script(interactive=True), 0, None), STYLE, 0, SEARCHER)
+        self.replies = list(replies)
+        self.pages = []  # Each question adds the table's cards and the words that are shown.
+
+    async def ask_move(self, prompt, hints=False):
+        return self.replies.pop(0)
+
+    async def ask(self, question, answers, default=0):
+        shown = [str(question), *(self.scene.panel.lines if self.scene.panel else [])]
+        self.pages.append((list(self.scene.game.table), " ".join(shown)))
+        return [str(answer) for answer in answers].index(self.replies.pop(0))
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_every_choice_has_a_reason_that_names_only_cards_still_in_play(seed):
-    replay = finished(seed, 4 + seed % 6, any_rules(seed))
-    for game in choices(replay):
-        in_play = set(re.findall(r"\w+", game.to_text()))
-        for move in game.legal_moves:
-            for alone in (True, False):
-                words = reason(game, move, replay.setup.names, Style("ascii"), alone=alone)
-                assert words
-                assert set(re.findall(r"\b(?:\d+|[JQKA])[CDHS]\b", words)) <= in_play
+@pytest.mark.parametrize("seed", range(3))
+async def test_among_people_a_hint_names_no_card_that_is_face_down(seed):
+    replay = finished(seed, 4 + seed, any_rules(seed))
+    searcher = ThreadSearcher(replace(HASTY, analysis_work=10, analysis_solver_positions=30))
+    steps = [step for step, (game, _, _) in enumerate(replay.steps()) if game.legal_moves[1:]]
+    hidden_named = {True: 0, False: 0}
+    for step, among_people in product(steps[-24:] + steps[:4], hidden_named):
+        so_far = replay.until(step)
+        view = so_far.game.view(so_far.game.to_move)
+        prompt, state = Prompt(0, so_far.game.legal_moves, view), GameState.of(so_far, view.seat)
+        hint = await hint_for(prompt, state, searcher, pytest.fail, among_people=among_people)
+        named = set(re.findall(r"\b(?:\d+|[JQKA])[CDHS]\b", hint.words(Style("ascii"))))
+        face_up = {*view.hand, *(view.table or view.tops or ()), view.drawn}
+        hidden_named[among_people] += len(named - face_up)
+    assert hidden_named[True] == 0 < hidden_named[False]
+
+
+async def test_a_hint_that_has_to_wait_says_so(autojump_clock):
+    class Busy(ThreadSearcher):
+        async def run_hint(self, function, *arguments):
+            await trio.sleep(5)
+            return function(*arguments)
+
+    _, puzzle = thrown_away()
+    game, said = puzzle.replay.game, []
+    prompt = Prompt(0, game.legal_moves, game.view(game.to_move))
+    state = GameState.of(puzzle.replay, game.to_move)
+    hint = await hint_for(prompt, state, Busy(HASTY), said.append, among_people=False)
+    assert [hint.move] == Solver(game.to_move).safe_moves(phase_of(game))
+    assert list(map(str, said)) == ["Your hint is waiting its turn."]
+
+
+async def test_a_line_is_stepped_through_both_ways_and_another_move_gets_its_verdict():
+    replay, puzzle = thrown_away()
+    game, start = puzzle.replay.game, len(puzzle.replay.moves)
+    (right,) = Solver(game.to_move).safe_moves(phase_of(game))
+    wrong = replay.moves[start]
+    steps = ["Forward", "Step back", "Step back", "Try another move", right]
+    board = Reader(*steps, "Step back", "Try another move", wrong, "Done")
+    await step_through_line(board, puzzle.replay, replay.moves[start:])
+    first, second, first_again, before, tried_right, _, tried_wrong = board.pages
+    assert first == first_again != second
+    assert before == (list(game.view(0).table), " It is your move here.")
+    assert re.search(r"No mistake: .* \(proved safe\)", tried_right[1])
+    assert re.search(r"A mistake: .*\(proved lost\).* Better: ", tried_wrong[1])
 
 
 async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice():
@@ -84,7 +133,10 @@ async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice():
     seat = replay.game.outcome.loser
     review = await Review.of(GameState.of(replay, seat), ThreadSearcher(HASTY), lambda _: None)
     own = [(n, move) for g, move, n in replay.steps() if g.to_move == seat and g.legal_moves[1:]]
-    assert [(d["events"], d["played"]) for d in review.as_json()["decisions"]] == own
+    decisions = review_text.as_json(review)["decisions"]
+    assert [(d["events"], d["played"]) for d in decisions] == own
+    for decision in decisions:
+        assert len(set(decision.get("reasons", {}).values())) == (2 if decision["mistake"] else 0)
     (mistake,) = [d for d in review.mistakes if d.step == len(puzzle.replay.moves)]
     played, better, *_ = review_text.mistake_text(review, mistake, STYLE)
     assert "(proved lost)" in played
@@ -92,44 +144,48 @@ async def test_a_review_marks_a_thrown_away_duel_and_covers_every_choice():
     assert (review.curve[mistake.step], review.curve[mistake.step + 1], review.lost) == (0, 1, True)
 
 
-@pytest.mark.parametrize(("start", "words"), [(0.7, "the deal was to blame"), (0.2, "small slips")])
+@pytest.mark.parametrize(("start", "words"), [(0.7, "worse off"), (0.2, "as well off")])
 def test_a_loss_with_no_mistake_is_explained(start, words):
     replay = finished(1)
     review = Review(replay, 0, (), [], {50: start, len(replay.moves): 1}, 50)
     assert words in " ".join(review_text.overview(review))
 
 
+class Solving(Reader):
+    """Its player makes a losing move for each `False` among the replies, and else a safe one."""
+
+    async def ask_move(self, prompt, hints=False):
+        game = Replay.from_events(self.scene.game.events, STANDARD, Random(0)).game
+        safe = Solver(game.to_move).safe_moves(phase_of(game))
+        errs = self.replies[:1] == [False] and not self.replies.pop(0)
+        return next(move for move in prompt.legal if (move in safe) != errs)
+
+    def say(self, words):
+        self.pages.append(([], str(words)))
+
+
+async def puzzles_with(*replies, number=1):
+    board, games = Solving(*replies), partial(puzzles.lost_among, history_of(games_folder()).played)
+    await puzzles.give_puzzles(board, games, ScoresInFile(), Random(0), number=number)
+    return [text for _, text in board.pages]
+
+
 async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
-    _, puzzle = thrown_away()
-    seat, script = puzzle.replay.game.to_move, Script(interactive=True)
+    thrown_away()
+    text = " ".join([*await puzzles_with(), *await puzzles_with()])
+    assert text.count("from a game that you lost") == 1
+    assert re.findall(r"Streak: (\d); best: (\d)", text) == [("1", "1"), ("2", "2")]
 
-    class Player(CoachBoard):
-        errs = False
 
-        async def ask_move(self, prompt):
-            game = puzzle_game[0]
-            safe = Solver(game.to_move).safe_moves(phase_of(game))
-            return next(move for move in prompt.legal if (move in safe) != self.errs)
-
-    puzzle_game, solve = [], puzzles.solve
-
-    async def watched(board, puzzle, words):
-        puzzle_game[:] = [puzzle.replay.game]
-        return await solve(board, puzzle, words)
-
-    board = Player(LineCoach(script, 0, None), STYLE, 0, ThreadSearcher(HASTY))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(puzzles, "solve", watched)
-        for board.errs in (False, False, True):
-            games = history_of(games_folder()).played
-            await puzzles.give_puzzles(board, games, Random(seat), number=1, depth=None)
-    assert script.text.count("from a game that you lost") == 1
-    assert re.findall(r"Streak: (\d); best: (\d)", script.text) == [
-        ("1", "1"),
-        ("2", "2"),
-        ("0", "2"),
-    ]
-    assert "The way out: " in script.text
+async def test_a_failed_puzzle_shows_why_and_can_be_tried_again_but_counts_once():
+    thrown_away()
+    replies = [False, "Its line", "Done", "Show the way out", "Try again"]
+    task, why, _line, _, way_out, task_again, solved = await puzzles_with(*replies)
+    assert re.search(r"No: .* loses\. \w", why)
+    assert "The way out" not in why
+    assert re.search(r"The way out: .*\. \w", way_out)
+    assert (task_again, solved) == (task, "Solved! Streak: 0; best: 0.")
+    assert (read_progress(print).puzzles_tried, read_progress(print).puzzles_solved) == (1, 0)
 
 
 @pytest.mark.parametrize("depth", [1, 3])
@@ -170,6 +226,7 @@ async def test_the_line_client_reviews_plays_on_and_goes_back_to_the_table():
         await ann.enter_until("Game over.")
         assert "Your chance of losing" in await ann.type("review")
         await ann.type("play")
+        assert "Hint: " in await ann.type("hint")
         await ann.enter_until("from there")
         assert "Your chance of losing" in await ann.type("")
         assert "Enter: play again" in await ann.type("close")

@@ -7,6 +7,7 @@ from nlk_client.connection.token_store import Ticket
 from nlk_client.line.console import Line
 from nlk_client.session import hints
 from nlk_client.text.style import Style
+from nlk_net.bots.verdict import Advice
 from nlk_net.protocol.replies import Prompt
 from nlk_server.host import open_host
 from nlk_server.settings import Settings
@@ -159,14 +160,13 @@ async def test_the_card_that_wins_a_bout_is_shown_before_the_discard(autojump_cl
         assert re.search("beats it.*\nDiscarded", ann.text)
 
 
-async def test_a_hint_is_the_hard_bots_move_and_enter_then_plays_it(monkeypatch):
-    strategies = {"hard": lambda turn: turn.game().legal_moves[-1]}
-    monkeypatch.setattr(hints, "strategy_for", lambda level, _search: strategies[level])
+async def test_enter_plays_the_move_of_a_hint(monkeypatch):
+    monkeypatch.setattr(hints, "advise", lambda game, *_: Advice(game.legal_moves[-1], ()))
     async with hosting(players=4, bots=3) as host, person(host) as ann:
         await ann.type("")
         while len(ann.question.legal) < 2 or ann.question.legal[-1] != "take":
             await ann.type("")
-        assert "Hint: take. You keep " in await ann.type("hint")
+        assert "Hint: take." in await ann.type("hint")
         assert (await ann.type("")).startswith("You take")
 
 

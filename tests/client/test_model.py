@@ -96,7 +96,8 @@ async def test_every_dialog_is_opened_by_an_action(monkeypatch):
 
     monkeypatch.setattr(dialogs, "build", note_and_build)
     for name in ACTIONS:
-        async with open_host(Settings()) as host, person(host, reach=Reach(commands=())) as ann:
+        allows_all = {"reach": Reach(commands=()), "scores_at_host": True}
+        async with open_host(Settings()) as host, person(host, **allows_all) as ann:
             ann.model.state.has_account = True
             perform(ann.model, Command(name))
             await ann.type()

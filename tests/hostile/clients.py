@@ -37,7 +37,7 @@ from tests.support.games import HASTY
 
 ADDRESS = "localhost:1"  # Nothing connects to it, since `Address.open` is replaced.
 # These would end the run early, or have nothing to do with the host.
-_ACTIONS_LEFT_OUT = ("quit", "ask_to_leave", "language")
+_ACTIONS_LEFT_OUT = ("quit", "ask_to_leave", "language", "puzzles")
 
 
 def run_against(host, client, random):
@@ -182,6 +182,8 @@ def visit(random, *, watch=False):
             shown, scene = view, visit.model.scene
             if scene.prompt and random.random() < 0.8:
                 visit.tap(Tap("move", scene.suggested, scene.prompt.turn))
+            elif visit.model.shown.question:
+                visit.tap(Tap("answer", "0"))
             elif view and random.random() < 0.3:
                 visit.tap(Tap(random.choice(names)))
             await page.wait()

@@ -93,6 +93,8 @@ async def _record_game(table, made):
                 requests.Kick("Nobody"),
                 requests.ListDevices(),
                 requests.GetDeviceCode(),
+                requests.ListGames(),
+                requests.GetProgress(),
                 requests.Lock(True),
                 requests.Configure(match=1),
                 requests.Pause(),

@@ -40,6 +40,8 @@ async def test_real_traffic_of_every_type_fits_the_schema(caplog):
             await ann.say("join", players=4, rules={"take": "all"})
             for kind in ("list_devices", "get_device_code", "remove_device"):
                 await ann.say(kind, id="none")
+            for kind in ("list_games", "get_game", "set_progress", "get_progress"):
+                await ann.say(kind, game="none", text="{}")
             for kind in ("lock", "hints", "kick", "admit", "mute"):
                 await ann.say(kind, name="Nobody")
             for kind in ("add_bot", "remove_bot", "add_bot", "unready", "back", "list_tables"):

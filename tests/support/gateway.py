@@ -18,12 +18,12 @@ AT_ONCE = {"settings": {"pace": 0}}
 
 
 @asynccontextmanager
-async def serving(key="key", proxies=("127.0.0.1",), **settings):
+async def serving(key="key", proxies=("127.0.0.1",), store=None, **settings):
     """Yields the host's lobby and the page's port."""
     settings = Settings(**{"seed": "web", "gateway_key": "key", **settings})
     site = Site(secret=b"secret", address="http://lan.test/", proxies=frozenset(proxies))
     with listening("127.0.0.1", 0) as listeners, trio.fail_after(TIMEOUT):
-        async with open_host(settings) as host, trio.open_nursery() as nursery:
+        async with open_host(settings, store=store) as host, trio.open_nursery() as nursery:
             nursery.start_soon(server.serve, listeners, None, site, InProcess(host), key)
             yield host.lobby, listeners[0].getsockname()[1]
             nursery.cancel_scope.cancel()

@@ -1,10 +1,13 @@
 """Signing in with an account, and acting as the operator, at a `Rig`."""
 
+import json
+
 import msgspec
 
 from nlk_client.connection.account import prove
-from nlk_net.protocol.replies import Challenge
+from nlk_net.protocol.replies import Challenge, Games, GameSummary, StoredGame
 from nlk_net.sharing import OPERATOR
+from tests.support.games import finished
 from tests.support.rig import Rig
 
 DAY = 86400
@@ -48,11 +51,15 @@ def outcome(guest):
 
 
 def messages_of_a_shared_host():
-    """Return the messages that need a shared host, its operator's own client or a new device."""
+    """Return the messages that need a shared host, its operator, a new device or a store."""
     rig = Rig(shared=True)
     key = rig.lobby.entrance.key
     olga, cleo = rig.hello("Olga", OPERATOR), rig.hello("Cleo", password=key)
     device(rig, "Dora", b"old", password=key).drop()
     dora = device(rig, "Dora", b"new", password=key, ask_operator=True)
     rig.lobby.entrance.replace_key()
-    return [olga.last("sign_in_requests"), cleo.last("key_replaced"), dora.last("asked")]
+    replay = finished(1)
+    summary = GameSummary(replay.setup.game, 60, replay.setup.names, ("person",) * 4, 0, 1, 7)
+    stored = [Games((summary,), unclaimed=True), StoredGame({}, tuple(replay.events))]
+    shared = [olga.last("sign_in_requests"), cleo.last("key_replaced"), dora.last("asked")]
+    return shared + json.loads(msgspec.json.encode(stored))

@@ -48,6 +48,7 @@ def tour(nlk, visit, language="en", seats=4):
     television.resize(*TELEVISION)
     yield "television before a game", television
     yield from _game(owner, guest, television)
+    yield from _practice(owner)
     yield from _new_device(owner, visit(host.url, locale=language), names[0])
     host.terminate()
     television.resize(*PHONE)
@@ -177,8 +178,44 @@ def _game(owner, guest, television):
     yield "review", owner
 
 
+def _answer(visitor, place):
+    visitor.page.locator('[data-action="answer"]').nth(place).click()
+    visitor.until_served()
+
+
+def _practice(owner):
+    """The review of the game is open, and is left. All else is reached by the menu."""
+    page = owner.page
+    if page.locator("#panel circle").count():
+        _answer(owner, 0)
+        yield "mistake", owner
+    _answer(owner, -1)
+    owner.tap("menu")
+    owner.tap("puzzles")
+    page.wait_for_selector("[data-move]")
+    yield "puzzle", owner
+    # Puzzles are played blindly until one is failed.
+    while not page.locator("#panel p").count():
+        page.wait_for_selector('[data-move], [data-action="answer"]')
+        if page.locator("[data-move]").count():
+            page.locator("[data-move]").last.click()
+            owner.until_served()
+        elif not page.locator("#panel p").count():
+            _answer(owner, 0)
+    _answer(owner, 2)
+    yield "failed puzzle", owner
+    _answer(owner, 1)
+    yield "a step of a line", owner
+    _answer(owner, -1)
+    _answer(owner, -1)
+    for action in ("my_games", "statistics"):
+        owner.open_dialog(action)
+        page.wait_for_selector("dialog .item")
+        yield action, owner
+        owner.close_dialog()
+
+
 def _new_device(old, new, name):
-    old.page.locator('[data-action="answer"]').last.click()  # It closes the review.
     old.open_dialog("devices")
     old.tap("add_device")
     old.page.wait_for_selector("dialog h3")

@@ -55,7 +55,7 @@ def _table(games: list[SavedGame], prefix: str, last_heading: str) -> list[str]:
 def _cells(record: Record) -> list[str]:
     header, names = record.header, player_names(record.dealt.names)
     against = ", ".join(name for seat, name in enumerate(names) if seat != header.seat)
-    level = company(record)
+    level = company(record.header.levels, record.header.seat)
     if level in LEVEL_NAMES:
         against += f" ({company_text(level)})"
     ended = f"{header.ended_at:%Y-%m-%d %H:%M}"

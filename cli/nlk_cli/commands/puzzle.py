@@ -8,7 +8,8 @@ import click
 from nlk_cli import options
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
 from nlk_cli.saved_game import read_history
-from nlk_client.coach.puzzles import give_puzzles
+from nlk_client.coach.progress import ScoresInFile
+from nlk_client.coach.puzzles import give_puzzles, lost_among
 
 
 @click.command()
@@ -36,7 +37,14 @@ def puzzle(
     # `ascii` makes any text fit for a seed, even one that was typed in another encoding.
     random = Random() if seed is None else Random(ascii(seed))
     games = [] if depth else read_history(name).played
-    work = partial(give_puzzles, games=games, random=random, number=count, depth=depth)
+    work = partial(
+        give_puzzles,
+        lost_games=partial(lost_among, games),
+        scores=ScoresInFile(),
+        random=random,
+        number=count,
+        depth=depth,
+    )
     if plain or not full_screen_possible():
         coach_in_lines(work, pace)
         return

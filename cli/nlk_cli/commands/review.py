@@ -11,10 +11,11 @@ from nlk_cli.menu import at_terminal
 from nlk_cli.output import output_style, show_lines, warn
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
 from nlk_cli.saved_game import reading
+from nlk_client.coach import review_text
 from nlk_client.coach.review import Review
 from nlk_client.i18n import tr
 from nlk_client.line.review import report
-from nlk_client.model.review import offer_to_step_through, review_game
+from nlk_client.model.review import offer_to_step_through, remember_in_file, review_game
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_client.text.names import player_name
@@ -49,14 +50,15 @@ def review(
     game, is_own = _read(file, name, seat)
     if seed:
         seed = ascii(seed)  # Any text is then fit for a seed, even one in another encoding.
+    remember = remember_in_file if is_own else None
     if full_screen_possible() and not (plain or as_json):
-        coach_on_screen(lambda board: review_game(board, game, remember=is_own, seed=seed), pace)
+        coach_on_screen(lambda board: review_game(board, game, remember, seed), pace)
         return
     reviewed = _search(game, seed)
     if is_own:
         reviewed.remember(warn)
     if as_json:
-        click.echo(json.dumps(reviewed.as_json()))
+        click.echo(json.dumps(review_text.as_json(reviewed)))
         return
     heading = tr("These are the moves of {name}.", name=player_name(game.names[reviewed.seat]))
     show_lines([heading, *report(reviewed, output_style())])

@@ -1,8 +1,10 @@
 """What the coach needs of a client, and a game that is played on it with no host."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from enum import Enum
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from nlk_client.i18n import Phrase, Words, later
 from nlk_client.session.searcher import Searcher
@@ -13,6 +15,8 @@ from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay
 from nlk_net.game.events import Event
 from nlk_net.protocol.replies import Prompt
+
+Choice = TypeVar("Choice", bound=Enum)
 
 
 class Stop(Exception):
@@ -38,14 +42,27 @@ class Board(Protocol):
     def set_up(self, game: GameState) -> None:
         """Show the position that all further calls are about."""
 
+    def explain(self, text: Phrase) -> None:
+        """Show a longer text beside the position, with all hands open, until the next `set_up`."""
+
     async def show(self, events: Sequence[Event]) -> None:
         """Show events that the game has applied, and pause for the player to follow them."""
 
-    async def ask_move(self, prompt: Prompt) -> Move:
+    async def ask_move(self, prompt: Prompt, *, hints: bool = False) -> Move:
         """Return the legal move that the player chooses."""
 
-    async def ask(self, question: Words, answers: Sequence[Words]) -> int:
+    async def ask(self, question: Words, answers: Sequence[Words], default: int = 0) -> int:
         """Return the place among the answers of the one that the player chooses."""
+
+    def searching(self) -> AbstractContextManager[None]:
+        """Return a context for searches, which raises `Stop` as soon as the player goes back."""
+
+
+async def choose(
+    board: Board, question: Words, choices: Sequence[Choice], default: int = 0
+) -> Choice:
+    """Return the one of these that the player chooses. Each has its label as its value."""
+    return choices[await board.ask(question, [later(each.value) for each in choices], default)]
 
 
 class Practice:
@@ -64,9 +81,9 @@ class Practice:
         """Return whether the game is over for the player, though the others may play on."""
         return self.game.outcome is not None or self.seat in self.state.out
 
-    async def ask(self) -> Move:
+    async def ask(self, *, hints: bool = False) -> Move:
         prompt = Prompt(len(self.replay.moves), self.game.legal_moves, self.game.view(self.seat))
-        return await self._board.ask_move(prompt)
+        return await self._board.ask_move(prompt, hints=hints)
 
     async def play(self, move: Move) -> None:
         for event in self.replay.play(move):
@@ -84,11 +101,12 @@ async def play_on(board: Board, replay: Replay, seat: int, levels: Sequence[str]
         if len(game.legal_moves) == 1:
             move = game.legal_moves[0]
         elif game.to_move == seat:
-            move = await practice.ask()
+            move = await practice.ask(hints=True)
         else:
             level = levels[game.to_move] if game.to_move < len(levels) else "hard"
             turn = turn_in(game, replay.events, Random(random.random()))
-            move = await board.searcher.run(strategy_for(level, board.searcher.search), turn)
+            with board.searching():
+                move = await board.searcher.run(strategy_for(level, board.searcher.search), turn)
         await practice.play(move)
     if game.outcome and game.outcome.loser == seat:
         return later("You lost from there.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from nlk_client.coach.board import Board
-from nlk_client.coach.progress import updating_progress
+from nlk_client.coach.progress import Progress, Scores
 from nlk_client.i18n import tr
 from nlk_client.state.game import GameState
 from nlk_client.text.names import named
@@ -14,7 +14,7 @@ _QUESTIONS = 4
 _TRUMP_BONUS = 2 * len(SUITS)  # A trump is asked about as if it were two ranks higher.
 
 
-async def drill(board: Board, game: GameState, say: Callable[[str], None]) -> None:
+async def drill(board: Board, game: GameState, scores: Scores, say: Callable[[str], None]) -> None:
     """Ask who holds the highest of the others' trumps and aces, and keep the score.
 
     The last verdict and the score go to `say`, because the board closes after the last question.
@@ -38,9 +38,12 @@ async def drill(board: Board, game: GameState, say: Callable[[str], None]) -> No
             board.say(verdict)
         else:
             say(verdict)
-    with updating_progress(say) as progress:
+
+    def count(progress: Progress) -> None:
         progress.drill_asked += len(questions)
         progress.drill_right += right
+
+    progress = await scores.update(count, say)
     share = f"{progress.drill_right / progress.drill_asked:.0%}"
     say(tr("Memory: {n} of {total}; {share} so far.", n=right, total=len(questions), share=share))
 

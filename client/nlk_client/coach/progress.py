@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
@@ -40,6 +41,29 @@ class Progress(msgspec.Struct):
 
     def note_mistakes(self, events: Sequence[Event], seat: int, mistakes: int) -> None:
         self.mistakes[_review_key(events, seat)] = mistakes
+
+
+class Scores(Protocol):
+    """Where a player's `Progress` is kept. Trouble with that is only warned of."""
+
+    async def update(
+        self, change: Callable[[Progress], None], warn: Callable[[str], None]
+    ) -> Progress:
+        """Have the scores changed and saved, and return them."""
+
+    async def read(self, warn: Callable[[str], None]) -> Progress: ...
+
+
+class ScoresInFile:
+    async def update(
+        self, change: Callable[[Progress], None], warn: Callable[[str], None]
+    ) -> Progress:
+        with updating_progress(warn) as progress:
+            change(progress)
+        return progress
+
+    async def read(self, warn: Callable[[str], None]) -> Progress:
+        return read_progress(warn) or Progress(FORMAT)
 
 
 def _review_key(events: Sequence[Event], seat: int) -> str:

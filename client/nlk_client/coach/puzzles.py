@@ -11,27 +11,35 @@ such a position arises in which the obvious move is wrong. A depth cannot be mad
 take the nearest of some candidates. The depth that we look for grows with the player's streak.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import AsyncGenerator, Callable, Container, Mapping, Sequence
+from contextlib import aclosing, suppress
+from enum import Enum
+from functools import partial
 from itertools import count
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from nlk_client.coach.board import Board, Practice
-from nlk_client.coach.progress import FORMAT, Progress, read_progress, updating_progress
+from nlk_client.coach.board import Board, Practice, Stop, choose
+from nlk_client.coach.lines import step_through_line
+from nlk_client.coach.progress import Progress, Scores
 from nlk_client.coach.review import prepare_search
-from nlk_client.i18n import tr
+from nlk_client.i18n import Phrase, tr
 from nlk_client.saved_games import SavedGame, fingerprint
-from nlk_client.text.decisions import describe
+from nlk_client.session.searcher import Searcher
+from nlk_client.state.game import GameState
+from nlk_client.text.decisions import in_full
 from nlk_client.text.names import player_names
-from nlk_client.text.reasons import reason
+from nlk_client.text.reasons import reason_text
 from nlk_client.text.style import Style
+from nlk_net.bots.reasons.contrast import contrast
+from nlk_net.bots.reasons.facts import Reasons
 from nlk_net.bots.search import Search
 from nlk_net.bots.search.solver import Solver, after, cards_left
 from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Game, Move, Replay, Setup
+from nlk_net.game.events import Event
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
-from nlk_net.game.record import Record
 from nlk_net.game.rules import STANDARD
 from nlk_net.text import mark
 
@@ -45,38 +53,61 @@ _NAMES = (mark("North"), mark("East"), mark("South"), mark("West"))
 class Puzzle(NamedTuple):
     replay: Replay  # It holds the moves up to the puzzle's position.
     depth: int
-    game: str = ""  # A puzzle from the player's own game has that game's fingerprint.
+    game: str = ""  # A puzzle from the player's own game has the key of that game.
 
 
-def own_puzzle(games: Sequence[SavedGame], passed: Container[str], search: Search) -> Puzzle | None:
-    """Return a puzzle from the latest lost game that has one, or None.
+class LostGame(NamedTuple):
+    key: str  # The scores know the game by it.
+    events: Sequence[Event]
+    rules: Mapping[str, object]
+    seat: int
 
-    The newest of `games` comes first. Those whose fingerprints are in `passed` are left out.
-    """
+
+# It yields the player's lost games, the latest first, but for those whose keys it is given.
+LostGames: TypeAlias = Callable[[Container[str]], AsyncGenerator[LostGame, None]]
+
+
+class _Choice(Enum):
+    AGAIN = mark("Try again")
+    WRONG_LINE = mark("Its line")
+    WAY_OUT = mark("Show the way out")
+    NEXT = mark("Next puzzle")
+    STOP = mark("Stop")
+
+
+class _Failure(NamedTuple):
+    """A move that loses, and the position in which it was made."""
+
+    replay: Replay
+    wrong: Sequence[Move]  # Both lines begin with the player's move.
+    right: Sequence[Move]
+    reasons: Reasons
+
+
+async def lost_among(
+    games: Sequence[SavedGame], passed: Container[str]
+) -> AsyncGenerator[LostGame, None]:
+    """Serve as `LostGames` for saved games, of which the newest comes first."""
     for saved in games[:_MAX_SAVED_GAMES]:
         record, seat = saved.record, saved.record.header.seat
-        if seat is None or not record.lost or fingerprint(record.events) in passed:
-            continue
-        try:
-            puzzle = _missed_way_out(record, seat, search)
-        except ValueError:
-            continue  # The game was played by a newer version's rules.
-        if puzzle is not None:
-            return puzzle
-    return None
+        if seat is not None and record.lost and (key := fingerprint(record.events)) not in passed:
+            yield LostGame(key, record.events, record.header.rules, seat)
 
 
-def _missed_way_out(record: Record, seat: int, search: Search) -> Puzzle | None:
-    """Return the first position in which the seat had one safe move and made another, or None."""
-    rules = STANDARD.with_options(record.header.rules)
-    replay = Replay.from_events(record.events, rules, Random(0))
+def own_puzzle(lost: LostGame, search: Search) -> Puzzle | None:
+    """Return the first position in which the player had one safe move and made another, or None."""
+    seat = lost.seat
+    try:
+        replay = Replay.from_events(lost.events, STANDARD.with_options(lost.rules), Random(0))
+    except ValueError:
+        return None  # The game was played by a newer version's rules.
     solver = search.solver(seat)
     for step, (game, played, _) in enumerate(replay.steps()):
         if game.to_move != seat:
             continue
         duel = _small_duel(game, search.own_puzzle_cards)
         if duel is not None and _has_another_way_out(solver, duel, played):
-            return Puzzle(replay.until(step), solver.depth(duel), fingerprint(record.events))
+            return Puzzle(replay.until(step), solver.depth(duel), lost.key)
     return None
 
 
@@ -131,80 +162,147 @@ def _has_another_way_out(solver: Solver, duel: PhaseTwo, move: Move) -> bool:
     return len(safe) == 1 and safe[0] != move
 
 
-async def solve(board: Board, puzzle: Puzzle, introduction: str) -> bool:
-    """Let the player play the puzzle out, and return whether they found the way."""
-    game = puzzle.replay.game
-    practice = Practice(board, puzzle.replay, game.to_move)
-    solver = board.searcher.search.solver(game.to_move)
-    board.say(introduction)
+async def _attempt(board: Board, puzzle: Puzzle) -> _Failure | None:
+    """Let the player play the puzzle out, and return None if they have found the way."""
+    replay = puzzle.replay.until(len(puzzle.replay.moves))
+    game, searcher = replay.game, board.searcher
+    practice = Practice(board, replay, game.to_move)
+    board.say(_introduction(puzzle))
     while not practice.is_over:
-        phase = phase_of(game)
-        assert isinstance(phase, PhaseTwo)
-        if game.to_move == practice.seat and len(game.legal_moves) > 1:
+        if len(game.legal_moves) == 1:
+            move = game.legal_moves[0]
+        elif game.to_move == practice.seat:
             move = await practice.ask()
-            safe = solver.safe_moves(phase)
-            if move not in safe:
-                board.say(_correction(practice, move, safe[0], board.style))
-                return False
+            with board.searching():
+                failure = await searcher.run(_failure_of, replay, move, searcher.search)
+            if failure:
+                return failure
         else:
-            move = _most_testing_move(solver, phase)
+            with board.searching():
+                move = await searcher.run(_most_testing_move, game, practice.seat, searcher.search)
         await practice.play(move)
-    return True
+    return None
 
 
-def _most_testing_move(solver: Solver, phase: PhaseTwo) -> Move:
-    """Return the move that leaves the player most room for error."""
+def _failure_of(replay: Replay, move: Move, search: Search) -> _Failure | None:
+    """Return why the move loses, or None if it is safe."""
+    phase = phase_of(replay.game)
+    assert isinstance(phase, PhaseTwo)
+    solver = search.solver(phase.to_move)
+    safe = solver.safe_moves(phase)
+    if move in safe:
+        return None
+    wrong, right = ((each, *solver.line(after(phase, each))) for each in (move, safe[0]))
+    return _Failure(replay, wrong, right, contrast(replay.game, wrong, right))
+
+
+def _most_testing_move(game: Game, seat: int, search: Search) -> Move:
+    """Return the opponent's move that leaves this seat most room for error."""
+    phase, solver = phase_of(game), search.solver(seat)
+    assert isinstance(phase, PhaseTwo)
     return max(phase.legal, key=lambda move: solver.depth(after(phase, move)))
 
 
-def _correction(practice: Practice, wrong: Move, right: Move, style: Style) -> str:
-    return tr(
-        "No: {wrong} loses. The way out: {right}. {why}",
-        wrong=describe(wrong, practice.state, style),
-        right=describe(right, practice.state, style),
-        why=reason(practice.game, right, player_names(practice.state.names), style),
-    )
+def _correction(failure: _Failure, state: GameState, way_out: bool, style: Style) -> str:
+    assert state.seat is not None
+    names = player_names(state.names)
+    why, why_not = (reason_text(each, state.seat, names, style) for each in failure.reasons)
+    lines = [tr("No: {move} loses. {why}", move=in_full(failure.wrong[0], state, style), why=why)]
+    if way_out:
+        move = in_full(failure.right[0], state, style)
+        lines.append(tr("The way out: {move}. {why}", move=move, why=why_not))
+    return "\n".join(lines)
+
+
+async def _after_failure(
+    board: Board, failure: _Failure, score: str, ways_on: Sequence[_Choice]
+) -> _Choice:
+    """Show why the move loses, and return `AGAIN` or one of the ways on."""
+    state = GameState.of(failure.replay, failure.replay.game.to_move)
+    way_out = False
+    while True:
+        board.set_up(state)
+        board.explain(Phrase(_correction, failure, state, way_out, board.style))
+        choices = [_Choice.AGAIN, _Choice.WRONG_LINE, _Choice.WAY_OUT, *ways_on]
+        if way_out:
+            choices.remove(_Choice.WAY_OUT)
+        # Enter goes on, as it does after a puzzle that was solved.
+        match await choose(board, score, choices, choices.index(ways_on[0])):
+            case _Choice.WAY_OUT:
+                way_out = True
+            case _Choice.WRONG_LINE:
+                with suppress(Stop):
+                    await step_through_line(board, failure.replay, failure.wrong)
+            case choice:
+                return choice
 
 
 async def give_puzzles(
     board: Board,
-    games: Sequence[SavedGame],
+    lost_games: LostGames,
+    scores: Scores,
     random: Random,
     *,
-    number: int | None,
-    depth: int | None,
+    number: int | None = None,
+    depth: int | None = None,
 ) -> None:
     """Give puzzles until the player stops, or has had `number` of them.
 
-    With a `depth`, all are generated. Otherwise those from the player's `games` come first.
+    With a `depth`, all are generated. Otherwise those from the player's lost games come first.
     """
     searcher = board.searcher
-    await prepare_search(searcher, lambda progress: board.say(str(progress)))
-    progress = read_progress(board.say) or Progress(FORMAT)
+    with board.searching():
+        await prepare_search(searcher, lambda progress: board.say(str(progress)))
+        progress = await scores.read(board.say)
     passed = set(progress.own_puzzles)
     names = tuple(tr(name) for name in _NAMES)
     for given in count(1):
-        puzzle = None
-        if not depth:
-            puzzle = await searcher.run(own_puzzle, games, passed, searcher.search)
-        if puzzle is None:
-            wanted = depth or _depth_for_streak(progress.streak)
-            puzzle = await searcher.run(generated_puzzle, random, wanted, names, searcher.search)
-        passed.add(puzzle.game)
+        with board.searching():
+            puzzle = None if depth else await _next_own_puzzle(searcher, lost_games, passed)
+            if puzzle is None:
+                wanted = depth or _depth_for_streak(progress.streak)
+                # A job in another process would leave `random` as it is.
+                own_random = Random(random.random())
+                job = (own_random, wanted, names, searcher.search)
+                puzzle = await searcher.run(generated_puzzle, *job)
 
-        solved = await solve(board, puzzle, _introduction(puzzle))
-        with updating_progress(board.say) as progress:
-            _count_attempt(progress, puzzle, solved=solved)
+        failure = await _attempt(board, puzzle)
+        # Only the first attempt counts.
+        attempt = partial(_count_attempt, puzzle=puzzle, solved=failure is None)
+        progress = await scores.update(attempt, board.say)
         score = tr("Streak: {n}; best: {best}.", n=progress.streak, best=progress.best_streak)
-        if solved:
-            score = tr("Solved!") + " " + score
+        ways_on = [_Choice.STOP] if given == number else [_Choice.NEXT, _Choice.STOP]
+        if await _go_over(board, puzzle, failure, score, ways_on) is _Choice.STOP:
+            return
 
-        if given == number:
+
+async def _go_over(
+    board: Board, puzzle: Puzzle, failure: _Failure | None, score: str, ways_on: list[_Choice]
+) -> _Choice:
+    """Let the player try a failed puzzle as often as they like, and return the way on."""
+    while failure:
+        choice = await _after_failure(board, failure, score, ways_on)
+        if choice is not _Choice.AGAIN:
             board.say(score)
-            return
-        wants_more = await board.ask(score, [tr("Next puzzle"), tr("Stop")]) == 0
-        if not wants_more:
-            return
+            return choice
+        failure = await _attempt(board, puzzle)
+    solved = f"{tr('Solved!')} {score}"
+    if _Choice.NEXT not in ways_on:
+        board.say(solved)
+        return _Choice.STOP
+    return await choose(board, solved, ways_on)
+
+
+async def _next_own_puzzle(
+    searcher: Searcher, lost_games: LostGames, passed: set[str]
+) -> Puzzle | None:
+    """Return a puzzle from the latest lost game that has one. Each game is looked at once."""
+    async with aclosing(lost_games(passed)) as games:
+        async for lost in games:
+            passed.add(lost.key)
+            if puzzle := await searcher.run(own_puzzle, lost, searcher.search):
+                return puzzle
+    return None
 
 
 def _depth_for_streak(streak: int) -> int:
@@ -218,7 +316,7 @@ def _introduction(puzzle: Puzzle) -> str:
     return task
 
 
-def _count_attempt(progress: Progress, puzzle: Puzzle, *, solved: bool) -> None:
+def _count_attempt(progress: Progress, *, puzzle: Puzzle, solved: bool) -> None:
     progress.puzzles_tried += 1
     if not solved:
         progress.streak = 0

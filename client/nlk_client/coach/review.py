@@ -1,10 +1,6 @@
 """The review of a finished game: which of one seat's choices were mistakes.
 
-The game is replayed, and wherever the seat had a choice, a search estimates the chance of losing
-after each legal move. A move is a mistake if another would have made that chance smaller by
-`MISTAKE` or more. The estimates are noisy, and a player should not be blamed for noise. So each
-choice starts with a few samples, and gets more only while the noise could decide the verdict. If
-the budget runs out while the gap is still within the noise, the move is no mistake.
+The game is replayed, and each of the seat's choices gets a verdict from `nlk_net/bots/verdict.py`.
 
 The review also has a curve of the chance of losing through the game. Its points are the estimates
 just before and after each choice, rougher ones at some of the draws and bouts, and the result.
@@ -15,24 +11,19 @@ responsive and can show progress, and a review comes out the same wherever it is
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil, hypot
+from math import ceil
 from random import Random
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from nlk_client.coach.progress import updating_progress
 from nlk_client.session.searcher import OnProgress, Searcher, SearchProgress
 from nlk_client.state.game import GameState
-from nlk_net.bots.analysis import Analyser, Analysis, chance_of_losing
-from nlk_net.bots.search import Search
+from nlk_net.bots.analysis import chance_of_losing
+from nlk_net.bots.verdict import Verdict, judge
 from nlk_net.game import Game, Move, Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_two import PhaseTwo
 
-MISTAKE = 0.2
-_FIRST_SAMPLES = 3
-_MORE_SAMPLES = 4
-_NOISE_IN_STANDARD_ERRORS = 2.5
-_RIVALS_SAMPLED_AGAIN = 2
 _MAX_BOUTS_ON_CURVE = 24
 _DRAWS_PER_POINT = 12
 
@@ -43,13 +34,7 @@ class Judged:
 
     step: int  # This many moves came before it.
     events: int  # This many events came before it.
-    played: Move
-    moves: dict[Move, Analysis]  # The best move comes first.
-    mistake: bool
-
-    @property
-    def best(self) -> Move:
-        return next(iter(self.moves))
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -83,7 +68,8 @@ class Review:
         decisions: list[Judged] = []
         for choice in plan.choices:
             on_progress(SearchProgress(len(decisions) / jobs))
-            decisions.append(await searcher.run(_judge, choice, f"{seed}:{choice.step}", search))
+            verdict = await searcher.run(judge, choice.game, choice.played, search, seed)
+            decisions.append(Judged(choice.step, choice.events, verdict))
         curve: dict[int, float] = {}
         for step, position in plan.curve_positions.items():
             on_progress(SearchProgress((len(decisions) + len(curve)) / jobs))
@@ -92,9 +78,9 @@ class Review:
 
         # Where one choice follows another, the point between them shows the move that was played.
         for decision in decisions:
-            curve[decision.step] = decision.moves[decision.best].lose
+            curve[decision.step] = decision.verdict.moves[decision.verdict.best].lose
         for decision in decisions:
-            curve[decision.step + 1] = decision.moves[decision.played].lose
+            curve[decision.step + 1] = decision.verdict.moves[decision.verdict.played].lose
         lost = game.ended is not None and game.ended.loser == seat
         curve[len(replay.moves)] = 1.0 if lost else 0.0
         return cls(
@@ -109,7 +95,7 @@ class Review:
 
     @property
     def mistakes(self) -> list[Judged]:
-        return [decision for decision in self.decisions if decision.mistake]
+        return [decision for decision in self.decisions if decision.verdict.mistake]
 
     @property
     def lost(self) -> bool:
@@ -119,9 +105,6 @@ class Review:
         """Save the number of mistakes, for the player's statistics."""
         with updating_progress(warn) as progress:
             progress.note_mistakes(self.replay.events, self.seat, len(self.mistakes))
-
-    def as_json(self) -> dict[str, Any]:
-        return {"seat": self.seat, "decisions": [_as_json(judged) for judged in self.decisions]}
 
 
 async def prepare_search(searcher: Searcher, on_progress: OnProgress) -> None:
@@ -166,58 +149,3 @@ def _plan(replay: Replay, seat: int) -> _Plan:
     curve_positions = dict(draws[::_DRAWS_PER_POINT] + bout_starts[::bouts_per_point])
     first_bout_step, _ = bout_starts[0]
     return _Plan(choices, curve_positions, first_bout_step)
-
-
-class _Rival(NamedTuple):
-    """A move that the player could have made instead."""
-
-    move: Move
-    gain: float  # It would have made the chance of losing smaller by this much.
-    noise: float  # The true gain may differ by this much.
-
-
-def _judge(choice: _Choice, seed: str, search: Search) -> Judged:
-    """Search a choice for as long as noise could decide whether it was a mistake."""
-    played = choice.played
-    analyser = Analyser(choice.game, seed, search)
-    analyser.sample(choice.game.legal_moves, _FIRST_SAMPLES)
-    for _ in range(search.review_rounds):
-        rivals = _rivals(analyser.results(), played)
-        surely_a_mistake = rivals[0].gain - rivals[0].noise >= MISTAKE
-        maybe_much_better = [rival.move for rival in rivals if rival.gain + rival.noise > MISTAKE]
-        if surely_a_mistake or not maybe_much_better:
-            break
-        analyser.sample([played, *maybe_much_better[:_RIVALS_SAMPLED_AGAIN]], _MORE_SAMPLES)
-    moves = analyser.results()
-    best_rival = _rivals(moves, played)[0]
-    mistake = best_rival.gain >= MISTAKE and best_rival.gain >= best_rival.noise
-    return Judged(choice.step, choice.events, played, moves, mistake)
-
-
-def _rivals(moves: dict[Move, Analysis], played: Move) -> list[_Rival]:
-    """Compare each other move with the one that was played. The best stays first."""
-    own = moves[played]
-    rivals = []
-    for move, found in moves.items():
-        if move != played:
-            noise = _NOISE_IN_STANDARD_ERRORS * hypot(own.uncertainty, found.uncertainty)
-            rivals.append(_Rival(move, own.lose - found.lose, noise))
-    return rivals
-
-
-def _as_json(decision: Judged) -> dict[str, Any]:
-    moves = {
-        move: {
-            "lose": round(found.lose, 4),
-            "proved": found.proved,
-            "uncertainty": round(found.uncertainty, 4),
-            "line": found.line,
-        }
-        for move, found in decision.moves.items()
-    }
-    return {
-        "events": decision.events,
-        "played": decision.played,
-        "mistake": decision.mistake,
-        "moves": moves,
-    }

@@ -1,20 +1,30 @@
-"""A review in words."""
+"""A review in words, and as JSON."""
 
-from collections.abc import Sequence
+from math import inf
+from typing import Any
 
 from nlk_client.coach.board import Chart
 from nlk_client.coach.review import Judged, Review
 from nlk_client.i18n import tr, trn
 from nlk_client.state.game import GameState
-from nlk_client.text.decisions import describe
-from nlk_client.text.names import player_name, player_names
-from nlk_client.text.reasons import reason
+from nlk_client.text.decisions import in_full
+from nlk_client.text.names import player_names
+from nlk_client.text.reasons import reason_text
 from nlk_client.text.style import Style
 from nlk_net.bots import Analysis
-from nlk_net.game import Game, Move
+from nlk_net.bots.verdict import Verdict
+from nlk_net.text import mark
 
 _BAD_DEAL = 1.5  # A deal is bad if the chance of losing is this many times the fair share.
-_MAX_MOVES_SHOWN = 7
+_GOOD_DEAL = 0.5
+# An estimate is put into the words of the first of these limits that it is below.
+_RISKS = (
+    (0.1, mark("very likely safe")),
+    (0.35, mark("probably safe")),
+    (0.65, mark("could go either way")),
+    (0.9, mark("probably lost")),
+    (inf, mark("very likely lost")),
+)
 
 
 def chart(review: Review, current: Judged | None = None) -> Chart:
@@ -29,74 +39,95 @@ def chart(review: Review, current: Judged | None = None) -> Chart:
 
 
 def overview(review: Review) -> list[str]:
-    """Return the review's first page: how good the deal was, and what was to blame."""
+    """Return the review's first page: how good the deal was, and how many mistakes there are."""
     mistakes = len(review.mistakes)
-    start = review.curve[review.phase_two]
-    fair = 1 / review.replay.game.players
-    shares = {"chance": f"{start:.0%}", "fair": f"{fair:.0%}"}
-    lines = [tr("You began phase two with a {chance} chance of losing; {fair} is fair.", **shares)]
+    shares_of_risk = review.curve[review.phase_two] * review.replay.game.players
+    if shares_of_risk >= _BAD_DEAL:
+        lines = [tr("You began phase two worse off than the average player.")]
+    elif shares_of_risk <= _GOOD_DEAL:
+        lines = [tr("You began phase two better off than the average player.")]
+    else:
+        lines = [tr("You began phase two about as well off as the average player.")]
     if mistakes:
         lines.append(trn("{n} move was a mistake.", "{n} moves were mistakes.", mistakes))
-    elif review.lost and start >= _BAD_DEAL * fair:
-        lines.append(tr("You made no mistake: the deal was to blame."))
-    elif review.lost:
-        lines.append(tr("No one move lost it: small slips and the others' play added up."))
     else:
-        lines.append(tr("You made no mistake."))
+        lines.append(tr("The search finds no clear mistake in your moves."))
     if review.rough:
-        lines.append(tr("These figures are rough. The extra `fast` sharpens them."))
+        lines.append(tr("This review is rough. The extra `fast` sharpens it."))
     return lines
 
 
 def mistake_text(review: Review, mistake: Judged, style: Style) -> list[str]:
-    """Return the page for a mistake: what was played, what was better, and how that goes on."""
-    before = review.replay.until(mistake.step)
-    state = GameState.of(before, review.seat)
-
-    def words_for(move: Move) -> dict[str, str]:
-        return {
-            "move": describe(move, state, style),
-            "risk": _risk(mistake.moves[move]),
-            "why": reason(before.game, move, player_names(state.names), style, alone=False),
-        }
-
-    number = review.mistakes.index(mistake) + 1
-    total = len(review.mistakes)
-    played, better = words_for(mistake.played), words_for(mistake.best)
-    lines = [
+    """Return the page for a mistake: what the played move allows, and what a better one keeps."""
+    state = GameState.of(review.replay.until(mistake.step), review.seat)
+    played, better = _words_for_both(mistake.verdict, state, style)
+    number, total = review.mistakes.index(mistake) + 1, len(review.mistakes)
+    return [
         tr("Mistake {n} of {total}: {move} ({risk}). {why}", n=number, total=total, **played),
         tr("Better: {move} ({risk}). {why}", **better),
     ]
-    moves = _describe_moves(mistake.moves[mistake.best].line, before.game, state, style)
-    if len(moves) > _MAX_MOVES_SHOWN:
-        moves = [*moves[:_MAX_MOVES_SHOWN], "…"]
-    if len(moves) > 1:
-        lines.append(tr("Its line: {moves}", moves="; ".join(moves)))
-    return lines
 
 
-def _describe_moves(
-    moves: Sequence[Move], start: Game, state: GameState, style: Style
-) -> list[str]:
-    """Return each move with the name of who makes it. The others' passes are left out."""
-    game = start.copy()
-    described = []
-    for move in moves:
-        if game.to_move == state.seat:
-            described.append(f"{tr('you')}: {describe(move, state, style)}")
-        elif move != "pass":
-            described.append(
-                f"{player_name(state.names[game.to_move])}: {describe(move, state, style)}"
-            )
-        game.play(move)
-    return described
+def verdict_text(verdict: Verdict, state: GameState, style: Style) -> str:
+    """Return the verdict on a move that the player has tried in this position."""
+    if not verdict.mistake:
+        move, risk = in_full(verdict.played, state, style), _risk(verdict.moves[verdict.played])
+        return tr("No mistake: {move} ({risk}).", move=move, risk=risk)
+    played, better = _words_for_both(verdict, state, style)
+    lines = [
+        tr("A mistake: {move} ({risk}). {why}", **played),
+        tr("Better: {move} ({risk}). {why}", **better),
+    ]
+    return "\n".join(lines)
+
+
+def _words_for_both(verdict: Verdict, state: GameState, style: Style) -> list[dict[str, str]]:
+    """Return the words for the played move, and those for the better one."""
+    assert verdict.reasons
+    assert state.seat is not None
+    return [
+        {
+            "move": in_full(move, state, style),
+            "risk": _risk(verdict.moves[move]),
+            "why": reason_text(reason, state.seat, player_names(state.names), style),
+        }
+        for move, reason in zip((verdict.played, verdict.best), verdict.reasons, strict=True)
+    ]
 
 
 def _risk(found: Analysis) -> str:
+    """Return words and no figure, since the estimates are not exact enough. See docs/coach.md."""
     if found.proved == "safe":
         return tr("proved safe")
     if found.proved == "lost":
         return tr("proved lost")
-    # Only a proof may claim 0% or 100%.
-    chance = min(max(found.lose, 0.01), 0.99)
-    return tr("{chance} to lose", chance=f"{chance:.0%}")
+    return tr(next(words for limit, words in _RISKS if found.lose < limit))
+
+
+def as_json(review: Review) -> dict[str, Any]:
+    decisions = [_decision_as_json(review, decision) for decision in review.decisions]
+    return {"seat": review.seat, "decisions": decisions}
+
+
+def _decision_as_json(review: Review, decision: Judged) -> dict[str, Any]:
+    verdict = decision.verdict
+    moves = {
+        move: {
+            "lose": round(found.lose, 4),
+            "proved": found.proved,
+            "uncertainty": round(found.uncertainty, 4),
+            "line": found.line,
+        }
+        for move, found in verdict.moves.items()
+    }
+    entry = {
+        "events": decision.events,
+        "played": verdict.played,
+        "mistake": verdict.mistake,
+        "moves": moves,
+    }
+    if verdict.mistake:
+        state = GameState.of(review.replay.until(decision.step), review.seat)
+        played, better = _words_for_both(verdict, state, Style("utf-8"))
+        entry["reasons"] = {"played": played["why"], "better": better["why"]}
+    return entry

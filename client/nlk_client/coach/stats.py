@@ -1,11 +1,12 @@
 """How the player has been doing, from their saved games."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from nlk_client.coach.progress import Progress
 from nlk_client.i18n import tr, trn
@@ -48,15 +49,23 @@ class Stats(msgspec.Struct):
     without_result: int  # The player left these games, and the host has not told their ends.
 
 
+class Outcome(NamedTuple):
+    """How one game went for the player."""
+
+    level: str  # The level is one of the words that `company` returns.
+    players: int
+    lost: bool
+    mistakes: int | None  # It is None if the game was not reviewed.
+
+
 class _GroupKey(NamedTuple):
     level: str
     players: int
 
 
-def company(record: Record) -> str:
+def company(seats: Sequence[str], own_seat: int | None) -> str:
     """Return who the opponents were: the level of all the bots, "people", "mixed" or "unknown"."""
-    header = record.header
-    levels = {level for seat, level in enumerate(header.levels) if seat != header.seat}
+    levels = {level for seat, level in enumerate(seats) if seat != own_seat}
     if not levels:
         return "unknown"
     if "person" in levels:
@@ -76,11 +85,8 @@ def company_text(level: str) -> str:
 
 def stats_of(oldest_first: Iterable[Record], progress: Progress, name: str = "") -> Stats:
     """Add up the games that the player had a seat in, and whose result for them is known."""
-    lost: list[bool] = []
-    lost_by_group: dict[_GroupKey, list[bool]] = defaultdict(list)
-    mistakes = []
+    outcomes = []
     without_result = 0
-    latest_against_bots = None
     for record in oldest_first:
         seat = record.header.seat
         if seat is None:
@@ -88,14 +94,24 @@ def stats_of(oldest_first: Iterable[Record], progress: Progress, name: str = "")
         if not record.has_result:
             without_result += 1
             continue
-        key = _GroupKey(company(record), len(record.dealt.names))
-        lost.append(record.lost)
-        lost_by_group[key].append(record.lost)
+        level, mistakes = (
+            company(record.header.levels, seat),
+            progress.mistakes_in(record.events, seat),
+        )
+        outcomes.append(Outcome(level, len(record.dealt.names), record.lost, mistakes))
+    return replace(add_up(outcomes, progress), name=name, without_result=without_result)
+
+
+def add_up(oldest_first: Sequence[Outcome], progress: Progress) -> Stats:
+    lost = [outcome.lost for outcome in oldest_first]
+    mistakes = [outcome.mistakes for outcome in oldest_first if outcome.mistakes is not None]
+    lost_by_group: dict[_GroupKey, list[bool]] = defaultdict(list)
+    latest_against_bots = None
+    for outcome in oldest_first:
+        key = _GroupKey(outcome.level, outcome.players)
+        lost_by_group[key].append(outcome.lost)
         if key.level in LEVEL_NAMES:
             latest_against_bots = key
-        mistakes_in_game = progress.mistakes_in(record.events, seat)
-        if mistakes_in_game is not None:
-            mistakes.append(mistakes_in_game)
 
     keys = sorted(
         lost_by_group, key=lambda key: (_OPPONENTS_IN_ORDER.index(key.level), key.players)
@@ -116,8 +132,8 @@ def stats_of(oldest_first: Iterable[Record], progress: Progress, name: str = "")
             "best_streak": progress.best_streak,
         },
         drill={"asked": progress.drill_asked, "right": progress.drill_right},
-        name=name,
-        without_result=without_result,
+        name="",
+        without_result=0,
     )
 
 
@@ -158,10 +174,18 @@ def stats_lines(stats: Stats, style: Style) -> list[str]:
     if not stats.games:
         return _without_result_lines(stats) or [tr("No games yet. Try `nlk play`.")]
     lines = [*_group_lines(stats.groups, style), *_without_result_lines(stats), ""]
-    lines += _trend_lines(stats.trend, style)
+    lines += trend_lines(stats.trend, style, WIDTH)
     if stats.mistakes_per_game is None:
         lines.append(tr("`nlk review` counts your mistakes."))
-    else:
+    lines += practice_lines(stats)
+    lines.append(tr("Try next: {command}", command=f"nlk play --level {stats.next_level}"))
+    return lines
+
+
+def practice_lines(stats: Stats) -> list[str]:
+    """Return a sentence on each of the reviews, the puzzles and the drill that has been used."""
+    lines = []
+    if stats.mistakes_per_game is not None:
         lines.append(
             trn(
                 "Mistakes a game: {mean}, in {n} reviewed game.",
@@ -176,7 +200,6 @@ def stats_lines(stats: Stats, style: Style) -> list[str]:
         )
     if stats.drill["asked"]:
         lines.append(tr("Memory drill: {right} of {asked}.", **stats.drill))
-    lines.append(tr("Try next: {command}", command=f"nlk play --level {stats.next_level}"))
     return lines
 
 
@@ -208,9 +231,10 @@ def _group_lines(groups: list[Group], style: Style) -> list[str]:
     return style.columns(rows, indent="")
 
 
-def _trend_lines(trend: list[float], style: Style) -> list[str]:
+def trend_lines(trend: list[float], style: Style, width: int) -> list[str]:
+    """Return a sentence, and after it the rows of a chart if there are games enough for one."""
     if len(trend) < 2:
         return [tr("A trend is drawn once you have over {n} games.", n=TREND_GAMES)]
     heading = tr("Your loss rate over each {n} games in a row, oldest first:", n=TREND_GAMES)
     top = max(0.5, *trend)
-    return [heading, *chart.bars(trend, WIDTH, _TREND_ROWS, style, top, combine=fmean), ""]
+    return [heading, *chart.bars(trend, width, _TREND_ROWS, style, top, combine=fmean), ""]

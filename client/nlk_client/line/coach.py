@@ -50,7 +50,10 @@ class LineCoach:
                 continue
             try:
                 command = read_command(line.text, with_coach=True)
-                if command is None or command.action != "back":  # The others need a table.
+                if command is None or command.action not in (
+                    "back",
+                    "hint",
+                ):  # Others need a table.
                     command = read_answer(line.text.strip(), self.board.scene)
                 self.board.perform(command)
             except Refused as refused:

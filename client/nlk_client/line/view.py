@@ -102,7 +102,7 @@ class SceneView:
 
     def _show_panel(self, scene: Scene, panel: Panel) -> None:
         assert scene.game
-        if panel.chart.current is None:
+        if panel.chart and panel.chart.current is None:
             picture = chart_lines(panel.chart, self._style)
         else:
             picture = board(scene.game, self._style, scene.aids)

@@ -2,14 +2,13 @@
 
 from msgspec.structs import replace
 
-from nlk_client.i18n import tr, trn
+from nlk_client.i18n import tr
 from nlk_client.model.actions import button
 from nlk_client.model.blocks import Block, Buttons, Form, Heading, Item, Paragraph, Rows, TextField
 from nlk_client.model.model import Model
+from nlk_client.text.style import time_ago
 from nlk_net.protocol.replies import DeviceCode, DeviceInfo, TableInfo
 
-_HOUR_SECONDS = 3600
-_DAY_SECONDS = 24 * _HOUR_SECONDS
 _DIGITS = 4
 
 
@@ -28,12 +27,7 @@ def devices(model: Model, _table: TableInfo) -> list[Block]:
 def _last_use(device: DeviceInfo) -> str:
     if device.current:
         return tr("this device")
-    if device.idle_seconds < _HOUR_SECONDS:
-        return tr("used {n} min ago", n=device.idle_seconds // 60)
-    if device.idle_seconds < _DAY_SECONDS:
-        return tr("used {n} h ago", n=device.idle_seconds // _HOUR_SECONDS)
-    days = device.idle_seconds // _DAY_SECONDS
-    return trn("used {n} day ago", "used {n} days ago", days)
+    return tr("used {when}", when=time_ago(device.idle_seconds))
 
 
 def device_code(model: Model, _table: TableInfo) -> list[Block]:

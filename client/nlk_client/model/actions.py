@@ -19,6 +19,7 @@ from nlk_client.model.controls import Button, ButtonKind, Command, Refused
 from nlk_client.model.effects import Effect, opens, sends, sends_for_player
 from nlk_client.model.model import Model
 from nlk_client.state.client import empty_seats
+from nlk_client.state.game import Aids
 from nlk_net.game.cards import MAX_PLAYERS
 from nlk_net.protocol import requests
 from nlk_net.protocol.replies import TableInfo
@@ -134,6 +135,12 @@ def _ready_label(model: Model) -> str:
     return tr("Deal") if table.solo else tr("Ready")
 
 
+def _aids_label(model: Model) -> str:
+    if model.aids is Aids.NONE:
+        return tr("Show trumps and aces")
+    return tr("Show all") if model.aids is Aids.TRUMPS else tr("Hide")
+
+
 def _add_bot_of_level(level: str, label: str, key: str) -> Action:
     def is_not_the_usual_level(model: Model, table: TableInfo) -> bool:
         return _has_room(model, table) and level != model.session.preferences.level
@@ -162,11 +169,12 @@ _IN_A_GAME = (
     Action(
         name="hint",
         label=mark("hint"),
-        help=mark("the hard bot's move, and why"),
+        help=mark("a good move, and why"),
         keys=("h",),
         word=mark("hint"),
         who=Who.HINTED,
         when=When.OWN_MOVE,
+        with_coach=True,
         places={Place.CALL: _has_choice, Place.KEY_LINE: _always},
         effect=effects.hint,
     ),
@@ -498,6 +506,42 @@ _AROUND_THE_TABLE = (
     ),
 )
 
+_PRACTICE = (
+    Action(
+        name="my_games",
+        label=mark("My games"),
+        who=Who.VISITOR,
+        when=When.CONNECTED,
+        places={Place.NARROW_TABLE: _is_against_bots, Place.MENU: _is_not_learning},
+        effect=opens("my_games", requests.ListGames()),
+    ),
+    Action(
+        name="review_stored",
+        label=mark("Review"),
+        who=Who.VISITOR,
+        when=When.AT_LEISURE,
+        closes_dialog=True,
+        effect=effects.review_stored,
+    ),
+    Action(
+        name="puzzles",
+        label=mark("Puzzles"),
+        who=Who.VISITOR,
+        when=When.AT_LEISURE,
+        closes_dialog=True,
+        places={Place.NARROW_TABLE: _is_against_bots, Place.MENU: _always},
+        effect=effects.puzzles,
+    ),
+    Action(
+        name="statistics",
+        label=mark("Statistics"),
+        who=Who.VISITOR,
+        when=When.CONNECTED,
+        places={Place.MENU: _is_not_learning},
+        effect=opens("statistics", requests.ListGames(), requests.GetProgress()),
+    ),
+)
+
 _ACCOUNTS = (
     Action(
         name="devices",
@@ -748,19 +792,21 @@ _SETTINGS = (
     ),
     Action(
         name="drill",
+        label=lambda model: tr("Turn off") if model.drill else tr("Turn on"),
         help=mark("alone: turn the memory drill on or off"),
         keys=("m",),
         word=mark("drill"),
-        who=Who.ALONE,
+        who=Who.AMONG_HOUSE_BOTS,
         with_coach=True,
         effect=effects.switch_drill,
     ),
     Action(
         name="aids",
+        label=_aids_label,
         help=mark("alone: show the others' trumps and aces, all cards, or none"),
         keys=("k",),
         word=mark("aids"),
-        who=Who.ALONE,
+        who=Who.AMONG_HOUSE_BOTS,
         with_coach=True,
         effect=effects.switch_aids,
     ),
@@ -835,6 +881,7 @@ ACTIONS: dict[str, Action] = {
         _WITH_THE_COACH,
         _BETWEEN_GAMES,
         _AROUND_THE_TABLE,
+        _PRACTICE,
         _ACCOUNTS,
         _FOR_THE_OWNER,
         _SETTINGS,

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import trio
 
 from nlk_client.coach.board import Stop
-from nlk_client.i18n import Words
+from nlk_client.i18n import Phrase, Words, later
 from nlk_client.model.controls import Command, Refused
 from nlk_client.model.moves import chosen_move
 from nlk_client.model.notices import Happening, Notice, Remark
-from nlk_client.model.scene import Display, Question, Scene
-from nlk_client.session.hints import suggestion
+from nlk_client.model.scene import Display, Panel, Question, Scene
+from nlk_client.session.hints import hint_for, suggestion
 from nlk_client.session.searcher import Searcher, SearchProgress
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.style import Style
@@ -32,15 +32,17 @@ class CoachBoard:
     ) -> None:
         self.scene = Scene(style=style, aids=aids)
         self.style = style
+        self.title = later("Review")
         self.pace = pace
         self.searcher = searcher
         self._display = display
         self._reply: Move | int | Stop | None = None
         self._replied = trio.Event()
         self._searching = trio.CancelScope()
+        self._hint_wanted = trio.Event()
 
     def perform(self, command: Command) -> None:
-        """Take a move, an answer or `back` from the player. Any other command does nothing."""
+        """Take a move, an answer, `hint` or `back` from the player. Any other does nothing."""
         try:
             reply = self._reply_for(command)
         except Refused as refusal:
@@ -81,6 +83,9 @@ class CoachBoard:
         scene.latest = []
         scene.notices.clear()
 
+    def explain(self, text: Phrase) -> None:
+        self.scene.panel = Panel(None, text)
+
     async def show(self, events: Sequence[Event]) -> None:
         scene = self.scene
         assert scene.game
@@ -91,16 +96,35 @@ class CoachBoard:
         with trio.move_on_after(self.pace):
             await self._wait_for_reply()
 
-    async def ask_move(self, prompt: Prompt) -> Move:
+    async def ask_move(self, prompt: Prompt, *, hints: bool = False) -> Move:
         self.scene.prompt = prompt
         self.scene.suggested = suggestion(prompt)
         self.scene.waiting = prompt.view.seat
+        self.scene.offers_hint = hints
+        self._hint_wanted = trio.Event()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._give_hints, prompt)
+            self._display.redraw()
+            await self._replied.wait()
+            nursery.cancel_scope.cancel()
+        self.scene.offers_hint = False
         return str(await self._wait_for_reply())
 
     async def ask(self, question: Words, answers: Sequence[Words], default: int = 0) -> int:
         self.scene.progress = None
         self.scene.question = Question(question, answers, default)
         return int(await self._wait_for_reply())
+
+    async def _give_hints(self, prompt: Prompt) -> None:
+        game, hint = self.scene.game, None
+        assert game
+        while True:
+            await self._hint_wanted.wait()
+            hint = hint or await hint_for(prompt, game, self.searcher, self.say, among_people=False)
+            self._hint_wanted = trio.Event()
+            if hint:
+                self.scene.suggest(hint.move)
+                self.say(Phrase(hint.words, self.style))
 
     def _tell(self, notice: Notice) -> None:
         self.scene.keep(notice)
@@ -109,6 +133,11 @@ class CoachBoard:
     def _reply_for(self, command: Command) -> Move | int | Stop | None:
         if command.action == "back":
             return Stop()
+        if command.action == "hint":
+            if not self.scene.offers_hint:
+                raise Refused(later("There is no hint for this."))
+            self._hint_wanted.set()
+            return None
         question = self.scene.question
         if command.action == "answer" and question:
             numbers = map(str, range(len(question.answers)))

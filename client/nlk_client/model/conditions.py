@@ -8,7 +8,9 @@ from enum import Enum, auto
 
 from nlk_client.i18n import Phrase, later
 from nlk_client.model.model import Model
+from nlk_client.text.host_errors import OLDER_HOST
 from nlk_client.text.tables import NO_HINTS
+from nlk_net.protocol.limits import OWN_GAMES_SINCE
 
 
 class Who(Enum):
@@ -17,7 +19,8 @@ class Who(Enum):
     TABLE_CHANGER = auto()  # Anybody with a seat may, but at a locked table only the owner.
     OWNER = auto()
     HINTED = auto()  # Anybody may, if the table's owner allows hints.
-    ALONE = auto()  # Only the one person at `nlk play` may.
+    AMONG_HOUSE_BOTS = auto()  # Only the one person at a table of house bots may.
+    VISITOR = auto()  # Anybody may whose games and scores the host keeps.
     AMONG_OTHERS = auto()  # Anybody may, at a host that others can reach.
     ACCOUNT = auto()  # Anybody may who is signed in with an account.
     OPERATOR = auto()  # Only the one who runs the host may.
@@ -30,6 +33,7 @@ class When(Enum):
     LEAVING = auto()  # The client must be connected. In a game, the player is asked first.
     OWN_MOVE = auto()  # Only a hint asks for this. A late move is simply dropped.
     AFTER_OWN_GAME = auto()
+    AT_LEISURE = auto()  # The client must be connected, and no game with a clock waits for it.
     WITH_COACH = auto()
 
 
@@ -74,10 +78,14 @@ def _wrong_person(model: Model, who: Who) -> Phrase | None:
             return later("Only the table's owner can do that.")
         case Who.OWNER if not state.is_owner:
             return later("Only {name}, the owner, can do that.", name=table.owner)
-        case Who.HINTED if table.no_hints:
+        case Who.HINTED if table.no_hints and model.board is None:
             return later(NO_HINTS)
-        case Who.ALONE if not alone:
-            return later("That is for playing alone, with `nlk play`.")
+        case Who.AMONG_HOUSE_BOTS if not model.is_among_house_bots:
+            return later("That is for playing alone, against house bots.")
+        case Who.VISITOR if not model.session.config.scores_at_host:
+            return later("At a terminal, use nlk history, nlk puzzle and nlk stats.")
+        case Who.VISITOR if state.revision < OWN_GAMES_SINCE:
+            return later(OLDER_HOST)
         case Who.AMONG_OTHERS | Who.ACCOUNT if alone:
             return later("That is for a host with other people, which `nlk join` leads to.")
         case Who.ACCOUNT if not state.has_account:
@@ -87,13 +95,21 @@ def _wrong_person(model: Model, who: Who) -> Phrase | None:
     return None
 
 
+def _is_solo(model: Model) -> bool:
+    return model.state.table is not None and model.state.table.solo
+
+
 def _wrong_time(model: Model, when: When) -> Phrase | None:
     match when:
-        case When.CONNECTED | When.BETWEEN_GAMES | When.LEAVING if model.session.offline:
+        case When.CONNECTED | When.BETWEEN_GAMES | When.LEAVING | When.AT_LEISURE if (
+            model.session.offline
+        ):
             return later("Not sent: there is no connection yet.")
         case When.BETWEEN_GAMES if not between_games(model):
             return later("A game is on, and that works only between games.")
-        case When.OWN_MOVE if model.scene.prompt is None:
+        case When.AT_LEISURE if model.learning or (model.in_own_game and not _is_solo(model)):
+            return later("A game is on, and that works only between games.")
+        case When.OWN_MOVE if model.shown.prompt is None:
             return later("Ask for a hint when it is your move.")
         case When.AFTER_OWN_GAME if not can_review(model):
             return later("A review is for after a game that you played.")

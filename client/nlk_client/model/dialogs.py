@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nlk_client import i18n
 from nlk_client.i18n import tr
-from nlk_client.model import account_dialogs, table_form
+from nlk_client.model import account_dialogs, practice_dialogs, table_form
 from nlk_client.model.actions import ACTIONS, Place, button, buttons, reachable
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
@@ -93,8 +93,13 @@ def _menu(model: Model, _table: TableInfo) -> list[Block]:
         is_current = code == i18n.current_language()
         languages.append(replace(language, kind="chosen") if is_current else language)
     pace = pace_text(model.session.playback.pace)
+    aids = [
+        Item(tr("The others' cards"), "", [button(model, "aids")]),
+        Item(tr("Memory drill"), "", [button(model, "drill")]),
+    ]
     return [
         Buttons(buttons(model, Place.MENU)),
+        *(aids if model.is_among_house_bots else ()),
         Item(pace, "", [button(model, "slower"), button(model, "faster")]),
         Item(tr("Sound and vibration at your move"), "", [button(model, "bell")]),
         Item(tr("Lessons for a newcomer"), "", [button(model, "lessons")]),
@@ -372,6 +377,8 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "new_table": (mark("New table"), _new_table),
     "size_and_rules": (mark("Size and rules"), _size_and_rules),
     "bots": (mark("Bots"), _bots),
+    "my_games": (mark("My games"), practice_dialogs.my_games),
+    "statistics": (mark("Statistics"), practice_dialogs.statistics),
     "devices": (mark("Your devices"), account_dialogs.devices),
     "device_code": (mark("Add a device"), account_dialogs.device_code),
     "sign_in_requests": (mark("Requests to sign in"), account_dialogs.sign_in_requests),

@@ -38,6 +38,7 @@ from nlk_net.protocol.limits import (
     REACTIONS,
     USUAL_PAUSE_SECONDS,
 )
+from nlk_net.protocol.replies import Games
 from nlk_net.protocol.requests import Request
 from nlk_net.text import MAX_NAME, BadName, clean_name, harmless, read_seconds
 
@@ -89,13 +90,27 @@ def respond(model: Model, command: Command) -> None:
         model.play(move)
 
 
-def hint(model: Model, _command: Command) -> None:
-    model.give_hint()
+def hint(model: Model, command: Command) -> None:
+    if model.board:
+        model.board.perform(command)
+    else:
+        model.give_hint()
 
 
 def review(model: Model, _command: Command) -> None:
     if model.board is None:
         model.start_review()
+
+
+def review_stored(model: Model, command: Command) -> None:
+    """Review the game that the argument names, by its place in the list that is open."""
+    for answer in model.dialog.lists if model.dialog else ():
+        if isinstance(answer, Games) and command.argument in map(str, range(len(answer.games))):
+            model.start_review(answer.games[int(command.argument)])
+
+
+def puzzles(model: Model, _command: Command) -> None:
+    model.start_puzzles()
 
 
 def read_lesson(model: Model, _command: Command) -> None:

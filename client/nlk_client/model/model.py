@@ -3,12 +3,16 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from random import Random
 from typing import TypeAlias
 
 import trio
 
+from nlk_client.coach.at_host import AtHost
 from nlk_client.coach.board import Stop
 from nlk_client.coach.drill import drill
+from nlk_client.coach.progress import ScoresInFile
+from nlk_client.coach.puzzles import give_puzzles
 from nlk_client.i18n import Phrase, Words, later
 from nlk_client.model import notices, table_news
 from nlk_client.model.banners import banner_for, friends_are_ready
@@ -17,11 +21,12 @@ from nlk_client.model.learning import Learning, WayOn
 from nlk_client.model.lessons import Lessons
 from nlk_client.model.mover import Mover
 from nlk_client.model.open_dialog import LIST_REQUESTS, Confirmation, OpenDialog
-from nlk_client.model.review import review_game
+from nlk_client.model.review import Remember, remember_in_file, review_game
 from nlk_client.model.scene import Display, Scene
 from nlk_client.model.stand_in import StandIn
 from nlk_client.session.config import Reach
 from nlk_client.session.hints import Hint, hint_for, suggestion
+from nlk_client.session.questions import Unanswered
 from nlk_client.session.searcher import SearchFailed
 from nlk_client.session.session import Arrival, Decision, Happened, News, ReachChanged, Session
 from nlk_client.state.client import place_to_join
@@ -40,6 +45,9 @@ from nlk_net.protocol.replies import (
     DeviceInfo,
     Devices,
     Error,
+    Games,
+    GameSummary,
+    KeptProgress,
     KeyReplaced,
     Left,
     Pong,
@@ -59,6 +67,7 @@ _MOST_UNSTARTED = 10  # A task starts at once, and there is at most one of each 
 _CUT_OFF_WITHIN_SECONDS = 60  # Whoever goes this soon after the tunnel has come through it.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
+CoachWork: TypeAlias = Callable[[CoachBoard], Awaitable[None]]
 
 
 class Model:
@@ -76,6 +85,7 @@ class Model:
         self.confirmation: Confirmation | None = None
         self.learning: Learning | None = None
         self.mover = Mover(session, self.request)
+        self.at_host = AtHost(self.send, session.questions)
         self.key_is_replaced = False  # The player's own link lets nobody else in any more.
         self.has_new_link = False  # The operator has yet to look at the link of a new tunnel.
         self.devices: tuple[DeviceInfo, ...] = ()  # They were listed last.
@@ -109,6 +119,7 @@ class Model:
         self._lost_seat = False
         self._last_prompt: Prompt | None = None
         self._hint: Hint | None = None
+        self._hints_are_prepared = False
         self._prompt_searched: Prompt | None = None
         self._hinting = trio.CancelScope()
         self._reviewing = trio.CancelScope()
@@ -135,6 +146,16 @@ class Model:
         return self.in_own_game and not (game and (game.ended or game.seat in game.out))
 
     @property
+    def is_among_house_bots(self) -> bool:
+        """Return whether the player sits at a table at which seeing its cards harms nobody."""
+        table = self.state.table
+        if self.session.config.alone:
+            return True
+        if table is None or table.seat is None or table.ladder:
+            return False
+        return all(seat.level or place == table.seat for place, seat in enumerate(table.players))
+
+    @property
     def hint_pending(self) -> bool:
         return self.scene.prompt is not None and self.scene.prompt is self._prompt_searched
 
@@ -155,7 +176,7 @@ class Model:
         """Bring the scene up to date with the session, and have it drawn."""
         scene, state = self.scene, self.state
         scene.table, scene.game, scene.verdict = state.table, state.game, state.verdict
-        scene.aids = self.aids
+        scene.aids = self.aids if self.is_among_house_bots else Aids.NONE
         scene.own_name = state.name
         is_covered = self.board is not None or self.dialog is not None
         scene.banner = banner_for(
@@ -249,11 +270,22 @@ class Model:
             self._hinting = trio.CancelScope()
             self._to_start.send_nowait(partial(self._give_hint, self._hinting))
 
-    def start_review(self) -> None:
-        assert self.state.game
+    def start_review(self, stored: GameSummary | None = None) -> None:
+        """Review one of the player's stored games, or else the one that has just ended."""
+        self._start_coach(partial(self._review, stored), later("Review"))
+
+    def start_puzzles(self) -> None:
+        at_host = self.at_host
+        work = partial(give_puzzles, lost_games=at_host.lost_games, scores=at_host, random=Random())
+        self._start_coach(work, later("Puzzle"))
+
+    def _start_coach(self, work: CoachWork, title: Phrase) -> None:
+        self._reviewing.cancel()
         self._reviewing = trio.CancelScope()
         board = self._open_board(Aids.ALL)
-        self._to_start.send_nowait(partial(self._review, board, self.state.game, self._reviewing))
+        board.title = title
+        board.scene.game = None  # A game that is going on must not be shown with open hands.
+        self._to_start.send_nowait(partial(self._coach, work, board, self._reviewing))
 
     def start_tutorial(self, first_step: int) -> None:
         if self.learning is None:
@@ -280,13 +312,20 @@ class Model:
             return
         if hint is None or hint.prompt is not prompt:
             with scope:
-                hint = await hint_for(prompt, game, self.session.searcher)
-        if hint is None or scene.prompt is not prompt:
+                searcher, among_people = self.session.searcher, game.levels.count("person") != 1
+                hint = await hint_for(
+                    prompt, game, searcher, self._say_now, among_people=among_people
+                )
+        if scope.cancel_called or scene.prompt is not prompt:
             return  # The game has moved on meanwhile.
         self._hint, self._prompt_searched = hint, None
-        self.say(Phrase(hint.words, scene.style))
-        scene.suggested = hint.move
-        scene.hints_given += 1
+        if hint:
+            self.say(Phrase(hint.words, scene.style))
+            scene.suggest(hint.move)
+        self.refresh()
+
+    def _say_now(self, words: Words) -> None:
+        self.say(words)
         self.refresh()
 
     async def _make_forced_move(self, seconds: float, scope: trio.CancelScope) -> None:
@@ -308,18 +347,34 @@ class Model:
             self.request(self.state.ready())
         self._close_board(learning.board)
 
-    async def _review(self, board: CoachBoard, game: GameState, scope: trio.CancelScope) -> None:
+    async def _coach(self, work: CoachWork, board: CoachBoard, scope: trio.CancelScope) -> None:
         try:
             with scope, suppress(Stop):
-                await review_game(board, game, remember=self.session.config.records is not None)
+                await work(board)
         except SearchFailed as failure:
             self.say(str(failure))
+        except Unanswered as problem:
+            self.say(problem.words)
         self._close_board(board)
 
+    async def _review(self, stored: GameSummary | None, board: CoachBoard) -> None:
+        config, game = self.session.config, self.state.game
+        if stored:
+            with board.searching():
+                game = await self.at_host.game(stored)
+        if game is None or game.ended is None:
+            return  # The next game has been dealt meanwhile.
+        remember: Remember | None = remember_in_file if config.records else None
+        await review_game(board, game, self.at_host.remember if config.scores_at_host else remember)
+
     async def _drill(self, game: GameState) -> None:
+        if self.board:
+            return
         board = self._open_board(Aids.NONE)
+        board.title = later("Memory drill")
+        scores = self.at_host if self.session.config.scores_at_host else ScoresInFile()
         with suppress(Stop):
-            await drill(board, game, self.say)
+            await drill(board, game, scores, self.say)
         self._close_board(board)
 
     def _open_board(self, aids: Aids) -> CoachBoard:
@@ -353,7 +408,7 @@ class Model:
                 self.tell(notices.ChatLine(name, text, self.now()))
             case Tables() if self.learning:
                 self.learning.see(news)
-            case Tables() | Standings() | Devices() | DeviceCode():
+            case Tables() | Standings() | Devices() | DeviceCode() | Games() | KeptProgress():
                 if isinstance(news, Devices):
                     self.devices = news.devices
                 if self.dialog and self.dialog.take(news):
@@ -516,7 +571,7 @@ class Model:
         if self.lessons and not news.replay:
             for event in news.events:
                 self.lessons.follow(event, game, self.now())
-        if news.names_trumps and self.drill:
+        if news.names_trumps and self.drill and self.is_among_house_bots:
             await self._drill(game)
 
     def _clear_for_new_game(self) -> None:
@@ -563,6 +618,10 @@ class Model:
             self.lessons.prepare_for(prompt, scene.game, self.now())
         if self.bell:
             self._display.ring()
+        # At a pace of 0 a script is playing, which would not gain by this.
+        if not self._hints_are_prepared and self.session.playback.pace > 0:
+            self._hints_are_prepared = True
+            self._to_start.send_nowait(self.session.searcher.prepare_hints)
 
     def _close_prompt(self) -> None:
         if self.scene.prompt:

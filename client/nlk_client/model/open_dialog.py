@@ -8,12 +8,20 @@ from typing import TypeAlias
 from nlk_client.i18n import Words
 from nlk_net.protocol import requests
 from nlk_net.protocol.framing import wire_type
-from nlk_net.protocol.replies import DeviceCode, Devices, Standings, TableInfo, Tables
+from nlk_net.protocol.replies import (
+    DeviceCode,
+    Devices,
+    Games,
+    KeptProgress,
+    Standings,
+    TableInfo,
+    Tables,
+)
 from nlk_net.protocol.requests import Request
 
 _MOST_TABLES_LISTED = 500
 
-Answer: TypeAlias = Tables | Standings | Devices | DeviceCode
+Answer: TypeAlias = Tables | Standings | Devices | DeviceCode | Games | KeptProgress
 # A dialog may wait for the answer to each of these requests, which has that type.
 _ANSWERS: dict[type[Request], type[Answer]] = {
     requests.ListTables: Tables,
@@ -21,6 +29,8 @@ _ANSWERS: dict[type[Request], type[Answer]] = {
     requests.ListDevices: Devices,
     requests.RemoveDevice: Devices,
     requests.GetDeviceCode: DeviceCode,
+    requests.ListGames: Games,
+    requests.GetProgress: KeptProgress,
 }
 LIST_REQUESTS = frozenset(map(wire_type, _ANSWERS))
 

@@ -1,15 +1,18 @@
 """The way through a review, which is the same in every client.
 
 A review has an overview, and then a page for each mistake. From any page the player can play on
-against bots, and comes back to that page afterwards. Enter always moves forward: it turns the
-page, and on the last page it closes the review.
+against bots or step through a line, and comes back to that page afterwards. Enter always moves
+forward: it turns the page, and on the last page it closes the review.
 """
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from enum import Enum
+from typing import TypeAlias
 
 from nlk_client.coach import review_text
-from nlk_client.coach.board import Practice, Stop, play_on
+from nlk_client.coach.board import Stop, choose, play_on
+from nlk_client.coach.lines import step_through_line
 from nlk_client.coach.review import Judged, Review
 from nlk_client.i18n import Phrase, later
 from nlk_client.model.coaching import CoachBoard
@@ -18,7 +21,8 @@ from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
 from nlk_net.text import mark
 
-_LINE_PACE = 1.0  # A line is only watched, so each of its moves gets at least this many seconds.
+# It notes the mistakes for the player's statistics, and is given a way to warn them.
+Remember: TypeAlias = Callable[[Review, Callable[[str], None]], Awaitable[None]]
 
 
 class _Choice(Enum):
@@ -26,18 +30,16 @@ class _Choice(Enum):
     NEXT = mark("Next")
     PLAY_PHASE_TWO = mark("Play phase two again")
     PLAY_ON = mark("Play on")
-    WATCH_LINE = mark("Watch the line")
+    PLAYED_LINE = mark("Its line")
+    BETTER_LINE = mark("Better line")
     BACK = mark("Back")
     CLOSE = mark("Close")
 
 
 async def review_game(
-    board: CoachBoard, game: GameState, *, remember: bool, seed: str = ""
+    board: CoachBoard, game: GameState, remember: Remember | None, seed: str = ""
 ) -> None:
-    """Analyse a finished game, and step through the result. Raises `Stop`.
-
-    With `remember`, the number of mistakes goes into the player's statistics.
-    """
+    """Analyse a finished game, and step through the result. Raises `Stop`."""
     board.set_up(game)
     try:
         with board.searching():
@@ -48,8 +50,12 @@ async def review_game(
         return
     warnings: list[str] = []
     if remember:
-        review.remember(warnings.append)
+        await remember(review, warnings.append)
     await step_through(board, review, tuple(warnings))
+
+
+async def remember_in_file(review: Review, warn: Callable[[str], None]) -> None:
+    review.remember(warn)
 
 
 async def offer_to_step_through(board: CoachBoard, review: Review) -> None:
@@ -70,8 +76,7 @@ async def step_through(board: CoachBoard, review: Review, warnings: tuple[str, .
         is_last = place == len(pages) - 1
         choices = _choices(mistake, is_last=is_last)
         default = choices.index(_Choice.CLOSE) if is_last else 0
-        labels = [later(choice.value) for choice in choices]
-        match choices[await board.ask("", labels, default)]:
+        match await choose(board, "", choices, default):
             case _Choice.CLOSE:
                 return
             case _Choice.SHOW_MISTAKES | _Choice.NEXT:
@@ -81,10 +86,12 @@ async def step_through(board: CoachBoard, review: Review, warnings: tuple[str, .
             case _Choice.PLAY_PHASE_TWO | _Choice.PLAY_ON:
                 with suppress(Stop):  # Going back from there leads to this page.
                     await _play_on(board, review, _step_of(review, mistake))
-            case _Choice.WATCH_LINE:
+            case _Choice.PLAYED_LINE | _Choice.BETTER_LINE as choice:
                 assert mistake
+                verdict, start = mistake.verdict, review.replay.until(mistake.step)
+                move = verdict.played if choice is _Choice.PLAYED_LINE else verdict.best
                 with suppress(Stop):
-                    await _watch_line(board, review, mistake)
+                    await step_through_line(board, start, verdict.moves[move].line)
 
 
 def _step_of(review: Review, mistake: Judged | None) -> int:
@@ -115,25 +122,10 @@ def _choices(mistake: Judged | None, *, is_last: bool) -> list[_Choice]:
         choices = [_Choice.PLAY_PHASE_TWO, _Choice.CLOSE]
         return choices if is_last else [_Choice.SHOW_MISTAKES, *choices]
     choices = [] if is_last else [_Choice.NEXT]
-    choices.append(_Choice.PLAY_ON)
-    if len(mistake.moves[mistake.best].line) > 1:
-        choices.append(_Choice.WATCH_LINE)
-    return [*choices, _Choice.BACK, _Choice.CLOSE]
+    lines = [_Choice.PLAYED_LINE, _Choice.BETTER_LINE]
+    return [*choices, *lines, _Choice.PLAY_ON, _Choice.BACK, _Choice.CLOSE]
 
 
 async def _play_on(board: CoachBoard, review: Review, step: int) -> None:
     result = await play_on(board, review.replay.until(step), review.seat, review.levels)
     await board.ask(result, [later("Back to the review")])
-
-
-async def _watch_line(board: CoachBoard, review: Review, mistake: Judged) -> None:
-    practice = Practice(board, review.replay.until(mistake.step), review.seat)
-    usual_pace = board.pace
-    if usual_pace > 0:  # A pace of 0 turns off every pause.
-        board.pace = max(usual_pace, _LINE_PACE)
-    try:
-        for move in mistake.moves[mistake.best].line:
-            await practice.play(move)
-    finally:
-        board.pace = usual_pace
-    await board.ask(later("The line ends here."), [later("Back to the review")])

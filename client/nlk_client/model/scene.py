@@ -49,9 +49,9 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A page of a review."""
+    """A page of the coach's, with a chart if it is one of a review's own."""
 
-    chart: Chart
+    chart: Chart | None
     text: Phrase
 
     @property
@@ -123,6 +123,7 @@ class Scene:
     forced_after: float | None = None  # The prompt's only move is made after this many seconds.
     suggested: Move = ""  # The usual move for the prompt is suggested, until a hint replaces it.
     hints_given: int = 0  # It rises at each hint, even if the suggestion stays the same.
+    offers_hint: bool = False  # The coach's prompt may have one.
     question: Question | None = None
     progress: SearchProgress | None = None
     panel: Panel | None = None
@@ -158,6 +159,10 @@ class Scene:
         if self.deadline is None:
             return None
         return _seconds_until(self.deadline, self.now if self.paused_at is None else self.paused_at)
+
+    def suggest(self, move: Move) -> None:
+        self.suggested = move
+        self.hints_given += 1
 
     def keep(self, notice: Notice) -> None:
         """Add a notice to the logs that keep its kind."""

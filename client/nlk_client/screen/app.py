@@ -95,7 +95,7 @@ class GameApp(FrameApp):
     def make_frame(self) -> Frame:
         frame = frame_of(self.model.shown, self.keyboard.choices)
         frame.selected = self.keyboard.selected
-        frame.keys = keys_of_coach() if self.model.board else self._key_line()
+        frame.keys = keys_of_coach(self.model.shown) if self.model.board else self._key_line()
         frame.chatting = self.chatting
         return frame
 

@@ -6,6 +6,7 @@ from nlk_client.i18n import tr
 from nlk_client.model.actions import ACTIONS
 from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.notices import Notice
+from nlk_client.model.scene import Scene
 from nlk_client.screen.frame import Choice, Frame, KeyPress, Target, frame_of
 from nlk_client.screen.keys import Keyboard
 from nlk_client.screen.view import FrameApp
@@ -34,7 +35,7 @@ class CoachApp(FrameApp):
     def make_frame(self) -> Frame:
         frame = frame_of(self.board.scene, self._keyboard.choices)
         frame.selected = self._keyboard.selected
-        frame.keys = keys_of_coach()
+        frame.keys = keys_of_coach(self.board.scene)
         return frame
 
     async def act(self, target: Target) -> None:
@@ -43,7 +44,9 @@ class CoachApp(FrameApp):
         self.redraw()
 
 
-def keys_of_coach() -> list[Choice]:
+def keys_of_coach(scene: Scene) -> list[Choice]:
     """Return the bottom line for while the coach is in front."""
-    back = ACTIONS["back"]
-    return [Choice(KeyPress(back.keys[0]), tr("back"), back.keys[0])]
+    labels = {"hint": tr("hint")} if scene.offers_hint else {}
+    labels["back"] = tr("back")
+    keys = {ACTIONS[name].keys[0]: label for name, label in labels.items()}
+    return [Choice(KeyPress(key), label, key) for key, label in keys.items()]

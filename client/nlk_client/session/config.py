@@ -52,6 +52,7 @@ class SessionConfig:
     one_match: bool = False  # The session ends with the first match.
     reach: Reach = NO_REACH  # It is the one at the start.
     records: Path | None = None  # Finished games are saved in this folder.
+    scores_at_host: bool = False  # A gateway's visitor has no files for games and scores.
     # A gateway slows a session that takes too much of its time. It is awaited for each message.
     throttle: Callable[[], Awaitable[None]] | None = None
 

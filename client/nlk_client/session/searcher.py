@@ -1,6 +1,7 @@
 """Running a search without holding up the client."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias, TypeVar
 
@@ -49,6 +50,9 @@ class Searcher(Protocol):
     async def run_hint(self, function: Callable[..., T], *arguments: object) -> T:
         """Do as `run` does, for a short search that must not wait behind a long one."""
 
+    async def prepare_hints(self) -> None:
+        """Load the search where hints are worked out, so that the first is as quick as any."""
+
 
 @dataclass
 class ThreadSearcher:
@@ -61,3 +65,8 @@ class ThreadSearcher:
 
     async def run_hint(self, function: Callable[..., T], *arguments: object) -> T:
         return await self.run(function, *arguments)
+
+    async def prepare_hints(self) -> None:
+        # Compiling would slow the screen for many seconds, for a hint that nobody may ask for.
+        with suppress(ImportError):
+            await self.run(self.search.load_if_cached)

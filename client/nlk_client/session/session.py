@@ -17,6 +17,7 @@ from nlk_client.i18n import Phrase, Translator, later
 from nlk_client.session.alarms import Alarm
 from nlk_client.session.config import Preferences, Reach, SessionConfig
 from nlk_client.session.playback import CLOCK_SHARE, Playback
+from nlk_client.session.questions import Questions
 from nlk_client.session.recorder import Recorder
 from nlk_client.session.searcher import Searcher
 from nlk_client.state.chat import HeardChat
@@ -32,6 +33,8 @@ from nlk_net.protocol.replies import (
     Devices,
     Error,
     Events,
+    Games,
+    KeptProgress,
     KeyReplaced,
     Left,
     Pong,
@@ -93,7 +96,15 @@ class Decision:
 
 # These are about no game, so they do not wait behind its moves.
 Unpaced: TypeAlias = (
-    Tables | Standings | Devices | DeviceCode | SignInRequests | KeyReplaced | ReachChanged
+    Tables
+    | Standings
+    | Devices
+    | DeviceCode
+    | Games
+    | KeptProgress
+    | SignInRequests
+    | KeyReplaced
+    | ReachChanged
 )
 # A `Phrase` is something that the session itself has to say.
 News: TypeAlias = (
@@ -132,6 +143,7 @@ class Session:
         self.state = ClientState(watching=preferences.join.watch)
         self.playback: Playback[Phrase | Said | Unpaced] = Playback(preferences.pace, alarm)
         self.offline: Reconnecting | None = None
+        self.questions = Questions()
         self.recorder: Recorder | None = None
         if config.records:
             self.recorder = Recorder(
@@ -201,6 +213,10 @@ class Session:
                 self.recorder.save_so_far()
 
     async def _receive(self, reply: Reply | Reconnecting) -> None:
+        if isinstance(reply, Reconnecting | Welcome):
+            self.questions.give_up()
+        elif self.questions.take(reply):
+            return
         match reply:
             case Reconnecting(reason):
                 self.offline = reply
@@ -217,9 +233,11 @@ class Session:
                     self.playback.put(said)
             case Tables() | Standings() | Devices() | DeviceCode() | KeyReplaced():
                 self.playback.put_first(reply)
+            case Games() | KeptProgress():
+                self.playback.put_first(reply)
             case SignInRequests() if self.config.hosting:
                 self.playback.put_first(reply)
-            case SignInRequests() | replies.Asked():
+            case SignInRequests() | replies.Asked() | replies.StoredGame():
                 pass  # No true host sends these to this client now.
             case Welcome():
                 self.offline = None
@@ -259,6 +277,8 @@ class Session:
             case Error(Code.STALE_TURN) | replies.Challenge() | replies.Listing():
                 return None
             case replies.PresentView() | replies.RecentChat() | replies.Asked():
+                return None
+            case replies.StoredGame():
                 return None
         return reply
 

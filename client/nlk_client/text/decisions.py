@@ -69,8 +69,17 @@ def describe(move: Move, game: GameState, style: Style) -> str:
     return f"{word} {style.card(target)}" if target else word
 
 
+def in_full(move: Move, game: GameState, style: Style) -> str:
+    """Return the name of a move for a sentence, where "beat 9♠" would not say what is beaten."""
+    verb, card = split(move)
+    if verb == "beat":
+        attack = style.card(game.table[-1])
+        return tr("beat {attack} with {card}", attack=attack, card=style.card(card))
+    return describe(move, game, style)
+
+
 def hint_text(move: Move, reason: str, game: GameState, style: Style) -> str:
-    return tr("Hint: {move}. {reason}", move=describe(move, game, style), reason=reason).strip()
+    return tr("Hint: {move}. {reason}", move=in_full(move, game, style), reason=reason).strip()
 
 
 def refusal(move: Move, prompt: Prompt, style: Style) -> str:

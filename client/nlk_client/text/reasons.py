@@ -1,166 +1,258 @@
-"""What a move leads to, as a fact that anybody could check on the table."""
+"""The facts of a reason, in words. `nlk_net/bots/reasons/facts.py` says what each one claims."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import assert_never
 
 from nlk_client.i18n import tr, trn
 from nlk_client.text.style import Style, card_count, listed
-from nlk_net.bots.search.solver import after
-from nlk_net.bots.yardstick import yardstick
-from nlk_net.game import Card, Game, Move
-from nlk_net.game.bits import cards_in
-from nlk_net.game.cards import SUIT, beats
-from nlk_net.game.game import phase_of
+from nlk_net.bots.reasons import facts
+from nlk_net.bots.reasons.facts import Cards, Fact, Reason, Step
 from nlk_net.game.moves import split
-from nlk_net.game.phase_one import PhaseOne
-from nlk_net.game.phase_two import PhaseTwo
-from nlk_net.game.seats import phase_two_step
+from nlk_net.text import mark
+
+_MOST_CARDS_LISTED = 3
+_CLAUSES = {
+    "lead": (mark("you lead {card}"), mark("{name} leads {card}")),
+    "beat": (mark("you beat it with {card}"), mark("{name} beats it with {card}")),
+    "throw": (mark("you throw in {card}"), mark("{name} throws in {card}")),
+    "take": (mark("you take it"), mark("{name} takes it")),
+    "pass": (mark("you pass"), mark("{name} passes")),
+}
 
 
-def reason(
-    game: Game, move: Move, names: Sequence[str], style: Style, *, alone: bool = True
-) -> str:
-    """Return what a move of the seat to move leads to, or "" if there is nothing to say.
-
-    Pass `alone=False` where the reason for another move is shown beside this one.
-    """
-    phase = phase_of(game)
-    if isinstance(phase, PhaseOne):
-        return _in_phase_one(phase, move, names, style)
-    return _BoutReasons(phase, names, style).reason(move, alone=alone)
+def reason_text(reason: Reason, seat: int, names: Sequence[str], style: Style) -> str:
+    """Return a reason as the player in this seat reads it."""
+    writer = _Writer(seat, names, style)
+    return " ".join(filter(None, map(writer.sentence, reason)))
 
 
-def _in_phase_one(phase: PhaseOne, move: Move, names: Sequence[str], style: Style) -> str:
-    if phase.legal == ("draw",):
-        return ""
-    seat = phase.to_move
-    verb, target = split(move)
-    card = style.card(phase.drawn or phase.stacks[seat][-1])
-    if verb != "give":
-        held = len(phase.stacks[seat])
-        if phase.drawn:
-            held += 1
-        return tr(
-            "{card} stays with you, in a stack of {cards}.", card=card, cards=card_count(held)
-        )
-    to = int(target)
-    players = len(phase.stacks)
-    step = phase_two_step(phase.rules)
-    values = {"name": names[to], "card": card, "cards": card_count(len(phase.stacks[to]))}
-    if to == (seat + step) % players:
-        return tr("{name}, whom you will attack, adds {card} to {cards}.", **values)
-    if to == (seat - step) % players:
-        return tr("{name}, who will attack you, adds {card} to {cards}.", **values)
-    return tr("{name}, who is no neighbour of yours, adds {card} to {cards}.", **values)
+def step_text(step: Step, seat: int, names: Sequence[str], style: Style) -> str:
+    """Return a move of phase two as a clause, such as "Bob beats it with 9♠"."""
+    verb, card = split(step.move)
+    by_player, by_another = _CLAUSES[verb]
+    clause = by_player if step.seat == seat else by_another
+    return tr(clause, name=names[step.seat], card=style.card(card) if card else "")
 
 
-class _BoutReasons:
-    """It finds the reasons in phase two, by making a move on a copy and looking at the result."""
+@dataclass(frozen=True)
+class _Writer:
+    seat: int
+    names: Sequence[str]
+    style: Style
 
-    def __init__(self, phase: PhaseTwo, names: Sequence[str], style: Style) -> None:
-        self._phase = phase
-        self._names = names
-        self._style = style
-        self._seat = phase.to_move
-
-    def reason(self, move: Move, *, alone: bool) -> str:
-        phase = self._phase
-        verb, card = split(move)
-        if card:
-            if phase.hands[self._seat].bit_count() == 1:
+    def sentence(self, fact: Fact) -> str:
+        card, names = self.style.card, self.names
+        match fact:
+            case facts.Gift():
+                return self._gift(fact)
+            case facts.Stays(top, count):
+                return tr(
+                    "{card} stays with you, in a stack of {cards}.",
+                    card=card(top),
+                    cards=card_count(count),
+                )
+            case facts.LastCard():
                 return tr("It is your last card.")
-            if verb == "beat":
-                return self._after_beating(move)
-            return self._after_attacking(move)
-        if not alone:
-            return self._after_declining(move)
-        # Taking and passing are explained by what the cheapest card would have done.
-        cheapest = yardstick(_card_moves(phase), phase.trump)
-        kept = self._style.card(_card_of(cheapest))
-        if verb == "pass":
-            outcome = self._after_attacking(cheapest)
-            return tr("You keep {card}. If you throw it in: {outcome}", card=kept, outcome=outcome)
-        outcome = self._after_beating(cheapest)
-        return tr("You keep {card}. If you beat with it: {outcome}", card=kept, outcome=outcome)
+            case facts.Takes(cards):
+                return tr(
+                    "You add {cards} to your hand, and lose your turn to attack.",
+                    cards=self._all(cards),
+                )
+            case facts.Keeps(kept):
+                return tr("You keep {card}.", card=card(kept))
+            case facts.TakesInTime(kept):
+                return tr(
+                    "Taking now ends the bout before anybody can throw in, and saves {card}.",
+                    card=card(kept),
+                )
+            case facts.KeepsSet(cards):
+                return tr(
+                    "You keep {cards}, which can go together in one bout.", cards=self._all(cards)
+                )
+            case facts.SplitsSet(laid, other):
+                return tr(
+                    "It splits your pair of {card} and {other}.", card=card(laid), other=card(other)
+                )
+            case facts.SpendsTrump(trump, 0):
+                return tr("It spends your last trump, {card}.", card=card(trump))
+            case facts.SpendsTrump(trump):
+                return tr("It spends the trump {card}.", card=card(trump))
+            case facts.KeepsTrump(trump):
+                return tr("You keep the trump {card}.", card=card(trump))
+            case facts.SpendsAnswer(answer, seat, threat):
+                values = {"card": card(answer), "name": names[seat], "threat": card(threat)}
+                return tr("{card} was your only answer to {name}'s {threat}.", **values)
+            case facts.KeepsAnswer(answer, seat, threat):
+                values = {"card": card(answer), "name": names[seat], "threat": card(threat)}
+                return tr("You keep {card}, which beats {name}'s {threat}.", **values)
+            case facts.KeepsWeakCard(weak):
+                return tr(
+                    "You still have {card}, which beats none of the others' cards.", card=card(weak)
+                )
+            case facts.ShedsWeakCard(weak):
+                return tr(
+                    "You are rid of {card}, which beats none of the others' cards.", card=card(weak)
+                )
+            case facts.CannotBeat(seat, attack):
+                return tr(
+                    "{name} cannot beat {card}, and must take it.",
+                    name=names[seat],
+                    card=card(attack),
+                )
+            case facts.CanBeat(seat, attack, answers):
+                values = {"name": names[seat], "card": card(attack), "cards": card(answers[0])}
+                return tr("{name} can beat {card} with {cards}.", **values)
+            case facts.NeedsTrump(seat, attack):
+                return tr(
+                    "{name} needs a trump to beat {card}.", name=names[seat], card=card(attack)
+                )
+            case facts.NoThrowIn():
+                return tr("Nobody can throw in, so the bout is yours.")
+            case facts.UnbeatableThrowIn(seat, thrown):
+                return tr(
+                    "{name} can then throw in {card}, which you cannot beat.",
+                    name=names[seat],
+                    card=card(thrown),
+                )
+            case facts.ForcingThrowIn(seat, thrown):
+                return tr(
+                    "{name} can then throw in {card}. You can beat that, but more can "
+                    "follow until you must take.",
+                    name=names[seat],
+                    card=card(thrown),
+                )
+            case facts.HoldsBout(self.seat):
+                return tr("You can beat all that may be thrown in, so the bout is yours.")
+            case facts.HoldsBout(seat):
+                return tr("{name} need not take anything in this bout.", name=names[seat])
+            case facts.ForcesTake(seat):
+                return tr(
+                    "{name} can beat it, but you can throw in until they must take.",
+                    name=names[seat],
+                )
+            case facts.GoesOut(self.seat):
+                return tr("You can go out in this bout, whatever the others do.")
+            case facts.GoesOut(seat):
+                return tr("{name} can go out in this bout.", name=names[seat])
+            case facts.KeptIn(seat):
+                return tr("You can keep {name} from going out in this bout.", name=names[seat])
+            case facts.EndsWithAtMost(count):
+                return trn(
+                    "You can be down to {n} card when this bout ends.",
+                    "You can be down to {n} cards when this bout ends.",
+                    count,
+                )
+            case facts.EndsWithAtLeast(count):
+                return trn(
+                    "You can be left with {n} card when this bout ends.",
+                    "You can be left with {n} cards when this bout ends.",
+                    count,
+                )
+            case facts.Line():
+                return self._line(fact)
+            case facts.TakesLater(seat, attack):
+                return tr(
+                    "Later in its line, {name} attacks you with {card}, and you must take it.",
+                    name=names[seat],
+                    card=card(attack),
+                )
+            case facts.BeatsLater(answer, seat, attack):
+                values = {"card": card(answer), "name": names[seat], "threat": card(attack)}
+                return tr("Later in its line, you beat {name}'s {threat} with {card}.", **values)
+            case facts.ThrowsLater(shed):
+                return tr("Later in its line, you throw in {card}.", card=card(shed))
+            case facts.LosesWith(cards):
+                return tr(
+                    "The line ends with you as the loser, left with {cards}.",
+                    cards=self.style.cards(cards),
+                )
+            case facts.OutAfter(0):
+                return tr("The line ends with you out, and you take nothing on the way.")
+            case facts.OutAfter():
+                return tr("The line ends with you out.")
+            case facts.IsOut(self.seat):
+                return tr("Then you are out.")
+            case facts.IsOut(seat):
+                return tr("Then {name} is out.", name=names[seat])
+            case facts.Loses():
+                return tr("Then you have lost.")
+            case facts.AttacksNext(self.seat, defender):
+                return tr("You attack {name} next.", name=names[defender])
+            case facts.AttacksNext(attacker, self.seat):
+                return tr("{name} attacks you next.", name=names[attacker])
+            case facts.AttacksNext(attacker, defender):
+                return tr("{name} attacks {to} next.", name=names[attacker], to=names[defender])
+            case facts.CannotAnswer(self.seat, cards):
+                return tr("You have no answer to {cards}.", cards=self._some(cards))
+            case facts.CannotAnswer(defender, cards):
+                return tr(
+                    "{name} has no answer to {cards}.",
+                    name=names[defender],
+                    cards=self._some(cards),
+                )
+            case facts.AnswersAll(self.seat):
+                return tr("You can beat whatever is led.")
+            case facts.AnswersAll(defender):
+                return tr("{name} can beat whatever you lead.", name=names[defender])
+            case facts.Duel():
+                return self._duel(fact)
+            case _:
+                assert_never(fact)
 
-    def _after_declining(self, move: Move) -> str:
-        phase = after(self._phase, move)
-        if phase.outcome:
-            return tr("That ends the game.")
-        name = self._names[phase.to_move]
-        if phase.table:
-            return tr("{name} may still throw in.", name=name)
-        if phase.attacker == self._seat:
-            return tr("The bout ends, and you attack next.")
-        if phase.defender == self._seat:
-            return tr("The bout ends, and {name} attacks you next.", name=name)
-        defender = self._names[phase.defender]
-        return tr("The bout ends, and {name} attacks {to} next.", name=name, to=defender)
-
-    def _after_attacking(self, move: Move) -> str:
-        phase = after(self._phase, move)
-        card = _card_of(move)
-        values = {"name": self._names[self._phase.defender], "card": self._style.card(card)}
-        answers = [_card_of(answer) for answer in _card_moves(phase)]
-        if not answers:
-            return tr("{name} cannot beat {card}, and must take it.", **values)
-        values["cards"] = self._listed(answers)
-        if phase.hands[phase.defender].bit_count() == 1:
-            return tr("{name} can beat {card} with their last card, {cards}.", **values)
-        if SUIT[card] != phase.trump and all(SUIT[answer] == phase.trump for answer in answers):
-            text = tr("{name} needs a trump to beat {card}, and holds {cards}.", **values)
-        else:
-            text = tr("{name} can beat {card} with {cards}.", **values)
-        if follow_ups := self._sure_throw_ins(phase):
-            text += " " + tr("Then you can throw in {cards}.", cards=self._listed(follow_ups))
-        return text
-
-    def _sure_throw_ins(self, phase: PhaseTwo) -> Sequence[Card]:
-        """Return the cards that the player can throw in next, however the defender beats."""
-        cards = phase.hands[self._seat]
-        for answer in _card_moves(phase):
-            beaten = after(phase, answer)
-            if beaten.to_move != self._seat:
-                return []
-            cards &= beaten.ranks
-        return cards_in(cards)
-
-    def _after_beating(self, move: Move) -> str:
-        phase = after(self._phase, move)
-        if not phase.table or not phase.to_ask:
-            return tr("Nobody can throw in, so the bout is yours.")
-        hand = cards_in(phase.hands[self._seat])
-
-        def throw_ins(seat: int) -> Sequence[Card]:
-            return cards_in(phase.hands[seat] & phase.ranks)
-
-        def can_beat(card: Card) -> bool:
-            return any(beats(own, card, phase.trump) for own in hand)
-
-        def unbeatable(seat: int) -> list[Card]:
-            return [card for card in throw_ins(seat) if not can_beat(card)]
-
-        most_dangerous = max(phase.to_ask, key=lambda seat: len(unbeatable(seat)))
-        cards = throw_ins(most_dangerous)
-        threat = trn(
-            "{name} holds {cards}, and can throw it in.",
-            "{name} holds {cards}, and can throw them in.",
-            len(cards),
-            name=self._names[most_dangerous],
-            cards=self._listed(cards),
+    def _gift(self, gift: facts.Gift) -> str:
+        values = {
+            "name": self.names[gift.seat],
+            "card": self.style.card(gift.card),
+            "cards": card_count(gift.count),
+        }
+        if gift.role == "attacker":
+            return tr(
+                "{card} arms {name}, your attacker in phase two, whose stack grows to {cards}.",
+                **values,
+            )
+        if gift.role == "defender":
+            return tr(
+                "{card} arms {name}, who defends against you in phase two, and whose stack "
+                "grows to {cards}.",
+                **values,
+            )
+        return tr(
+            "{card} goes to {name}, who is no neighbour of yours, and whose stack grows to "
+            "{cards}.",
+            **values,
         )
-        if too_high := unbeatable(most_dangerous):
-            return threat + " " + tr("You could not beat {cards}.", cards=self._listed(too_high))
-        return threat + " " + tr("You have an answer.")
 
-    def _listed(self, cards: Sequence[Card]) -> str:
-        return listed([self._style.card(card) for card in cards])
+    def _line(self, line: facts.Line) -> str:
+        if not line.steps or not line.told:
+            return ""
+        moves = "; ".join(
+            step_text(step, self.seat, self.names, self.style)
+            for step in line.steps
+            if step.move != "pass" or step.seat == self.seat
+        )
+        if not moves:
+            return tr("The others can pass.")
+        if line.forced:
+            return tr("This must follow: {moves}.", moves=moves)
+        return tr("This can follow: {moves}.", moves=moves)
 
+    def _duel(self, duel: facts.Duel) -> str:
+        values = {
+            "name": self.names[duel.seat],
+            "own": self.style.cards(duel.own),
+            "other": self.style.cards(duel.other),
+        }
+        if duel.leads:
+            start = tr("Then you lead with {own} against {name}'s {other}.", **values)
+        else:
+            start = tr("Then {name} leads with {other} against your {own}.", **values)
+        if duel.safe:
+            return start + " " + tr("You need not lose that duel.")
+        return start + " " + tr("{name} can make you lose that duel.", name=values["name"])
 
-def _card_moves(phase: PhaseTwo) -> Sequence[Move]:
-    """Return the legal moves of a defender or a thrower without the last, which is to decline."""
-    return phase.legal[:-1]
+    def _all(self, cards: Cards) -> str:
+        return listed([self.style.card(card) for card in cards])
 
-
-def _card_of(move: Move) -> Card:
-    _, card = split(move)
-    return card
+    def _some(self, cards: Cards) -> str:
+        return self._all(cards[:_MOST_CARDS_LISTED])

@@ -130,3 +130,13 @@ def listed(names: Sequence[str]) -> str:
     if len(names) < 2:
         return "".join(names)
     return tr("{first} and {last}", first=", ".join(names[:-1]), last=names[-1])
+
+
+def time_ago(seconds: int) -> str:
+    minutes = seconds // 60
+    if minutes < 60:
+        return tr("{n} min ago", n=minutes)
+    hours = minutes // 60
+    if hours < 24:
+        return tr("{n} h ago", n=hours)
+    return trn("{n} day ago", "{n} days ago", hours // 24)

@@ -1,10 +1,12 @@
-"""The view while the coach's board stands in place of the table: a review, or the tutorial."""
+"""The view while the coach's board stands in place of the table: as in a review or a lesson."""
 
 from msgspec.structs import replace
 
+from nlk_client.coach.board import Chart
 from nlk_client.i18n import tr
 from nlk_client.model import captions
 from nlk_client.model.actions import button
+from nlk_client.model.coaching import CoachBoard
 from nlk_client.model.controls import Button
 from nlk_client.model.model import Model
 from nlk_client.model.scene import Panel, Scene
@@ -63,14 +65,17 @@ def with_tutorial(view: View, model: Model) -> View:
     )
 
 
-def with_review(view: View, model: Model) -> View:
-    scene, game = model.shown, model.shown.game
-    assert game
+def with_coach(view: View, model: Model, board: CoachBoard) -> View:
+    """Return the view of a review, a puzzle or the drill."""
+    scene, game = board.scene, board.scene.game
+    if game is None:
+        call = Call("wait", tr("One moment..."), [], [button(model, "back")])
+        return replace(view, bar=Bar(str(board.title), []), call=call, buttons=[])
     return replace(
         _with_board(view, scene),
         mode="review",
-        bar=Bar(tr("Review"), _board_notes(scene, game)),
-        call=_review_call(scene, game, button(model, "back")),
+        bar=Bar(str(board.title), _board_notes(scene, game)),
+        call=_coach_call(model, scene, game),
         panel=_review_panel(scene.panel) if scene.panel else None,
     )
 
@@ -94,18 +99,15 @@ def _answers(scene: Scene) -> list[Button]:
     return answers
 
 
-def _review_call(scene: Scene, game: GameState, back: Button) -> Call | None:
-    if scene.panel:
-        return None
+def _coach_call(model: Model, scene: Scene, game: GameState) -> Call | None:
+    back, text = button(model, "back"), captions.coach_call(scene)
     if scene.prompt:
-        return decision(scene, game, [back])
-    if scene.question:  # One of the answers leads back.
-        return Call("wait", captions.coach_call(scene), [], [])
-    return Call("wait", captions.coach_call(scene), [], [back])
+        return decision(scene, game, [button(model, "hint"), back] if scene.offers_hint else [back])
+    if scene.question:  # The answers lead on, or back.
+        return Call("wait", text, [], []) if text else None
+    return Call("wait", text, [], [back])
 
 
 def _review_panel(panel: Panel) -> ReviewPanel:
-    chart = panel.chart
-    return ReviewPanel(
-        tr("Your chance of losing"), chart.values, chart.marks, chart.current, panel.lines
-    )
+    values, marks, current = panel.chart or Chart([], [], None)
+    return ReviewPanel(tr("Your chance of losing"), values, marks, current, panel.lines)

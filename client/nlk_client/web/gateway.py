@@ -265,6 +265,7 @@ class Gateway:
             reach=Reach(
                 page=arrival.caller.tunnel_page or arrival.caller.page, key=arrival.offer.key
             ),
+            scores_at_host=True,
             throttle=wait_for_share,
             forced_move_seconds=FORCED_MOVE_SECONDS,
         )
@@ -273,6 +274,8 @@ class Gateway:
             join=arrival.join,
             pace=arrival.settings.pace,
             bell=arrival.settings.bell,
+            aids=arrival.settings.aids,
+            drill=arrival.settings.drill,
             lessons=arrival.settings.lessons,
             lessons_given=arrival.settings.lessons_given,
         )

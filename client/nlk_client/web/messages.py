@@ -22,6 +22,7 @@ from nlk_client.model.effects import PACES
 from nlk_client.model.moments import MomentKind
 from nlk_client.model.notices import Tone
 from nlk_client.model.scene import BannerKind
+from nlk_client.state.game import Aids
 from nlk_net.game import Card, Move
 
 MAX_BYTES = 4096  # The page may send no longer message.
@@ -42,6 +43,8 @@ class PageSettings(Struct):
     language: Text = ""  # It is empty until the visitor chooses one.
     pace: Annotated[float, Meta(ge=0, le=PACES[-1])] = 0.5
     bell: bool = True
+    aids: Aids = Aids.NONE
+    drill: bool = False
     lessons: bool = False
     lessons_given: Annotated[tuple[Text, ...], Meta(max_length=32)] = ()
 
@@ -57,7 +60,7 @@ class Entry(Struct):
     watch: bool = False
     solo: bool = False  # The visitor is at their own table, and `table` is that of their friends.
     # One of these actions is performed there. The argument of `learn` is the step to go on from.
-    action: Literal["", "learn", "play_bots"] = ""
+    action: Literal["", "learn", "play_bots", "my_games"] = ""
     argument: Text = ""
     abandon: bool = False  # The visitor agrees to leave a game that they play under another name.
     # If an account has the name, the visitor is asked, is a new player, or asks the operator.
@@ -252,7 +255,7 @@ class Travel(Struct):
 
 
 class ReviewPanel(Struct):
-    """A page of a review: a chart of the chance of losing, and the words below it."""
+    """A page of a review: a chart of the chance of losing, which may be empty, and words."""
 
     title: str
     values: list[float]
@@ -275,6 +278,7 @@ class Words(Struct):
     learn: str
     learn_note: str
     play_bots: str
+    my_games: str
     name_missing: str
     learners_name: str
     abandon: str

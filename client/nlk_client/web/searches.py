@@ -1,7 +1,7 @@
 """The visitors' searches, which run in other processes so that they slow no page.
 
-A hint is short, and its visitor's clock is running. A review is a long row of longer searches, and
-may have to compile first. So each kind has a process and a queue of its own, and the reviews'
+A hint is short, and its visitor's clock is running. A review is a long row of longer searches.
+So each kind has a process and a queue of its own, and the reviews'
 process has a low priority. In both queues the addresses take turns, one search each.
 
 A visitor waits for one hint and one step of a review at most, and a search for which nobody waits
@@ -10,6 +10,7 @@ any more leaves its queue. So a queue is never longer than there are visitors.
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -26,9 +27,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# A process that takes longer than this over one search has hung.
-_HINT_SECONDS = 15
-_REVIEW_SECONDS = 60  # A search takes a few seconds at most, but compiling it takes longer.
+# A search takes a few seconds at most, but compiling it on a small machine takes far longer.
+_HUNG_AFTER_SECONDS = 120
 _TRIES = 2
 
 
@@ -92,8 +92,9 @@ class Searches:
     """A gateway's two queues. Each starts its process at its first search."""
 
     def __init__(self, nursery: trio.Nursery) -> None:
-        self.hints = SearchQueue(nursery, Worker(_HINT_SECONDS))
-        self.reviews = SearchQueue(nursery, Worker(_REVIEW_SECONDS, low_priority=True))
+        self.hints = SearchQueue(nursery, Worker(_HUNG_AFTER_SECONDS))
+        self.reviews = SearchQueue(nursery, Worker(_HUNG_AFTER_SECONDS, low_priority=True))
+        self.hints_are_prepared = False
 
 
 @dataclass
@@ -109,3 +110,9 @@ class VisitorSearcher:
 
     async def run_hint(self, function: Callable[..., T], *arguments: object) -> T:
         return await self.searches.hints.run(self.source, partial(function, *arguments))
+
+    async def prepare_hints(self) -> None:
+        if not self.searches.hints_are_prepared:
+            with suppress(SearchFailed, ImportError):
+                await self.run_hint(self.search.load_quietly)
+            self.searches.hints_are_prepared = True

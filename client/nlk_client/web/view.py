@@ -16,7 +16,7 @@ from nlk_client.model.model import Model
 from nlk_client.model.scene import Scene
 from nlk_client.text import tables
 from nlk_client.text.links import link_tail
-from nlk_client.web.board_view import with_review, with_tutorial
+from nlk_client.web.board_view import with_coach, with_tutorial
 from nlk_client.web.messages import (
     Callout,
     Clock,
@@ -108,7 +108,7 @@ class ViewBuilder:
         )
         if model.learning:
             return with_tutorial(view, model)
-        return with_review(view, model) if model.board else view
+        return with_coach(view, model, model.board) if model.board else view
 
 
 class _Kept(Generic[T]):
@@ -152,6 +152,8 @@ def _settings(model: Model) -> PageSettings:
         language=model.chosen_language,
         pace=model.session.playback.pace,
         bell=model.bell,
+        aids=model.aids,
+        drill=model.drill,
         lessons=model.lessons is not None,
         lessons_given=model.lessons.given if model.lessons else (),
     )

@@ -55,6 +55,7 @@ def page_words() -> Words:
         learn=tr("Learn"),
         learn_note=tr("New to NLK? It takes three minutes."),
         play_bots=tr("Play against bots"),
+        my_games=tr("My games and puzzles"),
         name_missing=tr("Type your name first."),
         learners_name=tr("Type your name first, since the lesson ends at a table."),
         abandon=tr("Leave the game"),

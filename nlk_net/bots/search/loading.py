@@ -1,5 +1,6 @@
 """The compiled search is loaded at its first use, since importing Numba takes half a second."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from random import Random
@@ -24,6 +25,7 @@ class CompiledCode(NamedTuple):
 
 
 _loaded: CompiledCode | None = None
+_one_thread = threading.Lock()  # Numba would tell one thread of what another compiles.
 _while_loading: Callable[[], AbstractContextManager[object]] = nullcontext
 
 
@@ -41,8 +43,8 @@ def load_compiled(on_compile: Callable[[], None]) -> CompiledCode:
     """Return the compiled search, which a process loads only once. Raises `ImportError`."""
     global _loaded
     if _loaded is None:
-        with _while_loading():
-            _loaded = _import_and_run(on_compile)
+        with _while_loading(), _one_thread:
+            _loaded = _loaded or _import_and_run(on_compile)
     return _loaded
 
 

@@ -76,6 +76,7 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     results: tuple[GameResult, ...] = ()  # A person's latest games are kept, the oldest first.
     # The latest to sign in comes last. With None, the only device is the one that began it.
     devices: tuple[Device, ...] | None = None
+    progress: str = ""  # The player's client has written it, and gives it a version of its own.
 
     def count_game(self, *, lost: bool, ladder: bool) -> None:
         self.games += 1
@@ -187,6 +188,11 @@ class Accounts:
         for player in players:
             if player.level is None:
                 self._note_playing(player, now)
+
+    def keep_progress(self, player: Player, text: str, now: float) -> None:
+        account = self.get(player.account) or self._note_playing(player, now)
+        account.progress = text
+        self._journal.accounts[player.account] = None
 
     def keep_results(
         self, players: Sequence[Player], table: Table, events: Sequence[Event]

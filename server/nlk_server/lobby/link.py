@@ -33,6 +33,7 @@ class Link(ABC):
         "free_views",
         "heartbeat",
         "no_room",
+        "open_lookups",
         "origin",
         "player",
         "rate_limit",
@@ -53,6 +54,7 @@ class Link(ABC):
         self.closed = False
         self.heartbeat = False  # The client has promised not to fall silent.
         self.rate_limit = RateLimit(burst=2000, per_second=200)
+        self.open_lookups = 0  # So many of its requests for games wait for the store.
         self.free_views = 0  # Each `events` message pays for one `get_view`.
 
     @abstractmethod

@@ -24,6 +24,7 @@ from nlk_server.lobby.intake import MOVE_EARNS, charge, take_request
 from nlk_server.lobby.ladder import Ladder
 from nlk_server.lobby.link import Link
 from nlk_server.lobby.names import checked_name
+from nlk_server.lobby.practice import Practice
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.lobby.roster import Roster
 from nlk_server.lobby.sign_in import SignIn
@@ -59,6 +60,7 @@ class Lobby:
         self.ladder = Ladder(settings, self.tables, self.accounts)
         self.entrance = Entrance(settings, self.roster, self.journal)
         self.devices = Devices(self.roster, self.accounts)
+        self.practice = Practice(self.accounts)
         self.sign_in_requests = SignInRequests(self.devices)
         self.admin = Admin(
             settings.admin_token,
@@ -193,6 +195,8 @@ class Lobby:
             self._set_ready(player, request, now)
         elif isinstance(request, requests.DeviceRequest):
             self.devices.serve(link, player, request, now)
+        elif isinstance(request, requests.PracticeRequest):
+            self.practice.serve(link, player, request, now)
         elif table := self.tables.of(player):
             self._serve_at_table(player, table, request, now)
         elif player in self.ladder:

@@ -24,6 +24,7 @@ import msgspec
 
 from nlk_net.text import counted
 from nlk_server.lobby.lobby import Lobby
+from nlk_server.lobby.practice import Found, Lookup
 from nlk_server.settings import STORE_MIB
 from nlk_server.store import database
 from nlk_server.store.change_log import ChangeLog, Changes, Commit, Mark, Row, read_logs
@@ -40,6 +41,7 @@ from nlk_server.store.folder import (
     remove_logs,
     store_files,
 )
+from nlk_server.store.own_games import OwnGames
 from nlk_server.store.records import HostRecord, host_record, restore, result_record
 from nlk_server.store.recovery import Recovery, recover
 from nlk_server.store.salvage import rebuild, salvage
@@ -303,6 +305,18 @@ class Store:
             self._logs.reverse()
         self._checkpoint_at = now + CHECKPOINT_SECONDS
         return partial(self._checkpoint, self._unmerged, self._logs[1])
+
+    def look_up(self, lobby: Lobby, lookup: Lookup) -> Callable[[], Found]:
+        """Return a function for a thread to call, which finds an account's games."""
+
+        def is_bot(key: str) -> bool:
+            account = lobby.accounts.get(key)
+            return account is not None and account.bot
+
+        merging = self._unmerged  # A checkpoint's thread may clear this at any moment.
+        unmerged = [*(merging.results if merging else ()), *self._changes.results]
+        games = OwnGames(self._path, unmerged, lookup.account, self._calendar(), is_bot)
+        return partial(games.answer, lookup.request)
 
     def _trouble(self) -> str | None:
         if self._failure or self._damage:

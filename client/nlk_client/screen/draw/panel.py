@@ -1,5 +1,6 @@
 """Drawing a page of a review: the chart, the words and the buttons."""
 
+from nlk_client.coach.board import Chart
 from nlk_client.i18n import tr
 from nlk_client.model.notices import LogLine, Tone
 from nlk_client.model.scene import Panel
@@ -33,12 +34,13 @@ def draw_panel(canvas: Canvas, area: Box, side: Box | None, frame: Frame, panel:
         height = min(area.height, rows_needed(lines, area.width))
         draw_lines(canvas, Box(area.x, area.bottom - height, area.width, height), lines)
         area = area._replace(height=area.height - height)
-    _draw_chart(canvas, area, frame, panel)
+    if panel.chart:
+        _draw_chart(canvas, area, frame, panel.chart)
 
 
-def _draw_chart(canvas: Canvas, box: Box, frame: Frame, panel: Panel) -> None:
+def _draw_chart(canvas: Canvas, box: Box, frame: Frame, curve: Chart) -> None:
     """Draw the bars, with a title above if it fits, and a row of numbered markers below."""
-    values, marks, current = panel.chart
+    values, marks, current = curve
     height = min(box.height - 1, _MAX_CHART_ROWS)
     if height < _MIN_CHART_ROWS:
         return

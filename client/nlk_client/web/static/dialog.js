@@ -74,7 +74,8 @@ function drawBlock(block, words) {
       const about = sentence("p", "", block.text);
       if (block.note) about.append(sentence("small", "", block.note));
       const buttons = make("div", "choices", ...block.buttons.map(button));
-      return keyed(block.text, make("div", "item", about, buttons));
+      const key = `${block.text} ${block.buttons[0]?.argument}`; // Two games may have one text.
+      return keyed(key, make("div", "item", about, buttons));
     }
     case "buttons":
       return make("div", "choices", ...block.buttons.map(button));

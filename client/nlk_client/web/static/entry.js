@@ -106,7 +106,8 @@ export function askName(question) {
       void submit({ watch: true });
     });
     const returning = plainButton(words.playedBefore, "quiet", offerClaims);
-    buttons.append(make("div", "other-ways", returning, television));
+    const myGames = way(words.myGames, "quiet", { action: "my_games" });
+    buttons.append(make("div", "other-ways", myGames, returning, television));
   }
 
   /**
@@ -228,8 +229,8 @@ export function askName(question) {
       );
     } else if (choice.action && failure.askPassword) {
       // Enter in the password's field must not join the table instead.
-      const label = choice.action === "learn" ? words.learn : words.playBots;
-      buttons.replaceChildren(way(label, "primary", choice));
+      const labels = { learn: words.learn, play_bots: words.playBots, my_games: words.myGames };
+      buttons.replaceChildren(way(labels[choice.action], "primary", choice));
     }
     let asked = name;
     if (failure.askPassword) asked = password;

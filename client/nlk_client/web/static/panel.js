@@ -21,7 +21,8 @@ export function drawPanel({ panel }) {
     return;
   }
   const paragraphs = panel.lines.map((line) => sentence("p", "", line));
-  patch(byId("panel"), chart(panel), make("div", "", ...paragraphs));
+  const pictures = panel.values.length > 0 ? [chart(panel)] : [];
+  patch(byId("panel"), ...pictures, make("div", "", ...paragraphs));
 }
 
 /** @param {ReviewPanel} panel */
@@ -36,7 +37,7 @@ function chart({ title, values, marks, current }) {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT + 1}`, role: "img", "aria-label": title },
     svg("rect", PLOT),
     svg("polygon", { points: outline.map(({ x, y }) => `${x},${y}`).join(" ") }),
-    svg("text", { x: PLOT.x + 4, y: PLOT.y + 12 }, `${title} (0–100%)`),
+    svg("text", { x: PLOT.x + 4, y: PLOT.y + 12 }, title),
     ...marks.map((index, n) => mark(points[index], n + 1, index === current)),
   );
 }

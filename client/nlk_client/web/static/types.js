@@ -2,10 +2,16 @@
 // Only the type checker reads this file. Do not edit it: run `python -m tests.support.page_types`.
 
 /**
+ * @typedef {"none" | "trumps" | "all"} Aids
+ */
+
+/**
  * @typedef {object} PageSettings
  * @property {string} [language]
  * @property {number} [pace]
  * @property {boolean} [bell]
+ * @property {Aids} [aids]
+ * @property {boolean} [drill]
  * @property {boolean} [lessons]
  * @property {Array<string>} [lessonsGiven]
  */
@@ -19,7 +25,7 @@
  * @property {string} [fragment]
  * @property {boolean} [watch]
  * @property {boolean} [solo]
- * @property {"" | "learn" | "play_bots"} [action]
+ * @property {"" | "learn" | "my_games" | "play_bots"} [action]
  * @property {string} [argument]
  * @property {boolean} [abandon]
  * @property {"" | "ask" | "new"} [claim]
@@ -52,6 +58,7 @@
  * @property {string} learn
  * @property {string} learnNote
  * @property {string} playBots
+ * @property {string} myGames
  * @property {string} nameMissing
  * @property {string} learnersName
  * @property {string} abandon
