@@ -299,7 +299,6 @@ def train(rounds: int) -> Any:
     rules = to_records(*(bout_rules(STANDARD, trump) for trump in SUITS))
     games, states = np.zeros(1, _GAME), np.zeros(1, STATE)
     states["exploration"] = _EXPLORATION
-    states["tune"][0, 0] = 1
     nodes = np.zeros(MAX_MOVES * (1 + MAX_MOVES + _LAST_VISITS), NODE)
     fresh = np.zeros(_SAMPLES_PER_ROUND + _LONGEST_GAME, _SAMPLE)
     kept = np.zeros((_ROUNDS_KEPT * _SAMPLES_PER_ROUND, _SAMPLE.itemsize), np.uint8)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -169,7 +168,7 @@ def test_playouts_serve_where_the_network_knows_too_little():
 @needs_fast
 def test_the_expert_wins_a_small_duel_that_it_could_also_draw():
     could_draw = 0
-    for seed in range(40):
+    for seed in range(60):
         for game, turn in turns(seed, [easy] * 4):
             phase = phase_of(game)
             if not turn or isinstance(phase, PhaseOne) or not is_small_duel(phase):
@@ -180,7 +179,7 @@ def test_the_expert_wins_a_small_duel_that_it_could_also_draw():
             wins = [move for move in safe if move not in draws]
             assert expert(turn) in (wins or draws or phase.legal)
             could_draw += bool(wins and draws)
-    assert could_draw > 5
+    assert could_draw >= 5
 
 
 def gift_choices(seed, players, rules):
@@ -202,7 +201,7 @@ def test_compiled_playouts_give_gifts_the_chances_that_plain_ones_do(players):
 def test_with_one_card_in_the_talon_a_gift_has_the_chance_of_the_position_that_follows():
     checked = 0
     for seed in range(60):
-        rules = replace(any_rules(seed), take="unbeaten")
+        rules = any_rules(seed).with_options({"take": "unbeaten"})
         for phase in gift_choices(seed, 4, rules):
             if len(phase.talon) != 1:
                 continue

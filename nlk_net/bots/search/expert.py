@@ -11,7 +11,7 @@ from nlk_net.game.phase_one import PhaseOne
 from nlk_net.game.phase_two import PhaseTwo
 
 _WORK_PER_GUESS = 40  # A guess at the talon, with the game that follows, is about this much work.
-_SAFE_ENOUGH = 0.002  # The search stops early if its best move loses no more often than this.
+_SAFE_ENOUGH = 0.004  # The search stops early if its best move loses no more often than this.
 
 
 def best_move(replay: Replay, random: Random, search: Search) -> Move:
@@ -46,12 +46,12 @@ def _best_proved_moves(phase: PhaseTwo, search: Search) -> list[Move]:
 
 
 def _search_until_settled(tree: Tree, search: Search) -> None:
-    """Search in rounds, until the best move seldom loses or no other is likely to catch up."""
+    """Search in rounds, until the best move seldom loses or no other can catch up."""
     for done in range(1, search.expert_rounds + 1):
         tree.run(search.expert_round_work)
         branches = tree.branches()
         best, second = branches[:2]
         visits_to_come = sum(each.visits for each in branches) * (search.expert_rounds / done - 1)
         is_safe = best.losses <= _SAFE_ENOUGH * best.visits
-        if is_safe or best.visits - second.visits > visits_to_come / 2:
+        if is_safe or best.visits - second.visits > visits_to_come:
             return

@@ -38,9 +38,10 @@ NO_LOSER = MAX_PLAYERS  # In a list of chances by seat, this entry follows the s
 ENDS = MAX_PLAYERS + 1
 
 _MAX_PATH = 128
-_WORK_PER_VISIT = 16  # A visit takes about as long as this many bouts, besides its walk.
+_WORK_PER_VISIT = 34  # A visit takes about as long as this many bouts, besides its walk.
 _EVEN_SHARE = 0.04  # This share of the priors is spread evenly, as the network may overlook a move.
 _LEAST_SPREAD = 0.05
+_EXPLORATION_SCALE = 2  # It makes the same `exploration` suit both PUCT and UCB1.
 
 NODE = np.dtype(
     [
@@ -59,7 +60,6 @@ STATE = np.dtype(
         ("random", "u8"),
         ("habits", "f8", MAX_PLAYERS),
         ("exploration", "f8"),
-        ("tune", "f8", 4),
         ("nodes_used", "i8"),
         ("root_ends", "f8", (MAX_MOVES, ENDS)),  # Each move at the root has its mean of `ends`.
         # The rest is about the present visit.
@@ -136,7 +136,6 @@ def _add_children(state: Any, nodes: Any) -> None:
     node.children = count
     # Until a move is tried, it is taken to be as good as the position.
     cost = cost_of(state.ends, state.question.seat)
-    cost += state.tune[1] * spread_of(cost)
     for index in range(count):
         child = nodes[first + index]
         child.card = judgement.moves[index]
@@ -147,17 +146,11 @@ def _add_children(state: Any, nodes: Any) -> None:
 
 
 @helper
-def _share_of_latest(state: Any, visits: int) -> float:
-    """Return the weight of the latest visit in a mean. Later visits know more, and count more."""
-    return (1 + state.tune[0]) / (visits + state.tune[0])
-
-
-@helper
 def _charge_path(state: Any, nodes: Any) -> None:
     for step in range(state.depth + 1):
         node = nodes[state.path[step]]
         node.visits += 1
-        share = _share_of_latest(state, node.visits)
+        share = 2 / (node.visits + 1)  # Later visits know more, so they count more in a mean.
         node.movers_cost += share * (cost_of(state.ends, state.choosers[step]) - node.movers_cost)
         if step:
             node.cost += share * (cost_of(state.ends, state.choosers[step - 1]) - node.cost)
@@ -203,9 +196,6 @@ def _run(
     return visits, losses
 
 
-TUNE = [1.0, 0.0, 2.0, 0.0]
-
-
 class GuidedTree:
     """A `Tree` with `room` for so many nodes, from a position that the network can judge."""
 
@@ -224,10 +214,9 @@ class GuidedTree:
         state["random"] = random.getrandbits(64)
         state["habits"][: len(habits)] = habits
         state["nodes_used"] = 1
-        state["tune"] = TUNE
 
     def run(self, work: int, exploration: float = EXPLORATION) -> tuple[int, float]:
-        self._states[0]["exploration"] = exploration * TUNE[2]
+        self._states[0]["exploration"] = exploration * _EXPLORATION_SCALE
         visits, losses = _run(
             trained_weights(), self._rules, self._start, self._states, self._nodes, work
         )
