@@ -13,7 +13,8 @@ import trio
 from nlk_client.coach.review import Review
 from nlk_client.session.searcher import ThreadSearcher
 from nlk_client.state.game import GameState
-from nlk_net.bots import analyse, easy, expert, normal
+from nlk_net.bots import easy, expert, normal
+from nlk_net.bots.analysis import Analyser
 from nlk_net.bots.search import COMPILED_SEARCH
 from nlk_net.bots.search.playout import play_out
 from nlk_net.bots.turn import turn_in
@@ -24,7 +25,7 @@ from nlk_net.game.rules import STANDARD
 
 _CARELESS = 0.15  # In the games that are judged, this share of the moves is made at random.
 # Moves are grouped by their stated chance of losing. These are the upper limits of the groups.
-_BANDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.01)
+_BANDS = (0.1, 0.35, 0.65, 0.9, 1.01)
 
 
 def careless_game(seed: int, players: int = 4, rules: Rules = STANDARD) -> Replay:
@@ -85,38 +86,43 @@ def reviews(games: int = 50) -> None:
     print(f"Of {marked} marks in {games} games, {confirmed / marked:.1%} stand under another seed")
 
 
-def calibration(positions: int = 400) -> None:
-    """Compare the chances of losing that an analysis states with how often the game is lost."""
-    bands: dict[float, list[tuple[float, bool]]] = defaultdict(list)
-    for seed in range(positions):
-        chance, lost = _analyse_and_play_on(seed)
-        band = next(limit for limit in _BANDS if chance < limit)
-        bands[band].append((chance, lost))
-    for _, cases in sorted(bands.items()):
-        stated = fmean(chance for chance, _ in cases)
-        real = len([lost for _, lost in cases if lost]) / len(cases)
-        print(f"{len(cases):4} moves: stated {stated:.0%}, lost {real:.0%}")
+def calibration(positions: int = 400, first_seed: int = 100_000) -> None:
+    """Compare the chances of losing that an analysis states with how often the game is lost.
 
-
-def _analyse_and_play_on(seed: int) -> tuple[float, bool]:
-    """Analyse and play one move of a game, and let experts play on in every seat.
-
-    Returns the move's stated chance of losing, and whether its player then lost.
+    Games are played until each band has so many positions. No other script uses their seeds.
     """
-    whole = careless_game(seed)
-    random = Random(seed)
-    steps_with_a_choice = []
-    for step, (position, _, _) in enumerate(whole.steps()):
-        if len(position.legal_moves) > 1:
-            steps_with_a_choice.append(step)
-    replay = whole.until(random.choice(steps_with_a_choice))
+    bands: dict[float, list[tuple[float, bool]]] = {limit: [] for limit in _BANDS}
+    seeds = count(first_seed)
+    while min(map(len, bands.values())) < positions:
+        for band, case in _analyse_while_experts_play(next(seeds)):
+            bands[band].append(case)
+    for cases in bands.values():
+        stated = fmean(chance for chance, _ in cases)
+        real = fmean(lost for _, lost in cases)
+        print(f"{len(cases):4} moves: stated {stated:.1%}, lost {real:.1%}")
+    print(f"They come from {next(seeds) - first_seed} games.")
+
+
+def _analyse_while_experts_play(seed: int) -> list[tuple[float, tuple[float, bool]]]:
+    """Let experts take over a careless game at a random choice, and analyse the moves they play.
+
+    Returns the band of a move, its stated chance, and whether its player lost. A player has one
+    random move at most in each band, since all their moves share one result. Proofs are left out.
+    """
+    whole, random = careless_game(seed), Random(seed)
+    choices = [step for step, (game, _, _) in enumerate(whole.steps()) if game.legal_moves[1:]]
+    replay = whole.until(random.choice(choices))
     game = replay.game
-    seat = game.to_move
-    move, analysis = random.choice(list(analyse(game).items()))
-    replay.play(move)
+    stated: dict[tuple[int, float], list[float]] = defaultdict(list)
     while not game.outcome:
-        view = game.view(seat)
-        if view.phase == 2 and not view.hand:  # The player is out, and can no longer lose.
-            return analysis.lose, False
-        replay.play(expert(turn_in(game, replay.events, random)))
-    return analysis.lose, game.outcome.loser == seat
+        move = expert(turn_in(game, replay.events, random))
+        if len(game.legal_moves) > 1:
+            analyser = Analyser(game, seed, COMPILED_SEARCH)
+            analyser.sample([move], COMPILED_SEARCH.analysis_samples)
+            found = analyser.result(move)
+            if not found.proved:
+                band = next(limit for limit in _BANDS if found.lose < limit)
+                stated[game.to_move, band].append(found.lose)
+        replay.play(move)
+    loser = game.outcome.loser
+    return [(band, (random.choice(each), seat == loser)) for (seat, band), each in stated.items()]

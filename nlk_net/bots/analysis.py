@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from nlk_net.bots.search import Search, installed_search
 from nlk_net.bots.search.guesses import guesses
 from nlk_net.bots.search.solver import Solver, TooBig, after, is_small_duel
+from nlk_net.bots.search.tree import EXPLORATION
 from nlk_net.game import Game, Move
 from nlk_net.game.game import phase_of
 from nlk_net.game.phase_one import PhaseOne
@@ -27,6 +28,7 @@ _CHANCE_IF_PROVED: dict[Proof, float] = {"safe": 0.0, "lost": 1.0}
 # Losses count only at the end of a search, when it has found the good moves and keeps to them.
 _COUNTED_SHARE = 0.2
 _FINAL_EXPLORATION = 0.1
+_EXPLORATION_FACTORS = (0.6, 1.4)
 _LEAST_WORK_PER_NODE = 4
 _LEAST_SAMPLES = 2  # Fewer have no spread.
 # A few samples can agree by luck, so their spread is never taken to be zero.
@@ -147,11 +149,11 @@ class Analyser:
 
     def results(self) -> dict[Move, Analysis]:
         """Return each move's analysis, the best first. An unproved move needs two samples."""
-        found = {move: self._result(move) for move in self._samples}
+        found = {move: self.result(move) for move in self._samples}
         ranked = sorted(found, key=lambda move: (found[move].lose, found[move].proved != "safe"))
         return {move: found[move] for move in ranked}
 
-    def _result(self, move: Move) -> Analysis:
+    def result(self, move: Move) -> Analysis:
         line = self._lines[move]
         if proof := self._proofs.get(move):
             return Analysis(_CHANCE_IF_PROVED[proof], 0.0, line, proof)
@@ -222,7 +224,7 @@ class _Estimator:
             return solution.line
         work = ceil(self.search.analysis_work * _LINE_SHARE)
         tree = self.search.tree(phase, phase.to_move, self.random, work // _LEAST_WORK_PER_NODE)
-        tree.run(work)
+        tree.run(work, self._exploration())
         return [tree.branches()[0].move]
 
     def sample_gifts(self, phase: PhaseOne, moves: list[Move]) -> dict[Move, float]:
@@ -241,6 +243,10 @@ class _Estimator:
 
     def _search_tree(self, phase: PhaseTwo, work: int) -> tuple[float, list[Move]]:
         tree = self.search.tree(phase, self.seat, self.random, work // _LEAST_WORK_PER_NODE)
-        tree.run(round(work * (1 - _COUNTED_SHARE)))
+        tree.run(round(work * (1 - _COUNTED_SHARE)), self._exploration())
         visits, losses = tree.run(ceil(work * _COUNTED_SHARE), _FINAL_EXPLORATION)
         return losses / visits, tree.line(self.search.line_visits)
+
+    def _exploration(self) -> float:
+        """Vary the search. One that the network guides would otherwise always go the same way."""
+        return EXPLORATION * self.random.uniform(*_EXPLORATION_FACTORS)
