@@ -183,4 +183,6 @@ def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
     if not scene.prompt or move not in scene.prompt.legal:
         return None
     label = describe(move, game, scene.style)
-    return MoveOffer(move, scene.prompt.turn, label, suggested=move == scene.suggested)
+    # In a puzzle the usual move is mostly the wrong one, so it must not look like advice.
+    advises = bool(scene.table or scene.tutorial or scene.offers_hint)
+    return MoveOffer(move, scene.prompt.turn, label, advises and move == scene.suggested)

@@ -76,6 +76,8 @@ def advantage(
     for ideas in (_IN_THIS_BOUT, _IN_THE_HAND):
         reasons = (idea(worse, good) for idea in ideas)
         found += next((each.better for each in reasons if each and may_be_told(each.better)), ())
+    if found[:1] == [facts.TakesInTime(worse.card)]:
+        found = found[:1]  # It has said which card stays.
     for reason in (found, good.needs_trump(), _good_at_once(good), _kept(good, worse)):
         if reason and may_be_told(tuple(reason)):
             return tuple(reason)

@@ -21,8 +21,10 @@ export function drawPanel({ panel }) {
     return;
   }
   const paragraphs = panel.lines.map((line) => sentence("p", "", line));
+  const words = make("div", "", ...paragraphs);
+  words.tabIndex = 0; // A keyboard must be able to scroll a long text.
   const pictures = panel.values.length > 0 ? [chart(panel)] : [];
-  patch(byId("panel"), ...pictures, make("div", "", ...paragraphs));
+  patch(byId("panel"), ...pictures, words);
 }
 
 /** @param {ReviewPanel} panel */
@@ -34,7 +36,12 @@ function chart({ title, values, marks, current }) {
   const outline = [{ x: PLOT.x, y: HEIGHT }, ...points, { x: PLOT.x + PLOT.width, y: HEIGHT }];
   return svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT + 1}`, role: "img", "aria-label": title },
+    {
+      class: current === null ? "" : "at-mistake",
+      viewBox: `0 0 ${WIDTH} ${HEIGHT + 1}`,
+      role: "img",
+      "aria-label": title,
+    },
     svg("rect", PLOT),
     svg("polygon", { points: outline.map(({ x, y }) => `${x},${y}`).join(" ") }),
     svg("text", { x: PLOT.x + 4, y: PLOT.y + 12 }, title),
