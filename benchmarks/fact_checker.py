@@ -45,6 +45,15 @@ def _is_in_bout(game: Game) -> bool:
     return game.outcome is None and bool(game.view(0).table)
 
 
+def _thrown_in(game: Game, thrower: int, card: Card) -> Game | None:
+    """Return the game after that throw-in, with those before passing, or None if there is none."""
+    while "pass" in game.legal_moves:
+        if game.to_move == thrower and f"throw {card}" in game.legal_moves:
+            return _after(game, f"throw {card}")
+        game = _after(game, "pass")
+    return None
+
+
 def _can_force(game: Game, took: bool, side: Collection[int], goal: Goal) -> bool:
     """Return whether these seats can reach the goal by the end of the bout."""
     known: dict[Hashable, bool] = {}
@@ -139,16 +148,26 @@ class _Check:
                 is_asked = (game.to_move, card) == (defender, self.laid)
                 suits = {answer[-1] for answer in self._answers()}
                 return is_asked and suits == {view.trump} != {card[-1]}
+            case facts.FollowsUp(defender, card):
+                beaten = [_after(game, f"beat {answer}") for answer in self._answers()]
+                can_follow = all(_thrown_in(each, seat, card) for each in beaten)
+                return game.to_move == defender and bool(beaten) and can_follow
+            case facts.NoFollowUp(defender, answer):
+                if game.to_move != defender or answer not in self._answers():
+                    return False
+                return not any(
+                    _thrown_in(_after(game, f"beat {answer}"), seat, own) for own in hand
+                )
             case facts.NoThrowIn():
                 return self.verb == "beat" and not _is_in_bout(game)
             case facts.UnbeatableThrowIn(thrower, card):
-                thrown = self._thrown_in(thrower, card)
+                thrown = _thrown_in(game, thrower, card)
                 return thrown is not None and (thrown.to_move, thrown.legal_moves) == (
                     seat,
                     ("take",),
                 )
             case facts.ForcingThrowIn(thrower, card):
-                thrown = self._thrown_in(thrower, card)
+                thrown = _thrown_in(game, thrower, card)
                 if thrown is None or len(thrown.legal_moves) == 1:
                     return False
                 return _can_force(thrown, False, self.others, lambda _, took: took)
@@ -234,14 +253,6 @@ class _Check:
     def _leads(self) -> dict[Card, Game]:
         moves = [move for move in self.game.legal_moves if move.startswith("lead ")]
         return {move[5:]: _after(self.game, move) for move in moves}
-
-    def _thrown_in(self, thrower: int, card: Card) -> Game | None:
-        game = self.game
-        while "pass" in game.legal_moves:
-            if game.to_move == thrower and f"throw {card}" in game.legal_moves:
-                return _after(game, f"throw {card}")
-            game = _after(game, "pass")
-        return None
 
     def _forces(self, side: Sequence[int], goal: Goal) -> bool:
         return _can_force(self.game, self.verb == "take", side, goal)

@@ -34,7 +34,7 @@ _LEAST_SAMPLES = 2  # Fewer have no spread.
 # A few samples can agree by luck, so their spread is never taken to be zero.
 _LEAST_SPREAD = 0.05
 _DUEL_PATIENCE = 8  # A quick try at a small duel gets this many times the usual positions.
-_LINES_TRIED = 3
+_LINES_TRIED = 5
 _LONGEST_LINE = 120
 _LINE_SHARE = 0.05  # Each further move of a line gets this share of a sample's work.
 
@@ -129,23 +129,24 @@ class Analyser:
                     self._samples[move].append(chance)
                     self._lines[move] = max(self._lines[move], (move, *line), key=len)
 
-    def complete_line(self, move: Move, *, lost: bool) -> None:
+    def complete_line(self, move: Move, *, lost: bool) -> bool:
         """Lengthen a move's line until the game is over for the player.
 
-        A few lines are tried, for one that is `lost` or is not, since it is to show the verdict.
+        It is to show the verdict, so a few are tried for one that is `lost` or is not. Returns
+        False if there is no such line. In phase one no line can be known.
         """
-        if move in self._proofs or not isinstance(self._phase, PhaseTwo):
-            return
+        if not isinstance(self._phase, PhaseTwo):
+            return True
+        if move in self._proofs:
+            return (self._proofs[move] == "lost") == lost
         seat, start = self._phase.to_move, self._lines[move]
-        lines = []
         for _ in range(_LINES_TRIED):
             line, end = self._estimator.play_on(self._phase, start)
             if (end.outcome is not None and end.outcome.loser == seat) == lost:
                 self._lines[move] = line
-                return
-            lines.append(line)
+                return True
             start = (move,)
-        self._lines[move] = lines[0]
+        return False
 
     def results(self) -> dict[Move, Analysis]:
         """Return each move's analysis, the best first. An unproved move needs two samples."""

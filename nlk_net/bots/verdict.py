@@ -3,7 +3,8 @@
 Both begin with the same first look, which is quick, and is seeded by the position alone. A hint is
 that look's best move. A verdict then takes more samples, but only while noise could decide it,
 since a player should not be blamed for noise. If the budget runs out while the gap is still within
-the noise, the move is no mistake. Nor is the move that a hint would have given.
+the noise, the move is no mistake. Nor is the move that a hint would have given. Nor is a move whose
+gap does not show when both moves are played out, since the estimate is then not to be trusted.
 """
 
 from collections.abc import Collection
@@ -80,8 +81,9 @@ def judge(game: Game, played: Move, search: Search, seed: str = "") -> Verdict:
     best = _rivals(moves, played)[0]
     if best.gain < max(MISTAKE, best.noise):
         return Verdict(played, moves, None)
-    analyser.complete_line(played, lost=True)
-    analyser.complete_line(best.move, lost=False)
+    is_shown = analyser.complete_line(played, lost=True)
+    if not (is_shown and analyser.complete_line(best.move, lost=False)):
+        return Verdict(played, moves, None)
     moves = analyser.results()
     return Verdict(played, moves, contrast(game, moves[played].line, moves[best.move].line))
 

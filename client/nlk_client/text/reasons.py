@@ -107,6 +107,18 @@ class _Writer:
                 return tr(
                     "{name} needs a trump to beat {card}.", name=names[seat], card=card(attack)
                 )
+            case facts.FollowsUp(seat, thrown):
+                return tr(
+                    "However {name} beats it, you can throw in {card}.",
+                    name=names[seat],
+                    card=card(thrown),
+                )
+            case facts.NoFollowUp(seat, answer):
+                return tr(
+                    "If {name} beats it with {card}, you have nothing to throw in.",
+                    name=names[seat],
+                    card=card(answer),
+                )
             case facts.NoThrowIn():
                 return tr("Nobody can throw in, so the bout is yours.")
             case facts.UnbeatableThrowIn(seat, thrown):
@@ -136,7 +148,10 @@ class _Writer:
             case facts.GoesOut(seat):
                 return tr("{name} can go out in this bout.", name=names[seat])
             case facts.KeptIn(seat):
-                return tr("You can keep {name} from going out in this bout.", name=names[seat])
+                return tr(
+                    "You can keep {name} in the game through this bout, as one who may lose.",
+                    name=names[seat],
+                )
             case facts.EndsWithAtMost(count):
                 return trn(
                     "You can be down to {n} card when this bout ends.",
@@ -182,7 +197,11 @@ class _Writer:
             case facts.AttacksNext(attacker, self.seat):
                 return tr("{name} attacks you next.", name=names[attacker])
             case facts.AttacksNext(attacker, defender):
-                return tr("{name} attacks {to} next.", name=names[attacker], to=names[defender])
+                return tr(
+                    "{name} attacks {to} next, and not you.",
+                    name=names[attacker],
+                    to=names[defender],
+                )
             case facts.CannotAnswer(self.seat, cards):
                 return tr("You have no answer to {cards}.", cards=self._some(cards))
             case facts.CannotAnswer(defender, cards):

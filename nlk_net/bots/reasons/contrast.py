@@ -40,11 +40,15 @@ def contrast(game: Game, played: Sequence[Move], better: Sequence[Move]) -> Reas
         in_the_hand = None
     parts = [part for part in (in_this_bout, in_the_hand) if part]
     ending = _how_it_ends(worse, good, _MOVES_TOLD_BESIDE if parts else _MOVES_TOLD_ALONE)
-    if not parts and not (ending and _is_told(ending.played) and _is_told(ending.better)):
-        parts.append(Reasons(worse.to_next_bout(), good.to_next_bout()))
+    is_shown = ending and _is_told(ending.played) and _is_told(ending.better)
+    if not (parts and ending) and not is_shown:
+        if next_bout := _getting_the_lead(worse, good):
+            parts.append(next_bout)
+        elif not parts and good.use_of(worse.card):
+            parts.append(Reasons((), _kept(good, worse)))
+        elif not parts:
+            parts.append(Reasons(worse.to_next_bout(), good.to_next_bout()))
         ending = _how_it_ends(worse, good, 0)
-    elif not ending and (lead := _getting_the_lead(worse, good)):
-        parts.append(lead)
     if ending:
         parts.append(ending)
     reasons = Reasons(
@@ -145,9 +149,10 @@ def _letting_another_out(worse: Outlook, good: Outlook) -> Reasons | None:
         if seat == worse.seat or not worse.before.hands[seat]:
             continue
         if worse.bout.goes_out(seat) and good.bout.keeps_in(good.seat, seat):
-            return Reasons(
-                (*worse.at_once(), facts.GoesOut(seat)), (*_good_at_once(good), facts.KeptIn(seat))
-            )
+            how = _good_at_once(good)
+            if good.verb == "take":
+                how = (facts.TakesInTime(worse.card),)
+            return Reasons((*worse.at_once(), facts.GoesOut(seat)), (*how, facts.KeptIn(seat)))
     return None
 
 
@@ -180,8 +185,10 @@ def _making_the_defender_take(worse: Outlook, good: Outlook) -> Reasons | None:
 def _shedding_more(worse: Outlook, good: Outlook) -> Reasons | None:
     if not worse.fewest_cards or not good.fewest_cards or good.fewest_cards >= worse.fewest_cards:
         return None
+    taken = worse.at_once() if worse.verb == "take" else ()
     return Reasons(
-        (facts.EndsWithAtLeast(worse.fewest_cards),), (facts.EndsWithAtMost(good.fewest_cards),)
+        (*taken, facts.EndsWithAtLeast(worse.fewest_cards)),
+        (facts.EndsWithAtMost(good.fewest_cards),),
     )
 
 
@@ -241,6 +248,18 @@ def _shedding_a_weak_card(worse: Outlook, good: Outlook) -> Reasons | None:
     return Reasons((facts.KeepsWeakCard(good.card),), (facts.ShedsWeakCard(good.card),))
 
 
+def _having_a_follow_up(worse: Outlook, good: Outlook) -> Reasons | None:
+    dead_ends = [answer for answer, cards in worse.follow_ups().items() if not cards]
+    choices = list(good.follow_ups().values())
+    sure = [card for card in good.hand if choices and all(card in cards for cards in choices)]
+    if not dead_ends or not sure:
+        return None
+    defender = worse.before.defender
+    return Reasons(
+        (facts.NoFollowUp(defender, dead_ends[0]),), (facts.FollowsUp(defender, sure[0]),)
+    )
+
+
 def _keeping_a_set(worse: Outlook, good: Outlook) -> Reasons | None:
     if not worse.card or len(good.hand) > _FEW_CARDS:
         return None
@@ -262,6 +281,7 @@ _IN_THE_HAND: tuple[Idea, ...] = (
     _keeping_the_last_answer,
     _saving_a_trump,
     _shedding_a_weak_card,
+    _having_a_follow_up,
     _keeping_a_set,
     _drawing_a_trump,
 )

@@ -161,6 +161,22 @@ class NeedsTrump:
 
 
 @dataclass(frozen=True)
+class FollowsUp:
+    """The defender in this seat can beat the attack, and however they do, this card can follow."""
+
+    seat: int
+    card: Card
+
+
+@dataclass(frozen=True)
+class NoFollowUp:
+    """The defender in this seat can beat it with the card, and the player cannot throw in then."""
+
+    seat: int
+    answer: Card
+
+
+@dataclass(frozen=True)
 class NoThrowIn:
     """The player has beaten a card, and the bout is over since nobody can throw in."""
 
@@ -346,6 +362,8 @@ Fact: TypeAlias = (
     | CannotBeat
     | CanBeat
     | NeedsTrump
+    | FollowsUp
+    | NoFollowUp
     | NoThrowIn
     | UnbeatableThrowIn
     | ForcingThrowIn

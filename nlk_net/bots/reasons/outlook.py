@@ -78,7 +78,7 @@ class Outlook:
         if not self.attacks:
             return ()
         defender = self.before.defender
-        answers = tuple(split(move)[1] for move in self.position.legal[:-1])
+        answers = self._answers()
         if not answers:
             return (facts.CannotBeat(defender, self.card),)
         if self.forces_take:
@@ -88,10 +88,26 @@ class Outlook:
     def needs_trump(self) -> Reason:
         if not self.attacks or self.is_trump(self.card):
             return ()
-        answers = [split(move)[1] for move in self.position.legal[:-1]]
+        answers = self._answers()
         if answers and all(map(self.is_trump, answers)):
             return (facts.NeedsTrump(self.before.defender, self.card),)
         return ()
+
+    def follow_ups(self) -> dict[Card, set[Card]]:
+        """Return for each answer to this attack the cards that the player can then throw in."""
+        return {
+            answer: {
+                card
+                for seat, card, _ in _throw_ins(after(self.position, f"beat {answer}"))
+                if seat == self.seat
+            }
+            for answer in (self._answers() if self.attacks else ())
+        }
+
+    def _answers(self) -> Cards:
+        """Return the cards that beat this attack. The one in the likely line comes first."""
+        moves = sorted(self.position.legal[:-1], key=lambda move: move not in self._line[:1])
+        return tuple(split(move)[1] for move in moves)
 
     def _after_beating(self) -> Reason:
         if not self.position.table:
@@ -99,7 +115,9 @@ class Outlook:
         if self.holds_bout:
             return (facts.HoldsBout(self.seat),)
         # The card that the likely line throws in comes first.
-        throw_ins = sorted(self._throw_ins(), key=lambda each: f"throw {each[1]}" not in self._line)
+        throw_ins = sorted(
+            _throw_ins(self.position), key=lambda each: f"throw {each[1]}" not in self._line
+        )
         for seat, card, _ in throw_ins:
             if not self.can_beat(card):
                 return (facts.UnbeatableThrowIn(seat, card),)
@@ -107,16 +125,6 @@ class Outlook:
             if Bout(position).avoids_take(self.seat) is False:
                 return (facts.ForcingThrowIn(seat, card),)
         return ()
-
-    def _throw_ins(self) -> list[tuple[int, Card, PhaseTwo]]:
-        """Return each card that can be thrown in next, with its seat and the position after it."""
-        found = []
-        asked = self.position
-        while asked.table:
-            for move in asked.legal[:-1]:
-                found.append((asked.to_move, split(move)[1], after(asked, move)))
-            asked = after(asked, "pass")
-        return found
 
     # The methods below follow the likely line.
 
@@ -249,3 +257,13 @@ class Outlook:
         if end.outcome and end.outcome.loser == self.seat:
             return line, *turning_point, facts.LosesWith(cards_in(end.hands[self.seat]))
         return ()
+
+
+def _throw_ins(asked: PhaseTwo) -> list[tuple[int, Card, PhaseTwo]]:
+    """Return each card that can be thrown in next, with its seat and the position after it."""
+    found = []
+    while asked.table:
+        for move in asked.legal[:-1]:
+            found.append((asked.to_move, split(move)[1], after(asked, move)))
+        asked = after(asked, "pass")
+    return found
