@@ -179,7 +179,7 @@ async def test_a_puzzle_from_a_lost_game_comes_first_and_the_streak_is_kept():
 
 async def test_a_failed_puzzle_shows_why_and_can_be_tried_again_but_counts_once():
     thrown_away()
-    replies = [False, "Its line", "Done", "Show the way out", "Try again"]
+    replies = [False, "Show why", "Done", "Solution", "Try again"]
     task, why, _line, _, way_out, task_again, solved = await puzzles_with(*replies)
     assert re.search(r"No: .* loses\. \w", why)
     assert "The way out" not in why

@@ -44,7 +44,7 @@ async def test_a_stored_game_is_listed_reviewed_and_counted(tmp_path):
             await ann.until(lambda _: ann.moves)
             await play_first_moves(ann)
             await ann.tap("my_games")
-            await ann.until(told(", 0 min ago"))
+            await ann.until(told("review_stored"))
             await ann.tap("review_stored", "0")
             await ann.until(told("You began phase two"))
             await answer(ann, "Close")

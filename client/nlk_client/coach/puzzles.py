@@ -69,8 +69,8 @@ LostGames: TypeAlias = Callable[[Container[str]], AsyncGenerator[LostGame, None]
 
 class _Choice(Enum):
     AGAIN = mark("Try again")
-    WRONG_LINE = mark("Its line")
-    WAY_OUT = mark("Show the way out")
+    WRONG_LINE = mark("Show why")
+    WAY_OUT = mark("Solution")
     NEXT = mark("Next puzzle")
     STOP = mark("Stop")
 
@@ -310,7 +310,7 @@ def _depth_for_streak(streak: int) -> int:
 
 
 def _introduction(puzzle: Puzzle) -> str:
-    task = tr("One move keeps you from losing. Find it. Depth: {n}.", n=puzzle.depth)
+    task = tr("One move keeps you from losing. Find it. Choices to get right: {n}.", n=puzzle.depth)
     if puzzle.game:
         return tr("This is from a game that you lost.") + " " + task
     return task

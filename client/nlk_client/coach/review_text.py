@@ -63,7 +63,12 @@ def mistake_text(review: Review, mistake: Judged, style: Style) -> list[str]:
     played, better = _words_for_both(mistake.verdict, state, style)
     number, total = review.mistakes.index(mistake) + 1, len(review.mistakes)
     return [
-        tr("Mistake {n} of {total}: {move} ({risk}). {why}", n=number, total=total, **played),
+        tr(
+            "Mistake {n} of {total}. You chose: {move} ({risk}). {why}",
+            n=number,
+            total=total,
+            **played,
+        ),
         tr("Better: {move} ({risk}). {why}", **better),
     ]
 

@@ -513,7 +513,7 @@ _PRACTICE = (
         who=Who.VISITOR,
         when=When.CONNECTED,
         places={Place.NARROW_TABLE: _is_against_bots, Place.MENU: _is_not_learning},
-        effect=opens("my_games", requests.ListGames()),
+        effect=opens("my_games", requests.ListGames(), requests.GetProgress()),
     ),
     Action(
         name="review_stored",

@@ -1,6 +1,6 @@
 """The dialogs on a visitor's finished games, and on their statistics."""
 
-from nlk_client.coach.at_host import read_scores, stats_at_host
+from nlk_client.coach.at_host import game_key, read_scores, stats_at_host
 from nlk_client.coach.progress import FORMAT, Progress
 from nlk_client.coach.stats import Group, company_text, practice_lines, trend_lines
 from nlk_client.i18n import tr
@@ -14,18 +14,23 @@ from nlk_net.protocol.limits import MAX_GAMES_LISTED
 from nlk_net.protocol.replies import Games, GameSummary, KeptProgress, TableInfo
 
 _TREND_WIDTH = 30
+_GAMES_FOR_INTERVAL = 10  # With fewer, it is so wide that it says nothing.
 
 
 def my_games(model: Model, _table: TableInfo) -> list[Block]:
     assert model.dialog
     blocks: list[Block] = [Buttons([button(model, "puzzles"), button(model, "statistics")])]
-    for answer in model.dialog.lists:
-        if isinstance(answer, Games):
-            for place, game in enumerate(answer.games):
-                review = button(model, "review_stored", str(place))
-                blocks.append(Item(_result(game), _company(game), [review]))
-            blocks += _what_is_missing(answer)
-    return blocks
+    match model.dialog.lists:
+        case [Games() as games, KeptProgress() as kept]:
+            mistakes = (read_scores(kept) or Progress(FORMAT)).mistakes
+        case _:
+            return blocks
+    for place, game in enumerate(games.games):
+        note = _company(game)
+        if game_key(game.game) in mistakes:
+            note += ". " + tr("Mistakes: {n}", n=mistakes[game_key(game.game)])
+        blocks.append(Item(_result(game), note, [button(model, "review_stored", str(place))]))
+    return blocks + _what_is_missing(games)
 
 
 def _result(game: GameSummary) -> str:
@@ -76,13 +81,16 @@ def _group(group: Group) -> Item:
     low, high = group.interval
     who = f"{tr('Against')}: {company_text(group.level)}. {tr('Players')}: {group.players}"
     figures = tr(
-        "You lost {losses} of {games} ({rate}). The fair share is {fair}, and your true rate is "
-        "likely to be from {low} to {high}.",
+        "You lost {losses} of {games} ({rate}). An average player loses about {fair}.",
         losses=group.losses,
         games=group.games,
         rate=f"{group.rate:.0%}",
         fair=f"{group.fair:.0%}",
-        low=f"{low:.0%}",
-        high=f"{high:.0%}",
     )
+    if group.games >= _GAMES_FOR_INTERVAL:
+        figures += " " + tr(
+            "In the long run, yours is likely to be from {low} to {high}.",
+            low=f"{low:.0%}",
+            high=f"{high:.0%}",
+        )
     return Item(who, figures, [])

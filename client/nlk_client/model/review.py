@@ -30,8 +30,8 @@ class _Choice(Enum):
     NEXT = mark("Next")
     PLAY_PHASE_TWO = mark("Play phase two again")
     PLAY_ON = mark("Play on")
-    PLAYED_LINE = mark("Its line")
-    BETTER_LINE = mark("Better line")
+    PLAYED_LINE = mark("Show why")
+    BETTER_LINE = mark("Show better")
     BACK = mark("Back")
     CLOSE = mark("Close")
 

@@ -72,7 +72,9 @@ class _Writer:
                 )
             case facts.SplitsSet(laid, other):
                 return tr(
-                    "It splits your pair of {card} and {other}.", card=card(laid), other=card(other)
+                    "If {card} is taken, you are left with {other} and no pair.",
+                    card=card(laid),
+                    other=card(other),
                 )
             case facts.SpendsTrump(trump, 0):
                 return tr("It spends your last trump, {card}.", card=card(trump))
@@ -88,11 +90,13 @@ class _Writer:
                 return tr("You keep {card}, which beats {name}'s {threat}.", **values)
             case facts.KeepsWeakCard(weak):
                 return tr(
-                    "You still have {card}, which beats none of the others' cards.", card=card(weak)
+                    "You still have {card}, which beats nothing that the others hold.",
+                    card=card(weak),
                 )
             case facts.ShedsWeakCard(weak):
                 return tr(
-                    "You are rid of {card}, which beats none of the others' cards.", card=card(weak)
+                    "You are rid of {card}, which beats nothing that the others hold.",
+                    card=card(weak),
                 )
             case facts.CannotBeat(seat, attack):
                 return tr(
@@ -137,7 +141,10 @@ class _Writer:
             case facts.HoldsBout(self.seat):
                 return tr("You can beat all that may be thrown in, so the bout is yours.")
             case facts.HoldsBout(seat):
-                return tr("{name} need not take anything in this bout.", name=names[seat])
+                return tr(
+                    "{name} can then beat whatever is thrown in, and win the bout.",
+                    name=names[seat],
+                )
             case facts.ForcesTake(seat):
                 return tr(
                     "{name} can beat it, but you can throw in until they must take.",
@@ -149,13 +156,13 @@ class _Writer:
                 return tr("{name} can go out in this bout.", name=names[seat])
             case facts.KeptIn(seat):
                 return tr(
-                    "You can keep {name} in the game through this bout, as one who may lose.",
+                    "You can keep {name} from going out in this bout.",
                     name=names[seat],
                 )
             case facts.EndsWithAtMost(count):
                 return trn(
-                    "You can be down to {n} card when this bout ends.",
-                    "You can be down to {n} cards when this bout ends.",
+                    "You can end this bout with at most {n} card.",
+                    "You can end this bout with at most {n} cards.",
                     count,
                 )
             case facts.EndsWithAtLeast(count):
@@ -168,24 +175,24 @@ class _Writer:
                 return self._line(fact)
             case facts.TakesLater(seat, attack):
                 return tr(
-                    "Later in its line, {name} attacks you with {card}, and you must take it.",
+                    "Later, {name} could attack you with {card}, and make you take it.",
                     name=names[seat],
                     card=card(attack),
                 )
             case facts.BeatsLater(answer, seat, attack):
                 values = {"card": card(answer), "name": names[seat], "threat": card(attack)}
-                return tr("Later in its line, you beat {name}'s {threat} with {card}.", **values)
+                return tr("Later, {card} could beat an attack by {name} with {threat}.", **values)
             case facts.ThrowsLater(shed):
-                return tr("Later in its line, you throw in {card}.", card=card(shed))
+                return tr("Later, you could throw in {card}.", card=card(shed))
             case facts.LosesWith(cards):
                 return tr(
-                    "The line ends with you as the loser, left with {cards}.",
+                    "Played on, it can end with you as the loser, left with {cards}.",
                     cards=self.style.cards(cards),
                 )
             case facts.OutAfter(0):
-                return tr("The line ends with you out, and you take nothing on the way.")
+                return tr("Played on, it can end with you out, with nothing more to take.")
             case facts.OutAfter():
-                return tr("The line ends with you out.")
+                return tr("Played on, it can end with you out.")
             case facts.IsOut(self.seat):
                 return tr("Then you are out.")
             case facts.IsOut(seat):
@@ -263,9 +270,9 @@ class _Writer:
             "other": self.style.cards(duel.other),
         }
         if duel.leads:
-            start = tr("Then you lead with {own} against {name}'s {other}.", **values)
+            start = tr("Then you hold {own}, {name} holds {other}, and you lead.", **values)
         else:
-            start = tr("Then {name} leads with {other} against your {own}.", **values)
+            start = tr("Then you hold {own}, and {name} holds {other} and leads.", **values)
         if duel.safe:
             return start + " " + tr("You need not lose that duel.")
         return start + " " + tr("{name} can make you lose that duel.", name=values["name"])

@@ -134,6 +134,8 @@ def listed(names: Sequence[str]) -> str:
 
 def time_ago(seconds: int) -> str:
     minutes = seconds // 60
+    if minutes == 0:
+        return tr("just now")
     if minutes < 60:
         return tr("{n} min ago", n=minutes)
     hours = minutes // 60
