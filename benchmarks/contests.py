@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.processes import NLK
 from nlk_lab import rl
 from nlk_lab.compare.sequential import ERROR, SequentialTest
-from nlk_lab.tournament.ratings import MEAN_RATING, Loss, ratings
+from nlk_lab.tournament.ratings import MEAN_RATING, Loss, Ratings
 from nlk_lab.tournament.schedule import Schedule
 
 _MARGIN = 0.02
@@ -81,7 +81,9 @@ def intervals(runs: int = 200) -> None:
             (loser,) = random.choices(table, [weights[bot] for bot in table])
             losses[loser, tuple(sorted(set(table) - {loser}))] += 1
         mean = fmean(map(log10, weights))
-        for weight, (_, (low, high)) in zip(weights, ratings(losses, 16, bots), strict=True):
+        for weight, (_, (low, high)) in zip(
+            weights, map(Ratings(losses, 16, bots).of, bots), strict=True
+        ):
             planted = MEAN_RATING - 400 * (log10(weight) - mean)
             if low < planted < high:
                 covered += 1

@@ -39,12 +39,25 @@ _SHARED_OPTIONS = [
         5,
         "A bot that takes longer over a move forfeits the game; 0 for no limit.",
     ),
+    click.option(
+        "--memory",
+        type=click.IntRange(64, 1 << 20),
+        metavar="MIB",
+        help="The most memory for each bot. Default: 1024 in a sandbox, and otherwise no limit.",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
     options.as_json,
 ]
 
 against = click.option(
-    "--against", type=ENTRANT, default="normal", show_default=True, help="Fills the other seats."
+    "--against",
+    type=ENTRANT,
+    multiple=True,
+    default=["normal"],
+    help="Fills the other seats. Several fill them in turn. Default: normal.",
+)
+sandbox = click.option(
+    "--sandbox", is_flag=True, help="Run each bot in a sandbox, as a tournament does."
 )
 
 

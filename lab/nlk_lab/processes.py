@@ -52,4 +52,8 @@ def needs_shell(command: Sequence[str]) -> bool:
 
 def client_environment(port: int) -> dict[str, str]:
     """Return the environment for a client that is to play at the main table on this port."""
-    return {**os.environ, "NLK_ADDRESS": f"{LOOPBACK_IP}:{port}", "NLK_TABLE": MAIN_TABLE}
+    return {**os.environ, **client_variables(port)}
+
+
+def client_variables(port: int) -> dict[str, str]:
+    return {"NLK_ADDRESS": f"{LOOPBACK_IP}:{port}", "NLK_TABLE": MAIN_TABLE}

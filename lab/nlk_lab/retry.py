@@ -1,13 +1,18 @@
 """Giving a bot the turns of a saved position or game again."""
 
+import os
+import sys
+import threading
+import traceback
 from pathlib import Path
 from typing import NamedTuple
 
 from nlk_lab.formatting import align_columns
 from nlk_lab.runner.plan import module_seed_for, seed_for
-from nlk_net.bots.failure import describe_turn
+from nlk_lab.runner.time_limits import MORE_TIME, TOOK_OVER
+from nlk_net.bots.failure import describe_turn, harmless_lines
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
-from nlk_net.bots.turn import Position
+from nlk_net.bots.turn import Position, Turn
 from nlk_net.game import BadRecord, Move, Replay, record
 from nlk_net.io.files import MIB, FileProblem, TooLarge, read_bytes
 from nlk_net.io.positions import BadPosition, read_position
@@ -24,6 +29,7 @@ class Retry(NamedTuple):
     played: tuple[Move, ...] = ()  # A saved game tells which move was made at each of them.
     list_all: bool = False  # Otherwise only the last turn is shown.
     module_seed: str = "0"
+    timed_out: bool = False  # The position was saved because the bot took too long.
 
 
 def read_retry(path: Path, seat: int | None, turn: int | None) -> Retry:
@@ -42,7 +48,7 @@ def read_retry(path: Path, seat: int | None, turn: int | None) -> Retry:
         return _retry_of_game(data, path, seat, turn)
     if seat is not None or turn is not None:
         raise BadPosition(f"{path} is no saved game, so it takes neither --turn nor --seat.")
-    return Retry(read_position(data, path))
+    return Retry(read_position(data, path), timed_out=f'"{TOOK_OVER}' in text)
 
 
 def _retry_of_game(data: bytes, path: Path, seat: int | None, turn: int | None) -> Retry:
@@ -79,11 +85,14 @@ def _retry_of_game(data: bytes, path: Path, seat: int | None, turn: int | None) 
     )
 
 
-def run_retry(bot: Bot, retry: Retry) -> str:
-    """Give the bot the turns, and return what it does now, in words. Raises `BotFailure`."""
+def run_retry(bot: Bot, retry: Retry, seconds: float) -> str:
+    """Give the bot the turns, and return what it does now, in words. Raises `BotFailure`.
+
+    A move that takes over `seconds` ends this process, and shows where the bot was.
+    """
     seed_modules(retry.module_seed)
     instance = BotInstance(bot, retry.position.seed)
-    choices = [(turn, instance.choose(turn)) for turn in retry.position.turns()]
+    choices = [(turn, _choose_in_time(instance, turn, seconds)) for turn in retry.position.turns()]
     if retry.list_all:
         rows = [["Turn", "In the game", "Now"]]
         for index, (turn, move) in enumerate(choices):
@@ -97,3 +106,25 @@ def run_retry(bot: Bot, retry: Retry) -> str:
     if retry.played:
         outcome += f" In the game it was {retry.played[-1]!r}."
     return f"{describe_turn(retry.position.turn())}\n\n{outcome}"
+
+
+def _choose_in_time(instance: BotInstance, turn: Turn, seconds: float) -> Move:
+    def stop() -> None:
+        frames = traceback.extract_stack(sys._current_frames()[bots_thread])
+        if any(os.path.basename(frame.filename) == "bdb.py" for frame in frames):
+            return  # Its author is in the debugger.
+        first = next(n for n, frame in enumerate(frames) if frame.name == "_choose_in_time") + 2
+        text = f"The bot took over {seconds:g} s for a move. {MORE_TIME} It was here:\n"
+        text += "".join(traceback.format_list(frames[first:]))
+        print(harmless_lines(f"{text}\n{describe_turn(turn)}"), file=sys.stderr, flush=True)
+        os._exit(1)
+
+    bots_thread = threading.get_ident()
+    timer = threading.Timer(seconds, stop)
+    timer.daemon = True
+    if seconds:
+        timer.start()
+    try:
+        return instance.choose(turn)
+    finally:
+        timer.cancel()

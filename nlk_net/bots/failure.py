@@ -1,5 +1,6 @@
 """Telling an author what their bot did wrong."""
 
+import os
 import re
 import traceback
 
@@ -17,6 +18,10 @@ _SIGNATURE_ADVICE = (
 _PICKLE_ADVICE = (
     "That class was pickled by a script, as `__main__`. Move it to a module beside "
     "the bot, import it in both, and save the model again."
+)
+_BESIDE_ADVICE = (
+    "That file lies beside the bot, and not in the current folder. Open it as "
+    "`pathlib.Path(__file__).parent / {name!r}`."
 )
 
 
@@ -54,7 +59,17 @@ def authors_traceback(error: BaseException) -> str:
         return f"{text}\n{_SIGNATURE_ADVICE}"
     if isinstance(error, AttributeError) and _MISSING_PICKLED_CLASS.search(str(error)):
         return f"{text}\n{_PICKLE_ADVICE}"
+    if isinstance(error, FileNotFoundError) and _lies_beside_code(error):
+        return f"{text}\n{_BESIDE_ADVICE.format(name=error.filename)}"
     return text
+
+
+def _lies_beside_code(error: FileNotFoundError) -> bool:
+    if not isinstance(error.filename, str):
+        return False
+    frames = traceback.extract_tb(error.__traceback__)
+    folders = (os.path.dirname(frame.filename) for frame in frames)
+    return any(os.path.isfile(os.path.join(folder, error.filename)) for folder in folders)
 
 
 def describe_turn(turn: Turn) -> str:

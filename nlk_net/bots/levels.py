@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from random import Random
 
-from nlk_net.bots.search import Search, installed_search
+from nlk_net.bots.search import COMPILED_SEARCH, PLAIN_SEARCH, Search, has_numba, installed_search
 from nlk_net.bots.search.expert import best_move as expert_move
 from nlk_net.bots.search.hard import best_move as hard_move
 from nlk_net.bots.turn import Strategy, Turn, replay_to
@@ -16,6 +16,8 @@ from nlk_net.bots.yardstick import yardstick
 from nlk_net.game import Move, Replay
 
 LEVEL_NAMES = ("easy", "normal", "hard", "expert")
+# A level's number rises when its play changes, so that no tournament mixes the two.
+LEVEL_VERSIONS = {"easy": 1, "normal": 1, "hard": 1, "expert": 2}
 SEARCHING = ("hard", "expert")  # These levels are too slow to be called from an event loop.
 
 
@@ -91,4 +93,7 @@ def quick_strategy_for(level: str) -> Strategy:
 def installed_levels() -> dict[str, Strategy]:
     """Return the levels that can play here, by name. This is the public `LEVELS`."""
     strategies = {"easy": easy, "normal": normal, "hard": hard, "expert": expert}
-    return {name: strategies[name] for name in levels_for(installed_search())}
+    return {
+        name: strategies[name]
+        for name in levels_for(COMPILED_SEARCH if has_numba() else PLAIN_SEARCH)
+    }

@@ -1,5 +1,6 @@
 """A position as one line of text, as FEN is for chess. docs/bots.md describes its fields."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 
@@ -11,6 +12,8 @@ from nlk_net.game.rules import STANDARD, Rules, changed_options, parse_option
 
 _MAX_LENGTH = 500
 _FIELDS_BY_PHASE = {"1": 7, "2": 10}
+_SUIT_LETTERS = str.maketrans("♣♦♥♠", "CDHS", "\ufe0f")
+_WORD = re.compile("OUT|TOP|DRAW")
 
 
 def write(phase: PhaseOne | PhaseTwo, dealer: int) -> str:
@@ -41,7 +44,11 @@ def _write_phase_two(phase: PhaseTwo) -> list[str]:
 def read(text: str) -> tuple[PhaseOne | PhaseTwo, int, int]:
     """Return the phase, the number of players and the dealer. Raises `ValueError`."""
     _require(len(text) <= _MAX_LENGTH, f"it has over {_MAX_LENGTH} characters")
-    fields = text.split()
+    fields = text.removeprefix("\ufeff").translate(_SUIT_LETTERS).split()
+    # Cards are in capitals, and the words and the house rules are not.
+    fields = [_WORD.sub(lambda word: word[0].lower(), field.upper()) for field in fields[:-1]] + [
+        field.lower() for field in fields[-1:]
+    ]
     _require(
         fields and len(fields) == _FIELDS_BY_PHASE.get(fields[0]),
         "it needs 7 fields in phase 1, or 10 in phase 2",

@@ -136,7 +136,9 @@ def decode(data: bytes, say: Say = str.format) -> Record:
     record = _decode_tidy(data)
     if record is None:
         lines = _lines_by_number(data, say)
-        header_number = min(lines, default=1)
+        if not lines:
+            raise BadRecord(1, say("the file is empty."), say)
+        header_number = min(lines)
         header = _header(header_number, lines.pop(header_number, ""), say)
         record = Record(header, _events(lines, say), list(lines))
     _check_outline(record, header_number, say)

@@ -138,3 +138,11 @@ def test_a_move_that_is_no_text_is_illegal(move):
 def test_a_view_needs_a_seat_at_the_table(seat):
     with pytest.raises(ValueError, match="0 to 4"):
         random_game(1).game_at(0).view(seat)
+
+
+@pytest.mark.parametrize("typed", ["\ufeff{}", "{}\r\n", "lower", "upper", "signs"])
+def test_a_position_is_read_as_people_type_it(typed):
+    text = "2 7S,AH/9D/out/QC 7C,8C S 0 0 1 0 3 take=all"
+    signs = text.replace("S", "♠\ufe0f").replace("H", "♥")
+    spellings = {"lower": text.lower(), "upper": text.upper(), "signs": signs}
+    assert Game.from_text(spellings.get(typed, typed.format(text))).to_text() == text

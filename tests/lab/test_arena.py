@@ -221,3 +221,12 @@ def test_a_saved_loss_is_named_by_deal_and_retried_with_the_same_luck(nlk):
     assert {row[-8:] for row in rows} == {"the same"}
     assert "In the game it was" in nlk.start("retry", "easy", saved[1], "--turn", 3).finish()
     assert "has turns 1 to" in nlk.fails("retry", "easy", saved[1], "--turn", 999)
+
+
+def test_a_file_beside_the_bot_that_is_not_in_the_current_folder_is_pointed_out(nlk):
+    (nlk.folder / "bots").mkdir()
+    (nlk.folder / "bots/params.json").write_text("{}")
+    (nlk.folder / "bots/tuned.py").write_text("open('params.json')")
+    run = nlk.start("arena", "bots/tuned.py")
+    run.finish(1, traceback=True)
+    assert "pathlib.Path(__file__).parent / 'params.json'" in run.err

@@ -35,3 +35,22 @@ def test_each_verdict_whatever_the_jobs(nlk):
     worse = nlk.start("compare", "easy", "normal", "--players", 6, "--seed", 1)
     assert "Verdict: worse" in worse.finish()
     assert "such as 2%" in nlk.fails("compare", "easy", "easy", "--margin", "lots")
+
+
+def test_the_interval_holds_the_truth_wherever_the_test_stops():
+    random, covered = Random(2), 0
+    for truth in [0, 0.05, 0.1, -0.2] * 100:
+        test = SequentialTest(margin=0.1)
+        while test.verdict == "undecided":
+            test.add((random.random() < 0.25 + truth) - (random.random() < 0.25))
+        low, high = test.interval
+        assert high - low < 1.2
+        covered += low <= truth <= high
+    assert covered >= 400 * (1 - ERROR)
+
+
+def test_several_opponents_fill_the_seats_in_turn(nlk):
+    against = ["--against", "easy", "--against", "normal"]
+    assert compare(nlk, "normal", "easy", *against)["against"] == "easy, normal"
+    arena = json.loads(nlk.start("arena", "easy", *against, "--games", 8, "--json").finish())
+    assert [bot["name"] for bot in arena["bots"]] == ["easy", "easy", "normal", "easy"]

@@ -13,15 +13,18 @@ from random import Random
 import pytest
 
 from nlk_cli.main import COMMANDS
-from nlk_lab.runner.results import RunError
-from nlk_lab.tournament.entrants import read_entries
-from nlk_lab.tournament.ratings import ratings
-from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, open_results
+from nlk_lab.runner.plan import Entrant
+from nlk_lab.runner.results import ForfeitRecord, RunError
+from nlk_lab.tournament.entrants import Entry, read_field
+from nlk_lab.tournament.ratings import Ratings
+from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, StoredGame, open_results
 from nlk_lab.tournament.schedule import Schedule
+from nlk_lab.tournament.standings import TournamentTally
 from nlk_net.game import Rules
 from tests.support.processes import ROOT, TIMEOUT
 
 FIRST = "def choose(turn): return turn.legal[0]"
+TRUSTING = ["--trust", "--json"]  # The sandbox has tests of its own.
 NORMAL = "from nlk_net.bots import normal as choose"
 SPY = """
 seen, own = set(), open("w.txt").read()
@@ -49,7 +52,7 @@ folder = pathlib.Path({!r})
 
 def choose(turn):
     while not (folder / "killed").exists():
-        if (folder / "club-results/results.jsonl").read_bytes().count(b"\\n") <= 2:
+        if b"\\n[" not in (folder / "club-results/results.jsonl").read_bytes():
             break
         time.sleep(0.01)
     return turn.legal[0]
@@ -110,7 +113,9 @@ def test_intervals_cover_planted_strengths():
             (loser,) = random.choices(table, [weights[bot] for bot in table])
             losses[loser, tuple(bot for bot in table if bot != loser)] += 1
         mean = sum(map(log10, weights)) / 8
-        for weight, (_, (low, high)) in zip(weights, ratings(losses, 8, range(8)), strict=True):
+        for weight, (_, (low, high)) in zip(
+            weights, map(Ratings(losses, 8, range(8)).of, range(8)), strict=True
+        ):
             covered.append(low < 1500 - 400 * (log10(weight) - mean) < high)
     assert 0.93 < sum(covered) / len(covered) < 0.97
 
@@ -122,32 +127,34 @@ def test_broken_entrants_are_disqualified_and_the_rest_are_apart(nlk):
         files |= {f"{name}/bot.py": SPY.format(name), f"{name}/w.txt": name}
     write(nlk.folder / "club", files)
     run = nlk.start(
-        "tournament", "club", "--games", 60, "--move-seconds", 700, "--seed", 1, "--json"
+        "tournament", "club", "--games", 60, "--move-seconds", 700, "--seed", 1, *TRUSTING
     )
     summary = json.loads(run.finish(traceback=True))
     bots = {each["name"]: each for each in summary["standings"]}
     assert [bool(each["disqualified"]) for each in bots.values()] == [False] * 3 + [True] * 2
     assert "SyntaxError" in bots["typo"]["disqualified"]
     assert "ZeroDivisionError" in bots["crash"]["disqualified"]
-    assert bots["crash"]["games"] == bots["crash"]["losses"] == bots["crash"]["forfeits"]
+    assert summary["passed_over"] == [{"name": "_helper.py", "reason": "Its name begins with _."}]
+    assert 20 <= bots["crash"]["games"] == bots["crash"]["losses"] == bots["crash"]["forfeits"]
     assert [(bots[name]["games"], bots[name]["forfeits"]) for name in "ab"] == [(60, 0)] * 2
 
 
-def test_an_entrant_that_hangs_is_disqualified_and_shown_where_it_was(nlk):
+def test_an_entrant_that_hangs_loses_and_is_shown_where_it_was(nlk):
     # The others are house bots, which have no clock, so only the one that hangs meets the limit.
     entrants = [f'[[entrant]]\nname = "{name}"\nlevel = "easy"' for name in "abc"]
     entrants.append('[[entrant]]\nname = "hang"\nfile = "hang.py"')
     files = {"club.toml": "\n".join(entrants), "hang.py": "def choose(turn):\n while 1: pass"}
     write(nlk.folder, files)
-    options = ["--games", 60, "--move-seconds", 1, "--seed", 1, "--json"]
+    options = ["--games", 2, "--move-seconds", 1, "--seed", 1, *TRUSTING]
     summary = json.loads(nlk.start("tournament", "club.toml", *options).finish())
     bots = {each["name"]: each for each in summary["standings"]}
-    assert [bool(each["disqualified"]) for each in bots.values()] == [False] * 3 + [True]
-    assert [(bots[name]["games"], bots[name]["forfeits"]) for name in "abc"] == [(60, 0)] * 3
+    assert [(bots[name]["games"], bots[name]["losses"]) for name in bots] == [(2, 0)] * 3 + [(2, 2)]
     hang = next(f for f in summary["forfeit_records"] if f["bot"] == bots["hang"]["entrant"])
     assert 'hang.py", line 2 in choose' in hang["details"]
     position = nlk.folder / "club-results" / hang["file"]
     assert "which is legal" in nlk.start("retry", "easy", position).finish()
+    retry = nlk.start("retry", "hang.py", position, "--move-seconds", 0.1)
+    assert 'hang.py", line 2, in choose' in retry.finish(1) + retry.err
 
 
 def test_a_killed_tournament_resumes_to_the_same_result(nlk):
@@ -155,9 +162,9 @@ def test_a_killed_tournament_resumes_to_the_same_result(nlk):
     moody += " return t.legal[-(n % 5 < random.random())]"
     waits = WAITS_FOR_THE_KILL.format(str(nlk.folder))
     write(nlk.folder / "club", {"a.py": waits, "b.py": NORMAL, "c.py": moody, "d/bot.py": moody})
-    command = ["tournament", "club", "--games", 160, "--move-seconds", TIMEOUT, "--json"]
+    command = ["tournament", "club", "--games", 160, "--move-seconds", TIMEOUT, *TRUSTING]
     run, file = nlk.start(*command, "--jobs", 1), nlk.folder / "club-results/results.jsonl"
-    while not (file.exists() and file.read_bytes().count(b"\n") > 2):
+    while not (file.exists() and b"]]\n" in file.read_bytes()):
         assert run.poll() is None
         time.sleep(0.005)
     run.kill()
@@ -170,9 +177,89 @@ def test_a_killed_tournament_resumes_to_the_same_result(nlk):
     assert summary == json.loads(
         nlk.start(*command, "--out", "again", "--seed", summary["seed"]).finish()
     )
-    assert "games = 160, not 9" in nlk.fails(*command, "--games", 9)
-    write(nlk.folder / "club", {"a.py": NORMAL})
-    assert "have changed" in nlk.fails(*command)
+    assert "players = 4, not 5" in nlk.fails(*command, "--players", 5)
+    assert len(summary["seed"]) == 32
+
+
+def test_late_changed_and_restored_entrants_do_not_restart_the_contest(nlk):
+    club, results = nlk.folder / "club", nlk.folder / "club-results/results.jsonl"
+    files = {f"{name}.py": NORMAL for name in "abcd"}
+    write(club, files | {"e/bot.py": "from helper import choose", "e/helper.py": NORMAL})
+
+    def run(games=40):
+        before = results.read_bytes() if results.exists() else b""
+        options = ["--games", games, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
+        process = nlk.start("tournament", "club", *options)
+        summary = json.loads(process.finish())
+        assert results.read_bytes().startswith(before)
+        return {each["name"]: each for each in summary["standings"]}, summary, process.err
+
+    first, *_ = run()
+    write(club, {"e/helper.py": FIRST})
+    changed, summary, said = run()
+    assert "e has changed" in said
+    assert changed["e"]["entrant"] != first["e"]["entrant"]
+    assert changed["e"]["games"] >= 32 <= 40 <= summary["games"]
+    write(club, {"e/helper.py": NORMAL, "late.py": NORMAL})
+    restored, _, said = run()
+    assert ("e is as it was before" in said, "late is new" in said) == (True, True)
+    assert restored["e"]["entrant"] == first["e"]["entrant"]
+    assert restored["e"]["games"] >= first["e"]["games"]
+    assert restored["late"]["games"] >= 40 * 4 // 6
+    assert run(games=120)[1]["games"] == 120
+    batches = [json.loads(line) for line in results.read_text().splitlines() if line[0] == "["]
+    numbers = [game[0] for batch in batches for game in batch]
+    assert len(numbers) == len(set(numbers))
+
+
+def tally_of(games, bots=4):
+    entries = {bot: Entry(str(bot), Entrant("normal")) for bot in range(bots)}
+    stored = []
+    for number, (loser, forfeits) in enumerate(games):
+        forfeit = ForfeitRecord(loser, number, "crashed", "", None, None) if forfeits else None
+        stored.append(StoredGame(number, tuple(range(bots)), loser, forfeit))
+    return TournamentTally(entries, range(bots, bots + 4), stored)
+
+
+def test_a_forfeit_is_rated_just_as_the_loss_that_it_replaces():
+    losers = [3, 3, 2, 3, 1, 3, 0, 2] * 10
+    played_on = tally_of([(loser, False) for loser in losers]).standings(None)
+    crashed = tally_of([(loser, loser == 3) for loser in losers]).standings(None)
+    assert [each.rating for each in crashed] == [each.rating for each in played_on]
+    assert [each.tied_with_next for each in crashed] == [True, True, False, False]
+    anchored = tally_of([(loser, False) for loser in losers]).standings("2")
+    assert (anchored[2].name, anchored[2].interval) == ("2", (1500, 1500))
+
+
+def test_only_forfeiting_all_of_the_first_games_disqualifies():
+    assert tally_of([(0, True)] * 19 + [(1, False)] + [(0, True)] * 100).disqualified == {}
+    assert tally_of([(0, True), (1, True)] * 20).disqualified.keys() == {0, 1}
+
+
+def test_each_entrant_gets_a_folder_with_nothing_of_the_others(nlk):
+    chatty = "def choose(turn):\n print({!r})\n assert turn.random.random() > 0.01\n"
+    chatty += " return turn.legal[0]"
+    listed = "".join(
+        f'[[entrant]]\nname = "{n}"\nfile = "{n}.py"\nid = "=0{n}"\n'
+        for n in ("ann", "bob", "cy", "di")
+    )
+    files = {f"{name}.py": chatty.format(f"{name}'s secret") for name in ("ann", "bob", "cy", "di")}
+    write(nlk.folder, files | {"club.toml": listed})
+    options = ["--games", 60, "--move-seconds", TIMEOUT, "--seed", "the-seed", "--anchor", "easy"]
+    nlk.start("tournament", "club.toml", *options, *TRUSTING).finish(traceback=True)
+    out = nlk.folder / "club-results"
+    (folder,) = out.glob("entrants/ann-*")
+    text = "".join(path.read_text("utf-8") for path in folder.iterdir())
+    assert [word in text for word in ("ann is in place", "ann's secret", "AssertionError")] == [
+        True
+    ] * 3
+    assert [word in text for word in ("bob", "the-seed")] == [False] * 2
+    page = (out / "standings.html").read_text("utf-8")
+    assert ("anchored on easy (the house)" in page, "the-seed" in page) == (True, False)
+    assert "which is legal" in nlk.start("retry", "easy", next(folder.glob("*.json"))).finish()
+    assert "In the game" in nlk.start("retry", "easy", next(folder.glob("lost-*"))).finish()
+    with (out / "standings.csv").open(encoding="utf-8-sig") as file:
+        assert {row["name"]: row["id"] for row in csv.DictReader(file)}["ann"] == "'=0ann"
 
 
 def test_a_tournament_from_before_a_house_rule_resumes_only_with_its_standard_value(tmp_path):
@@ -193,7 +280,7 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
     program = f'[[entrant]]\nname = "program"\nfolder = "sub"\ncommand = {json.dumps(command)}'
     write(nlk.folder, {"sub/bot.py": FIRST, "club.toml": TOML + program})
     shutil.copy(ROOT / "tests/lab/client.py", nlk.folder / "sub")
-    options = ["--games", 12, "--players", 5, "--move-seconds", TIMEOUT]
+    options = ["--games", 12, "--players", 5, "--move-seconds", TIMEOUT, "--trust"]
     shown = nlk.start("tournament", "club.toml", *options).finish()
     assert "typo is disqualified: it could not be loaded: Cannot read" in shown
     page = (nlk.folder / "club-results/standings.html").read_text("utf-8")
@@ -214,21 +301,26 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
         (TOML.replace("'sub", '"sub\\U').encode(), "around a backslash"),
         (TOML.replace("level", "levle").encode(), "levle"),
         (TOML.replace('"typo"', '"b"').encode(), "2 entrants are called 'b'"),
-        (TOML.replace("level =", "level\xa0=").encode(), r"That line is 'level\\xa0="),
-        (f"```toml{TOML}```".encode(), "That line is '```toml'"),
+        (TOML.replace("level =", "level\xa0=").encode(), "no-break space"),
+        (f"```toml{TOML}```".encode(), "Markdown"),
+        (TOML.replace("\n", "\r").encode(), "CR line endings"),
         (b"", "has 0"),
         (b" " * (1 << 20) + b"#", "over 1 MiB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_list_as_people_save_it(tmp_path, data, said):
     write(tmp_path, {"sub/bot.py": FIRST})
     (path := tmp_path / "club.toml").write_bytes(data)
     if said:
         with pytest.raises(RunError, match=said):
-            read_entries(path)
+            read_field(path, tmp_path / "out", tmp_path)
     else:
-        assert [entry.name for entry in read_entries(path) if not entry.problem] == [
+        assert [
+            entry.name
+            for entry in read_field(path, tmp_path / "out", tmp_path).entries
+            if not entry.problem
+        ] == [
             "Győző",
             "b",
             "=c<i>",
@@ -274,7 +366,7 @@ def test_results_with_cr_line_endings_are_not_cut_off(tmp_path):
 
 
 def test_with_no_losses_everybody_has_the_mean_rating():
-    assert [rating.value for rating in ratings({}, 3, [])] == [1500] * 3
+    assert [Ratings({}, 3, []).of(bot).value for bot in range(3)] == [1500] * 3
 
 
 def test_only_the_tournament_command_loads_numpy_and_jinja():
@@ -288,10 +380,20 @@ def test_only_the_tournament_command_loads_numpy_and_jinja():
 
 
 @pytest.mark.parametrize(
-    "text", ["my notes", "my notes\n", '{"format":"nlk-tournament","version":2}\n']
+    "text", ["my notes", "my notes\n", '{"format":"nlk-tournament","version":3}\n']
 )
 def test_another_file_is_left_as_it_is(tmp_path, text):
     write(tmp_path, {"results.jsonl": text})
     with pytest.raises(RunError, match="another folder"), open_results(tmp_path):
         pass
     assert (tmp_path / "results.jsonl").read_text() == text
+
+
+def test_results_of_version_2_open(tmp_path):
+    shutil.copy(ROOT / "tests/data/tournament-2.jsonl", tmp_path / "results.jsonl")
+    with open_results(tmp_path) as file:
+        numbers = {
+            name: file.numbers[name, fingerprint] for name, fingerprint in file.roster.items()
+        }
+        assert numbers == {"a": 0, "b": 1, "c": 2, "d": 8, "e": 9}
+        assert (file.stage.stop, file.stage.bots) == (len(file.games), [0, 1, 2, 8, 9])

@@ -18,7 +18,7 @@ HOSTED_GAME = "home/games/20261229-165016-075422.jsonl"
 LOST_GAME = "home/games/20261229-165132-222096.jsonl"
 TOURNAMENT = [
     *("tournament", "entrants/entrants.toml", "--games", 24, "--rule", "take=all"),
-    *("--out", "tournament", "--jobs", 1, "--move-seconds", 0, "--json"),
+    *("--out", "tournament", "--jobs", 1, "--move-seconds", 0, "--trust", "--json"),
 ]
 
 
@@ -132,16 +132,25 @@ def test_the_position_of_a_forfeit_opens(nlk):
 
 
 @pytest.mark.parametrize("batches_lost", [0, 3], ids=["finished", "interrupted"])
-def test_a_tournament_is_resumed_to_the_same_standings(nlk, batches_lost):
+def test_a_tournament_goes_on_under_its_own_fingerprints(nlk, batches_lost):
     results = nlk.folder / "tournament/results.jsonl"
     lines = results.read_bytes().splitlines(keepends=True)
     results.write_bytes(b"".join(lines[: len(lines) - batches_lost]))
     (nlk.folder / "tournament/standings.csv").unlink()
-    summary = json.loads(nlk.start(*TOURNAMENT).finish())
+    kept = results.read_bytes()
+    run = nlk.start(*TOURNAMENT)
+    summary = json.loads(run.finish())
 
     then = read_json(DATA / "tournament-summary.json")
     then["rules"] = STANDARD.options() | then["rules"]  # House rules may have been added since.
-    for key in ("seed", "games", "complete", "rules", "forfeit_records"):
+    for key in ("seed", "complete", "rules"):
         assert summary[key] == then[key]
-    for path in ("tournament/results.jsonl", "tournament/standings.csv"):
-        assert (nlk.folder / path).read_bytes() == (DATA / path).read_bytes()
+    assert "has changed" not in run.err
+    assert results.read_bytes().startswith(kept)
+    assert summary["games"] >= then["games"]
+    if not batches_lost:
+        assert (results.read_bytes(), summary["forfeit_records"]) == (kept, then["forfeit_records"])
+        losses = [
+            {each["name"]: each["losses"] for each in told["standings"]} for told in (summary, then)
+        ]
+        assert losses[0] == losses[1]

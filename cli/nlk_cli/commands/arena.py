@@ -9,6 +9,7 @@ from nlk_cli.output import show_result
 from nlk_lab.arena.report import report_lines
 from nlk_lab.arena.run import Arena
 from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Limits
 from nlk_net.game.cards import MAX_PLAYERS
 
 
@@ -23,24 +24,27 @@ from nlk_net.game.cards import MAX_PLAYERS
     metavar="DIR",
     help="Save the games that the first BOT loses, for `nlk review` and `nlk retry`.",
 )
+@contest.sandbox
 @contest.shared_options
 def arena(
     sources: tuple[str, ...],
     games: int,
     players: int | None,
-    against: str,
+    against: tuple[str, ...],
+    sandbox: bool,
     save_losses: Path | None,
     seed: str | None,
     jobs: int | None,
     rules: dict[str, object],
     move_seconds: float,
+    memory: int | None,
     scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Measure bots against each other at one table.
 
     A BOT is a level (easy, normal, hard, expert), a Python file, or cmd:COMMAND, which is started
-    as for `nlk check`, with no shell. Bots are not sandboxed: they can do all that you can.
+    as for `nlk check`, with no shell. Without --sandbox, bots can do all that you can.
     """
     if len(sources) > MAX_PLAYERS:
         problem = f"A table seats at most {MAX_PLAYERS} bots, not {len(sources)}."
@@ -50,6 +54,11 @@ def arena(
     if save_losses:
         _make_losses_folder(save_losses)
 
+    limits = Limits(
+        sandbox=sandbox,
+        memory_mib=memory,
+        hidden=(str(save_losses.resolve()),) if save_losses else (),
+    )
     with contest.handling_signals_and_errors():
         run = Arena(
             sources,
@@ -57,7 +66,7 @@ def arena(
             seats=players,
             games=games,
             losses_folder=save_losses,
-            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
+            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler, limits),
         )
         try:
             run.play()

@@ -7,6 +7,7 @@ from nlk_cli.output import show_result
 from nlk_lab.compare.report import report_lines
 from nlk_lab.compare.run import Comparison
 from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Limits
 from nlk_net.game.cards import MIN_PLAYERS
 
 
@@ -37,6 +38,7 @@ def _margin(text: str) -> float:
 @contest.games(100_000, "Give up after this many, of both bots together.", least=2)
 @options.players("Seats. Default: 4.", default=MIN_PLAYERS)
 @contest.against
+@contest.sandbox
 @contest.shared_options
 def compare(
     new: str,
@@ -44,11 +46,13 @@ def compare(
     margin: float,
     games: int,
     players: int,
-    against: str,
+    against: tuple[str, ...],
+    sandbox: bool,
     seed: str | None,
     jobs: int | None,
     rules: dict[str, object],
     move_seconds: float,
+    memory: int | None,
     scheduler: str | None,
     as_json: bool,
 ) -> None:
@@ -56,6 +60,7 @@ def compare(
 
     NEW and OLD are bots as for `nlk arena`. The verdict is better, worse, same or undecided.
     """
+    limits = Limits(sandbox=sandbox, memory_mib=memory)
     with contest.handling_signals_and_errors():
         run = Comparison(
             new,
@@ -64,7 +69,7 @@ def compare(
             seats=players,
             margin=margin,
             max_games=games,
-            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
+            options=ContestOptions(seed, rules, move_seconds, jobs, scheduler, limits),
         )
         try:
             run.play()

@@ -21,7 +21,14 @@ from nlk_net.io.positions import BadPosition
 )
 @click.option("--seat", type=int, metavar="N", help="Of a saved game. Default: whoever saved it.")
 @click.option("--pdb", "debug", is_flag=True, help="Open the debugger at an exception.")
-def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bool) -> None:
+@options.seconds(
+    "--move-seconds",
+    5,
+    "Stop a move that takes longer, if the bot has run out of time there; 0 for no limit.",
+)
+def retry(
+    source: str, file: Path, turn: int | None, seat: int | None, debug: bool, move_seconds: float
+) -> None:
     """Give a bot a turn once more.
 
     FILE is the position that a failure saved, or a saved game. The bot first gets its earlier turns
@@ -34,7 +41,9 @@ def retry(source: str, file: Path, turn: int | None, seat: int | None, debug: bo
         raise click.ClickException(str(error)) from None
     with reporting_bot_errors():
         try:
-            click.echo(harmless_lines(run_retry(load_bot(source), turns)))
+            bot = load_bot(source)
+            seconds = move_seconds if turns.timed_out else 0
+            click.echo(harmless_lines(run_retry(bot, turns, seconds)))
         except BotFailure as failure:
             if debug and failure.__cause__:
                 click.echo(failure)

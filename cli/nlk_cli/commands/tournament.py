@@ -1,16 +1,26 @@
 """`nlk tournament`"""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
 from nlk_cli import contest, options
+from nlk_cli.menu import at_terminal
 from nlk_cli.output import show_result
+from nlk_client.folders import data_folder
 from nlk_lab.runner.options import ContestOptions
-from nlk_lab.tournament.entrants import read_entries
+from nlk_lab.runner.plan import Limits
+from nlk_lab.runner.sandbox import why_no_sandbox
+from nlk_lab.tournament import check
+from nlk_lab.tournament.entrants import Field, read_field, with_anchor
+from nlk_lab.tournament.handouts import write_handouts
 from nlk_lab.tournament.report import report_lines
 from nlk_lab.tournament.results_file import open_results
 from nlk_lab.tournament.run import Tournament
+from nlk_net.bots.levels import LEVEL_NAMES
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.text import harmless
 
@@ -25,23 +35,38 @@ from nlk_net.text import harmless
     metavar="DIR",
     help="Where the results go. Default: the name of ENTRANTS with -results, here.",
 )
+@click.option(
+    "--check", "only_check", is_flag=True, help="Only play each a few games, and say what to fix."
+)
+@click.option(
+    "--anchor",
+    type=click.Choice(LEVEL_NAMES, case_sensitive=False),
+    help="Enter this house bot, and rate it 1500, so that ratings compare between runs.",
+)
+@click.option("--no-house-search", is_flag=True, help="Forbid entrants hard, expert and analyse.")
+@click.option("--trust", is_flag=True, help="Run the entrants with your rights, in no sandbox.")
 @contest.shared_options
 def tournament(
     entrants: Path,
     games: int,
     players: int,
     out: Path | None,
+    only_check: bool,
+    anchor: str | None,
+    no_house_search: bool,
+    trust: bool,
     seed: str | None,
     jobs: int | None,
     rules: dict[str, object],
     move_seconds: float,
+    memory: int | None,
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Rate 4 to 200 bots at changing tables. The same command resumes after an interruption.
+    """Rate 4 to 200 bots at changing tables, each in a sandbox.
 
-    ENTRANTS is a folder, in which each NAME.py or NAME/bot.py is one, or a TOML file. Bots are not
-    sandboxed: they can do all that you can.
+    The same command goes on after an interruption, or with late or changed entrants. ENTRANTS is a
+    folder, in which each Python file, folder or zip archive is one, or a TOML file:
 
     \b
     [[entrant]]
@@ -51,23 +76,56 @@ def tournament(
     """
     if out is None:
         out = Path(f"{entrants.resolve().stem}-results")
+    limits = Limits(
+        memory_mib=memory,
+        house_search=not no_house_search,
+        hidden=tuple(str(path.resolve()) for path in (out, entrants, data_folder())),
+    )
+
+    def options_for(field: Field) -> ContestOptions:
+        has_strangers = not all(entry.is_house_bot or entry.problem for entry in field.entries)
+        sandbox = has_strangers and not trust and (scheduler is not None or _has_sandbox())
+        return ContestOptions(
+            seed, rules, move_seconds, jobs, scheduler, replace(limits, sandbox=sandbox)
+        )
+
     with contest.handling_signals_and_errors():
-        entries = read_entries(entrants)
-        with open_results(out) as file:
-            run = Tournament(
-                entries,
-                file,
-                seats=players,
-                games=games,
-                options=ContestOptions(seed, rules, move_seconds, jobs, scheduler),
-            )
-            run.play()
-    summary = run.summary()
-    show_result(summary, report_lines(summary), as_json=as_json)
-    page = run.write_standings(summary)
-    click.echo(harmless(f"The page is {page}"), err=True)
+        if only_check:
+            with TemporaryDirectory(prefix="nlk-check-") as folder:
+                field = read_field(entrants, out, Path(folder), least=1)
+                checked = check.check(field, players, options_for(field))
+            show_result(checked, check.report_lines(checked), as_json=as_json)
+            sys.exit(1 if any(each.problem for each in checked.entrants) else 0)
+        with TemporaryDirectory(prefix="nlk-bots-") as folder:
+            field, anchor_name = read_field(entrants, out, Path(folder)), None
+            if anchor:
+                field, anchor_name = with_anchor(field, anchor)
+            chosen = options_for(field)
+            with open_results(out) as file:
+                run = Tournament(
+                    field, file, seats=players, games=games, anchor=anchor_name, options=chosen
+                )
+                run.play()
+                summary = run.summary()
+                show_result(summary, report_lines(summary), as_json=as_json)
+                page, handouts = run.write_standings(summary), write_handouts(out, summary)
+    click.echo(
+        harmless(f"The page is {page}, and each entrant has a folder in {handouts}"), err=True
+    )
     if not run.finished:
         click.echo("Run the same command to go on.", err=True)
         raise click.Abort
     if not summary.complete:
         raise click.ClickException("Every entrant was disqualified.")
+
+
+def _has_sandbox() -> bool:
+    """Return True, or False if the organiser agrees to do without. Raises click's exceptions."""
+    problem = why_no_sandbox()
+    if problem is None:
+        return True
+    danger = "Without it, an entrant can do all that you can, and can read the cards to come."
+    if not at_terminal():
+        raise click.ClickException(f"{problem} {danger} Give --trust to run them even so.")
+    click.confirm(f"{problem}\n{danger} Run them even so?", abort=True, err=True)
+    return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -20,7 +21,7 @@ _MIN_DEALS_WITH_PROGRAMS = 10  # A program is started for each batch, which is s
 
 
 class Arena:
-    """One table of bots. Copies of `against` fill the seats that `sources` leave free.
+    """One table of bots. Those of `against` fill in turn the seats that `sources` leave free.
 
     Making one raises `BadBot` or `CannotRun` if a bot cannot be found.
     """
@@ -29,7 +30,7 @@ class Arena:
         self,
         sources: Sequence[str],
         *,
-        against: str,
+        against: Sequence[str],
         seats: int | None,
         games: int,
         losses_folder: Path | None,
@@ -37,10 +38,10 @@ class Arena:
     ) -> None:
         if seats is None:
             seats = max(len(sources), MIN_PLAYERS)
-        filler = replace(entrant_for(against), filler=True)
+        fillers = [replace(entrant_for(source), filler=True) for source in against]
         entrants = [entrant_for(source) for source in sources]
-        entrants += [filler] * (seats - len(sources))
-        self._plan = options.plan(entrants, seats, keep_losses=losses_folder is not None)
+        entrants += islice(cycle(fillers), seats - len(sources))
+        self._plan = replace(options.plan(entrants, seats), keep_losses=losses_folder is not None)
         self._options = options
         self._games = games
         self._losses_folder = losses_folder

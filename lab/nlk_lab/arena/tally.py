@@ -41,7 +41,7 @@ class PooledCopies(msgspec.Struct):
 
 
 class Difference(msgspec.Struct):
-    bots: tuple[int, int]  # The first filler stands for the mean of all the fillers.
+    bots: tuple[int, int]  # The first filler stands for the mean of all of its kind.
     difference: float  # The second bot's loss rate is subtracted from the first's.
     p: float
     significant: bool
@@ -144,17 +144,16 @@ class ArenaTally:
         )
 
     def _differences(self) -> list[Difference]:
-        """Compare each pair of bots. The fillers, which come last, count as one bot."""
+        """Compare each pair of bots. The fillers of one kind, which come last, count as one."""
         groups = []
-        fillers = []
+        fillers: dict[str, list[int]] = {}
         for bot, entrant in enumerate(self._plan.entrants):
             if entrant.filler:
-                fillers.append(bot)
+                fillers.setdefault(entrant.source, []).append(bot)
             else:
                 groups.append([bot])
-        if fillers:
-            groups.append(fillers)
-        pairs = list(combinations(groups, 2))
+        pairs = list(combinations([*groups, *fillers.values()], 2))
+        pairs = [(first, second) for first, second in pairs if first in groups]
         return [self._difference(first[0], second, len(pairs)) for first, second in pairs]
 
     def _difference(self, bot: int, others: list[int], comparisons: int) -> Difference:

@@ -37,6 +37,12 @@ class ImportIsolation:
         sys.modules.update(self._own_modules)
         self._module_count = len(sys.modules)
 
+    @classmethod
+    def withdraw_all(cls) -> None:
+        if cls._in_use:
+            cls._in_use._withdraw()
+        cls._in_use = None
+
     def _withdraw(self) -> None:
         if len(sys.modules) != self._module_count:
             self._classify_new_modules()

@@ -1,9 +1,12 @@
 """Making a bot from a level's name or a Python file."""
 
+import gc
 import importlib
+import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +21,8 @@ from nlk_net.text import Say
 
 _MAX_MIB = 256
 _ANY_BOT_MODULE = "__bot__"
+_COMPILED_SEARCH = re.compile(rb"\b(?:expert|analyse)\b")
+_IMPORT = re.compile(rb"^[ \t]*(?:import|from) (.*)", re.MULTILINE)
 _NOT_PYTHON = (
     "{source} is no Python file, or is in UTF-16, as Windows PowerShell's `>` writes. "
     'Save it as UTF-8. The arena runs a program as "cmd:{source}".'
@@ -35,6 +40,23 @@ class BotFile:
     source: str  # The path is kept here as the user typed it.
     path: str  # A `Path` could not be unpickled on another system.
     code: bytes  # `compile` decodes it, by the same rules as for any Python file.
+
+    @cached_property
+    def uses_compiled_search(self) -> bool:
+        """Return whether its code, or a module that it imports from its folder, names one."""
+        folder, unread, seen = Path(self.path).parent, [self.code], set[Path]()
+        while unread:
+            code = unread.pop()
+            if _COMPILED_SEARCH.search(code):
+                return True
+            imported = b" ".join(_IMPORT.findall(code)).decode(errors="replace")
+            for name in set(re.findall(r"\w+", imported)):
+                paths = {folder / f"{name}.py", *(folder / name).glob("**/*.py")} - seen
+                seen |= paths
+                for path in paths:
+                    with suppress(FileProblem):
+                        unread.append(read_bytes(path, _MAX_MIB))
+        return False
 
     def load(self) -> Bot:
         """Return a fresh copy, which shares no variable with any other. Raises `BadBot`."""
@@ -85,6 +107,16 @@ def prepare_level(level: str, say: Say = str.format) -> None:
             search.load(lambda: print(say(COMPILING), file=sys.stderr))
     except ImportError as error:
         raise BadBot(f"Numba fails: {error}") from None
+
+
+def unload_bot() -> None:
+    """Let go of the file that was loaded last, and free its memory. Nothing else may hold it."""
+    ImportIsolation.withdraw_all()
+    module = sys.modules.get(_ANY_BOT_MODULE)
+    for name in [name for name, each in sys.modules.items() if module and each is module]:
+        del sys.modules[name]
+    del module
+    gc.collect()
 
 
 def load_bot(source: str) -> Bot:

@@ -17,6 +17,8 @@ def report_lines(summary: ComparisonSummary) -> list[str]:
         "",
         *align_columns(rows),
         "",
+        f"NEW's rate less OLD's: {100 * summary.difference:+.1f} points (95% interval: "
+        f"{100 * summary.interval[0]:+.1f} to {100 * summary.interval[1]:+.1f}).",
         f"Verdict: {summary.verdict}; {_meaning(summary)}",
     ]
 

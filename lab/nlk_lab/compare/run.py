@@ -5,7 +5,9 @@ so that no bot meets a deal twice: the new bot's are the even entrants from 2 on
 are the odd ones. Deal `n` is game `2 * n` for the new bot, and game `2 * n + 1` for the old one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle, islice
 
 import msgspec
 
@@ -13,12 +15,13 @@ from nlk_lab.compare.sequential import ERROR, SequentialTest, Verdict
 from nlk_lab.runner.options import ContestOptions
 from nlk_lab.runner.plan import Batch, Fixture, entrant_for
 from nlk_lab.runner.progress import Progress
-from nlk_lab.runner.results import ForfeitRecord, Result, RunError, keeps_forfeiting
+from nlk_lab.runner.results import ForfeitRecord, Result, RunError
 from nlk_lab.runner.run import record_forfeit, running
 
 _NEW = 0
 _OLD = 1
 _FIRST_OPPONENT = 2
+_TOLERATED_SHARE = 0.1  # The field may forfeit in this share of the deals.
 _DEALS_PER_BATCH = 25
 _DEALS_PER_BATCH_WITH_PROGRAMS = 100  # A program is started for each batch, which is slow.
 
@@ -37,6 +40,7 @@ class ComparisonSummary(msgspec.Struct):
     games: int  # The games of both bots count.
     deals: int
     difference: float  # The old bot's loss rate is subtracted from the new one's.
+    interval: tuple[float, float]  # It holds the true difference, whenever the test has stopped.
     margin: float
     error: float
     new: ComparedBot
@@ -58,16 +62,18 @@ class Comparison:
         new: str,
         old: str,
         *,
-        against: str,
+        against: Sequence[str],
         seats: int,
         margin: float,
         max_games: int,
         options: ContestOptions,
     ) -> None:
         entrants = [entrant_for(new), entrant_for(old)]
-        entrants += [entrant_for(against)] * (2 * (seats - 1))
+        field = islice(cycle([entrant_for(source) for source in against]), seats - 1)
+        entrants += [copy for opponent in field for copy in (opponent, opponent)]
+        self._against = ", ".join(against[: seats - 1])
         self.finished = False
-        self._plan = options.plan(entrants, seats, anonymous=True)
+        self._plan = replace(options.plan(entrants, seats), anonymous=True)
         self._options = options
         self._margin = margin
         self._max_deals = max_games // 2
@@ -107,11 +113,12 @@ class Comparison:
             games=self.games,
             deals=self._test.deals,
             difference=self._test.difference,
+            interval=self._test.interval,
             margin=self._margin,
             error=ERROR,
             new=self._new,
             old=self._old,
-            against=self._plan.entrants[_FIRST_OPPONENT].source,
+            against=self._against,
             seed=self._plan.seed,
             rules=self._plan.rules.options(),
             forfeit_records=self._forfeits,
@@ -158,7 +165,7 @@ class Comparison:
         """Pass over a deal that says nothing of either bot. Raises `RunError` if many do so."""
         self._deals_left_out += 1
         left_out = self._deals_left_out
-        if left_out > _DEALS_PER_BATCH and keeps_forfeiting(left_out, self._test.deals):
+        if left_out > _DEALS_PER_BATCH and left_out > _TOLERATED_SHARE * self._test.deals:
             raise RunError("The field keeps forfeiting. Give --against another bot.")
 
 

@@ -12,7 +12,7 @@ This is Sobel and Wald's pair of sequential probability ratio tests. As in fastc
 likelihoods are those of a normal distribution with the variance seen so far.
 """
 
-from math import log
+from math import log, sqrt
 from typing import Literal, TypeAlias
 
 Verdict: TypeAlias = Literal["better", "worse", "same", "undecided"]
@@ -30,6 +30,7 @@ class SequentialTest:
     def __init__(self, margin: float) -> None:
         self.verdict: Verdict = "undecided"
         self.deals = 0
+        self._margin = margin
         self._sum = 0
         self._sum_of_squares = 0
         # Each hypothesis that is not yet ruled out is kept with the mean that it predicts.
@@ -39,6 +40,21 @@ class SequentialTest:
     def difference(self) -> float:
         """Return the new bot's loss rate minus the old one's."""
         return self._sum / max(self.deals, 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Return a 95% interval for the difference, which allows for the test's early end.
+
+        It is Robbins's confidence sequence with a normal mixture, which holds at all deals at once.
+        """
+        if not self.deals:
+            return -1, 1
+        spread = self._sum_of_squares - self._sum * self.difference + 2
+        scale = (
+            spread / self.deals / self._margin
+        ) ** 2  # It is narrowest where tests tend to end.
+        width = sqrt((spread + scale) * log((spread + scale) / (scale * ERROR**2))) / self.deals
+        return max(-1, self.difference - width), min(1, self.difference + width)
 
     def add(self, difference: int) -> None:
         """Count one deal, given as the new bot's losses in it minus the old one's."""

@@ -1,14 +1,14 @@
 """The games of a batch, as a worker plays them."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from nlk_lab.runner.confinement import Confinement
 from nlk_lab.runner.contestants import Contestant, HouseBot, PythonBot
 from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan, seed_for
 from nlk_lab.runner.program_table import ProgramBot
-from nlk_lab.runner.results import Forfeited, Result, keeps_forfeiting
+from nlk_lab.runner.results import Forfeited, Result
 from nlk_net.bots.turn import Position
 from nlk_net.game import Replay
 
@@ -19,25 +19,24 @@ class BatchPlayer:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._contestants: dict[int, Contestant] = {}  # The key is the entrant's number.
+        self._confinements: dict[int, Confinement] = {}
+        self._have_lost: set[int] = set()  # A loss of each has been kept in this batch.
 
     def play(self, batch: Batch) -> Iterator[Result]:
         """Yield a result for each fixture, in order."""
         self._prepare_contestants(batch)
-        games: Counter[int] = Counter()
-        forfeits: Counter[int] = Counter()
+        self._have_lost.clear()
         dropped: set[int] = set()
         for fixture in batch:
             if dropped.intersection(fixture.seating):
                 yield Result(fixture.number, fixture.seating, skipped=True)
                 continue
             result = self._play_game(fixture)
+            self._collect_output(result)
             yield result
-            games.update(fixture.seating)
-            loser = result.loser
-            if self._plan.disqualifies and result.forfeit and loser is not None:
-                forfeits[loser] += 1
-                if result.forfeit.final or keeps_forfeiting(forfeits[loser], games[loser]):
-                    dropped.add(loser)
+            if result.forfeit and (result.forfeit.final or self._plan.drops_at_forfeit):
+                assert result.loser is not None
+                dropped.add(result.loser)
         for contestant in self._contestants.values():
             contestant.end_batch()
 
@@ -49,14 +48,26 @@ class BatchPlayer:
         for number in self._contestants.keys() - needed:
             self._contestants.pop(number).close()
         for number in needed - self._contestants.keys():
-            self._contestants[number] = self._contestant_for(self._plan.entrants[number])
+            entrant = self._plan.entrants[number]
+            self._confinements[number] = Confinement(self._plan, entrant)
+            self._contestants[number] = self._contestant_for(entrant, self._confinements[number])
 
-    def _contestant_for(self, entrant: Entrant) -> Contestant:
+    def _contestant_for(self, entrant: Entrant, confinement: Confinement) -> Contestant:
         if entrant.command:
-            return ProgramBot(entrant, self._plan)
+            return ProgramBot(entrant, self._plan, confinement)
         if entrant.file:
-            return PythonBot(entrant, self._plan.move_seconds)
+            return PythonBot(entrant, self._plan, confinement)
         return HouseBot(entrant.source)
+
+    def _collect_output(self, result: Result) -> None:
+        for bot in result.seating:
+            if output := self._confinements[bot].take_output():
+                result.output[bot] = output
+
+    def _keeps_loss_of(self, bot: int) -> bool:
+        is_first = bot not in self._have_lost
+        self._have_lost.add(bot)
+        return (self._plan.keep_losses and bot == 0) or (self._plan.hands_out and is_first)
 
     def _play_game(self, fixture: Fixture) -> Result:
         plan = self._plan
@@ -82,8 +93,9 @@ class BatchPlayer:
                 forfeiting_seat = replay.game.to_move
                 result.forfeit = replace(forfeited.forfeit, position=_position_in(replay))
             result.loser = fixture.seating[forfeiting_seat]
+            result.forfeit = self._confinements[result.loser].explain(result.forfeit)
         else:
-            if plan.keep_losses and result.loser == 0:
+            if result.loser is not None and self._keeps_loss_of(result.loser):
                 result.events = replay.events
         for contestant in started:
             contestant.finish(replay, forfeiting_seat)

@@ -5,29 +5,33 @@ to a file halfway through each time limit, and also if it crashes. The worker re
 """
 
 import faulthandler
+import gc
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from math import inf
 from typing import BinaryIO
 
 import msgspec
 
 from nlk_lab.bots.keyboard import forbid_keyboard
-from nlk_lab.bots.loading import BadBot, BotFile
+from nlk_lab.bots.loading import BadBot, BotFile, unload_bot
 from nlk_lab.runner.stack_timer import StackTimer
 from nlk_net.bots import Turn
 from nlk_net.bots.failure import BotFailure
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
-from nlk_net.bots.search.loading import wrap_loading
+from nlk_net.bots.search import installed_search
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.events import Event
 from nlk_net.io.processes.messages import Parent
 
 # Setting the timer for the stack costs more than a quick move, so it is not set more often.
 _TIMER_REUSE_SECONDS = 0.05
+
+
+class Prepare(msgspec.Struct, tag=True, array_like=True):
+    """A request to load the compiled search. It comes before any of the bot's code has run."""
 
 
 class Load(msgspec.Struct, tag=True, array_like=True):
@@ -58,23 +62,25 @@ class Answer(msgspec.Struct, omit_defaults=True):
     seconds: float = 0
     failure: str = ""  # The text follows the bot's name, as "played an illegal move" does.
     details: str = ""
-    # If this is set, the real answer is still to come. The clock stops while it is true.
-    compiling: bool | None = None
 
 
 class _BotRunner:
     def __init__(self, parent: Parent, stack_file: BinaryIO) -> None:
         self._parent = parent
         self._stack_timer = StackTimer(stack_file)
-        self._seconds_allowed: float | None = None  # The present request has this time limit.
         self._first_folder = os.getcwd()
         self._timer_set_at = -inf
-        self._bot: Bot
+        self._bot: Bot | None = None
         self._game: NewGame
-        self._instance: BotInstance
+        self._instance: BotInstance | None = None
         self._events: list[Event] = []
 
-    def serve(self, request: Load | Ask) -> None:
+    def serve(self, request: Prepare | Load | Ask) -> None:
+        if isinstance(request, Prepare):
+            with suppress(ImportError):  # The bot gets the same error if it uses the search.
+                installed_search().load_quietly()
+            self._send(Answer())
+            return
         try:
             answer = self._load(request) if isinstance(request, Load) else self._choose(request)
         except BadBot as error:
@@ -83,19 +89,10 @@ class _BotRunner:
             answer = Answer(failure=failure.reason, details=failure.details)
         self._send(answer)
 
-    @contextmanager
-    def compiling(self) -> Iterator[None]:
-        """Have the worker stop the bot's clock during the block."""
-        self._stack_timer.cancel()
-        self._timer_set_at = -inf
-        self._send(Answer(compiling=True))
-        try:
-            yield
-        finally:
-            self._set_stack_timer(self._seconds_allowed)
-            self._send(Answer(compiling=False))
-
     def _load(self, request: Load) -> Answer:
+        if self._bot:
+            self._bot = self._instance = None
+            unload_bot()
         os.chdir(self._first_folder)
         self._set_stack_timer(request.seconds)
         self._timer_set_at = -inf  # A move has another limit, so it cannot reuse this timer.
@@ -109,10 +106,12 @@ class _BotRunner:
 
     def _choose(self, request: Ask) -> Answer:
         if request.new_game:
+            assert self._bot
             self._game = request.new_game
             self._instance = BotInstance(self._bot, self._game.seed)
             self._events = []
             seed_modules(self._game.module_seed)
+        assert self._instance
         self._events += request.events
         turn = Turn(
             legal=request.legal,
@@ -128,7 +127,6 @@ class _BotRunner:
         return Answer(move, time.perf_counter() - start)
 
     def _set_stack_timer(self, seconds: float | None) -> None:
-        self._seconds_allowed = seconds
         if not seconds:
             return
         now = time.monotonic()
@@ -147,18 +145,21 @@ def _open_stack_file(path: str) -> BinaryIO:
         descriptor = os.open(path, flags | os.O_BINARY | os.O_TEMPORARY)
     else:
         descriptor = os.open(path, flags)
-        os.unlink(path)
+        with suppress(OSError):  # In a sandbox it has no name.
+            os.unlink(path)
     return open(descriptor, "ab", buffering=0)
 
 
 def _main() -> None:
     parent = Parent()
+    if sys.argv.pop() == "keep-output":
+        os.dup2(2, 1)
     forbid_keyboard()
     stack_file = _open_stack_file(sys.argv.pop())
     faulthandler.enable(stack_file)
     runner = _BotRunner(parent, stack_file)
-    wrap_loading(runner.compiling)
-    decode = msgspec.json.Decoder(Load | Ask).decode
+    gc.freeze()  # Freeing a bot's memory is then quick, since it looks at nothing of ours.
+    decode = msgspec.json.Decoder(Prepare | Load | Ask).decode
     for message in parent:
         runner.serve(decode(message))
 

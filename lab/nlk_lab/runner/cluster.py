@@ -21,7 +21,7 @@ from distributed import Client, Security, connect
 from msgspec.structs import replace
 
 from nlk_lab.runner.cluster_files import FilesByPath, pack, unpack
-from nlk_lab.runner.local import LocalRunner
+from nlk_lab.runner.local import LocalRunner, prepare_machine
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.results import Result, RunError
 
@@ -132,10 +132,12 @@ def _play_task(
     results = []
     with (
         tempfile.TemporaryDirectory(prefix="nlk-bots-", ignore_cleanup_errors=True) as folder,
-        closing(LocalRunner(unpack(plan, files, Path(folder)), jobs=1)) as runner,
     ):
-        for arrived in runner.play(batches):
-            results += arrived
+        plan = unpack(plan, files, Path(folder).resolve())
+        prepare_machine(plan)
+        with closing(LocalRunner(plan, jobs=1)) as runner:
+            for arrived in runner.play(batches):
+                results += arrived
     for result in results:
         if result.forfeit:
             # Without the temporary folder, a traceback reads the same from any worker.

@@ -8,7 +8,7 @@ a worker, `unpack` writes the files under a temporary folder and points the plan
 import os
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -39,17 +39,25 @@ def pack(plan: Plan) -> tuple[Plan, FilesByPath]:
             entrants.append(entrant)
             continue
         path = Path(entrant.file.path)
-        folder = path.parent
-        if folder not in folder_names:
-            folder_names[folder] = str(len(folder_names))
-            for name, data in _read_folder(folder).items():
-                files[f"{folder_names[folder]}/{name}"] = data
-        file = replace(entrant.file, path=f"{folder_names[folder]}/{path.name}")
+        is_in_own_folder = bool(entrant.own_folder) and path.is_relative_to(entrant.own_folder)
+        folder = Path(entrant.own_folder) if is_in_own_folder else path.parent
+        is_lone = plan.limits.sandbox and not is_in_own_folder
+        if is_lone:
+            name = f"lone-{len(entrants)}"
+        elif folder in folder_names:
+            name = folder_names[folder]
+        else:
+            name = folder_names[folder] = str(len(folder_names))
+            for inner, data in _read_folder(folder, plan.limits.hidden).items():
+                files[f"{name}/{inner}"] = data
+        file = replace(entrant.file, path=f"{name}/{path.relative_to(folder).as_posix()}")
         files[file.path] = file.code
-        # No other folder is sent, so this is the only one in which it can be told to start.
-        starts_beside_its_file = Path(entrant.folder).resolve() == folder
-        start_folder = folder_names[folder] if starts_beside_its_file else ""
-        entrants.append(replace(entrant, file=file, folder=start_folder))
+        # No other folder is sent, so it can be told to start only within this one.
+        start = Path(entrant.folder).resolve()
+        start_folder = (
+            f"{name}/{start.relative_to(folder).as_posix()}" if start.is_relative_to(folder) else ""
+        )
+        entrants.append(replace(entrant, file=file, folder=start_folder, own_folder=name))
     return replace(plan, entrants=tuple(entrants)), files
 
 
@@ -65,12 +73,14 @@ def unpack(plan: Plan, files: FilesByPath, root: Path) -> Plan:
             continue
         file = replace(entrant.file, path=str(root / entrant.file.path))
         start_folder = str(root / entrant.folder) if entrant.folder else ""
-        entrants.append(replace(entrant, file=file, folder=start_folder))
+        own_folder = str(root / entrant.own_folder)
+        entrants.append(replace(entrant, file=file, folder=start_folder, own_folder=own_folder))
     return replace(plan, entrants=tuple(entrants))
 
 
-def _read_folder(folder: Path) -> FilesByPath:
+def _read_folder(folder: Path, hidden: Sequence[str]) -> FilesByPath:
     paths = list(islice(_list_files(folder), _MAX_FILES_LISTED))
+    paths = [path for path in paths if str(path) not in hidden]
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_MIB << 20:
         limits = f"{MAX_MIB} MiB or {MAX_FILES:,} files"
         note = f"{folder} holds over {limits}, so only its Python files travel."

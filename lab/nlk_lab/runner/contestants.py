@@ -5,14 +5,15 @@ import tempfile
 from contextlib import suppress
 from math import inf
 from time import perf_counter
-from typing import Protocol
+from typing import IO, Protocol
 
 import msgspec
 from msgspec.structs import replace
 
 from nlk_lab.bots.loading import BadBot, load_bot
-from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame
-from nlk_lab.runner.plan import Entrant, module_seed_for, seed_for
+from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame, Prepare
+from nlk_lab.runner.confinement import Confinement
+from nlk_lab.runner.plan import Entrant, Plan, module_seed_for, seed_for
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.stack_timer import HANG_HEADING
 from nlk_lab.runner.time_limits import MORE_TIME, START_SECONDS, too_slow
@@ -28,6 +29,8 @@ from nlk_server.embedding import DealSetup
 _CRASH_HEADING = "Fatal Python error"  # `faulthandler` begins the dump of a crash with these words.
 # Frames in these files lead to the bot, and are of no interest to its author.
 _OUR_FRAMES = ("nlk_lab", os.path.join("nlk_net", "bots", "instance.py"), "<frozen runpy>")
+_LONGEST_REASON = 200
+_LONGEST_DETAILS = 20_000
 
 _decode_answer = msgspec.json.Decoder(Answer).decode
 
@@ -78,9 +81,11 @@ class HouseBot:
 class PythonBot:
     """A Python file in a process of its own. If that dies or hangs, the next game gets another."""
 
-    def __init__(self, entrant: Entrant, move_seconds: float) -> None:
+    def __init__(self, entrant: Entrant, plan: Plan, confinement: Confinement) -> None:
         self._entrant = entrant
-        self._move_seconds = move_seconds
+        self._move_seconds = plan.move_seconds
+        self._may_search = plan.limits.house_search
+        self._confinement = confinement
         self._process: _BotProcess | None = None
         self._loaded = False
         self._new_game: NewGame | None = None  # It is kept until the bot has been told of the game.
@@ -90,6 +95,9 @@ class PythonBot:
     def start(self, setup: DealSetup, seat: int) -> None:
         if not self._loaded:
             assert self._entrant.file
+            if not self._process and self._may_search and self._entrant.file.uses_compiled_search:
+                # None of the bot's code has run yet, so this needs no clock.
+                self._ask(Prepare(), inf, "to get ready")
             seconds = max(self._move_seconds, START_SECONDS)
             self._ask(Load(self._entrant.file, _finite(seconds)), seconds, "to get ready")
             self._loaded = True
@@ -111,10 +119,13 @@ class PythonBot:
         request = Ask(self._new_game, events, game.legal_moves, game.view(game.to_move))
         self._new_game = None
         self._events_told = len(replay.events)
+        asked_at = perf_counter()
         answer = self._ask(request, self._move_seconds, "for a move")
+        # The bot's own figure leaves out the messages' way, but it may be anything.
+        seconds = min(max(answer.seconds, 0), perf_counter() - asked_at)
         if answer.move not in game.legal_moves:
             raise Forfeited(Forfeit("played an illegal move"))
-        return answer.move, answer.seconds
+        return answer.move, seconds
 
     def finish(self, replay: Replay, forfeiting_seat: int | None) -> None:
         pass
@@ -128,11 +139,11 @@ class PythonBot:
         self._process = None
         self._loaded = False
 
-    def _ask(self, request: Load | Ask, seconds: float, task: str) -> Answer:
+    def _ask(self, request: Prepare | Load | Ask, seconds: float, task: str) -> Answer:
         """Return the bot's answer, starting its process if need be. Raises `Forfeited`."""
         if not self._process:
             try:
-                self._process = _BotProcess(self._entrant.folder)
+                self._process = _BotProcess(self._confinement)
             except OSError as error:
                 raise Forfeited(Forfeit("could not be started", str(error), final=True)) from None
         try:
@@ -147,7 +158,13 @@ class PythonBot:
         else:
             if answer.failure:
                 is_final = isinstance(request, Load)
-                raise Forfeited(Forfeit(answer.failure, answer.details, final=is_final))
+                raise Forfeited(
+                    Forfeit(
+                        answer.failure[:_LONGEST_REASON],
+                        answer.details[-_LONGEST_DETAILS:],
+                        final=is_final,
+                    )
+                )
             return answer
         self.close()
         raise Forfeited(forfeit)
@@ -156,21 +173,25 @@ class PythonBot:
 class _BotProcess:
     """The worker's side of `bot_process.py`."""
 
-    def __init__(self, folder: str) -> None:
-        self._stack_file = tempfile.NamedTemporaryFile(prefix="nlk-stack-")  # noqa: SIM115
-        command = python_command("nlk_lab.runner.bot_process", self._stack_file.name)
+    def __init__(self, confinement: Confinement) -> None:
+        self._stack_file: IO[bytes]
+        if confinement.is_sandbox:
+            self._stack_file = tempfile.TemporaryFile()  # noqa: SIM115
+            descriptors = [self._stack_file.fileno()]
+            path = f"/proc/self/fd/{descriptors[0]}"
+        else:
+            self._stack_file = tempfile.NamedTemporaryFile(prefix="nlk-stack-")  # noqa: SIM115
+            descriptors, path = [], self._stack_file.name
+        output = "keep-output" if confinement.keeps_output else "drop-output"
+        command = python_command("nlk_lab.runner.bot_process", path, output)
         try:
-            self._child = Child(command, cwd=folder or None)
+            self._child = confinement.start(Child, command, {}, descriptors)
         except OSError:
             self._stack_file.close()
             raise
 
-    def ask(self, request: Load | Ask, seconds: float) -> Answer:
-        """Return the answer. The time does not run while the bot loads the compiled search."""
-        answer = _decode_answer(self._child.ask(msgspec.json.encode(request), seconds))
-        while answer.compiling is not None:
-            answer = _decode_answer(self._child.receive(inf if answer.compiling else seconds))
-        return answer
+    def ask(self, request: Prepare | Load | Ask, seconds: float) -> Answer:
+        return _decode_answer(self._child.ask(msgspec.json.encode(request), seconds))
 
     def stack(self, heading: str) -> str:
         """Return the bot's own frames in the last dump with this heading, or an empty string."""

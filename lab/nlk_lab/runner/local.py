@@ -5,11 +5,14 @@ import pickle
 import queue
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import msgspec
 
+from nlk_lab.bots.loading import BadBot, prepare_level
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.results import Result, RunError
+from nlk_lab.runner.sandbox import why_no_sandbox
 from nlk_net.io.processes.blocking import Child
 from nlk_net.io.processes.messages import ChildFailed
 from nlk_net.io.processes.tree import python_command
@@ -23,6 +26,17 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def prepare_machine(plan: Plan) -> None:
+    """See that this machine can play the plan. Raises `RunError`."""
+    if plan.limits.sandbox and (problem := why_no_sandbox()):
+        raise RunError(problem)
+    files = [entrant.file for entrant in plan.entrants if entrant.file]
+    # A sandbox cannot keep what it compiles.
+    if plan.limits.house_search and any(file.uses_compiled_search for file in files):
+        with suppress(BadBot):  # A bot that needs the search is told so.
+            prepare_level("expert")
 
 
 class LocalRunner:

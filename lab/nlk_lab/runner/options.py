@@ -5,10 +5,10 @@ import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from nlk_lab.runner.plan import Entrant, Plan
+from nlk_lab.runner.plan import Entrant, Limits, Plan
 from nlk_net.game import Rules
 
-_SEED_BYTES = 3
+_SEED_BYTES = 16  # A bot is told hashes of the seed, and must not be able to find it by trying.
 
 
 @dataclass(frozen=True)
@@ -18,24 +18,15 @@ class ContestOptions:
     move_seconds: float  # 0 means no limit.
     jobs: int | None  # None means one for each core.
     scheduler: str | None  # With the address of a Dask scheduler, the games are played there.
+    limits: Limits
 
-    def plan(
-        self,
-        entrants: Iterable[Entrant],
-        seats: int,
-        *,
-        anonymous: bool = False,
-        disqualifies: bool = False,
-        keep_losses: bool = False,
-    ) -> Plan:
-        """Return the plan for these entrants. `Plan` explains the three switches."""
+    def plan(self, entrants: Iterable[Entrant], seats: int) -> Plan:
+        """Return the plan for these entrants, with all of its switches off."""
         return Plan(
             entrants=tuple(entrants),
             seats=seats,
             seed=secrets.token_hex(_SEED_BYTES) if self.seed is None else self.seed,
             rules=Rules().with_options(self.rules),
             move_seconds=math.inf if self.move_seconds == 0 else self.move_seconds,
-            anonymous=anonymous,
-            disqualifies=disqualifies,
-            keep_losses=keep_losses,
+            limits=self.limits,
         )

@@ -5,6 +5,7 @@ Every secret and every random number of a game is derived from the plan's seed a
 """
 
 import os
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from nlk_net.io.bot_names import name_for
 from nlk_server.embedding import DealSetup
 
 COMMAND_PREFIX = "cmd:"
+_WINDOWS_PATH = re.compile(r"""(?P<quoted>"[^"]*"|'[^']*')|(?<=[\w.])\\(?=[\w.])""")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Entrant:
     file: BotFile | None = None
     command: tuple[str, ...] = ()
     folder: str = ""  # It starts in this folder, or by default where nlk did.
+    # In a sandbox it sees this folder. With none, a file sees only itself.
+    own_folder: str = ""
     filler: bool = False  # It only takes a seat that the arena's bots leave free.
 
 
@@ -40,18 +44,22 @@ def entrant_for(source: str) -> Entrant:
         prepare_level(source)
         return Entrant(source)
     if not source.startswith(COMMAND_PREFIX):
-        return Entrant(source, read_bot(source))
+        file = read_bot(source)
+        return Entrant(source, file, own_folder=os.path.dirname(file.path))
     words = split_command(source.removeprefix(COMMAND_PREFIX))
     resolve_command(words)  # A missing program is reported now, and not by a worker.
     if needs_shell(words):
         print(f"Note: {NO_SHELL}", file=sys.stderr)
-    return Entrant(source, command=words)
+    return Entrant(source, command=words, own_folder=os.getcwd())
 
 
 def split_command(text: str) -> tuple[str, ...]:
     """Return a command's words, split as a shell would. Raises `CannotRun`."""
-    # On Windows a backslash belongs to a path, and escapes nothing.
-    escaped = text.replace("\\", "\\\\") if os.name == "nt" else text
+    # On Windows a backslash escapes nothing. Elsewhere, one inside a bare word is from Windows too.
+    if os.name == "nt":
+        escaped = text.replace("\\", "\\\\")
+    else:
+        escaped = _WINDOWS_PATH.sub(lambda found: found["quoted"] or "/", text)
     try:
         return tuple(shlex.split(escaped))
     except ValueError:
@@ -72,6 +80,16 @@ Batch: TypeAlias = list[Fixture]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What holds for each entrant that is no house bot."""
+
+    sandbox: bool = False
+    memory_mib: int | None = None
+    house_search: bool = True
+    hidden: tuple[str, ...] = ()  # A sandbox hides these paths even inside an entrant's folder.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     entrants: tuple[Entrant, ...]
     seats: int
@@ -79,10 +97,13 @@ class Plan:
     rules: Rules
     move_seconds: float
     anonymous: bool = False  # Bots are not told whom they play.
-    # A bot that cannot be loaded, or keeps forfeiting, misses the rest of its batch. Without this,
-    # one that cannot be loaded stops the contest.
+    # A bot that cannot be loaded misses the rest of its batch. Without this, it stops the contest.
     disqualifies: bool = False
+    drops_at_forfeit: bool = False  # A bot misses the rest of its batch after any forfeit.
     keep_losses: bool = False  # The games that the first entrant loses come back with their events.
+    # Results have what the bots printed, and the events of each bot's first loss in a batch.
+    hands_out: bool = False
+    limits: Limits = Limits()
 
     @property
     def has_programs(self) -> bool:

@@ -1,11 +1,19 @@
 """A `cmd:` bot's process and its connection."""
 
 import socket
+import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
-from nlk_lab.processes import LOOPBACK_IP, CannotRun, client_environment, resolve_command
+from nlk_lab.processes import (
+    LOOPBACK_IP,
+    CannotRun,
+    client_variables,
+    resolve_command,
+)
+from nlk_lab.runner.confinement import Confinement
+from nlk_lab.runner.launcher import SANDBOX_PORT
 from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.time_limits import too_slow
@@ -40,19 +48,19 @@ class EntrantLink(Link):
 class Program(EntrantLink):
     """The link to a running program. Closing it ends the program, with all that it started."""
 
-    def __init__(self, name: str, entrant: Entrant, seconds: float) -> None:
+    def __init__(
+        self, name: str, entrant: Entrant, confinement: Confinement, seconds: float
+    ) -> None:
         """Start the program, and give it `seconds` to connect. Raises `Forfeited`."""
         super().__init__(name)
-        command, folder = entrant.command, entrant.folder
-        with socket.create_server((LOOPBACK_IP, 0)) as listener:
-            try:
-                environment = client_environment(listener.getsockname()[1])
-                self._process = Process(
-                    resolve_command(command, folder), env=environment, cwd=folder or None
-                )
-            except (OSError, CannotRun) as error:
-                problem = f"Cannot run {command[0]}: {error}"
-                raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
+        try:
+            command = resolve_command(entrant.command, entrant.folder)
+            start = self._start_in_sandbox if confinement.is_sandbox else self._start
+            listener = start(command, confinement)
+        except (OSError, CannotRun) as error:
+            problem = f"Cannot run {entrant.command[0]}: {error}"
+            raise Forfeited(Forfeit("could not be started", problem, final=True)) from None
+        with listener:
             self._socket = self._accept(listener, seconds)
         self._socket.settimeout(_SEND_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -76,6 +84,31 @@ class Program(EntrantLink):
         self._process.end()
         with suppress(OSError), self._socket:  # Closing alone would not wake the reader.
             self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _start(self, command: list[str], confinement: Confinement) -> socket.socket:
+        """Start the program, and return the socket on which it will connect."""
+        with ExitStack() as on_failure:
+            listener = on_failure.enter_context(socket.create_server((LOOPBACK_IP, 0)))
+            variables = client_variables(listener.getsockname()[1])
+            self._process = confinement.start(Process, command, variables)
+            on_failure.pop_all()
+        return listener
+
+    def _start_in_sandbox(self, command: list[str], confinement: Confinement) -> socket.socket:
+        if sys.platform == "win32":
+            raise CannotRun("Windows has no sandbox.")
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                variables, descriptor = client_variables(SANDBOX_PORT), theirs.fileno()
+                self._process = confinement.start(
+                    Process, command, variables, [descriptor], descriptor
+                )
+            _, listeners, _, _ = socket.recv_fds(ours, 1, 1)
+        if not listeners:
+            self._process.end()
+            raise CannotRun(f"its sandbox has failed. {confinement.take_output().strip()}")
+        return socket.socket(fileno=listeners[0])
 
     def _accept(self, listener: socket.socket, seconds: float) -> socket.socket:
         listener.settimeout(TICK_SECONDS)

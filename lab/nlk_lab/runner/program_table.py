@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable
 from time import perf_counter
 
+from nlk_lab.runner.confinement import Confinement
 from nlk_lab.runner.plan import Entrant, Plan
 from nlk_lab.runner.program import ADVICE, GETTING_READY, EntrantLink, Program
 from nlk_lab.runner.results import Forfeit, Forfeited
@@ -30,7 +31,8 @@ from nlk_server.embedding import Deal, DealSetup, PlannedGames
 class ProgramBot:
     """The `Contestant` for a `cmd:` bot."""
 
-    def __init__(self, entrant: Entrant, plan: Plan) -> None:
+    def __init__(self, entrant: Entrant, plan: Plan, confinement: Confinement) -> None:
+        self._confinement = confinement
         self._entrant = entrant
         self._plan = plan
         self._table: _ProgramTable | None = None
@@ -42,7 +44,7 @@ class ProgramBot:
                 return
             # A program may end after any game. That is no forfeit, and it is started again.
             self.close()
-        program = Program(setup.names[seat], self._entrant, seconds)
+        program = Program(setup.names[seat], self._entrant, self._confinement, seconds)
         self._table = _ProgramTable(program, setup, self._plan.move_seconds)
         if forfeit := self._table.wait_until_ready(setup, seconds):
             self.close()

@@ -5,9 +5,6 @@ import msgspec
 from nlk_net.bots.turn import Position
 from nlk_net.game.events import Event
 
-_FEW_FORFEITS = 3
-_TOLERATED_SHARE = 0.1
-
 
 class RunError(Exception):
     """The run cannot go on."""
@@ -39,6 +36,7 @@ class Result(msgspec.Struct, omit_defaults=True):
     forfeit: Forfeit | None = None  # Whoever forfeits is the loser.
     skipped: bool = False  # One of its bots had been dropped from the batch.
     events: list[Event] | None = None  # They are sent only for a loss that the plan keeps.
+    output: dict[int, str] = {}  # A bot that has printed something has it under its number.
 
 
 class ForfeitRecord(msgspec.Struct):
@@ -50,8 +48,3 @@ class ForfeitRecord(msgspec.Struct):
     details: str
     position: str | None  # The position is written as text, with a guess at the talon's order.
     file: str | None  # The position is saved here for `nlk retry`.
-
-
-def keeps_forfeiting(forfeits: int, games: int) -> bool:
-    """Return whether a bot forfeits too often to play on."""
-    return forfeits >= _FEW_FORFEITS and forfeits > _TOLERATED_SHARE * games

@@ -10,7 +10,7 @@ import click
 
 from nlk_client.folders import positions_folder
 from nlk_lab.bots.loading import BadBot
-from nlk_lab.runner.local import LocalRunner
+from nlk_lab.runner.local import LocalRunner, prepare_machine
 from nlk_lab.runner.options import ContestOptions
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.progress import Progress
@@ -44,6 +44,9 @@ class Run:
         """
         for results in self._runner.play(batches):
             for result in results:
+                if not self._plan.hands_out:
+                    for output in result.output.values():
+                        click.echo(harmless_lines(output), err=True, nl=False)
                 if result.forfeit and result.forfeit.final and not self._plan.disqualifies:
                     raise BadBot(harmless_lines(result.forfeit.details))
                 yield result
@@ -77,6 +80,7 @@ def running(plan: Plan, options: ContestOptions, progress: Progress) -> Iterator
 
 def _open_runner(plan: Plan, options: ContestOptions) -> Runner:
     if options.scheduler is None:
+        prepare_machine(plan)
         return LocalRunner(plan, options.jobs)
     if not find_spec("distributed"):
         raise RunError('--scheduler needs Dask. In a clone, run: pip install ".[cluster]"')

@@ -8,6 +8,9 @@ import os
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +20,8 @@ from nlk_lab.bots.loading import BadBot, prepare_level, read_bot
 from nlk_lab.processes import CannotRun
 from nlk_lab.runner.plan import Entrant, split_command
 from nlk_lab.runner.results import RunError
-from nlk_net.bots.levels import LEVEL_NAMES
+from nlk_lab.tournament.submissions import BadSubmission, Submission, contents_hash, find_bot
+from nlk_net.bots.levels import LEVEL_NAMES, LEVEL_VERSIONS
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.shuffle import digest
 from nlk_net.io.files import FileProblem, TooLarge, read_bytes
@@ -27,7 +31,12 @@ MAX_ENTRANTS = 200
 MAX_NAME = 100
 _MAX_TOML_MIB = 1
 _MAX_QUOTED_LINE = 80
-_FOLDER_FORM = "Each NAME.py or NAME/bot.py is one."
+_MAX_FILE_NAME = 50
+_KEYS = ("name", "file", "command", "level", "folder")
+_LIKE_A_KEY = (
+    0.78  # A further field that is this much like a known one is taken for a typing error.
+)
+_FOLDER_FORM = "Each Python file, folder or zip archive is one."
 _TOML_FORM = (
     "Each bot is an [[entrant]] with a name, one of file, command or level, and perhaps a folder."
 )
@@ -37,10 +46,18 @@ class Entry(NamedTuple):
     name: str
     entrant: Entrant
     problem: str = ""  # An entrant that cannot play has the reason here.
+    contents: str = ""  # It is a hash of the files in the entrant's own folder.
+    details: Mapping[str, str] = {}  # The TOML file has these further fields.
 
     @property
     def fingerprint(self) -> str:
-        """Return a hash of what it runs. `results.jsonl` stores it, so it must never change."""
+        """Return a hash of all that it runs. `results.jsonl` stores it, so it must never change."""
+        version = LEVEL_VERSIONS.get(self.entrant.source) if self.is_house_bot else None
+        return digest(ascii((self.released_fingerprint, self.contents, version)))[:16]
+
+    @property
+    def released_fingerprint(self) -> str:
+        """Return the hash that format 1 has, which leaves out all but the bot's main file."""
         content: object
         if self.entrant.file:
             content = self.entrant.file.code
@@ -52,8 +69,24 @@ class Entry(NamedTuple):
             content = self.entrant.source
         return digest(ascii(content))[:16]
 
+    @property
+    def is_house_bot(self) -> bool:
+        return not (self.entrant.file or self.entrant.command or self.problem)
 
-class _Listing(msgspec.Struct, forbid_unknown_fields=True):
+
+class PassedOver(msgspec.Struct):
+    """Something in the folder of entrants that is no entrant."""
+
+    name: str
+    reason: str
+
+
+class Field(NamedTuple):
+    entries: list[Entry]
+    passed_over: list[PassedOver]
+
+
+class _Listing(msgspec.Struct):
     """One `[[entrant]]` of the TOML file."""
 
     name: str
@@ -64,21 +97,115 @@ class _Listing(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _TomlFile(msgspec.Struct, forbid_unknown_fields=True):
-    entrant: list[_Listing] = []
+    entrant: list[dict[str, object]] = []
 
 
-def read_entries(path: Path) -> list[Entry]:
-    """Return the entries of a folder or a TOML file. Raises `RunError` and `OSError`."""
-    if path.is_dir():
-        listings, root, form = _list_folder(path), path, _FOLDER_FORM
+def read_field(path: Path, out: Path, unpacked: Path, *, least: int = MIN_PLAYERS) -> Field:
+    """Return the entrants of a folder or a TOML file, or the one of a single submission.
+
+    `out` is the folder of the results, and archives are unpacked within `unpacked`.
+    Raises `RunError` and `OSError`.
+    """
+    is_one = path.suffix.lower() in (".py", ".zip") or (least == 1 and _holds_one_bot(path))
+    if is_one:
+        field, form = _read_items([path.resolve()], unpacked), _FOLDER_FORM
+    elif path.is_dir():
+        # Windows compares paths without their case, so the names are sorted as plain text.
+        items = sorted(path.iterdir(), key=lambda item: item.name)
+        field, form = (
+            _read_items([item for item in items if item.resolve() != out.resolve()], unpacked),
+            _FOLDER_FORM,
+        )
     else:
-        listings, root, form = _read_toml(path), path.parent, _TOML_FORM
-    if not MIN_PLAYERS <= len(listings) <= MAX_ENTRANTS:
-        limits = f"A tournament has {MIN_PLAYERS} to {MAX_ENTRANTS} entrants"
-        raise RunError(f"{limits}, and {path} has {len(listings)}. {form}")
-    names = [harmless(listing.name).strip() for listing in listings]
-    _check_names(names)
-    return [_entry(name, listing, root) for name, listing in zip(names, listings, strict=True)]
+        field, form = _read_listed(path, out), _TOML_FORM
+    if not least <= len(field.entries) <= MAX_ENTRANTS:
+        limits = f"A tournament has {least} to {MAX_ENTRANTS} entrants"
+        lines = [f"{limits}, and {path} has {len(field.entries)}. {form}"]
+        raise RunError("\n".join([*lines, *map(describe_passed_over, field.passed_over)]))
+    _check_names([entry.name for entry in field.entries])
+    return field
+
+
+def with_anchor(field: Field, level: str) -> tuple[Field, str]:
+    """Return the field with a house bot of this level in it, and its name. Raises `BadBot`."""
+    for entry in field.entries:
+        if entry.is_house_bot and entry.entrant.source == level:
+            return field, entry.name
+    anchor = Entry(f"{level} (the house)", _house_bot(level))
+    _check_names([anchor.name, *(entry.name for entry in field.entries)])
+    return field._replace(entries=[*field.entries, anchor]), anchor.name
+
+
+def describe_passed_over(item: PassedOver) -> str:
+    return harmless(f"{item.name} is no entrant. {item.reason}")
+
+
+def file_name_for(name: str) -> str:
+    """Return a name for a file that is safe on any system, and is no other entrant's."""
+    plain = re.sub(r"[^\w-]+", "_", name)[:_MAX_FILE_NAME]
+    return f"{plain}-{digest(ascii(name))[:6]}"
+
+
+def _holds_one_bot(path: Path) -> bool:
+    return path.is_dir() and any(item.name.lower() == "bot.py" for item in path.iterdir())
+
+
+def _read_items(items: list[Path], unpacked: Path) -> Field:
+    field = Field([], [])
+    for item in items:
+        try:
+            if item.name.startswith(("_", ".")) and len(items) > 1:
+                raise BadSubmission(f"Its name begins with {item.name[0]}.")
+            found = find_bot(item, unpacked / file_name_for(item.name))
+            name = harmless(item.name if item.is_dir() else item.stem).strip()[:MAX_NAME]
+            if any(entry.name == name for entry in field.entries):
+                name = harmless(item.name)[-MAX_NAME:]
+            field.entries.append(_entry(name, partial(_submitted, found), set()))
+        except BadSubmission as problem:
+            field.passed_over.append(PassedOver(harmless(item.name), harmless(str(problem))))
+        except OSError as error:
+            reason = f"It cannot be read: {error.strerror}."
+            field.passed_over.append(PassedOver(harmless(item.name), reason))
+    return field
+
+
+def _submitted(found: Submission) -> Entrant:
+    file = read_bot(str(found.file))
+    own_folder = str(found.folder.resolve()) if found.folder else ""
+    return Entrant(file.source, file, folder=os.path.dirname(file.path), own_folder=own_folder)
+
+
+def _read_listed(path: Path, out: Path) -> Field:
+    tables, root = _read_toml(path), path.parent
+    listings = [_listing_in(table, path) for table in tables]
+    # Several entrants may share a folder, in which a change to one is no change to the others.
+    not_own = {path.resolve(), out.resolve()}
+    for listing in listings:
+        if harmless(listing.folder + listing.file) == listing.folder + listing.file:
+            not_own.add(
+                (root / _with_forward_slashes(f"./{listing.folder}/{listing.file}")).resolve()
+            )
+    entries = []
+    for listing, table in zip(listings, tables, strict=True):
+        entry = _entry(harmless(listing.name).strip(), partial(_entrant, listing, root), not_own)
+        details = {key: str(value) for key, value in table.items() if key not in _KEYS}
+        entries.append(entry._replace(details=details))
+    return Field(entries, [])
+
+
+def _listing_in(table: dict[str, object], path: Path) -> _Listing:
+    for key in table.keys() - _KEYS:
+        if meant := get_close_matches(key.lower(), _KEYS, n=1, cutoff=_LIKE_A_KEY):
+            raise RunError(
+                f"{path}: {key!r} looks like a slip for {meant[0]!r}. Mend or rename it."
+            )
+    try:
+        listing = msgspec.convert(table, _Listing)
+    except msgspec.ValidationError as error:
+        raise RunError(f"{path}: {error}. {_TOML_FORM}") from None
+    if len([kind for kind in (listing.file, listing.command, listing.level) if kind]) > 1:
+        raise RunError(f"{path}, at {listing.name[:MAX_NAME]!r}: {_TOML_FORM}")
+    return listing
 
 
 def _check_names(names: list[str]) -> None:
@@ -89,21 +216,10 @@ def _check_names(names: list[str]) -> None:
             raise RunError(f"A name has 1 to {MAX_NAME} characters, unlike {name[:MAX_NAME]!r}.")
 
 
-def _list_folder(folder: Path) -> list[_Listing]:
-    listings = []
-    # Windows compares paths without their case, so the names are sorted as plain text.
-    for path in sorted(folder.glob("[!._]*"), key=lambda path: path.name):
-        if os.path.isfile(path / "bot.py"):
-            listings.append(_Listing(path.name, file="bot.py", folder=path.name))
-        elif path.suffix.lower() == ".py" and not path.is_dir():
-            listings.append(_Listing(path.stem, file=path.name))
-    return listings
-
-
-def _read_toml(path: Path) -> list[_Listing]:
+def _read_toml(path: Path) -> list[dict[str, object]]:
     try:
         text = decode_text(read_bytes(path, _MAX_TOML_MIB), utf8_only=True)
-        listings = msgspec.convert(tomllib.loads(text), _TomlFile).entrant
+        return msgspec.convert(tomllib.loads(text), _TomlFile).entrant
     except TooLarge:
         problem = f"{path} is over {_MAX_TOML_MIB} MiB, so it is no list of entrants."
         raise RunError(problem) from None
@@ -115,28 +231,31 @@ def _read_toml(path: Path) -> list[_Listing]:
         raise RunError(f"{path} is not valid TOML: {_explain_syntax(error, text)}") from None
     except msgspec.ValidationError as error:
         raise RunError(f"{path}: {error}. {_TOML_FORM}") from None
-    for listing in listings:
-        given = [kind for kind in (listing.file, listing.command, listing.level) if kind]
-        if len(given) > 1:
-            raise RunError(f"{path}, at {listing.name[:MAX_NAME]!r}: {_TOML_FORM}")
-    return listings
 
 
 def _explain_syntax(error: Exception, text: str) -> str:
     """Return the parser's complaint with its line, in which `repr` shows invisible characters."""
+    if re.search("\r(?!\n)", text):
+        return "it has CR line endings. Save it with LF or CRLF."
+    if "```" in text:
+        return "it has Markdown's ``` in it. Delete those lines."
     sentences = [f"{error}."]
     if place := re.search(r"at line (\d+)", str(error)):
         line = text.split("\n")[int(place[1]) - 1].removesuffix("\r")
         sentences.append(f"That line is {line[:_MAX_QUOTED_LINE]!r}.")
+        if "\xa0" in line:
+            sentences.append("It has a no-break space, as text from a web page may.")
     sentences.append("Use plain spaces, straight quotes, and 'single' ones around a backslash.")
     return " ".join(sentences)
 
 
-def _entry(name: str, listing: _Listing, root: Path) -> Entry:
+def _entry(name: str, make: Callable[[], Entrant], not_own: set[Path]) -> Entry:
     try:
-        return Entry(name, _entrant(listing, root))
-    except (BadBot, CannotRun) as error:
+        entrant = make()
+        contents = contents_hash(Path(entrant.own_folder), not_own) if entrant.own_folder else ""
+    except (BadBot, CannotRun, OSError) as error:
         return Entry(name, Entrant(name), problem=f"could not be loaded: {error}")
+    return Entry(name, entrant, contents=contents)
 
 
 def _entrant(listing: _Listing, root: Path) -> Entrant:
@@ -150,10 +269,13 @@ def _entrant(listing: _Listing, root: Path) -> Entrant:
     if not os.path.isdir(folder):
         raise BadBot(f"There is no folder {folder}.")
     if listing.command:
-        return Entrant(listing.name, command=_words(listing.command), folder=str(folder.resolve()))
+        own = str(folder.resolve())
+        return Entrant(listing.name, command=_words(listing.command), folder=own, own_folder=own)
     file = read_bot(str(folder / _with_forward_slashes(listing.file or "bot.py")))
     start_folder = folder.resolve() if listing.folder else Path(file.path).parent
-    return Entrant(file.source, file, folder=str(start_folder))
+    # A file that lies beside the list is a lone one.
+    own = "" if start_folder == root.resolve() and not listing.folder else str(start_folder)
+    return Entrant(file.source, file, folder=str(start_folder), own_folder=own)
 
 
 def _house_bot(level: str) -> Entrant:

@@ -1,7 +1,8 @@
 """A tournament's results as one HTML page, which has no script and fetches nothing.
 
 This module works out the figures, and `templates/standings.html` lays them out. Jinja2 escapes
-every value, since names and tracebacks come from the entrants.
+every value, since names and tracebacks come from the entrants. The page may be handed out while
+games are still to be played, so it has no seed.
 """
 
 from collections import Counter, defaultdict
@@ -9,8 +10,9 @@ from dataclasses import dataclass
 
 import jinja2
 
+from nlk_lab.tournament.entrants import describe_passed_over
 from nlk_lab.tournament.ratings import MEAN_RATING
-from nlk_lab.tournament.report import COLUMNS, figures, heading
+from nlk_lab.tournament.report import COLUMNS, figures, heading, notes, place_text
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.game.rules import changed_options
 
@@ -79,6 +81,9 @@ def render_page(summary: TournamentSummary, lost_beside: Counter[tuple[int, int]
     )
     page = environment.get_template("standings.html").render(
         heading=heading(summary),
+        notes=notes(summary),
+        place_text=place_text,
+        passed_over=list(map(describe_passed_over, summary.passed_over)),
         house_rules=list(changed_options(summary.rules)),
         standings=summary.standings,
         ranked=ranked,

@@ -11,7 +11,7 @@ scale is Elo's, on which 400 points more means a tenth of the weight.
 """
 
 from collections.abc import Mapping, Sequence
-from math import log
+from math import log, sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,8 +24,8 @@ _Z_FOR_95_PERCENT = 1.96
 _MAX_STEPS = 100
 _TOLERANCE = 1e-6
 
-# A loss is the loser and the others at the table. None stands for a bot whose weight is 1.
-Loss: TypeAlias = tuple[int, tuple[int | None, ...]]
+# A loss is the loser and the others at the table.
+Loss: TypeAlias = tuple[int, tuple[int, ...]]
 _Floats: TypeAlias = NDArray[np.floating[Any]]
 
 
@@ -34,41 +34,50 @@ class Rating(NamedTuple):
     interval: tuple[float, float]
 
 
-def ratings(losses: Mapping[Loss, int], bots: int, centred: Sequence[int]) -> list[Rating]:
-    """Return a rating for each bot, such that those in `centred` have a mean of 1500.
+class Ratings:
+    """The ratings of so many bots, such that those in `centred` have a mean of 1500.
 
     `losses` says how many times each loss happened.
     """
-    log_weights, covariance = _fit(_Likelihood(losses, bots), bots)
-    # Row `i` of this matrix takes the mean of the centred bots away from bot `i`.
-    centring = np.identity(bots)
-    if centred:
-        centring[:, list(centred)] -= 1 / len(centred)
-    values = MEAN_RATING - _POINTS_PER_LOG_WEIGHT * (centring @ log_weights)
-    variances = np.diagonal(centring @ covariance @ centring.T).clip(min=0)
-    spreads = _Z_FOR_95_PERCENT * _POINTS_PER_LOG_WEIGHT * np.sqrt(variances)
-    return [
-        Rating(value, (value - spread, value + spread))
-        for value, spread in zip(values.tolist(), spreads.tolist(), strict=True)
-    ]
+
+    def __init__(self, losses: Mapping[Loss, int], bots: int, centred: Sequence[int]) -> None:
+        log_weights, covariance = _fit(_Likelihood(losses, bots), bots)
+        # Row `i` of this matrix takes the mean of the centred bots away from bot `i`.
+        centring = np.identity(bots)
+        if centred:
+            centring[:, list(centred)] -= 1 / len(centred)
+        self._values = MEAN_RATING - _POINTS_PER_LOG_WEIGHT * (centring @ log_weights)
+        self._covariance = _POINTS_PER_LOG_WEIGHT**2 * (centring @ covariance @ centring.T)
+
+    def of(self, bot: int) -> Rating:
+        value, spread = float(self._values[bot]), _spread(self._covariance[bot, bot])
+        return Rating(value, (value - spread, value + spread))
+
+    def differ(self, one: int, other: int) -> bool:
+        """Return whether the 95% interval of the difference of two ratings leaves out zero."""
+        covariance = self._covariance
+        variance = covariance[one, one] + covariance[other, other] - 2 * covariance[one, other]
+        return bool(abs(self._values[one] - self._values[other]) > _spread(variance))
+
+
+def _spread(variance: float) -> float:
+    return _Z_FOR_95_PERCENT * sqrt(max(variance, 0))
 
 
 class _Likelihood:
     """The logarithm of the chance of the losses, as a function of the logarithms of the weights."""
 
     def __init__(self, losses: Mapping[Loss, int], bots: int) -> None:
-        # Each row is a table, with the loser first. The bot of weight 1 gets the number `bots`.
-        tables = []
-        for loser, others in losses:
-            tables.append([loser, *(bots if bot is None else bot for bot in others)])
+        # Each row is a table, with the loser first.
+        tables = [[loser, *others] for loser, others in losses]
         self._tables = np.array(tables, dtype=np.intp) if tables else np.empty((0, 1), np.intp)
         self._times = np.array(list(losses.values()), dtype=np.float64)
         self._bots = bots
 
     def derivatives(self, log_weights: _Floats) -> tuple[_Floats, _Floats]:
         """Return the slope, and the curvature, which is the second derivative negated."""
-        tables, size = self._tables, self._bots + 1
-        weights = np.append(np.exp(log_weights), 1.0)[tables]
+        tables, size = self._tables, self._bots
+        weights = np.exp(log_weights)[tables]
         chances = weights / weights.sum(axis=1, keepdims=True)
         expected = self._times[:, np.newaxis] * chances
 
@@ -82,9 +91,7 @@ class _Likelihood:
         for seat in range(tables.shape[1]):
             pairs = (tables[:, [seat]], tables)
             np.subtract.at(curvature, pairs, expected[:, [seat]] * chances)
-
-        # The last bot's weight is fixed, so it takes no part in the fit.
-        return slope[:-1], curvature[:-1, :-1]
+        return slope, curvature
 
 
 def _fit(likelihood: _Likelihood, bots: int) -> tuple[_Floats, _Floats]:

@@ -2,19 +2,41 @@
 
 import csv
 import io
+from collections.abc import Mapping
 
 from nlk_lab.formatting import align_columns
+from nlk_lab.tournament.entrants import Entry, describe_passed_over
+from nlk_lab.tournament.ratings import MEAN_RATING
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.text import counted, harmless
 
+TIED = "~"
 COLUMNS = ("Rating", "95% interval", "Games", "Lost", "Forfeits")
 _CSV_COLUMNS = ("name", "rating", "low", "high", "games", "losses", "forfeits", "disqualified")
 
 
 def heading(summary: TournamentSummary) -> str:
     played = f"{counted(summary.games, 'game')} at tables of {summary.players}"
-    text = f"{played}. Seed: {harmless(summary.seed)}"
-    return text if summary.complete else f"Stopped early: {text}"
+    return played if summary.complete else f"Stopped early: {played}"
+
+
+def notes(summary: TournamentSummary) -> list[str]:
+    """Return the sentences that explain the standings."""
+    lines = []
+    if summary.anchor:
+        lines.append(f"The ratings are anchored on {summary.anchor}, at {MEAN_RATING}.")
+    if any(standing.tied_with_next for standing in summary.standings):
+        lines.append(
+            f"A place with {TIED} cannot be told from the next, at 95%. The same command with more "
+            "--games plays on."
+        )
+    return lines
+
+
+def place_text(place: int, standing: EntrantStanding) -> str:
+    if standing.disqualified:
+        return "out"
+    return f"{place}{TIED}" if standing.tied_with_next else str(place)
 
 
 def figures(standing: EntrantStanding) -> list[str]:
@@ -36,20 +58,19 @@ def report_lines(summary: TournamentSummary) -> list[str]:
     rows = [["", "Bot", *COLUMNS]]
     disqualifications = []
     for place, standing in enumerate(summary.standings, 1):
-        label = "out" if standing.disqualified else str(place)
-        rows.append([label, standing.name, *figures(standing)])
+        rows.append([place_text(place, standing), standing.name, *figures(standing)])
         if reason := standing.disqualified:
             disqualifications.append(describe_disqualification(standing.name, reason))
-    lines = [heading(summary), "", *align_columns(rows)]
-    if disqualifications:
-        lines += ["", *disqualifications]
-    return lines
+    lines = [f"{heading(summary)}. Seed: {harmless(summary.seed)}", "", *align_columns(rows)]
+    remarks = [*notes(summary), *disqualifications, *map(describe_passed_over, summary.passed_over)]
+    return [*lines, "", *remarks] if remarks else lines
 
 
-def as_csv(summary: TournamentSummary) -> bytes:
+def as_csv(summary: TournamentSummary, entries: Mapping[int, Entry]) -> bytes:
+    further = list(dict.fromkeys(key for entry in entries.values() for key in entry.details))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_CSV_COLUMNS)
+    writer.writerow([*_CSV_COLUMNS, *map(_escape_formula, further)])
     for standing in summary.standings:
         low, high = standing.interval or (None, None)
         writer.writerow(
@@ -62,6 +83,10 @@ def as_csv(summary: TournamentSummary) -> bytes:
                 standing.losses,
                 standing.forfeits,
                 standing.disqualified,
+                *(
+                    _escape_formula(entries[standing.entrant].details.get(key, ""))
+                    for key in further
+                ),
             ]
         )
     # The byte order mark tells Excel that the file is UTF-8.
@@ -69,5 +94,6 @@ def as_csv(summary: TournamentSummary) -> bytes:
 
 
 def _escape_formula(name: str) -> str:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
+    """Keep a spreadsheet from running a text as a formula."""
+    name = harmless(name)
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

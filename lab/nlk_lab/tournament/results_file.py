@@ -1,7 +1,12 @@
 """`results.jsonl`, from which a tournament resumes.
 
 The first line is a header with all that the games depend on. Each further line holds the games of
-one finished batch. Lines are only appended, so a kill can damage only the last one, which then
+one finished batch, or says that a stage begins, or lists the entrants after a change.
+
+Games name a bot by a number, which stands for a name with one fingerprint. The header's entrants
+come first, then one number for each seat's filler, and then each later one as it appears.
+
+Lines are only appended, so a kill can damage only the last one, which then
 lacks its line break and is cut off when the file is next opened.
 """
 
@@ -19,7 +24,7 @@ from nlk_net.game.rules import STANDARD
 from nlk_net.text import decode_text
 
 FORMAT = "nlk-tournament"
-VERSION = 1
+VERSION = 2
 NAME = "results.jsonl"
 _HEADER_START = b'{"format":"nlk-'
 _USE_ANOTHER_FOLDER = "Give --out another folder to start a new tournament."
@@ -32,11 +37,24 @@ class _Stamp(msgspec.Struct):
 
 class Header(_Stamp):
     seed: str
-    games: int
+    games: int  # The first run has asked for so many.
     players: int
     rules: dict[str, str | bool]
     move_seconds: float | None  # None means no limit.
     entrants: dict[str, str]  # Each name is kept with its entry's fingerprint.
+    house_search: bool = True
+
+
+class Stage(msgspec.Struct, tag="stage"):
+    """The games with these numbers are to be played among these bots."""
+
+    start: int
+    stop: int
+    bots: list[int]
+
+
+class Roster(msgspec.Struct, tag="entrants"):
+    entrants: dict[str, str]
 
 
 class StoredGame(msgspec.Struct, array_like=True, omit_defaults=True):
@@ -59,6 +77,9 @@ class ResultsFile:
         self.path = path
         self.header: Header | None = None
         self.games: dict[int, StoredGame] = {}  # The key is the game's number.
+        self.stage: Stage | None = None  # It is the latest.
+        self.roster: dict[str, str] = {}  # The latest run had these entrants.
+        self.numbers: dict[tuple[str, str], int] = {}  # A key is a name and a fingerprint.
         self._file = file
         file.seek(0)
         for number, line in enumerate(file, 1):
@@ -67,36 +88,54 @@ class ResultsFile:
             elif line.strip():
                 self._read_line(number, line)
 
+    @property
+    def fillers(self) -> range:
+        assert self.header
+        return range(len(self.header.entrants), len(self.header.entrants) + self.header.players)
+
+    @property
+    def bots(self) -> int:
+        """Return how many numbers are in use."""
+        return len(self.numbers) + len(self.fillers)
+
     def begin(self, header: Header) -> None:
         """Write the header of a new file. Raises `RunError` if the file has a different one."""
         if self.header is None:
-            self.header = header
+            self._take_header(header)
             self._write_line(header)
             return
         stored = msgspec.structs.asdict(self.header)
         # A house rule that was added since the file was begun had its standard value there.
         stored["rules"] = STANDARD.options() | self.header.rules
         for setting, wanted in msgspec.structs.asdict(header).items():
-            if setting != "entrants" and stored[setting] != wanted:
+            if setting not in ("entrants", "games", "version") and stored[setting] != wanted:
                 raise RunError(
                     f"{self.path} was begun with {setting} = {stored[setting]}, not {wanted}. "
                     f"Run the same command to resume it. {_USE_ANOTHER_FOLDER}"
                 )
-        self._check_entrants(self.header.entrants, header.entrants)
 
     def append(self, games: list[StoredGame]) -> None:
         self._write_line(games)
         self._keep(games)
 
-    def _check_entrants(self, stored: dict[str, str], wanted: dict[str, str]) -> None:
-        # The games refer to the entrants by number, so their order matters too.
-        if list(stored.items()) == list(wanted.items()):
-            return
-        changed = sorted(name for name in stored | wanted if stored.get(name) != wanted.get(name))
-        what = ", ".join(changed) if changed else "their order"
-        raise RunError(
-            f"The entrants have changed since {self.path} was begun: {what}. {_USE_ANOTHER_FOLDER}"
-        )
+    def begin_stage(self, stage: Stage) -> None:
+        self._write_line(stage)
+        self.stage = stage
+
+    def enrol(self, roster: dict[str, str]) -> None:
+        if roster != self.roster:
+            self._write_line(Roster(roster))
+            self._take_roster(roster)
+
+    def _take_header(self, header: Header) -> None:
+        self.header = header
+        self.roster = header.entrants
+        self.numbers = {entrant: number for number, entrant in enumerate(header.entrants.items())}
+
+    def _take_roster(self, roster: dict[str, str]) -> None:
+        self.roster = roster
+        for entrant in roster.items():
+            self.numbers.setdefault(entrant, self.bots)
 
     def _cut_off(self, unfinished_line: bytes) -> None:
         """Remove what an interrupted write left, unless the file is somebody else's."""
@@ -111,9 +150,16 @@ class ResultsFile:
         try:
             text = decode_text(line, utf8_only=True)
             if self.header is None:
-                self.header = self._decode_header(text)
+                self._take_header(self._decode_header(text))
+                return
+            content = _decode_line(text)
+            if isinstance(content, Stage):
+                self.stage = content
+            elif isinstance(content, Roster):
+                self._take_roster(content.entrants)
             else:
-                self._keep(_decode_games(text, self.header))
+                _check_games(content, range(self.bots), self.header.players)
+                self._keep(content)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             advice = "Delete that line to play its games again."
             if self.header is None:
@@ -124,7 +170,7 @@ class ResultsFile:
         stamp = msgspec.json.decode(text, type=_Stamp)
         if stamp.format != FORMAT:
             raise RunError(f"{self.path} is no tournament's. {_USE_ANOTHER_FOLDER}")
-        if stamp.version != VERSION:
+        if stamp.version > VERSION:
             raise RunError(f"{self.path} is from a newer nlk. {_USE_ANOTHER_FOLDER}")
         return msgspec.json.decode(text, type=Header)
 
@@ -132,25 +178,24 @@ class ResultsFile:
         for game in games:
             self.games[game.number] = game
 
-    def _write_line(self, content: Header | list[StoredGame]) -> None:
+    def _write_line(self, content: Header | Stage | Roster | list[StoredGame]) -> None:
         self._file.write(msgspec.json.encode(content) + b"\n")
         self._file.flush()
         os.fsync(self._file.fileno())
 
 
-def _decode_games(text: str, header: Header) -> list[StoredGame]:
-    games = msgspec.json.decode(text, type=list[StoredGame])
-    # The house bots that fill tables are numbered after the entrants.
-    known_bots = range(len(header.entrants) + header.players)
+_decode_line = msgspec.json.Decoder(Stage | Roster | list[StoredGame]).decode
+
+
+def _check_games(games: list[StoredGame], known_bots: range, seats: int) -> None:
     for game in games:
         all_known = all(bot in known_bots for bot in game.seating)
         if not all_known or game.loser not in (None, *game.seating):
             raise msgspec.ValidationError("it names a bot that is not there")
-        if len(game.seating) not in (0, header.players):
+        if len(game.seating) not in (0, seats):
             raise msgspec.ValidationError("it has the wrong number of seats")
         if game.forfeit and game.forfeit.bot != game.loser:
             raise msgspec.ValidationError("the bot that forfeits is not the loser")
-    return games
 
 
 @contextmanager

@@ -2,14 +2,15 @@
 
 A stage is scheduled from the seed and the results of the stages before it, and from nothing else.
 So the disqualified can be left out, and yet the games are the same with any number of jobs. A
-tournament resumes by going through the same stages again, and playing only the batches that its
-file lacks. The first stage is short, because the broken bots are still in, and later ones grow.
+tournament resumes by scheduling its latest stage again, and playing the batches that its file
+lacks. If the entrants have changed, a new stage begins instead. No number of a game is used twice,
+and so no deal is. The first stage is short, because the broken bots are still in.
 """
 
-import secrets
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from math import ceil, inf
 from pathlib import Path
 from random import Random
 
@@ -20,142 +21,187 @@ from nlk_lab.runner.plan import Batch, Entrant
 from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import Result
 from nlk_lab.runner.run import Run, record_forfeit, running
-from nlk_lab.tournament.entrants import Entry
+from nlk_lab.tournament.entrants import Entry, Field
+from nlk_lab.tournament.handouts import keep
 from nlk_lab.tournament.page import render_page
 from nlk_lab.tournament.report import as_csv, describe_disqualification
-from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, ResultsFile, StoredGame
+from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, ResultsFile, Stage, StoredGame
 from nlk_lab.tournament.schedule import Schedule
-from nlk_lab.tournament.standings import TournamentSummary, TournamentTally
+from nlk_lab.tournament.standings import FIRST_GAMES, TournamentSummary, TournamentTally
 from nlk_net.text import harmless
 
-_SEED_BYTES = 8  # The seed is long, so that no entrant can find it by trying.
-_FIRST_STAGE_TABLES_EACH = 2
-_STAGE_GROWTH = 4
+_STAGE_GROWTH = 3  # A stage has this many times the games that count so far.
 _FORFEITS_FOLDER = "forfeits"
 
 
 class Tournament:
-    """A tournament whose results go to the folder of `file`.
+    """A tournament whose results go to the folder of `file`. `anchor` is an entrant's name.
 
     Making one raises `RunError` if the file holds another tournament.
     """
 
     def __init__(
         self,
-        entries: list[Entry],
+        field: Field,
         file: ResultsFile,
         *,
         seats: int,
         games: int,
+        anchor: str | None,
         options: ContestOptions,
     ) -> None:
         self.finished = False
-        self._options = replace(options, seed=_choose_seed(options.seed, file))
-        entrants = [entry.entrant for entry in entries]
-        entrants += [Entrant("normal")] * (seats - 1)
-        self._plan = self._options.plan(entrants, seats, anonymous=True, disqualifies=True)
+        self._field = field
         self._games = games
+        self._anchor = anchor
         self._file = file
         self._folder = file.path.parent
-        self._tally = TournamentTally(entries)
-        self._announced: set[int] = set()
+        self._options = replace(options, seed=_known_seed(options.seed, file))
+        plan = self._options.plan([], seats)
         file.begin(
             Header(
                 format=FORMAT,
                 version=VERSION,
-                seed=self._plan.seed,
+                seed=plan.seed,
                 games=games,
                 players=seats,
-                rules=self._plan.rules.options(),
+                rules=plan.rules.options(),
                 move_seconds=None if options.move_seconds == 0 else options.move_seconds,
-                entrants={entry.name: entry.fingerprint for entry in entries},
+                entrants={entry.name: entry.fingerprint for entry in field.entries},
+                house_search=options.limits.house_search,
             )
         )
+        self._entries = self._enrol(field.entries)
+        # The numbers that no present entrant has are those of the fillers, or are not used.
+        entrants = [
+            self._entries[bot].entrant if bot in self._entries else Entrant("normal")
+            for bot in range(file.bots)
+        ]
+        self._plan = replace(
+            plan, entrants=tuple(entrants), anonymous=True, disqualifies=True, hands_out=True
+        )
+        self._tally = self._count()
+        self._announced: set[int] = set()
 
     def play(self) -> None:
-        """Play until enough games were completed, or Ctrl-C. Raises `RunError` and `OSError`."""
-        stored = [game for game in self._file.games.values() if game.was_completed]
-        if stored:
-            click.echo(f"Resuming after {len(stored):,} games.", err=True)
-        progress = Progress(self._games, resumed_after=len(stored))
-        tally = self._tally
-        stage = range(0)
-        stage_size = self._first_stage_size()
+        """Play until no game is missing, or Ctrl-C. Raises `RunError` and `OSError`."""
+        counted = self._tally.counted
+        if counted:
+            click.echo(f"Resuming after {counted:,} games.", err=True)
+        progress = Progress(counted + self._missing(self._tally), resumed_after=counted)
         with running(self._plan, self._options, progress) as run:
             self._announce_disqualified(progress)
-            while tally.active and tally.completed < self._games:
-                games_left = self._games - tally.completed
-                stage = range(stage.stop, stage.stop + min(stage_size, games_left))
+            stage = self._file.stage
+            if stage is None or stage.bots != self._count(before=stage.start).active:
+                stage = self._next_stage()
+            while stage:
                 try:
                     self._play_stage(stage, run)
                 finally:
-                    self._count_stage(stage)
-                tally.disqualify_frequent_forfeiters()
-                # One broken bot's forfeits may have hidden another's, so the stages grow only
-                # after one in which nobody was disqualified.
-                if tally.disqualified.keys() == self._announced:
-                    stage_size *= _STAGE_GROWTH
+                    self._tally = self._count()
+                progress.games = self._tally.counted
                 self._announce_disqualified(progress)
+                stage = self._next_stage()
             self.finished = True
 
     def summary(self) -> TournamentSummary:
         return TournamentSummary(
-            standings=self._tally.standings(),
-            games=self._tally.completed,
-            complete=self._tally.completed >= self._games,
+            standings=self._tally.standings(self._anchor),
+            games=self._tally.counted,
+            complete=bool(self._tally.active) and not self._missing(self._tally),
             players=self._plan.seats,
             seed=self._plan.seed,
             rules=self._plan.rules.options(),
             forfeit_records=self._tally.forfeits,
+            anchor=self._anchor,
+            passed_over=self._field.passed_over,
         )
 
     def write_standings(self, summary: TournamentSummary) -> Path:
         """Write the CSV file and the page, and return the page's path."""
-        (self._folder / "standings.csv").write_bytes(as_csv(summary))
+        (self._folder / "standings.csv").write_bytes(as_csv(summary, self._entries))
         page = self._folder / "standings.html"
         page.write_bytes(render_page(summary, self._tally.lost_beside))
         return page
 
-    def _first_stage_size(self) -> int:
-        seats = self._plan.seats
-        tables = _FIRST_STAGE_TABLES_EACH * max(len(self._tally.active), seats) // seats
-        return tables * seats  # A table plays one game for each seat.
+    def _enrol(self, entries: list[Entry]) -> dict[int, Entry]:
+        """Say how the entrants have changed since the last run, and return them by number."""
+        file = self._file
+        assert file.header
+        released = file.header.entrants if file.header.version == 1 else {}
+        roster = {}
+        for entry in entries:
+            is_as_released = released.get(entry.name) == entry.released_fingerprint
+            roster[entry.name] = released[entry.name] if is_as_released else entry.fingerprint
+        for name in file.roster | roster:
+            if news := _change_of(name, roster.get(name), file):
+                click.echo(f"{name} {news}", err=True)
+        file.enrol(roster)
+        by_number = {file.numbers[entry.name, roster[entry.name]]: entry for entry in entries}
+        return dict(sorted(by_number.items()))
 
-    def _play_stage(self, stage: range, run: Run) -> None:
-        """Play the batches that the file lacks. The stage holds the numbers of its games."""
+    def _count(self, before: float = inf) -> TournamentTally:
+        games = (game for game in self._file.games.values() if game.number < before)
+        return TournamentTally(self._entries, self._file.fillers, games)
+
+    def _missing(self, tally: TournamentTally) -> int:
+        """Return how many games are still to be played, those that a latecomer lacks included."""
+        if not tally.active:
+            return 0
+        seats = self._plan.seats
+        share = self._games * seats // max(len(tally.active), seats)
+        late = [bot for bot in tally.active if bot >= self._file.fillers.stop]
+        return max(0, self._games - tally.counted, *(share - tally.games[bot] for bot in late))
+
+    def _next_stage(self) -> Stage | None:
+        tally, file, seats = self._tally, self._file, self._plan.seats
+        missing = self._missing(tally)
+        if not missing:
+            return None
+        first_size = FIRST_GAMES * max(len(tally.active), seats) // seats
+        size = max(first_size, _STAGE_GROWTH * tally.counted)
+        # Whoever has no games yet may be broken, and must not spoil many.
+        if any(tally.games[bot] < FIRST_GAMES for bot in tally.active):
+            size = first_size
+        size = ceil(size / seats) * seats  # A table plays one game for each seat.
+        start = max(file.stage.stop if file.stage else 0, max(file.games, default=-1) + 1)
+        file.begin_stage(Stage(start, start + min(size, missing), tally.active))
+        return file.stage
+
+    def _play_stage(self, stage: Stage, run: Run) -> None:
+        """Play the stage's batches that the file lacks."""
         # A batch is known by the numbers of its games.
         batch_of_game: dict[int, range] = {}
-        arrived: dict[range, list[StoredGame]] = defaultdict(list)
+        arrived: dict[range, list[Result]] = defaultdict(list)
+        schedule = self._schedule(stage)
 
         def unplayed_batches() -> Iterator[Batch]:
-            for batch in self._schedule(stage).batches(stage):
+            for batch in schedule.batches(range(stage.start, stage.stop)):
                 numbers = range(batch[0].number, batch[-1].number + 1)
-                if numbers.start not in self._file.games:
+                if self._file.games.keys().isdisjoint(numbers):
                     batch_of_game.update(dict.fromkeys(numbers, numbers))
                     yield batch
 
         for result in run.play(unplayed_batches()):
-            game = self._to_store(result)
-            if game.was_completed:
+            if not result.skipped:
                 run.progress.games += 1
-            numbers = batch_of_game.pop(game.number)
-            arrived[numbers].append(game)
+            numbers = batch_of_game.pop(result.number)
+            arrived[numbers].append(result)
             # Only whole batches are stored, since a bot may remember the games of its batch.
             if len(arrived[numbers]) == len(numbers):
-                self._file.append(arrived.pop(numbers))
+                results = arrived.pop(numbers)
+                self._file.append([self._to_store(each) for each in results])
+                for each in results:
+                    keep(self._folder, self._plan, each)
 
-    def _count_stage(self, stage: range) -> None:
-        for number in stage:
-            if number in self._file.games:
-                self._tally.add(self._file.games[number])
-
-    def _schedule(self, stage: range) -> Schedule:
+    def _schedule(self, stage: Stage) -> Schedule:
+        earlier = self._count(before=stage.start)
         return Schedule(
-            entrants=self._tally.active,
-            fillers=range(len(self._tally.names), len(self._plan.entrants)),
+            entrants=stage.bots,
+            fillers=self._file.fillers,
             seats=self._plan.seats,
-            games=self._tally.games,
-            meetings=self._tally.meetings,
+            games=earlier.games,
+            meetings=earlier.meetings,
             random=Random(f"{self._plan.seed!a}:stage:{stage.start}"),
         )
 
@@ -174,13 +220,24 @@ class Tournament:
         for bot in sorted(self._tally.disqualified.keys() - self._announced):
             self._announced.add(bot)
             progress.clear()
-            name, reason = self._tally.names[bot], self._tally.disqualified[bot]
+            name, reason = self._entries[bot].name, self._tally.disqualified[bot]
             click.echo(describe_disqualification(name, reason), err=True)
 
 
-def _choose_seed(given: str | None, file: ResultsFile) -> str:
+def _known_seed(given: str | None, file: ResultsFile) -> str | None:
     if given is not None:
         return harmless(given)
-    if file.header:
-        return file.header.seed
-    return secrets.token_hex(_SEED_BYTES)
+    return file.header.seed if file.header else None
+
+
+def _change_of(name: str, fingerprint: str | None, file: ResultsFile) -> str:
+    """Return what has happened to an entrant since the last run, or "" if nothing has."""
+    if fingerprint == file.roster.get(name):
+        return ""
+    if fingerprint is None:
+        return "has left. Its games stay in the file, and no longer count."
+    if (name, fingerprint) in file.numbers:
+        return "is as it was before, so its games of then count again."
+    if name in file.roster:
+        return "has changed. Its earlier games stay in the file, and no longer count."
+    return "is new."

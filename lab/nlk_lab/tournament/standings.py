@@ -1,15 +1,18 @@
 """Adding up a tournament's games."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import permutations
+from collections.abc import Iterable, Mapping
+from itertools import pairwise, permutations
 
 import msgspec
 
-from nlk_lab.runner.results import ForfeitRecord, keeps_forfeiting
-from nlk_lab.tournament.entrants import Entry
-from nlk_lab.tournament.ratings import Loss, Rating, ratings
+from nlk_lab.runner.results import ForfeitRecord
+from nlk_lab.runner.time_limits import TOOK_OVER
+from nlk_lab.tournament.entrants import Entry, PassedOver
+from nlk_lab.tournament.ratings import Loss, Rating, Ratings
 from nlk_lab.tournament.results_file import StoredGame
+
+FIRST_GAMES = 20  # An entrant that forfeits all of its first so many games is disqualified.
 
 
 class EntrantStanding(msgspec.Struct):
@@ -22,31 +25,36 @@ class EntrantStanding(msgspec.Struct):
     forfeits: int
     rate: float
     disqualified: str | None  # A disqualified entrant has the reason here.
-    entrant: int  # Entrants are numbered by their place in the list.
+    entrant: int  # The results file knows the entrant by this number.
+    tied_with_next: bool = False  # The games cannot tell it from the next in the standings.
 
 
 class TournamentSummary(msgspec.Struct):
     """The results, as `nlk tournament --json` prints them."""
 
     standings: list[EntrantStanding]
-    games: int  # Only the games that were played to their end count.
+    games: int
     complete: bool
     players: int
     seed: str
     rules: dict[str, str | bool]
     forfeit_records: list[ForfeitRecord]
+    anchor: str | None  # This entrant's rating is 1500. With None, the mean is.
+    passed_over: list[PassedOver]
 
 
 class TournamentTally:
-    """The counts so far. A forfeited game counts for the bot that forfeited it, and no other."""
+    """The counts for these entries, which are given by their numbers.
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.names = [entry.name for entry in entries]
-        self.disqualified: dict[int, str] = {}  # Each bot is kept with the reason.
-        for bot, entry in enumerate(entries):
-            if entry.problem:
-                self.disqualified[bot] = entry.problem
-        self.completed = 0
+    A game counts unless one of its bots is disqualified, has been changed or has left. A forfeit is
+    a loss like any other.
+    """
+
+    def __init__(
+        self, entries: Mapping[int, Entry], fillers: range, games: Iterable[StoredGame]
+    ) -> None:
+        self.entries = entries
+        self.counted = 0
         self.games: Counter[int] = Counter()
         self.meetings: Counter[tuple[int, int]] = Counter()
         # `lost_beside[a, b]` counts the games that `a` lost while `b` sat at the table.
@@ -54,74 +62,60 @@ class TournamentTally:
         self.forfeits: list[ForfeitRecord] = []
         self._losses_by_bot: Counter[int] = Counter()
         self._losses_by_table: Counter[Loss] = Counter()
-        # The house bots that fill tables are all rated as one bot, which has this number.
-        self._filler = len(entries)
+        self._fillers = fillers  # They are all rated as one bot, which has the first number.
+        played = sorted((game for game in games if game.seating), key=lambda game: game.number)
+        self.disqualified = _disqualified(entries, played)  # Each bot is kept with the reason.
+        self.active = [bot for bot in entries if bot not in self.disqualified]
+        counting = {*self.active, *fillers}
+        for game in played:
+            if counting.issuperset(game.seating):
+                self._add(game)
+            elif game.forfeit and game.forfeit.bot in self.disqualified:
+                self.forfeits.append(game.forfeit)
+                if not game.final:
+                    self.games[game.forfeit.bot] += 1
+                    self._losses_by_bot[game.forfeit.bot] += 1
 
-    @property
-    def active(self) -> list[int]:
-        """Return the entrants who are not disqualified."""
-        return [bot for bot in range(len(self.names)) if bot not in self.disqualified]
-
-    def add(self, game: StoredGame) -> None:
-        if game.forfeit:
-            self._add_forfeit(game, game.forfeit)
-        elif game.was_completed:
-            self._add_completed(game)
-
-    def disqualify_frequent_forfeiters(self) -> None:
-        counts = self._forfeit_counts()
-        last_forfeits = {forfeit.bot: forfeit for forfeit in self.forfeits}
-        for bot, last in last_forfeits.items():
-            if keeps_forfeiting(counts[bot], self.games[bot]):
-                share = f"forfeited {counts[bot]} of {self.games[bot]} games"
-                self.disqualified.setdefault(bot, f"{share}; last it {_short_reason(last)}")
-
-    def standings(self) -> list[EntrantStanding]:
+    def standings(self, anchor: str | None) -> list[EntrantStanding]:
         """Return the standings, with the best first and the disqualified last."""
-        centred = [bot for bot in self.active if self.games[bot]]
-        rated = ratings(self._losses_by_table, self._filler + 1, centred)
-        forfeits = self._forfeit_counts()
-        bots = range(len(self.names))
-        standings = [self._standing(bot, rated[bot], forfeits[bot]) for bot in bots]
-        return sorted(standings, key=lambda each: (bool(each.disqualified), -(each.rating or 0)))
+        rated = [bot for bot in self.active if self.games[bot]]
+        centred = [bot for bot in rated if self.entries[bot].name == anchor] or rated
+        bots = max(self._fillers.start, *self.entries) + 1
+        ratings = Ratings(self._losses_by_table, bots, centred)
+        forfeits = Counter(forfeit.bot for forfeit in self.forfeits)
+        standings = [
+            self._standing(bot, ratings.of(bot) if bot in rated else None, forfeits[bot])
+            for bot in self.entries
+        ]
+        standings.sort(
+            key=lambda each: (bool(each.disqualified), not each.interval, -(each.rating or 0))
+        )
+        for better, worse in pairwise(standings[: len(rated)]):
+            better.tied_with_next = not ratings.differ(better.entrant, worse.entrant)
+        return standings
 
-    def _add_forfeit(self, game: StoredGame, forfeit: ForfeitRecord) -> None:
-        self.forfeits.append(forfeit)
-        if game.final:
-            self.disqualified.setdefault(forfeit.bot, _short_reason(forfeit))
-            return
-        self.games[forfeit.bot] += 1
-        # It is rated as a loss among average bots, so that the others there gain nothing by it.
-        average_bots = (None,) * (len(game.seating) - 1)
-        self._add_loss(min(forfeit.bot, self._filler), average_bots)
-
-    def _add_completed(self, game: StoredGame) -> None:
-        seated = [min(bot, self._filler) for bot in game.seating]
-        self.completed += 1
+    def _add(self, game: StoredGame) -> None:
+        seated = [self._fillers.start if bot in self._fillers else bot for bot in game.seating]
+        self.counted += 1
         self.games.update(seated)
         self.meetings.update(permutations(seated, 2))
+        if game.forfeit:
+            self.forfeits.append(game.forfeit)
         if game.loser is None:
             return
-        loser = min(game.loser, self._filler)
-        others = sorted(seated)
-        others.remove(loser)
-        self._add_loss(loser, tuple(others))
-        self.lost_beside.update((loser, other) for other in others)
-
-    def _add_loss(self, loser: int, others: tuple[int | None, ...]) -> None:
+        loser = seated.pop(game.seating.index(game.loser))
         self._losses_by_bot[loser] += 1
-        self._losses_by_table[loser, others] += 1
+        self._losses_by_table[loser, tuple(sorted(seated))] += 1
+        self.lost_beside.update((loser, other) for other in seated)
 
-    def _forfeit_counts(self) -> Counter[int]:
-        return Counter(forfeit.bot for forfeit in self.forfeits)
-
-    def _standing(self, bot: int, rating: Rating, forfeits: int) -> EntrantStanding:
+    def _standing(self, bot: int, rating: Rating | None, forfeits: int) -> EntrantStanding:
         games, losses = self.games[bot], self._losses_by_bot[bot]
-        low, high = rating.interval
         return EntrantStanding(
-            name=self.names[bot],
-            rating=round(rating.value, 1) if games else None,
-            interval=(round(low, 1), round(high, 1)) if games else None,
+            name=self.entries[bot].name,
+            rating=round(rating.value, 1) if rating else None,
+            interval=(round(rating.interval[0], 1), round(rating.interval[1], 1))
+            if rating
+            else None,
             games=games,
             losses=losses,
             forfeits=forfeits,
@@ -131,10 +125,33 @@ class TournamentTally:
         )
 
 
-def _short_reason(forfeit: ForfeitRecord) -> str:
+def _disqualified(entries: Mapping[int, Entry], played: list[StoredGame]) -> dict[int, str]:
+    """Return the reason for each bot that cannot be loaded, or forfeits all its first games.
+
+    A game that another bot has forfeited says nothing of this one.
+    """
+    reasons = {bot: entry.problem for bot, entry in entries.items() if entry.problem}
+    in_doubt = dict.fromkeys(entries.keys() - reasons.keys(), 0)  # Each has its forfeits so far.
+    for game in played:
+        if game.forfeit is None:
+            for bot in game.seating:
+                in_doubt.pop(bot, None)
+        elif (bot := game.forfeit.bot) in in_doubt:
+            in_doubt[bot] += 1
+            if game.final:
+                reasons[bot] = short_reason(game.forfeit)
+            elif in_doubt[bot] == FIRST_GAMES:
+                last = short_reason(game.forfeit)
+                reasons[bot] = f"forfeited all of its first {FIRST_GAMES} games; last it {last}"
+            if bot in reasons:
+                del in_doubt[bot]
+    return reasons
+
+
+def short_reason(forfeit: ForfeitRecord) -> str:
     """Return the reason with the last line of the details, which in a traceback names the error."""
     details = forfeit.details.strip().splitlines()
-    timed_out = forfeit.reason.startswith("took over")  # Its details end with mere advice.
+    timed_out = forfeit.reason.startswith(TOOK_OVER)  # Its details end with mere advice.
     if timed_out or not details:
         return forfeit.reason
     return f"{forfeit.reason}: {details[-1]}"

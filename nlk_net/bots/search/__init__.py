@@ -10,6 +10,7 @@ work is one bout played out.
 """
 
 import logging
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -28,6 +29,7 @@ from nlk_net.text import mark
 
 NO_EXPERT = mark('The expert needs the extra `fast`. In a clone, run: pip install ".[fast]"')
 COMPILING = mark("Compiling the search. This takes some seconds, and happens only once.")
+FORBIDDEN_IN = "NLK_NO_HOUSE_SEARCH"  # A contest sets this variable for its entrants.
 
 
 def log_compiling() -> None:
@@ -144,7 +146,13 @@ COMPILED_SEARCH = Search(
 )
 
 
-@cache
 def installed_search() -> Search:
     """Return the compiled search if Numba is installed, and otherwise the plain one."""
-    return COMPILED_SEARCH if find_spec("numba") else PLAIN_SEARCH
+    if FORBIDDEN_IN in os.environ:
+        raise RuntimeError("This contest forbids the house's searches: hard, expert and analyse.")
+    return COMPILED_SEARCH if has_numba() else PLAIN_SEARCH
+
+
+@cache
+def has_numba() -> bool:
+    return find_spec("numba") is not None

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,24 +25,13 @@ class CompiledCode(NamedTuple):
 
 _loaded: CompiledCode | None = None
 _one_thread = threading.Lock()  # Numba would tell one thread of what another compiles.
-_while_loading: Callable[[], AbstractContextManager[object]] = nullcontext
-
-
-def wrap_loading(context: Callable[[], AbstractContextManager[object]]) -> None:
-    """Have this process load the compiled search inside `with context():`.
-
-    A process that times an author's bot stops its clock there. It cannot pass anything down to
-    the search, because the bot itself calls `expert` or `analyse`.
-    """
-    global _while_loading
-    _while_loading = context
 
 
 def load_compiled(on_compile: Callable[[], None]) -> CompiledCode:
     """Return the compiled search, which a process loads only once. Raises `ImportError`."""
     global _loaded
     if _loaded is None:
-        with _while_loading(), _one_thread:
+        with _one_thread:
             _loaded = _loaded or _import_and_run(on_compile)
     return _loaded
 

@@ -39,9 +39,13 @@ def _tick_since(start: float) -> float:
 
 
 class Process:
-    """Any program, with all that it starts. Creating one starts it, or raises `OSError`."""
+    """Any program, with all that it starts. Creating one starts it, or raises `OSError`.
 
-    _STREAMS = subprocess.DEVNULL  # It has no input or output, but shares our standard error.
+    It has no input. What it prints goes to the file descriptor `output`. With none, its standard
+    output is dropped, and it shares our standard error.
+    """
+
+    _STREAMS = subprocess.DEVNULL
 
     def __init__(
         self,
@@ -49,13 +53,18 @@ class Process:
         *,
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
+        output: int | None = None,
+        pass_fds: Sequence[int] = (),
     ) -> None:
         self._tree = Tree()
+        is_captured = output is not None and self._STREAMS == subprocess.DEVNULL
         try:
             self._popen: subprocess.Popen[bytes] = subprocess.Popen(
                 command,
                 stdin=self._STREAMS,
-                stdout=self._STREAMS,
+                stdout=output if is_captured else self._STREAMS,
+                stderr=output,
+                pass_fds=pass_fds,
                 cwd=cwd,
                 env=env,
                 **self._tree.popen_options,
@@ -70,6 +79,14 @@ class Process:
                 self._tree.kill()
                 self._popen.kill()
             raise
+
+    @property
+    def pid(self) -> int:
+        return self._popen.pid
+
+    def kill(self) -> None:
+        """Kill the whole tree, and leave the rest to `end`. Any thread may call this."""
+        self._tree.kill()
 
     def poll(self) -> int | None:
         """Return the exit status, or None while the process runs."""
@@ -92,8 +109,10 @@ class Child(Process):
         *,
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
+        output: int | None = None,
+        pass_fds: Sequence[int] = (),
     ) -> None:
-        super().__init__(command, cwd=cwd, env=env)
+        super().__init__(command, cwd=cwd, env=env, output=output, pass_fds=pass_fds)
         assert self._popen.stdin
         assert self._popen.stdout
         self._input = self._popen.stdin
