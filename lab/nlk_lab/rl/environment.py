@@ -26,13 +26,17 @@ def env(
 
 
 class _Environment(AECEnv):  # type: ignore[misc]
-    metadata: ClassVar = {"name": "nlk_v0", "render_modes": ["ansi"], "is_parallelizable": False}
+    metadata: ClassVar = {
+        "name": "nlk_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
 
     def __init__(self, players: int, rules: Rules, render_mode: str | None) -> None:
         super().__init__()
         check_players(players)
-        if render_mode not in (None, "ansi"):
-            raise ValueError('render_mode must be "ansi" or None')
+        if render_mode not in (None, "ansi", "human"):
+            raise ValueError('render_mode must be "ansi", "human" or None')
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._rules = rules
@@ -74,6 +78,8 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._game.to_move]
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> Observation:
         game = self._game
@@ -95,11 +101,13 @@ class _Environment(AECEnv):  # type: ignore[misc]
                 self.rewards = dict.fromkeys(self.agents, 1 / (game.players - 1))
                 self.rewards[self.agents[outcome.loser]] = -1.0
             self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
 
     def render(self) -> str | None:
-        if self.render_mode is None:
-            return None
-        return _describe(self._state)
+        if self.render_mode == "human":
+            print(_describe(self._state), end="\n\n")
+        return _describe(self._state) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         """Do nothing. PettingZoo requires this method of an environment that renders."""

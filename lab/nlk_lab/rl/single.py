@@ -19,6 +19,7 @@ from nlk_net.game.public_state import state_after
 from nlk_net.game.rules import STANDARD
 
 Features: TypeAlias = NDArray[np.float32]
+MaskType: TypeAlias = type[np.bool_] | type[np.int8]
 
 _LEARNER = 0  # The learner always has this seat.
 
@@ -33,12 +34,18 @@ def single_env(
 
     An opponent is a level, a bot's file or a function. A single one fills all the other seats.
     """
+    return SingleEnvironment(opponents, players, rules, np.bool_)
+
+
+def _bots_for(
+    opponents: str | Strategy | Sequence[str | Strategy], players: int | None
+) -> list[Bot]:
     if isinstance(opponents, str) or callable(opponents):
         opponents = [opponents] * ((players or 4) - 1)
     if players not in (None, len(opponents) + 1):
         raise ValueError(f"{players} players need {players - 1} opponents, not {len(opponents)}")
     check_players(len(opponents) + 1)
-    return _Environment([_bot_for(opponent) for opponent in opponents], rules)
+    return [_bot_for(opponent) for opponent in opponents]
 
 
 def _bot_for(opponent: str | Strategy) -> Bot:
@@ -52,13 +59,20 @@ def spaces_for(players: int) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
     return spaces.Box(0, 1, (features_length(players),), np.float32), spaces.Discrete(ACTIONS)
 
 
-class _Environment(gymnasium.Env[Features, Any]):
+class SingleEnvironment(gymnasium.Env[Features, Any]):
     """The learner has seat 0, and the dealer is drawn by lot."""
 
-    def __init__(self, bots: list[Bot], rules: Rules) -> None:
-        self._bots = bots
+    def __init__(
+        self,
+        opponents: str | Strategy | Sequence[str | Strategy],
+        players: int | None,
+        rules: Rules,
+        mask_type: MaskType,
+    ) -> None:
+        self._bots = _bots_for(opponents, players)
         self._rules = rules
-        self.observation_space, self.action_space = spaces_for(len(bots) + 1)
+        self._mask_type = mask_type
+        self.observation_space, self.action_space = spaces_for(len(self._bots) + 1)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -84,10 +98,10 @@ class _Environment(gymnasium.Env[Features, Any]):
         info = {"action_mask": self.action_masks(), "illegal": illegal}
         return self._observe(), self._reward(), self._is_over, False, info
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> NDArray[Any]:
         game = self._replay.game
         legal = () if self._is_over else game.legal_moves
-        return mask_of(legal, game.view(_LEARNER))
+        return mask_of(legal, game.view(_LEARNER)).astype(self._mask_type)
 
     @property
     def _is_over(self) -> bool:
