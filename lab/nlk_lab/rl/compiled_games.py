@@ -264,6 +264,11 @@ class Games:
         self._length = features_length(players)
         self._stack_rules = to_records(stack_rules(rules, players))
         self._rules_by_trump = to_records(*(bout_rules(rules, trump) for trump in SUITS))
+        # Listening for a compilation would slow every step, so any that is needed happens here.
+        with announcing_compilation(log_compiling):
+            no_games = np.zeros(0, np.int64)
+            self.deal(no_games)
+            self.observe(no_games)
 
     def seed(self, numbers: Numbers, seeds: Numbers) -> None:
         self.state["random"][numbers] = seeds
@@ -275,8 +280,7 @@ class Games:
 
     def play(self, numbers: Numbers, actions: Numbers) -> None:
         """Take a legal action in each game, and play on to its next pause or to its end."""
-        with announcing_compilation(log_compiling):
-            _advance(self._stack_rules, self._rules_by_trump, self.state, numbers, actions)
+        _advance(self._stack_rules, self._rules_by_trump, self.state, numbers, actions)
 
     def observe(self, numbers: Numbers) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """Return what the mover of each game sees, and their masks."""
