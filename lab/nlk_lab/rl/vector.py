@@ -48,6 +48,14 @@ def sb3_env(envs: VectorEnv[Features, Any, Any]) -> Any:
     return Adapter(envs)
 
 
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning a step's arrays to the system, which halves the speed.
+
+    It keeps up to twice the size of the largest block that was ever freed, so we free a large one.
+    """
+    np.empty(16 * 2**20, np.uint8)
+
+
 class VectorEnvironment(VectorEnv[Features, Any, Any]):
     """A game that ends is dealt again in the same step."""
 
@@ -71,6 +79,7 @@ class VectorEnvironment(VectorEnv[Features, Any, Any]):
             )
         from nlk_lab.rl.compiled_games import Games  # This imports Numba, which may be missing.
 
+        _keep_freed_memory()
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = spaces_for(players)
