@@ -13,6 +13,7 @@ from benchmarks.engine import engine
 from benchmarks.expert_match import expert_match
 from benchmarks.expert_training import train_expert
 from benchmarks.host import crowds, hard_bots, speed
+from benchmarks.host_ratings import host_ratings
 from benchmarks.nuisances import nuisances
 from benchmarks.page_load import page_load
 from benchmarks.reasons import facts
@@ -22,7 +23,7 @@ from benchmarks.web_nuisances import hints, web_nuisances
 from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
-_BOTS = engine, playouts, arena, verdicts, intervals, tournament, learning
+_BOTS = engine, playouts, arena, verdicts, intervals, host_ratings, tournament, learning
 _COACH = reviews, calibration, facts
 BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_COACH, expert_match)}
 # Training changes the product, so it runs only when it is named.

@@ -1,6 +1,7 @@
 """The player's saved games, and the one of them that a command is given."""
 
 import gc
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from nlk_net.game.record import BadRecord, Record, decode
 
 WATCHED_PREFIX = "w"  # A watched game's number begins with it.
 _NUMBER = re.compile(rf"({WATCHED_PREFIX}?)(\d{{1,9}})")
+_AT_HOST = re.compile(r"(?P<game>[0-9a-f]{1,32})@(?P<host>.+)")
 
 
 def read_history(name: str | None) -> History:
@@ -50,15 +52,26 @@ def reading(
 ) -> Iterator[Record]:
     """Yield a saved game, and turn a `BadRecord` in the block into a message.
 
-    `file` is a path, a number in `nlk history`, or None for the player's latest game that `suits`.
+    `file` is a path, a number in `nlk history`, `ID@HOST` for a game of a ladder, or None for the
+    player's latest game that `suits`.
     """
-    path = _find(file, name, suits)
+    at_host = _AT_HOST.fullmatch(file) if file and not os.path.exists(file) else None
+    if at_host:
+        # It needs trio, which is slow to import.
+        from nlk_cli.ladder_game import download
+
+        # A message names only the id, since a link may hold a key.
+        source, data = at_host["game"], download(at_host["game"], at_host["host"])
+    else:
+        path = _find(file, name, suits)
+        try:
+            source, data = str(path), read(path)
+        except OSError as error:
+            raise click.ClickException(cannot_read(path, error)) from None
     try:
-        yield decode(read(path), tr)
+        yield decode(data, tr)
     except BadRecord as error:
-        raise click.ClickException(f"{path}, {error}") from None
-    except OSError as error:
-        raise click.ClickException(cannot_read(path, error)) from None
+        raise click.ClickException(f"{source}, {error}") from None
 
 
 def _find(file: str | None, name: str | None, suits: Callable[[Record], bool]) -> Path:

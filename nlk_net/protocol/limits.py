@@ -37,3 +37,4 @@ USUAL_PAUSE_SECONDS = 5 * 60
 TABLES_PER_PAGE = 100
 ROWS_PER_PAGE = 200  # The standings and the operator's lists come in pages.
 RESULTS_TOLD = 10  # A `welcome` tells how this many of a person's latest games ended.
+LADDER_GAMES_SHOWN = 5  # The ladder's standings name this many of each entrant's latest games.

@@ -10,8 +10,8 @@ from nlk_net.protocol.framing import Message
 
 __all__ = [
     "Asked", "Challenge", "ChatLine", "DeviceCode", "DeviceInfo", "Devices", "Error", "Events",
-    "GameResult", "GameSummary", "Games", "KeptProgress", "KeyReplaced", "Kicked", "Left",
-    "Listing", "Pong", "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo",
+    "GameResult", "GameSummary", "Games", "KeptProgress", "KeyReplaced", "Kicked", "LadderGame",
+    "Left", "Listing", "Pong", "PresentView", "Prompt", "RecentChat", "Reply", "Said", "SeatInfo",
     "SignInRequest", "SignInRequests", "Standing", "Standings", "StoredGame", "TableInfo",
     "TableSummary", "Tables", "Welcome",
 ]  # fmt: skip
@@ -59,6 +59,14 @@ class SeatInfo(msgspec.Struct, omit_defaults=True):
     dozing: bool = False
 
 
+class LadderGame(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """How one game of the ladder went for an entrant."""
+
+    game: str
+    lost: bool = False
+    timed_out: bool = False
+
+
 class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     games: int
@@ -66,6 +74,9 @@ class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
     bot: bool = False
     rating: int | None = None
     uncertainty: int | None = None
+    # Only the ladder's standings have these two.
+    timeouts: int | None = None
+    latest: tuple[LadderGame, ...] = ()
 
 
 class Kicked(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -245,6 +256,7 @@ class Games(Message):
 class StoredGame(Message, tag="game"):
     rules: dict[str, Any]
     events: tuple[Event, ...]
+    seconds_ago: int = 0
 
 
 class KeptProgress(Message, tag="progress"):

@@ -20,6 +20,7 @@ from nlk_net.protocol.replies import (
     Devices,
     Events,
     Games,
+    LadderGame,
     Listing,
     Reply,
     SignInRequests,
@@ -34,6 +35,7 @@ _MOST_NAMES = 2000
 _MOST_QUEUED = 100
 _MOST_COLUMNS = 10
 _MOST_RULES = 32
+_MOST_LATEST_GAMES = 20
 _LARGEST_INTEGER = 2**63 - 1
 _BYTES_PER_VALUE = 50  # Python spends about this much on a small object.
 
@@ -116,6 +118,8 @@ def _check_sizes(reply: Reply) -> None:
                 names += [table.table, *table.names]
         case Standings(players):
             names = [player.name for player in players]
+            for player in players:
+                _check_latest(player.latest)
         case Devices(devices):
             if len(devices) > _MOST_QUEUED:
                 raise Excessive(f"an account has over {_MOST_QUEUED} devices")
@@ -144,3 +148,8 @@ def _check_sizes(reply: Reply) -> None:
 def _check_seats(seats: int) -> None:
     if seats > MAX_PLAYERS:
         raise Excessive(f"a table has over {MAX_PLAYERS} seats")
+
+
+def _check_latest(games: tuple[LadderGame, ...]) -> None:
+    if len(games) > _MOST_LATEST_GAMES or any(len(each.game) > MAX_REPLY_NAME for each in games):
+        raise Excessive("an entrant has too many latest games, or one with too long an id")

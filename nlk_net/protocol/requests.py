@@ -188,6 +188,7 @@ class ListGames(Message):
 class GetGame(Message):
     game: Short
     number: Offset = 0
+    password: str | None = None
 
 
 class GetProgress(Message):
@@ -213,10 +214,12 @@ OwnerRequest: TypeAlias = Lock | Hints | Kick | Admit | Mute | Start | Pause | U
 ChangeRequest: TypeAlias = AddBot | RemoveBot | Configure
 TableRequest: TypeAlias = Back | Chat | Leave | ChangeRequest | OwnerRequest
 DeviceRequest: TypeAlias = ListDevices | RemoveDevice | GetDeviceCode
-PracticeRequest: TypeAlias = ListGames | GetGame | GetProgress | SetProgress
+PracticeRequest: TypeAlias = ListGames | GetProgress | SetProgress
 AccountRequest: TypeAlias = DeviceRequest | PracticeRequest
 # These need no `hello` before them.
-OpenRequest: TypeAlias = Hello | Prove | Forward | ListTables | GetStandings | Admin | Ping
+OpenRequest: TypeAlias = (
+    Hello | Prove | Forward | ListTables | GetStandings | GetGame | Admin | Ping
+)
 OtherRequest: TypeAlias = (
     OpenRequest | Join | GetView | Ready | Unready | TableRequest | AccountRequest
 )

@@ -79,6 +79,15 @@ def test_bots_of_every_kind_climb_a_ladder(nlk):
     listed = json.loads(nlk.start("standings", host.address, "--ladder", "--json").finish())
     games = {player["name"]: player["games"] for player in listed["players"]}
     assert games["Ada bot"] == games["First card"] == games["Ann"] == 3
+    (latest, *_) = next(each for each in listed["players"] if each["name"] == "Ann")["latest"]
+    shown = nlk.start("standings", host.address, "--ladder").finish()
+    assert "Time-outs" in shown
+    assert re.search(rf"Ann +{latest['game']}", shown)
+    replayed = nlk.start("replay", f"{latest['game']}@{host.address}", "--plain", "--verify")
+    assert re.search(r"(?s)Ann.*Verified", replayed.finish())
+    unknown = nlk.start("replay", f"0123@{host.address}")
+    unknown.finish(1)
+    assert "no game with that id" in unknown.err
 
 
 SPAWNS = """

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import socket
 import ssl
 from contextlib import ExitStack
@@ -10,9 +11,12 @@ from datetime import datetime
 import pytest
 
 from nlk_net.game import Replay
+from nlk_server.store.store import locked_store
+from nlk_server.table.player import Player
 from tests.release.bare_client import BareClient, connect_with_tls
 from tests.release.stored import DATA, FLAGS, PASSWORD, PORT, SEEN, after_the_kill
 from tests.support.processes import TIMEOUT
+from tests.support.rig import Rig
 
 FINGERPRINT = SEEN["fingerprint"]
 # These are in the database, in the older log and in the newer log, in this order.
@@ -136,6 +140,29 @@ def test_the_standings_and_ratings_are_those_that_the_release_showed(host):
     for name, which in lists.items():
         then = by_name(SEEN["standings"][name])
         assert like(then, standings(host.port, **which)) == then
+
+
+def test_both_new_ratings_go_on_from_the_stored_one(tmp_path):
+    shutil.copytree(DATA / "store", tmp_path / "store")
+    # With no time since the kill, the running game of the ladder is not played out.
+    with locked_store(tmp_path / "store", calendar=lambda: SEEN["killed_at"]) as store:
+        accounts = Rig(store, ladder=True).lobby.accounts
+    (then,) = [row for row in SEEN["standings"]["ladder"] if row["name"] == "normal bot"]
+    players = [Player(level, True, level) for level in ("normal", "easy", "hard", "expert")]
+
+    def now(**which):
+        return next(row for row in accounts.page(0, 0, **which).players if row.name == then["name"])
+
+    before = now(all_time=True)
+    accounts.add_game(players, loser=1, now=0)
+    after = now(all_time=True)
+    assert (after.games, after.losses) == (before.games + 1, before.losses)
+    assert then["rating"] < after.rating < then["rating"] + then["uncertainty"]
+    assert now(all_time=False, ladder=True).rating == then["rating"]
+    accounts.count_for_ladder("id", players, loser=0, timed_out=())
+    after = now(all_time=False, ladder=True)
+    assert (after.games, after.losses) == (then["games"] + 1, then["losses"] + 1)
+    assert then["rating"] - 2 * then["uncertainty"] < after.rating < then["rating"]
 
 
 def test_an_account_still_holds_its_name(host):

@@ -4,7 +4,9 @@ from random import Random
 import pytest
 
 from nlk_net.game import Rules
+from nlk_net.protocol.limits import LADDER_GAMES_SHOWN
 from nlk_server.lobby.ladder import FILL_SECONDS, GATHER_SECONDS, PAUSED_SECONDS
+from nlk_server.lobby.ratings import Rating
 from nlk_server.store.store import locked_store
 from tests.support.rig import Rig
 
@@ -50,7 +52,8 @@ def test_players_meet_those_near_their_rating():
         a_round(rig, guests)
         for guest in guests:
             strong = guest.player.name in "ACEG"
-            rig.lobby.accounts.get(guest.player.account).rating = 2200 if strong else 1000
+            account = rig.lobby.accounts.get(guest.player.account)
+            account.ladder_rating = Rating(2500 if strong else 500, uncertainty=15)
         rig.wait(FILL_SECONDS)
         met.update(guests[0].events("dealt")[-1]["names"])
     assert set(met) == set("ACEG")
@@ -78,11 +81,63 @@ def test_a_silent_bot_costs_one_clock_and_a_crashed_one_a_second():
     while not others[0].events("ended"):
         next((guest.move() for guest in others if guest.prompt), None) or rig.wait(0.01)
     assert rig.now - start < 8
-    assert standings(others[0]).keys() == set("ABCD")
+    rows = standings(others[0])
+    assert {name: row["timeouts"] for name, row in rows.items()} == {"A": 1, "B": 1, "C": 0, "D": 0}
+    assert {name for name, row in rows.items() if row["latest"][0].get("timed_out")} == set("AB")
     for guest in others:
         guest.say("ready")
     rig.wait(FILL_SECONDS)
     assert len(others[0].events("dealt")) == len(silent.events("dealt")) + 1
+
+
+def test_a_time_out_outlasts_a_restart_though_the_player_comes_back(tmp_path):
+    with locked_store(tmp_path) as store:
+        rig, guests = ladder("ABCD", Rig(store, ladder=True))
+        rig.wait(GATHER_SECONDS)
+        slow = rig.mover.player.name
+        rig.wait(rig.lobby.settings.ladder_seconds + 0.1)
+    with locked_store(tmp_path) as store:
+        rig = Rig(store, ladder=True)
+        ann, *_ = [rig.resume(guest) for guest in guests]
+        rig.play()
+        assert [name for name, row in standings(ann).items() if row["timeouts"]] == [slow]
+
+
+def test_no_other_table_moves_the_ladders_rating_or_seeds_it():
+    rig, (ann, *_) = ladder("ABCD")
+    a_round(rig, [])
+    before = standings(ann)
+    newcomer, *own_bots = [rig.hello(name, bot=True) for name in "EFG"]
+    ann.say("leave")
+    side_table = [ann, newcomer, *own_bots]
+    for guest in side_table:
+        guest.say("join", table="side", players=4)
+    for _ in range(5):
+        for guest in side_table:
+            guest.say("ready")
+        rig.play()
+    assert len(ann.events("ended")) == 6
+    assert standings(ann) == before
+    assert rig.lobby.accounts.get(ann.player.account).rating != pytest.approx(
+        before["A"]["rating"], abs=1
+    )
+    assert rig.lobby.accounts.ladder_rating(newcomer.player) == Rating()
+
+
+def test_the_standings_name_each_entrants_latest_games():
+    rig, guests = ladder("ABCD")
+    for _ in range(LADDER_GAMES_SHOWN + 2):
+        a_round(rig, guests)
+    games = list(zip(guests[0].events("dealt"), guests[0].events("ended"), strict=True))
+    for name, row in standings(guests[0]).items():
+        played = [
+            (dealt["game"], dealt["names"].index(name) == ended.get("loser"))
+            for dealt, ended in reversed(games)
+        ]
+        shown = [(game["game"], game.get("lost", False)) for game in row["latest"]]
+        assert shown == played[:LADDER_GAMES_SHOWN]
+    (tonight,) = guests[0].say("get_standings")
+    assert not any("latest" in row or "timeouts" in row for row in tonight["players"])
 
 
 def test_a_watcher_sees_game_after_game():

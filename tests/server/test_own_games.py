@@ -64,6 +64,34 @@ def test_neither_a_name_nor_a_games_id_gives_anothers_game(tmp_path):
                 assert (answer["code"], answer["re"]) == ("bad_message", "get_game")
 
 
+def test_only_the_ladders_games_are_public(tmp_path):
+    with locked_store(tmp_path) as store:
+        rig = Rig(store, ladder=True)
+        entrant = rig.join("Ann", table="ladder", ready=True)
+        rig.wait(3)
+        rig.play()
+        # A table's name does not make it the ladder's.
+        friends = rig.seat("BCDE", table="ladder 7", players=4)
+        rig.play()
+        public, private = (guest.events("dealt")[0]["game"] for guest in (entrant, friends[0]))
+        for numbers in ((0, 0), (0, 0), (1, 2)):
+            for stranger in (rig.connect(), rig.hello("Eve")):
+                stored = ask(store, stranger, "get_game", game=public, number=numbers[0])
+                assert stored["events"] == entrant.events()
+                refusal = ask(store, stranger, "get_game", game=private, number=numbers[1])
+                assert refusal == ask(store, stranger, "get_game", game="none")
+            assert ask(store, stranger, "list_games")["games"] == []
+            if checkpoint := store.due_checkpoint(rig.now + 60):
+                checkpoint()
+        assert ask(store, friends[0], "get_game", game=private, number=2)["type"] == "game"
+
+
+def test_a_game_of_the_ladder_needs_the_hosts_password():
+    stranger = Rig(ladder=True, password="titok").connect()
+    assert stranger.refused("get_game", game="any") == "wrong_password"
+    assert not stranger.rig.lobby.practice.lookups
+
+
 def test_one_client_cannot_queue_up_work_for_the_store():
     ann = Rig().hello("Ann")
     assert [len(ann.say("list_games")) for _ in range(4)] == [0, 0, 0, 1]

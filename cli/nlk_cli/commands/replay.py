@@ -23,7 +23,8 @@ from nlk_net.game.replay import check_record
 def replay(file: str | None, plain: bool, verify: bool, name: str | None) -> None:
     """Step through a finished game with all hands open.
 
-    FILE is a saved game, or its number in `nlk history`. The default is your latest.
+    FILE is a saved game, its number in `nlk history`, or ID@HOST for a game that `nlk standings
+    HOST --ladder` lists. The default is your latest.
     """
     with reading(file, name, suits=lambda record: record.has_result) as record:
         state_of(record)  # This raises if the game cannot be shown.

@@ -2,10 +2,10 @@
 
 A player signs in, and is welcomed. A host that remembers the player puts them back at their table.
 They stay there if it is the place that they asked for, and otherwise leave it and send `join`.
-Fetching a list and trying a gateway's key need no signing in.
+Fetching a list or a game of the ladder, and trying a gateway's key, need no signing in.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -34,14 +34,16 @@ from nlk_net.protocol.replies import (
     Listing,
     Reply,
     Standings,
+    StoredGame,
     TableInfo,
     Tables,
     Welcome,
 )
 from nlk_net.protocol.reply_checks import footprint
-from nlk_net.protocol.requests import Forward, Join, Leave, Ping, Request
+from nlk_net.protocol.requests import Forward, GetGame, Join, Leave, Ping, Request
 
 Page = TypeVar("Page", Tables, Standings, Listing)
+Fetched = TypeVar("Fetched")
 
 
 def place_of(join: Join) -> str:
@@ -171,22 +173,52 @@ async def accepts_key(endpoint: Endpoint, key: str) -> bool:
 async def fetch_pages(
     endpoint: Endpoint, request: Callable[[int], Request], kind: type[Page], password: str | None
 ) -> list[Page]:
-    """Return every page of a list. `request` makes the request for the page at an offset.
+    """Return every page of a list. `request` makes the request for the page at an offset."""
 
-    The password is added to the requests only after the host has asked for one.
-    """
+    async def fetch(offered: str | None) -> list[Page]:
+        def with_password(offset: int) -> Request:
+            plain = request(offset)
+            return plain if offered is None else replace(plain, password=offered)
+
+        return await _fetch_pages(endpoint, with_password, kind)
+
+    return await _offering_if_asked(password, fetch)
+
+
+async def fetch_ladder_game(endpoint: Endpoint, game: str, password: str | None) -> StoredGame:
+    """Return the game with this id. Raises `ClientError`."""
+
+    async def fetch(offered: str | None) -> StoredGame:
+        wire = Wire(await endpoint.open())
+        try:
+            with expecting_nlk(endpoint):
+                await wire.send(GetGame(game, password=offered))
+                return await wait_for(StoredGame, wire)
+        except ClientError as error:
+            if error.code == Code.BAD_MESSAGE:
+                raise ClientError.say(
+                    "The host gives no game with that id. `nlk standings HOST --ladder` lists "
+                    "the latest ones."
+                ) from None
+            raise
+        finally:
+            await wire.close()
+
+    return await _offering_if_asked(password, fetch)
+
+
+async def _offering_if_asked(
+    password: str | None, fetch: Callable[[str | None], Awaitable[Fetched]]
+) -> Fetched:
+    """Fetch with no password, and send it only after the host has asked for one."""
     try:
-        return await _fetch_pages(endpoint, request, kind)
+        return await fetch(None)
     except PasswordNeeded as error:
         if password is None and isinstance(error, LinkNeeded):
             raise
         if password is None:
             raise no_password() from None
-
-    def with_password(offset: int) -> Request:
-        return replace(request(offset), password=password)
-
-    return await _fetch_pages(endpoint, with_password, kind)
+    return await fetch(password)
 
 
 async def _fetch_pages(

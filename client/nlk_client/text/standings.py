@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from nlk_client.i18n import tr, trn
 from nlk_client.text.names import player_name
 from nlk_client.text.style import WIDTH, Style, listed, wrap
-from nlk_net.protocol.replies import Standing, Standings, TableInfo
+from nlk_net.protocol.replies import LadderGame, Standing, Standings, TableInfo
 
 _GAMES_TO_SETTLE = 20
 _MOST_WINNERS_NAMED = 3
+_GAMES_PER_LINE = 3
 
 
 def match_text(games: int) -> str:
@@ -44,7 +45,29 @@ def host_standings(standings: Standings, style: Style) -> list[str]:
     if not standings.players:
         return [heading, "  " + tr("No finished games yet.")]
     note = wrap(rating_note(standings.players), WIDTH)
-    return [heading, *style.columns(rows(standings.players)), *note]
+    return [heading, *style.columns(rows(standings.players)), *note, *_latest(standings, style)]
+
+
+def _latest(standings: Standings, style: Style) -> list[str]:
+    """Return the lines that name each entrant's latest games, which only the ladder has."""
+    table = []
+    for player in standings.players:
+        games = [_marked(game) for game in player.latest]
+        for start in range(0, len(games), _GAMES_PER_LINE):
+            name = "" if start else player_name(player.name)
+            table.append([name, *games[start : start + _GAMES_PER_LINE]])
+    if not table:
+        return []
+    note = tr(
+        "A * marks a loss, and a ! a time-out: the player was too slow or away, so the host moved "
+        "for them. `nlk replay ID@HOST` shows a game."
+    )
+    return ["", tr("Latest games, the newest first:"), *style.columns(table), *wrap(note, WIDTH)]
+
+
+def _marked(game: LadderGame) -> str:
+    marks = ("*" if game.lost else "") + ("!" if game.timed_out else "")
+    return f"{game.game} {marks}".rstrip()
 
 
 def rows(players: Sequence[Standing]) -> list[tuple[str, ...]]:
@@ -54,6 +77,9 @@ def rows(players: Sequence[Standing]) -> list[tuple[str, ...]]:
     for player in players:
         name = player_name(player.name)
         lines.append((name, str(player.games), str(player.losses), _rating(player)))
+    if any(player.timeouts is not None for player in players):
+        column = [tr("Time-outs"), *(str(player.timeouts or 0) for player in players)]
+        return [(*line, cell) for line, cell in zip(lines, column, strict=True)]
     return lines
 
 

@@ -10,26 +10,22 @@ A key belongs to one device, and an account begins with the id of its first devi
 has got a second device it lists them all, and from then on only that list says whose it is.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from nlk_net.game.events import Dealt, Ended, Event
 from nlk_net.game.shuffle import digest
-from nlk_net.protocol.limits import RESULTS_TOLD, ROWS_PER_PAGE
-from nlk_net.protocol.replies import GameResult, Standing, Standings
+from nlk_net.protocol.limits import LADDER_GAMES_SHOWN, RESULTS_TOLD, ROWS_PER_PAGE
+from nlk_net.protocol.replies import GameResult, LadderGame, Standing, Standings
 from nlk_net.sharing import LOOPBACK, least_wanted
 from nlk_server.lobby.names import NameBook
+from nlk_server.lobby.ratings import Rating, after_game
 from nlk_server.table.journal import Journal
 from nlk_server.table.player import GUEST, Player
 from nlk_server.table.table import Table
-
-if TYPE_CHECKING:
-    from openskill.models import PlackettLuce
 
 EVENING_SECONDS = 6 * 3600  # A pause this long ends a player's evening.
 NAME_HELD_SECONDS = 180 * 24 * 3600
@@ -38,8 +34,7 @@ GUESTS_KEPT = 5_000
 # An account's id begins with one of these, or with `GUEST`.
 KEY = "key "
 LEVEL = "level "
-_FIRST_RATING = 1500.0
-_FIRST_UNCERTAINTY = 500.0
+_FIRST_RATING = Rating()
 # A ranking with this many rows is slow to sort, so it is used again for some seconds.
 _LONG_RANKING = 1000
 _RANKING_KEPT_SECONDS = 10
@@ -63,8 +58,8 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     bot: bool
     games: int = 0
     losses: int = 0
-    rating: float = _FIRST_RATING
-    uncertainty: float = _FIRST_UNCERTAINTY
+    rating: float = _FIRST_RATING.value
+    uncertainty: float = _FIRST_RATING.uncertainty
     evening: int = 0  # The next two fields count for this evening.
     games_tonight: int = 0
     losses_tonight: int = 0
@@ -77,17 +72,16 @@ class Account(msgspec.Struct, omit_defaults=True, gc=False):
     # The latest to sign in comes last. With None, the only device is the one that began it.
     devices: tuple[Device, ...] | None = None
     progress: str = ""  # The player's client has written it, and gives it a version of its own.
+    ladder_rating: Rating | None = None  # Only the ladder's games move it.
+    ladder_timeouts: int = 0
+    ladder_latest: tuple[LadderGame, ...] = ()  # The latest comes first.
 
-    def count_game(self, *, lost: bool, ladder: bool) -> None:
+    def count_game(self, *, lost: bool) -> None:
         self.games += 1
         self.games_tonight += 1
-        if ladder:
-            self.ladder_games += 1
         if lost:
             self.losses += 1
             self.losses_tonight += 1
-            if ladder:
-                self.ladder_losses += 1
 
 
 class _Ranking(NamedTuple):
@@ -114,6 +108,9 @@ class Accounts:
         for key in sorted(accounts, key=lambda key: accounts[key].played_at):
             account = accounts[key]
             self._group_of(key)[key] = account
+            if account.ladder_games and account.ladder_rating is None:
+                # An earlier release had one rating for the ladder and all other tables.
+                account.ladder_rating = _host_rating(account)
             if account.holds_name:
                 self._names.add(account.name, key)
             for device in account.devices or ():
@@ -122,9 +119,9 @@ class Accounts:
     def get(self, key: str) -> Account | None:
         return self._group_of(key).get(key)
 
-    def rating(self, player: Player) -> float:
+    def ladder_rating(self, player: Player) -> Rating:
         account = self.get(player.account)
-        return account.rating if account else _FIRST_RATING
+        return _ladder_rating(account) if account else _FIRST_RATING
 
     def holder_of(self, name: str, now: float) -> str | None:
         """Return the key of the account that still holds this name, or None."""
@@ -174,14 +171,34 @@ class Accounts:
     def store_time(self, now: float) -> float:
         return now + self._offset
 
-    def add_game(
-        self, players: Sequence[Player], loser: int | None, now: float, *, ladder: bool = False
+    def add_game(self, players: Sequence[Player], loser: int | None, now: float) -> None:
+        for seat, player in enumerate(players):
+            self._note_playing(player, now).count_game(lost=seat == loser)
+        if loser is None:
+            return
+        seats, accounts = self._seated(players)
+        before = {key: _host_rating(account) for key, account in accounts.items()}
+        for key, rating in after_game(before, seats, seats[loser]).items():
+            accounts[key].rating = rating.value
+            accounts[key].uncertainty = rating.uncertainty
+
+    def count_for_ladder(
+        self, game: str, players: Sequence[Player], loser: int | None, timed_out: Collection[int]
     ) -> None:
-        accounts = [self._note_playing(player, now) for player in players]
-        for seat, account in enumerate(accounts):
-            account.count_game(lost=seat == loser, ladder=ladder)
+        """Count a game that has just been added for the ladder too. `timed_out` holds seats."""
+        seats, accounts = self._seated(players)
+        ratings = {key: _ladder_rating(account) for key, account in accounts.items()}
         if loser is not None:
-            _rate(accounts, loser)
+            ratings = after_game(ratings, seats, seats[loser])
+        for key, account in accounts.items():
+            lost = loser is not None and seats[loser] == key
+            late = any(seats[seat] == key for seat in timed_out)
+            account.ladder_rating = ratings[key]
+            account.ladder_games += seats.count(key)
+            account.ladder_losses += lost
+            account.ladder_timeouts += late
+            earlier = account.ladder_latest[: LADDER_GAMES_SHOWN - 1]
+            account.ladder_latest = (LadderGame(game, lost, late), *earlier)
 
     def add_unrated_game(self, players: Sequence[Player], now: float) -> None:
         """See that the clients of a game have accounts to keep it with, but count it nowhere."""
@@ -262,12 +279,19 @@ class Accounts:
 
     def _rows(self, now: float, *, all_time: bool, ladder: bool) -> list[Standing]:
         if ladder:
-            ranked = _ranked(account for account in self._all() if account.ladder_games)
-            return [_row(each, each.ladder_games, each.ladder_losses) for each in ranked]
+            entrants = [account for account in self._all() if account.ladder_games]
+            entrants.sort(key=lambda account: _rank(_ladder_rating(account)))
+            return [_ladder_row(account) for account in entrants]
         if all_time:
-            ranked = _ranked(account for account in self._lasting.values() if account.games)
+            ranked = [account for account in self._lasting.values() if account.games]
+            ranked.sort(key=lambda account: _rank(_host_rating(account)))
             return [_row(account, account.games, account.losses) for account in ranked]
         return self.tonight(now)
+
+    def _seated(self, players: Sequence[Player]) -> tuple[list[str], dict[str, Account]]:
+        """Return the key for each seat, and the accounts by key. House bots may share one."""
+        seats = [account_key(player) for player in players]
+        return seats, {key: self._group_of(key)[key] for key in seats}
 
     def _note_playing(self, player: Player, now: float) -> Account:
         """Return the account for a player's finished game, made or brought up to date."""
@@ -330,34 +354,33 @@ def account_key(player: Player) -> str:
     return f"{LEVEL}{player.level}" if player.level else player.account
 
 
-@cache
-def _model() -> "PlackettLuce":
-    # It is slow to import, and a host with no finished game never needs it.
-    from openskill.models import PlackettLuce
-
-    return PlackettLuce(mu=_FIRST_RATING, sigma=_FIRST_UNCERTAINTY, beta=250, tau=5)
+def _host_rating(account: Account) -> Rating:
+    return Rating(account.rating, account.uncertainty)
 
 
-def _rate(accounts: list[Account], loser: int) -> None:
-    """Update the ratings for a game in which the loser came last, and all others tied."""
-    model = _model()
-    teams = [[model.rating(account.rating, account.uncertainty)] for account in accounts]
-    ranks = [1.0 if seat == loser else 0.0 for seat in range(len(accounts))]
-    ratings = [team[0] for team in model.rate(teams, ranks=ranks)]
-    for account in accounts:
-        # A level of house bot may have had several seats, and gets their mean.
-        own = [ratings[seat] for seat, other in enumerate(accounts) if other is account]
-        account.rating = fmean([rating.mu for rating in own])
-        account.uncertainty = fmean([rating.sigma for rating in own])
+def _ladder_rating(account: Account) -> Rating:
+    return account.ladder_rating or _FIRST_RATING
 
 
-def _ranked(accounts: Iterable[Account]) -> list[Account]:
-    """Sort by the rating minus twice its uncertainty, so that luck does not top the list."""
-    return sorted(
-        accounts, key=lambda account: account.rating - 2 * account.uncertainty, reverse=True
-    )
+def _rank(rating: Rating) -> float:
+    """Return a key that sorts the best first. Uncertainty counts against a lucky newcomer."""
+    return 2 * rating.uncertainty - rating.value
 
 
 def _row(account: Account, games: int, losses: int) -> Standing:
     rating, uncertainty = round(account.rating), round(account.uncertainty)
     return Standing(account.name, games, losses, account.bot, rating, uncertainty)
+
+
+def _ladder_row(account: Account) -> Standing:
+    rating = _ladder_rating(account)
+    return Standing(
+        name=account.name,
+        games=account.ladder_games,
+        losses=account.ladder_losses,
+        bot=account.bot,
+        rating=round(rating.value),
+        uncertainty=round(rating.uncertainty),
+        timeouts=account.ladder_timeouts,
+        latest=account.ladder_latest,
+    )

@@ -27,6 +27,7 @@ _SURCHARGES: dict[type, int] = {
     requests.Leave: 9,
     requests.ListTables: 9,
     requests.GetStandings: 9,
+    requests.GetGame: 9,
     **dict.fromkeys(get_args(requests.AccountRequest), 9),
     requests.ListGames: 199,  # It may read the whole store.
     requests.GetView: 4,

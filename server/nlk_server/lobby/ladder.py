@@ -22,6 +22,7 @@ from nlk_net.protocol.limits import LADDER_TABLE
 from nlk_net.protocol.replies import Left, TableInfo
 from nlk_net.sharing import LOOPBACK
 from nlk_server.lobby.accounts import Accounts
+from nlk_server.lobby.ratings import Rating
 from nlk_server.lobby.registry import TableRegistry
 from nlk_server.settings import Settings
 from nlk_server.table.ladder_table import LadderTable
@@ -31,6 +32,9 @@ GATHER_SECONDS = 0.1  # Games that end within this time mix their players.
 FILL_SECONDS = 2
 PAUSED_SECONDS = 30  # After this long, bots finish a game whose players are all away.
 _RATING_NOISE = 150  # Without it, the same neighbours in rating would always meet.
+# The noise grows by this many times a rating's uncertainty. Entrants who were sorted by their early
+# luck would meet only each other, and their ratings would stay wrong together.
+_NOISE_PER_UNCERTAINTY = 10
 
 
 @dataclass
@@ -38,6 +42,11 @@ class _Entrant:
     watches: bool
     last_game: str | None
     ready_since: float = math.inf
+
+
+def seating_order(rating: Rating, random: Random) -> float:
+    """Return a number near the rating. Entrants whose numbers are neighbours sit together."""
+    return random.gauss(rating.value, _RATING_NOISE + _NOISE_PER_UNCERTAINTY * rating.uncertainty)
 
 
 class Ladder:
@@ -138,7 +147,7 @@ class Ladder:
         return groups
 
     def _noisy_rating(self, player: Player) -> float:
-        return self._accounts.rating(player) + self._random.gauss(0, _RATING_NOISE)
+        return seating_order(self._accounts.ladder_rating(player), self._random)
 
     def _played_together(self, group: list[Player]) -> bool:
         last_games = {self._waiting[player].last_game for player in group}

@@ -232,6 +232,9 @@ class Lobby:
                     request.offset, now, all_time=request.all_time, ladder=request.ladder
                 )
                 link.send(frame(standings))
+            case requests.GetGame():
+                self.sign_in.check_may_read(link, request.password, now)
+                self.practice.look_up(link, request)
             case requests.Admin():
                 link.send(frame(self.admin.serve(link, request, now)))
             case _:

@@ -1,5 +1,7 @@
 """What an account can ask for to practise with: its finished games, and a text of its progress.
 
+The ladder's games are public, so anybody may ask for one of those too.
+
 The games are in the store, and the lobby never waits. So such a request only joins a queue here,
 and the host answers it once a thread has read the store. The addresses take turns.
 """
@@ -16,7 +18,7 @@ from nlk_server.lobby.accounts import Accounts
 from nlk_server.lobby.link import Link
 from nlk_server.table.player import Player
 
-NO_SUCH_GAME = "You have no stored game with that id."
+NO_SUCH_GAME = "No stored game of yours, and none of the ladder, has that id."
 _MOST_OPEN_LOOKUPS = 3  # A link may wait for this many answers at once.
 
 Found: TypeAlias = Games | StoredGame | BadMessage
@@ -25,7 +27,7 @@ Found: TypeAlias = Games | StoredGame | BadMessage
 @dataclass(frozen=True, eq=False)
 class Lookup:
     link: Link
-    account: str
+    account: str | None  # It is None before `hello`.
     request: requests.ListGames | requests.GetGame
 
     def found_in_no_store(self) -> Found:
@@ -48,11 +50,16 @@ class Practice:
             player.tell(KeptProgress(account.progress if account else ""))
         elif isinstance(request, requests.SetProgress):
             self._accounts.keep_progress(player, request.text, now)
-        elif link.open_lookups >= _MOST_OPEN_LOOKUPS:
-            raise BadMessage("Wait for the answers to your earlier requests for games.")
         else:
-            link.open_lookups += 1
-            self.lookups.add(link.source, Lookup(link, player.account, request))
+            self.look_up(link, request)
+
+    def look_up(self, link: Link, request: requests.ListGames | requests.GetGame) -> None:
+        """Queue a request for the store. Raises `Refusal`."""
+        if link.open_lookups >= _MOST_OPEN_LOOKUPS:
+            raise BadMessage("Wait for the answers to your earlier requests for games.")
+        link.open_lookups += 1
+        account = link.player.account if link.player else None
+        self.lookups.add(link.source, Lookup(link, account, request))
 
     def next_lookup(self) -> Lookup | None:
         while self.lookups:

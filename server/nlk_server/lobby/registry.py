@@ -272,12 +272,15 @@ class TableRegistry:
     def _record_results(self, table: Table, now: float) -> None:
         for deal, players in table.finished:
             assert deal.game.outcome
+            loser = deal.game.outcome.loser
             ladder = isinstance(table, LadderTable)
             solo = isinstance(table, SoloTable)
             if solo:
                 self._accounts.add_unrated_game(players, now)
             else:
-                self._accounts.add_game(players, deal.game.outcome.loser, now, ladder=ladder)
+                self._accounts.add_game(players, loser, now)
+            if isinstance(table, LadderTable):
+                self._accounts.count_for_ladder(deal.setup.game, players, loser, table.timed_out)
             self._accounts.keep_results(players, table, deal.events)
             self._journal.results.append(FinishedGame(table.name, deal, players, ladder, solo))
         table.finished.clear()

@@ -81,7 +81,7 @@ class SignIn:
             self.host_id = host_id
 
     def check_may_read(self, link: Link, password: str | None, now: float) -> None:
-        """Raise `Refusal` unless this link may read the tables and the standings.
+        """Raise `Refusal` unless this link may read the tables, standings and ladder games.
 
         They can be read without `hello`, but the bans and the password still apply.
         """

@@ -5,17 +5,24 @@ bots, so its clock is short and it hardly waits for anybody. It deals once, and 
 takes its players back.
 """
 
+from collections.abc import Mapping
+
+from nlk_net.game import Move
 from nlk_net.protocol.errors import Code, Refusal
 from nlk_server.settings import Settings
 from nlk_server.table.clock import Clock, even_clock
+from nlk_server.table.deal import Deal
 from nlk_server.table.player import Player, Status
 from nlk_server.table.records import TableRecord
+from nlk_server.table.seating import Seat
 from nlk_server.table.table import Table
 
 
 class LadderTable(Table):
     grace_seconds = 1
     timeouts_to_doze = 1
+    # The host has had to move for the clients in these seats, who were too slow or were away.
+    timed_out: frozenset[int] = frozenset()
 
     @property
     def is_over(self) -> bool:
@@ -37,7 +44,27 @@ class LadderTable(Table):
     def to_record(self, offset: float) -> TableRecord:
         record = super().to_record(offset)
         record.ladder = True
+        record.timed_out = self.timed_out
         return record
+
+    def restore(
+        self,
+        record: TableRecord,
+        players: Mapping[str, Player],
+        moves: Mapping[str, list[Move]],
+        now: float,
+        offset: float,
+    ) -> None:
+        super().restore(record, players, moves, now, offset)
+        self.timed_out = record.timed_out
+
+    def _play_for(self, seat: Seat, deal: Deal, now: float) -> None:
+        # A client who is there and awake has done no wrong: the operator is closing the table.
+        missed = seat.player.level is None and (seat.dozing or not seat.attended)
+        if missed and deal.game.to_move not in self.timed_out:
+            self.timed_out |= {deal.game.to_move}
+            self._journal.tables[self.name] = None
+        super()._play_for(seat, deal, now)
 
     def _admit(self, player: Player, *, watch: bool, wait: bool) -> None:
         if not watch and not self.seating.seat_left_by(player):

@@ -95,3 +95,4 @@ class TableRecord(OwnerSettings):
     kicks: list[KickRecord] = msgspec.field(default_factory=list)  # `kicked` has their marks.
     stood_in: dict[int, int] = msgspec.field(default_factory=dict)  # It is that of `game`.
     private: Private | None = None
+    timed_out: frozenset[int] = frozenset()  # Only a `LadderTable` notes these seats.
