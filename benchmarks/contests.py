@@ -15,8 +15,9 @@ import numpy as np
 from benchmarks.processes import NLK
 from nlk_lab import rl
 from nlk_lab.compare.sequential import ERROR, SequentialTest
-from nlk_lab.tournament.ratings import MEAN_RATING, Loss, Ratings
+from nlk_lab.tournament.ratings import Loss, Ratings
 from nlk_lab.tournament.schedule import Schedule
+from nlk_net.rating_scale import MEAN_RATING
 
 _MARGIN = 0.02
 _LOSS_RATE = 0.22

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import jinja2
 
 from nlk_lab.tournament.entrants import describe_passed_over
-from nlk_lab.tournament.ratings import MEAN_RATING
 from nlk_lab.tournament.report import COLUMNS, figures, heading, notes, place_text
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.game.rules import changed_options
+from nlk_net.rating_scale import MEAN_RATING
 
 _FORFEITS_SHOWN_PER_BOT = 5
 _STRONGEST_COLOUR = 0.65

@@ -11,14 +11,14 @@ scale is Elo's, on which 400 points more means a tenth of the weight.
 """
 
 from collections.abc import Mapping, Sequence
-from math import log, sqrt
+from math import sqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-MEAN_RATING = 1500
-_POINTS_PER_LOG_WEIGHT = 400 / log(10)
+from nlk_net.rating_scale import MEAN_RATING, POINTS_PER_LOG_WEIGHT
+
 _PRIOR_PRECISION = 1 / 3.0**2  # The prior keeps the rating of a bot that never loses finite.
 _Z_FOR_95_PERCENT = 1.96
 _MAX_STEPS = 100
@@ -46,8 +46,8 @@ class Ratings:
         centring = np.identity(bots)
         if centred:
             centring[:, list(centred)] -= 1 / len(centred)
-        self._values = MEAN_RATING - _POINTS_PER_LOG_WEIGHT * (centring @ log_weights)
-        self._covariance = _POINTS_PER_LOG_WEIGHT**2 * (centring @ covariance @ centring.T)
+        self._values = MEAN_RATING - POINTS_PER_LOG_WEIGHT * (centring @ log_weights)
+        self._covariance = POINTS_PER_LOG_WEIGHT**2 * (centring @ covariance @ centring.T)
 
     def of(self, bot: int) -> Rating:
         value, spread = float(self._values[bot]), _spread(self._covariance[bot, bot])

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from nlk_lab.formatting import align_columns
 from nlk_lab.tournament.entrants import Entry, describe_passed_over
-from nlk_lab.tournament.ratings import MEAN_RATING
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
+from nlk_net.rating_scale import MEAN_RATING
 from nlk_net.text import counted, harmless
 
 TIED = "~"
