@@ -1,21 +1,24 @@
 """Comparisons, tournaments and learning: their errors and their speed."""
 
-import json
 import subprocess
 import tempfile
 import time
 from collections import Counter
-from math import log10
+from contextlib import suppress
+from itertools import combinations
+from math import comb, log10
 from pathlib import Path
 from random import Random
 from statistics import NormalDist, fmean
 
 import numpy as np
+import psutil
 
 from benchmarks.processes import NLK
 from nlk_lab import rl
 from nlk_lab.compare.sequential import ERROR, SequentialTest
 from nlk_lab.tournament.ratings import Loss, Ratings
+from nlk_lab.tournament.results_file import open_results
 from nlk_lab.tournament.schedule import Schedule
 from nlk_net.rating_scale import MEAN_RATING
 
@@ -93,14 +96,46 @@ def intervals(runs: int = 200) -> None:
 
 
 def tournament() -> None:
+    """Time 16 entrants with and without the sandbox."""
+    for flags in ([], ["--trust"]):
+        with tempfile.TemporaryDirectory() as folder:
+            seconds, cpu, _ = _run_tournament(Path(folder), 16, 10_000, flags)
+        print(f"16 files, 10,000 games {flags}: {seconds:.0f} s, and {cpu:.0f} s of CPU")
+
+
+def large_tournament(entrants: int = 200, games: int = 10_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(16):
-            Path(folder, f"{number}.py").write_text(_SLIPPING.format(share=number / 30))
-        command = [NLK, "tournament", ".", "--json", "--jobs", "2"]
-        start = time.perf_counter()
-        out = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
-    order = " ".join(each["name"] for each in json.loads(out)["standings"])
-    print(f"16 files, 10,000 games: {time.perf_counter() - start:.0f} s. Best first: {order}")
+        seconds, cpu, mib = _run_tournament(Path(folder), entrants, games, [])
+        with open_results(Path(folder, "out")) as file:
+            tables = [game.seating for game in file.games.values()]
+    played = Counter(bot for table in tables for bot in table).values()
+    met = Counter(pair for table in tables for pair in combinations(sorted(table), 2))
+    print(
+        f"{entrants} files, {games:,} games: {seconds:.0f} s, {cpu:.0f} s of CPU, at most "
+        f"{mib:,.0f} MiB. Each played {min(played)} to {max(played)} games. "
+        f"{len(met) / comb(entrants, 2):.0%} of the pairs met, in at most {max(met.values())} games."
+    )
+
+
+def _run_tournament(
+    folder: Path, entrants: int, games: int, flags: list[str]
+) -> tuple[float, float, float]:
+    """Return the seconds, the whole machine's seconds of CPU, and the most MiB of all processes."""
+    for number in range(entrants):
+        Path(folder, f"{number}.py").write_text(_SLIPPING.format(share=number / entrants / 2))
+    command = [NLK, "tournament", ".", "--games", str(games), "--out", "out", "--jobs", "2", *flags]
+    start, before, most = time.perf_counter(), psutil.cpu_times(), 0
+    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as run:
+        while run.poll() is None:
+            # Resident sizes count the shared code of each Python again, so this errs on the high side.
+            with suppress(psutil.Error):
+                most = max(most, sum(each.memory_info().rss for each in [run, *run.children(True)]))
+            time.sleep(1)
+    if run.returncode:
+        raise SystemExit("The tournament has failed.")
+    after = psutil.cpu_times()
+    cpu = after.user + after.system - before.user - before.system
+    return time.perf_counter() - start, cpu, most / 2**20
 
 
 def learning() -> None:

@@ -102,7 +102,10 @@ def test_the_results_are_the_same_for_any_jobs_and_on_a_cluster(nlk):
         line = scheduler.stderr.readline()
         assert line
         workers += "Starting worker compute stream" in line
-    assert arena(nlk, *run, "--scheduler", json.loads(file.read_text())["address"])[0] == one
+    on_cluster = [*run, "--scheduler", json.loads(file.read_text())["address"]]
+    assert arena(nlk, *on_cluster)[0] == one
+    if sys.platform == "linux":
+        assert arena(nlk, *on_cluster, "--sandbox")[0] == one
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,16 @@ def test_an_entrant_reaches_only_its_scratch_space(nlk, flags):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         prying = PRYING.format(root=str(nlk.folder), port=listener.getsockname()[1])
         client = (ROOT / "tests/lab/client.py").read_text("utf-8")
-        # The program's folder is the whole club, with the others' files and the results in it.
+        # One program's folder is the whole club, with the others' files and the results in it.
+        command = json.dumps(shlex.join([sys.executable, "client.py"]))
         listed = f"""
             [[entrant]]
             name = "program"
-            command = {json.dumps(shlex.join([sys.executable, "client.py"]))}
+            command = {command}
+            folder = "."
+            [[entrant]]
+            name = "lone_program"
+            command = {command}
             [[entrant]]
             name = "lone"
             file = "lone.py"
@@ -74,11 +79,11 @@ def test_an_entrant_reaches_only_its_scratch_space(nlk, flags):
         files = {"client.py": prying + client, "lone.py": prying + FIRST, "club.toml": listed}
         write(nlk.folder / "club", files | {"sibling.py": NORMAL, "other/bot.py": NORMAL})
         write(nlk.folder, {"private.txt": "private"})
-        options = ["--games", 4, "--out", "club/out", "--move-seconds", TIMEOUT, "--json", *flags]
+        options = ["--games", 8, "--out", "club/out", "--move-seconds", TIMEOUT, "--json", *flags]
         run = nlk.start("tournament", "club/club.toml", *options, ORGANISERS_SECRET="1")
         assert json.loads(run.finish())["forfeit_records"] == []
     assert (nlk.folder / "club/new.txt").exists() == bool(flags)
-    for name in ("program", "lone"):
+    for name in ("program", "lone_program", "lone"):
         (output,) = nlk.folder.glob(f"club/out/entrants/{name}-*/output.txt")
         reached = set(output.read_text().splitlines())
         if flags:
@@ -117,7 +122,7 @@ def test_the_compiled_search_and_own_files_work_in_a_sandbox(nlk):
         "a/helper.py": helper,
         "a/position.txt": position,
     }
-    assert check(nlk, files) == {"a": None}
+    assert check(nlk, files) == {"club": None}
 
 
 def test_with_no_sandbox_a_tournament_is_refused_unless_it_is_trusted(nlk):

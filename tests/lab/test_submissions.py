@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from nlk_lab.runner.plan import split_command
+from nlk_lab.runner.cluster_files import pack
+from nlk_lab.runner.options import ContestOptions
+from nlk_lab.runner.plan import Limits, split_command
 from nlk_lab.tournament import submissions
 from nlk_lab.tournament.entrants import read_field
 from tests.lab.test_tournament import FIRST, NORMAL, write
@@ -24,7 +26,7 @@ def zipped(path, files):
 
 def read(tmp_path):
     write(tmp_path / "club", {"other.py": FIRST})
-    return read_field(tmp_path / "club", tmp_path / "out", tmp_path / "unpacked", least=1)
+    return read_field(tmp_path / "club", tmp_path / "out", tmp_path / "unpacked", least=0)
 
 
 @pytest.mark.parametrize("as_zip", [False, True])
@@ -111,3 +113,25 @@ def test_check_says_what_to_fix_and_serves_a_single_file(nlk):
     assert "forbids the house's searches" in said["searcher"]
     assert "good is ready." in nlk.start("tournament", "club/good.py", *options).finish()
     assert not (nlk.folder / "club-results").exists()
+
+
+@pytest.mark.parametrize(
+    ("names", "entrants"),
+    [(["bot", "a", "b", "c"], 4), (["bot", "old"], 1), (["player"], 1), (["a", "b"], 3)],
+)
+def test_a_check_tells_a_class_from_one_persons_folder(tmp_path, names, entrants):
+    helper = {"helper.py": "x = 1"} if len(names) < 4 else {}
+    write(tmp_path / "mine", {f"{name}.py": FIRST for name in names} | helper)
+    assert (
+        len(read_field(tmp_path / "mine", tmp_path / "out", tmp_path, least=1).entries) == entrants
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs a privilege there")
+def test_a_cluster_is_sent_an_inner_folder_whole_and_no_siblings_file(tmp_path):
+    files = {"ada/inner/bot.py": FIRST, "ada/inner/helper.py": "", "ada/__MACOSX/x": ""}
+    write(tmp_path / "club", files)
+    (tmp_path / "club/ada/__MACOSX/link").symlink_to(tmp_path / "club/other.py")
+    options = ContestOptions(None, {}, 1, 1, None, Limits(sandbox=True))
+    _, sent = pack(options.plan([entry.entrant for entry in read(tmp_path).entries], 4))
+    assert set(sent) == {"0/inner/bot.py", "0/inner/helper.py", "0/__MACOSX/x", "lone-1/other.py"}

@@ -397,3 +397,24 @@ def test_results_of_version_2_open(tmp_path):
         }
         assert numbers == {"a": 0, "b": 1, "c": 2, "d": 8, "e": 9}
         assert (file.stage.stop, file.stage.bots) == (len(file.games), [0, 1, 2, 8, 9])
+
+
+@pytest.mark.parametrize(("entrants", "late"), [(8, 4), (5, 4), (60, 30), (9, 1)])
+def test_latecomers_never_fill_a_table(entrants, late):
+    played = Counter(dict.fromkeys(range(late, entrants), 100))
+    made = Schedule(range(entrants), (), 4, played, Counter(), Random(1), range(late))
+    tables = [game.seating for batch in made.batches(range(400)) for game in batch]
+    assert all(0 < len([bot for bot in table if bot < late]) < 4 for table in tables)
+
+
+def test_a_bot_that_no_longer_loads_though_it_is_unchanged_stops_the_run_and_loses_nothing(nlk):
+    files = {f"{name}.py": "from _helper import choose" for name in "abcd"}
+    write(nlk.folder / "club", files | {"_helper.py": NORMAL})
+    command = ["tournament", "club", "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
+    nlk.start(*command, "--games", 4).finish()
+    write(nlk.folder / "club", {"_helper.py": ""})
+    stopped = nlk.start(*command, "--games", 8)
+    stopped.finish(1, traceback=True)
+    assert "has played before, but now it could not be loaded" in stopped.err
+    write(nlk.folder / "club", {"_helper.py": NORMAL})
+    assert json.loads(nlk.start(*command, "--games", 8).finish())["forfeit_records"] == []

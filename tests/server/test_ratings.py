@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.host_ratings import coverage
-from nlk_lab.tournament.ratings import ratings as fitted
+from nlk_lab.tournament.ratings import Ratings
 from nlk_server.lobby.ratings import Rating, after_game
 
 
@@ -49,7 +49,8 @@ def test_many_games_among_the_same_players_agree_with_a_tournaments_fit():
     losses = Counter((loser, tuple({0, 1, 2, 3} - {loser})) for loser in losers)
     ratings = rated(losers, range(4)).values()
     offset = fmean(rating.value for rating in ratings) - 1500
-    for ours, (value, (low, high)) in zip(ratings, fitted(losses, 4, range(4)), strict=True):
+    fitted = map(Ratings(losses, 4, range(4)).of, range(4))
+    for ours, (value, (low, high)) in zip(ratings, fitted, strict=True):
         assert low < ours.value - offset < high
         assert abs(ours.value - offset - value) < ours.uncertainty < 25
 

@@ -34,7 +34,7 @@ class BatchPlayer:
             result = self._play_game(fixture)
             self._collect_output(result)
             yield result
-            if result.forfeit and (result.forfeit.final or self._plan.drops_at_forfeit):
+            if result.forfeit and self._plan.drops_at_forfeit:
                 assert result.loser is not None
                 dropped.add(result.loser)
         for contestant in self._contestants.values():

@@ -8,17 +8,17 @@ a worker, `unpack` writes the files under a temporary folder and points the plan
 import os
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from nlk_lab.runner.plan import Plan
+from nlk_lab.runner.plan import Limits, Plan
 from nlk_net.text import harmless
 
 # These limits apply to each folder.
-MAX_MIB = 32
+MAX_MIB = 64
 MAX_FILES = 2000
 _MAX_FILES_LISTED = 10 * MAX_FILES
 
@@ -48,7 +48,7 @@ def pack(plan: Plan) -> tuple[Plan, FilesByPath]:
             name = folder_names[folder]
         else:
             name = folder_names[folder] = str(len(folder_names))
-            for inner, data in _read_folder(folder, plan.limits.hidden).items():
+            for inner, data in _read_folder(folder, path, plan.limits).items():
                 files[f"{name}/{inner}"] = data
         file = replace(entrant.file, path=f"{name}/{path.relative_to(folder).as_posix()}")
         files[file.path] = file.code
@@ -78,9 +78,11 @@ def unpack(plan: Plan, files: FilesByPath, root: Path) -> Plan:
     return replace(plan, entrants=tuple(entrants))
 
 
-def _read_folder(folder: Path, hidden: Sequence[str]) -> FilesByPath:
-    paths = list(islice(_list_files(folder), _MAX_FILES_LISTED))
-    paths = [path for path in paths if str(path) not in hidden]
+def _read_folder(folder: Path, bot: Path, limits: Limits) -> FilesByPath:
+    paths = list(islice(_list_files(folder, bot), _MAX_FILES_LISTED))
+    paths = [path for path in paths if str(path) not in limits.hidden]
+    if limits.sandbox:  # A link must not bring in what the sandbox would hide.
+        paths = [path for path in paths if path.resolve() == path]
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_MIB << 20:
         limits = f"{MAX_MIB} MiB or {MAX_FILES:,} files"
         note = f"{folder} holds over {limits}, so only its Python files travel."
@@ -89,7 +91,7 @@ def _read_folder(folder: Path, hidden: Sequence[str]) -> FilesByPath:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def _list_files(root: Path) -> Iterator[Path]:
+def _list_files(root: Path, bot: Path) -> Iterator[Path]:
     """Yield the readable files that are not hidden, those nearest to `root` first."""
     folders = deque([root])
     while folders:
@@ -98,7 +100,7 @@ def _list_files(root: Path) -> Iterator[Path]:
                 continue
             if path.is_file():
                 yield path
-            elif path.is_dir() and not _is_skipped(path):
+            elif path.is_dir() and (bot.is_relative_to(path) or not _is_skipped(path)):
                 folders.append(path)
 
 

@@ -33,9 +33,18 @@ class Entrant:
     file: BotFile | None = None
     command: tuple[str, ...] = ()
     folder: str = ""  # It starts in this folder, or by default where nlk did.
-    # In a sandbox it sees this folder. With none, a file sees only itself.
+    # In a sandbox it sees this folder. With none, it sees only its `own_files`.
     own_folder: str = ""
     filler: bool = False  # It only takes a seat that the arena's bots leave free.
+
+    @property
+    def own_files(self) -> list[str]:
+        """Return its Python file, or those files in its folder that its command names."""
+        if self.file:
+            return [self.file.path]
+        paths = (os.path.abspath(os.path.join(self.folder, word)) for word in self.command)
+        folder = os.path.abspath(self.folder)
+        return [path for path in paths if path.startswith(folder + os.sep) and os.path.isfile(path)]
 
 
 def entrant_for(source: str) -> Entrant:
@@ -97,7 +106,7 @@ class Plan:
     rules: Rules
     move_seconds: float
     anonymous: bool = False  # Bots are not told whom they play.
-    # A bot that cannot be loaded misses the rest of its batch. Without this, it stops the contest.
+    # A bot that cannot be loaded only forfeits. Without this, it stops the contest.
     disqualifies: bool = False
     drops_at_forfeit: bool = False  # A bot misses the rest of its batch after any forfeit.
     keep_losses: bool = False  # The games that the first entrant loses come back with their events.

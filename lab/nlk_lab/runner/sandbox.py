@@ -68,7 +68,7 @@ def environment() -> dict[str, str]:
 def in_sandbox(plan: Plan, entrant: Entrant, command: Sequence[str], program: str) -> list[str]:
     """Return the command that runs this one in the entrant's sandbox, where `program` is seen."""
     own = [entrant.own_folder] if entrant.own_folder else []
-    files = [entrant.file.path] if entrant.file else []
+    files = entrant.own_files
     bound = [*_installation_of(program), *own]
     arguments = [*_common_part(), *_read_only(bound)]
     if entrant.command or (entrant.file and entrant.file.uses_compiled_search):
@@ -78,6 +78,8 @@ def in_sandbox(plan: Plan, entrant: Entrant, command: Sequence[str], program: st
     start = entrant.folder or entrant.own_folder or os.path.dirname(files[0])
     if entrant.own_folder and not Path(start).is_relative_to(entrant.own_folder):
         start = entrant.own_folder
+    if not entrant.own_folder:
+        arguments += ["--dir", start]
     # The root and /dev are in memory, so they must not be left writable.
     arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", start]
     return [*arguments, "--", *command]
@@ -135,9 +137,11 @@ def _not_its_own(plan: Plan, entrant: Entrant) -> set[str]:
     for other in plan.entrants:
         if other.own_folder:
             paths.add(other.own_folder)
-        if other.file:
-            paths.add(other.file.path)
-    own = [entrant.own_folder, entrant.file.path if entrant.file else ""]
+        if other.file or not other.own_folder:
+            paths.update(other.own_files)
+    if entrant.own_folder:  # Another run's results may have the same seed.
+        paths.update(str(each.parent) for each in Path(entrant.own_folder).glob("*/results.jsonl"))
+    own = [entrant.own_folder, *entrant.own_files]
     return {
         path for path in paths if not any(each and Path(each).is_relative_to(path) for each in own)
     }

@@ -20,7 +20,14 @@ from nlk_lab.bots.loading import BadBot, prepare_level, read_bot
 from nlk_lab.processes import CannotRun
 from nlk_lab.runner.plan import Entrant, split_command
 from nlk_lab.runner.results import RunError
-from nlk_lab.tournament.submissions import BadSubmission, Submission, contents_hash, find_bot
+from nlk_lab.tournament.submissions import (
+    BadSubmission,
+    Submission,
+    contents_hash,
+    files_in,
+    find_bot,
+    holds_one_bot,
+)
 from nlk_net.bots.levels import LEVEL_NAMES, LEVEL_VERSIONS
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.shuffle import digest
@@ -106,7 +113,9 @@ def read_field(path: Path, out: Path, unpacked: Path, *, least: int = MIN_PLAYER
     `out` is the folder of the results, and archives are unpacked within `unpacked`.
     Raises `RunError` and `OSError`.
     """
-    is_one = path.suffix.lower() in (".py", ".zip") or (least == 1 and _holds_one_bot(path))
+    is_one = path.suffix.lower() in (".py", ".zip") or (
+        least == 1 and path.is_dir() and holds_one_bot(path)
+    )
     if is_one:
         field, form = _read_items([path.resolve()], unpacked), _FOLDER_FORM
     elif path.is_dir():
@@ -146,10 +155,6 @@ def file_name_for(name: str) -> str:
     return f"{plain}-{digest(ascii(name))[:6]}"
 
 
-def _holds_one_bot(path: Path) -> bool:
-    return path.is_dir() and any(item.name.lower() == "bot.py" for item in path.iterdir())
-
-
 def _read_items(items: list[Path], unpacked: Path) -> Field:
     field = Field([], [])
     for item in items:
@@ -158,8 +163,8 @@ def _read_items(items: list[Path], unpacked: Path) -> Field:
                 raise BadSubmission(f"Its name begins with {item.name[0]}.")
             found = find_bot(item, unpacked / file_name_for(item.name))
             name = harmless(item.name if item.is_dir() else item.stem).strip()[:MAX_NAME]
-            if any(entry.name == name for entry in field.entries):
-                name = harmless(item.name)[-MAX_NAME:]
+            if not name or any(entry.name == name for entry in field.entries):
+                name = harmless(item.name).strip()[-MAX_NAME:] or repr(item.name)
             field.entries.append(_entry(name, partial(_submitted, found), set()))
         except BadSubmission as problem:
             field.passed_over.append(PassedOver(harmless(item.name), harmless(str(problem))))
@@ -252,7 +257,12 @@ def _explain_syntax(error: Exception, text: str) -> str:
 def _entry(name: str, make: Callable[[], Entrant], not_own: set[Path]) -> Entry:
     try:
         entrant = make()
-        contents = contents_hash(Path(entrant.own_folder), not_own) if entrant.own_folder else ""
+        contents = ""
+        if entrant.own_folder:
+            folder = Path(entrant.own_folder)
+            contents = contents_hash(folder, files_in(folder, not_own))
+        elif entrant.command:
+            contents = contents_hash(Path(entrant.folder), map(Path, entrant.own_files))
     except (BadBot, CannotRun, OSError) as error:
         return Entry(name, Entrant(name), problem=f"could not be loaded: {error}")
     return Entry(name, entrant, contents=contents)
@@ -270,7 +280,9 @@ def _entrant(listing: _Listing, root: Path) -> Entrant:
         raise BadBot(f"There is no folder {folder}.")
     if listing.command:
         own = str(folder.resolve())
-        return Entrant(listing.name, command=_words(listing.command), folder=own, own_folder=own)
+        own_folder = own if listing.folder else ""
+        words = _words(listing.command)
+        return Entrant(listing.name, command=words, folder=own, own_folder=own_folder)
     file = read_bot(str(folder / _with_forward_slashes(listing.file or "bot.py")))
     start_folder = folder.resolve() if listing.folder else Path(file.path).parent
     # A file that lies beside the list is a lone one.

@@ -80,6 +80,7 @@ class ResultsFile:
         self.stage: Stage | None = None  # It is the latest.
         self.roster: dict[str, str] = {}  # The latest run had these entrants.
         self.numbers: dict[tuple[str, str], int] = {}  # A key is a name and a fingerprint.
+        self.always_there: set[int] = set()  # These bots have been in every run.
         self._file = file
         file.seek(0)
         for number, line in enumerate(file, 1):
@@ -131,11 +132,13 @@ class ResultsFile:
         self.header = header
         self.roster = header.entrants
         self.numbers = {entrant: number for number, entrant in enumerate(header.entrants.items())}
+        self.always_there = set(self.numbers.values())
 
     def _take_roster(self, roster: dict[str, str]) -> None:
         self.roster = roster
         for entrant in roster.items():
             self.numbers.setdefault(entrant, self.bots)
+        self.always_there &= {self.numbers[entrant] for entrant in roster.items()}
 
     def _cut_off(self, unfinished_line: bytes) -> None:
         """Remove what an interrupted write left, unless the file is somebody else's."""

@@ -19,7 +19,7 @@ import click
 from nlk_lab.runner.options import ContestOptions
 from nlk_lab.runner.plan import Batch, Entrant
 from nlk_lab.runner.progress import Progress
-from nlk_lab.runner.results import Result
+from nlk_lab.runner.results import Result, RunError
 from nlk_lab.runner.run import Run, record_forfeit, running
 from nlk_lab.tournament.entrants import Entry, Field
 from nlk_lab.tournament.handouts import keep
@@ -28,6 +28,7 @@ from nlk_lab.tournament.report import as_csv, describe_disqualification
 from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, ResultsFile, Stage, StoredGame
 from nlk_lab.tournament.schedule import Schedule
 from nlk_lab.tournament.standings import FIRST_GAMES, TournamentSummary, TournamentTally
+from nlk_net.bots.failure import harmless_lines
 from nlk_net.text import harmless
 
 _STAGE_GROWTH = 3  # A stage has this many times the games that count so far.
@@ -82,6 +83,7 @@ class Tournament:
         )
         self._tally = self._count()
         self._announced: set[int] = set()
+        self._not_yet_loaded = {bot for bot in self._tally.active if self._tally.has_played(bot)}
 
     def play(self) -> None:
         """Play until no game is missing, or Ctrl-C. Raises `RunError` and `OSError`."""
@@ -148,10 +150,14 @@ class Tournament:
         """Return how many games are still to be played, those that a latecomer lacks included."""
         if not tally.active:
             return 0
+        return max(0, self._games - tally.counted, *self._games_to_catch_up(tally).values())
+
+    def _games_to_catch_up(self, tally: TournamentTally) -> dict[int, int]:
+        """Return how far each bot that has missed a run is below its share of the games."""
         seats = self._plan.seats
         share = self._games * seats // max(len(tally.active), seats)
-        late = [bot for bot in tally.active if bot >= self._file.fillers.stop]
-        return max(0, self._games - tally.counted, *(share - tally.games[bot] for bot in late))
+        late = [bot for bot in tally.active if bot not in self._file.always_there]
+        return {bot: share - tally.games[bot] for bot in late if tally.games[bot] < share}
 
     def _next_stage(self) -> Stage | None:
         tally, file, seats = self._tally, self._file, self._plan.seats
@@ -183,6 +189,7 @@ class Tournament:
                     yield batch
 
         for result in run.play(unplayed_batches()):
+            self._check_still_loads(result)
             if not result.skipped:
                 run.progress.games += 1
             numbers = batch_of_game.pop(result.number)
@@ -194,8 +201,23 @@ class Tournament:
                 for each in results:
                     keep(self._folder, self._plan, each)
 
+    def _check_still_loads(self, result: Result) -> None:
+        """Raise `RunError` if a bot that played in an earlier run cannot be loaded in this one.
+
+        Its files are the same, so the cause is not its own, and it must not lose games by that.
+        """
+        if result.forfeit is None:
+            self._not_yet_loaded.difference_update(result.seating)
+        elif result.forfeit.final and result.loser in self._not_yet_loaded:
+            raise RunError(
+                f"{self._entries[result.loser].name} has played before, but now it "
+                f"{harmless_lines(result.forfeit.reason)}: {harmless_lines(result.forfeit.details)}"
+                "\nMend or remove it. If it played with no sandbox then, see docs/tournaments.md."
+            )
+
     def _schedule(self, stage: Stage) -> Schedule:
         earlier = self._count(before=stage.start)
+        usual = earlier.counted * self._plan.seats / len(stage.bots)
         return Schedule(
             entrants=stage.bots,
             fillers=self._file.fillers,
@@ -203,6 +225,7 @@ class Tournament:
             games=earlier.games,
             meetings=earlier.meetings,
             random=Random(f"{self._plan.seed!a}:stage:{stage.start}"),
+            late=[bot for bot in self._games_to_catch_up(earlier) if earlier.games[bot] < usual],
         )
 
     def _to_store(self, result: Result) -> StoredGame:

@@ -11,7 +11,7 @@ many games as give everybody in the pool one game in each seat.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import permutations
 from random import Random
 
@@ -25,7 +25,8 @@ _WANTED_BATCHES = 16  # A stage that is large enough has at least this many, to 
 class Schedule:
     """The games of one stage. `games` and `meetings` count those of the earlier stages.
 
-    The `fillers` take the seats for which there are too few entrants.
+    The `fillers` take the seats for which there are too few entrants. Those who are `late` have
+    games to catch up. They get half of each table, since among themselves they could not be rated.
     """
 
     def __init__(
@@ -36,7 +37,9 @@ class Schedule:
         games: Counter[int],
         meetings: Counter[tuple[int, int]],
         random: Random,
+        late: Collection[int] = (),
     ) -> None:
+        self._late = late
         self._entrants = list(entrants)
         self._fillers = fillers
         self._seats = seats
@@ -60,7 +63,7 @@ class Schedule:
         # Those who are a little ahead may play too, or the same pools would always alternate.
         games_left_each = games_left * self._seats // len(self._entrants)
         allowed_lead = min(2 * _MAX_GAMES_EACH, games_left_each // 4)
-        return self._pick(self._entrants, size, allowed_lead)
+        return self._pick_mixed(self._entrants, size, allowed_lead)
 
     def _batch_size(self, pool_size: int, wanted_size: int, games_left: int) -> int:
         games_per_round = max(pool_size, self._seats)
@@ -85,7 +88,7 @@ class Schedule:
 
     def _next_table(self, pool: list[int]) -> list[int]:
         """Return the next table's seating, and count the games that it is going to play."""
-        table = self._pick(pool, min(self._seats, len(pool)))
+        table = self._pick_mixed(pool, min(self._seats, len(pool)))
         for entrant in table:
             self._games[entrant] += self._seats
         for pair in permutations(table, 2):
@@ -93,6 +96,14 @@ class Schedule:
         table += self._fillers[: self._seats - len(table)]
         self._random.shuffle(table)
         return table
+
+    def _pick_mixed(self, candidates: list[int], count: int, allowed_lead: int = 0) -> list[int]:
+        late = [entrant for entrant in candidates if entrant in self._late]
+        others = [entrant for entrant in candidates if entrant not in self._late]
+        if not late or not others:
+            return self._pick(candidates, count, allowed_lead)
+        from_late = min(len(late), max(count // 2, count - len(others)))
+        return self._pick(late, from_late) + self._pick(others, count - from_late, allowed_lead)
 
     def _pick(self, candidates: list[int], count: int, allowed_lead: int = 0) -> list[int]:
         """Pick by the fewest games, and then by the fewest meetings with those already picked.

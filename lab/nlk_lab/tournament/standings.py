@@ -66,6 +66,7 @@ class TournamentTally:
         played = sorted((game for game in games if game.seating), key=lambda game: game.number)
         self.disqualified = _disqualified(entries, played)  # Each bot is kept with the reason.
         self.active = [bot for bot in entries if bot not in self.disqualified]
+        self._failed_to_load = {game.loser for game in played if game.final}
         counting = {*self.active, *fillers}
         for game in played:
             if counting.issuperset(game.seating):
@@ -75,6 +76,10 @@ class TournamentTally:
                 if not game.final:
                     self.games[game.forfeit.bot] += 1
                     self._losses_by_bot[game.forfeit.bot] += 1
+
+    def has_played(self, bot: int) -> bool:
+        """Return whether a bot has a game that counts, and has never failed to load."""
+        return self.games[bot] > 0 and bot not in self._failed_to_load
 
     def standings(self, anchor: str | None) -> list[EntrantStanding]:
         """Return the standings, with the best first and the disqualified last."""

@@ -1,16 +1,18 @@
 """Finding the bot in what somebody has handed in: a Python file, a folder or a zip archive."""
 
+import lzma
 import os
 import re
 import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import file_digest
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.game.shuffle import digest
 from nlk_net.io.files import MIB
 
@@ -47,10 +49,25 @@ def find_bot(item: Path, unpack_to: Path) -> Submission:
     )
 
 
-def contents_hash(folder: Path, left_out: set[Path]) -> str:
-    """Return a hash of the names and contents of a folder's files. Raises `OSError`."""
+def holds_one_bot(folder: Path) -> bool:
+    """Return whether a folder is one person's work, and not that of a class."""
+    items = [path for path in folder.iterdir() if not path.name.startswith((".", "_"))]
+    bots = [item for item in items if _is_bot_by_itself(item)]
+    has_main_file = any(item.name.lower() == "bot.py" for item in bots)
+    is_unpacked = not any(item.suffix.lower() == ".zip" for item in bots)
+    return is_unpacked and (len(bots) == 1 or (has_main_file and len(bots) < MIN_PLAYERS))
+
+
+def _is_bot_by_itself(item: Path) -> bool:
+    files = files_in(item, set()) if item.is_dir() else [item]
+    python = (path for path in files if path.suffix.lower() == ".py" and path.is_file())
+    return item.suffix.lower() == ".zip" or any(map(_defines_bot, python))
+
+
+def contents_hash(folder: Path, files: Iterable[Path]) -> str:
+    """Return a hash of the names and contents of files in a folder. Raises `OSError`."""
     hashes = []
-    for path in _files_in(folder, left_out):
+    for path in files:
         if path.is_file():
             with path.open("rb") as file:
                 hashes.append(
@@ -59,21 +76,21 @@ def contents_hash(folder: Path, left_out: set[Path]) -> str:
     return digest(ascii(sorted(hashes)))
 
 
-def _files_in(folder: Path, left_out: set[Path]) -> Iterator[Path]:
+def files_in(folder: Path, left_out: set[Path]) -> Iterator[Path]:
     """Yield the files and the links. What Python, an editor or an archiver adds is left out."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name in _LITTER or path in left_out:
             continue
         if path.is_symlink() or not path.is_dir():
             yield path
-        elif not (path / "pyvenv.cfg").exists():
-            yield from _files_in(path, left_out)
+        elif not any((path / name).exists() for name in ("pyvenv.cfg", "results.jsonl")):
+            yield from files_in(path, left_out)
 
 
 def _bot_in_folder(folder: Path) -> Submission:
     if (folder / "results.jsonl").exists() and not (folder / "bot.py").exists():
         raise BadSubmission("It holds a tournament's results.")
-    files = list(_files_in(folder, set()))
+    files = list(files_in(folder, set()))
     for path in files:
         if path.is_symlink():
             raise BadSubmission(_LINK.format(name=path.relative_to(folder).as_posix()))
@@ -113,7 +130,7 @@ def _unpack(archive: Path, folder: Path) -> None:
                     os.makedirs(path.parent, exist_ok=True)
                     with opened.open(member) as source, path.open("wb") as target:
                         shutil.copyfileobj(source, target)
-    except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError) as error:
         raise BadSubmission(f"It is a damaged archive ({error}). Zip it again.") from None
     except (RuntimeError, NotImplementedError):
         problem = "It has a password, or an unusual compression. Zip it again, plainly."
