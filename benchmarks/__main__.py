@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.coach import calibration, playouts, reviews
 from benchmarks.commands import arena, start
-from benchmarks.contests import intervals, learning, tournament, verdicts
+from benchmarks.contests import intervals, large_tournament, learning, tournament, verdicts
 from benchmarks.endurance import endurance
 from benchmarks.engine import engine
 from benchmarks.expert_match import expert_match
@@ -24,8 +24,11 @@ from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
 _BOTS = engine, playouts, arena, verdicts, intervals, host_ratings, tournament, learning
+_CONTESTS = (large_tournament,)
 _COACH = reviews, calibration, facts
-BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_COACH, expert_match)}
+BENCHMARKS = {
+    run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_CONTESTS, *_COACH, expert_match)
+}
 # Training changes the product, so it runs only when it is named.
 _BY_DEFAULT = list(BENCHMARKS)
 BENCHMARKS["train_expert"] = train_expert

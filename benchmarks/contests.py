@@ -113,7 +113,7 @@ def large_tournament(entrants: int = 200, games: int = 10_000) -> None:
     print(
         f"{entrants} files, {games:,} games: {seconds:.0f} s, {cpu:.0f} s of CPU, at most "
         f"{mib:,.0f} MiB. Each played {min(played)} to {max(played)} games. "
-        f"{len(met) / comb(entrants, 2):.0%} of the pairs met, in at most {max(met.values())} games."
+        f"{len(met) / comb(entrants, 2):.0%} of the pairs met, {max(met.values())} times at most."
     )
 
 
@@ -127,7 +127,7 @@ def _run_tournament(
     start, before, most = time.perf_counter(), psutil.cpu_times(), 0
     with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
-            # Resident sizes count the shared code of each Python again, so this errs on the high side.
+            # Resident sizes count shared code again for each process, so this errs high.
             with suppress(psutil.Error):
                 most = max(most, sum(each.memory_info().rss for each in [run, *run.children(True)]))
             time.sleep(1)

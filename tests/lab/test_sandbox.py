@@ -100,12 +100,14 @@ def test_passing_a_limit_costs_only_that_entrant(nlk):
     files = {
         "good.py": NORMAL,
         "at once.py": "def choose(turn): b'x' * (900 << 20)",
+        "from the start.py": f"kept = b'x' * (280 << 20)\n{FIRST}",
         "in parts.py": children.format(hungry, 4),
         "many.py": children.format(["sleep", "1000"], 40),
     }
     assert check(nlk, files, "--memory", 256) == {
         "good": None,
         "at once": "used over 256 MiB of memory",
+        "from the start": "used over 256 MiB of memory",
         "in parts": "used over 256 MiB of memory",
         "many": "ran over 32 processes",
     }

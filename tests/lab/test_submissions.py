@@ -135,3 +135,18 @@ def test_a_cluster_is_sent_an_inner_folder_whole_and_no_siblings_file(tmp_path):
     options = ContestOptions(None, {}, 1, 1, None, Limits(sandbox=True))
     _, sent = pack(options.plan([entry.entrant for entry in read(tmp_path).entries], 4))
     assert set(sent) == {"0/inner/bot.py", "0/inner/helper.py", "0/__MACOSX/x", "lone-1/other.py"}
+
+
+def test_a_list_takes_archives_and_one_entrys_change_is_no_others(tmp_path):
+    def fingerprints(*files):
+        listed = [f'[[entrant]]\nname = "{file}"\nfile = "class/{file}"\n' for file in files]
+        write(tmp_path, {"class.toml": "".join(listed)})
+        field = read_field(tmp_path / "class.toml", tmp_path / "out", tmp_path / "zips", least=1)
+        assert [entry.problem for entry in field.entries] == [""] * len(files)
+        return [entry.fingerprint for entry in field.entries]
+
+    write(tmp_path / "class", {"a.py": FIRST})
+    zipped(tmp_path / "class/b.zip", {"b/Bot.py": NORMAL})
+    before = fingerprints("a.py", "b.zip")
+    write(tmp_path / "class", {"c.py": FIRST, "notes.txt": ""})
+    assert fingerprints("a.py", "b.zip", "c.py")[:2] == before

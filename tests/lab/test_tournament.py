@@ -143,12 +143,16 @@ def test_an_entrant_that_hangs_loses_and_is_shown_where_it_was(nlk):
     # The others are house bots, which have no clock, so only the one that hangs meets the limit.
     entrants = [f'[[entrant]]\nname = "{name}"\nlevel = "easy"' for name in "abc"]
     entrants.append('[[entrant]]\nname = "hang"\nfile = "hang.py"')
-    files = {"club.toml": "\n".join(entrants), "hang.py": "def choose(turn):\n while 1: pass"}
+    files = {
+        "club.toml": "\n".join(entrants),
+        "hang.py": "def choose(turn):\n while turn.view.seat == 0: pass\n return turn.legal[0]",
+    }
     write(nlk.folder, files)
-    options = ["--games", 2, "--move-seconds", 1, "--seed", 1, *TRUSTING]
+    options = ["--games", 4, "--move-seconds", 1, "--seed", 1, *TRUSTING]
     summary = json.loads(nlk.start("tournament", "club.toml", *options).finish())
     bots = {each["name"]: each for each in summary["standings"]}
-    assert [(bots[name]["games"], bots[name]["losses"]) for name in bots] == [(2, 0)] * 3 + [(2, 2)]
+    assert [bots[name]["games"] for name in bots] == [4] * 4
+    assert bots["hang"]["losses"] >= bots["hang"]["forfeits"] >= 1
     hang = next(f for f in summary["forfeit_records"] if f["bot"] == bots["hang"]["entrant"])
     assert 'hang.py", line 2 in choose' in hang["details"]
     position = nlk.folder / "club-results" / hang["file"]
@@ -418,3 +422,13 @@ def test_a_bot_that_no_longer_loads_though_it_is_unchanged_stops_the_run_and_los
     assert "has played before, but now it could not be loaded" in stopped.err
     write(nlk.folder / "club", {"_helper.py": NORMAL})
     assert json.loads(nlk.start(*command, "--games", 8).finish())["forfeit_records"] == []
+
+
+def test_bots_that_always_fail_get_no_place_however_short_the_contest(nlk):
+    late = "def choose(turn):\n assert turn.view.phase == 1\n return turn.legal[0]"
+    files = {"early.py": "def choose(turn): 1 / 0", "late.py": late, "a.py": NORMAL, "b.py": NORMAL}
+    write(nlk.folder / "club", files)
+    options = ["--games", 4, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
+    summary = json.loads(nlk.start("tournament", "club", *options).finish(traceback=True))
+    out = {each["name"] for each in summary["standings"] if each["disqualified"]}
+    assert (out, summary["games"]) == ({"early", "late"}, 4)

@@ -21,7 +21,7 @@ from nlk_lab.runner.stack_timer import StackTimer
 from nlk_net.bots import Turn
 from nlk_net.bots.failure import BotFailure
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
-from nlk_net.bots.search import installed_search
+from nlk_net.bots.search import forbid_searches, installed_search
 from nlk_net.game import Move, Rules, View
 from nlk_net.game.events import Event
 from nlk_net.io.processes.messages import Parent
@@ -39,6 +39,7 @@ class Load(msgspec.Struct, tag=True, array_like=True):
 
     file: BotFile
     seconds: float | None
+    may_search: bool
 
 
 class NewGame(msgspec.Struct):
@@ -93,6 +94,8 @@ class _BotRunner:
         if self._bot:
             self._bot = self._instance = None
             unload_bot()
+        if not request.may_search:
+            forbid_searches()
         os.chdir(self._first_folder)
         self._set_stack_timer(request.seconds)
         self._timer_set_at = -inf  # A move has another limit, so it cannot reuse this timer.

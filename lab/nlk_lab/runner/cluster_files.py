@@ -84,8 +84,8 @@ def _read_folder(folder: Path, bot: Path, limits: Limits) -> FilesByPath:
     if limits.sandbox:  # A link must not bring in what the sandbox would hide.
         paths = [path for path in paths if path.resolve() == path]
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_MIB << 20:
-        limits = f"{MAX_MIB} MiB or {MAX_FILES:,} files"
-        note = f"{folder} holds over {limits}, so only its Python files travel."
+        most = f"{MAX_MIB} MiB or {MAX_FILES:,} files"
+        note = f"{folder} holds over {most}, so only its Python files travel."
         print(harmless(note), file=sys.stderr)
         paths = [path for path in paths if path.suffix == ".py"][:MAX_FILES]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

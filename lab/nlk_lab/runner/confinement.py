@@ -5,6 +5,7 @@ nor count the processes of root. So a thread also looks at all of an entrant's p
 """
 
 import os
+import re
 import sys
 import threading
 import time
@@ -18,7 +19,6 @@ import psutil
 from nlk_lab.runner import launcher, sandbox
 from nlk_lab.runner.plan import Entrant, Plan
 from nlk_lab.runner.results import Forfeit
-from nlk_net.bots.search import FORBIDDEN_IN
 from nlk_net.io.files import MIB
 from nlk_net.io.processes.blocking import Process
 
@@ -67,8 +67,6 @@ class Confinement:
         if self.is_sandbox:
             command = sandbox.in_sandbox(self._plan, entrant, command, program)
         environment = {**(sandbox.environment() if self.is_sandbox else os.environ), **variables}
-        if not self._plan.limits.house_search:
-            environment[FORBIDDEN_IN] = "1"
         output = None
         if self.keeps_output:
             environment["PYTHONUNBUFFERED"] = "1"
@@ -91,14 +89,26 @@ class Confinement:
         return process
 
     def explain(self, forfeit: Forfeit) -> Forfeit:
-        """Return the forfeit, with the limit as its reason if that has caused it."""
+        """Return the forfeit, with what the limits or the sandbox have to do with it."""
         if self.passed_limit:
             cause = self.passed_limit
         elif self.memory_mib and "MemoryError" in forfeit.details.rpartition("\n")[2]:
             cause = self.too_much_memory(forfeit.details)
+        elif self.is_sandbox and (advice := _advice_on(forfeit.details.rpartition("\n")[2])):
+            cause = Forfeit(forfeit.reason, f"{forfeit.details}\n{advice}")
         else:
             return forfeit
         return Forfeit(cause.reason, cause.details, forfeit.position, forfeit.final)
+
+    def look_now(self) -> Forfeit | None:
+        """Return the forfeit for a limit that is passed at this moment, or None."""
+        if not (self.memory_mib and self.process):
+            return None
+        try:
+            descendants = psutil.Process(self.process.pid).children(recursive=True)
+        except psutil.Error:
+            return None
+        return _limit_passed(self, [self.process.pid, *(each.pid for each in descendants)])
 
     def too_much_memory(self, details: str = "") -> Forfeit:
         return Forfeit(f"used over {self.memory_mib:,} MiB of memory", details)
@@ -137,24 +147,38 @@ class _Watch:
             for process, confinement in list(self._watched.items()):
                 if process.poll() is not None:
                     del self._watched[process]
-                elif forfeit := _limit_passed(confinement, process.pid, children):
+                elif forfeit := _limit_passed(confinement, _tree_of(process.pid, children)):
                     confinement.passed_limit = forfeit
                     process.kill()
 
 
-def _limit_passed(
-    confinement: Confinement, root: int, children: Mapping[int, list[int]]
-) -> Forfeit | None:
+def _advice_on(error: str) -> str:
+    if "Read-only file system" in error:
+        return f"In the sandbox, a bot can write only under {sandbox.SCRATCH}."
+    if re.search("Connection refused|Network is unreachable|name resolution", error):
+        return "In the sandbox, a bot has no network."
+    return ""
+
+
+def _tree_of(root: int, children: Mapping[int, list[int]]) -> list[int]:
     tree = [root]
     for pid in tree:
         tree += children.get(pid, [])
+    return tree
+
+
+def _limit_passed(confinement: Confinement, tree: list[int]) -> Forfeit | None:
     if confinement.is_sandbox and len(tree) > MOST_PROCESSES:
         return Forfeit(f"ran over {MOST_PROCESSES} processes")
     used = 0
     for pid in tree:
         with suppress(psutil.Error):
             used += psutil.Process(pid).memory_info().rss
-    return confinement.too_much_memory() if used > confinement.memory_mib * MIB else None
+    if used <= confinement.memory_mib * MIB:
+        return None
+    return confinement.too_much_memory(
+        f"It held {used // MIB:,} MiB, with all that it had started."
+    )
 
 
 _watch = _Watch()

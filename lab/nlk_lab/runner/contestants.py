@@ -99,7 +99,12 @@ class PythonBot:
                 # None of the bot's code has run yet, so this needs no clock.
                 self._ask(Prepare(), inf, "to get ready")
             seconds = max(self._move_seconds, START_SECONDS)
-            self._ask(Load(self._entrant.file, _finite(seconds)), seconds, "to get ready")
+            load = Load(self._entrant.file, _finite(seconds), self._may_search)
+            self._ask(load, seconds, "to get ready")
+            # A bot that is too large from the start must not pass by being quick.
+            if forfeit := self._confinement.look_now():
+                self.close()
+                raise Forfeited(replace(forfeit, final=True))
             self._loaded = True
         self._new_game = NewGame(
             seed=seed_for(setup.secret, seat),

@@ -64,7 +64,7 @@ def report_lines(summary: CheckSummary) -> list[str]:
         lines += ["", *harmless_lines(f"{each.name} {each.problem}").rstrip(".").splitlines()]
         lines += [f"    {line}".rstrip() for line in each.details.splitlines()]
         if each.file:
-            lines.append(f"    To have that turn again, run: nlk retry BOT {each.file}")
+            lines.append(f"    To have that turn again, run: nlk retry YOUR_BOT.py {each.file}")
     if summary.passed_over:
         lines += ["", *map(describe_passed_over, summary.passed_over)]
     ready = len(summary.entrants) - len(failed)

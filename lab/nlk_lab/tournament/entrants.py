@@ -126,7 +126,7 @@ def read_field(path: Path, out: Path, unpacked: Path, *, least: int = MIN_PLAYER
             _FOLDER_FORM,
         )
     else:
-        field, form = _read_listed(path, out), _TOML_FORM
+        field, form = _read_listed(path, out, unpacked), _TOML_FORM
     if not least <= len(field.entries) <= MAX_ENTRANTS:
         limits = f"A tournament has {least} to {MAX_ENTRANTS} entrants"
         lines = [f"{limits}, and {path} has {len(field.entries)}. {form}"]
@@ -180,19 +180,17 @@ def _submitted(found: Submission) -> Entrant:
     return Entrant(file.source, file, folder=os.path.dirname(file.path), own_folder=own_folder)
 
 
-def _read_listed(path: Path, out: Path) -> Field:
+def _read_listed(path: Path, out: Path, unpacked: Path) -> Field:
     tables, root = _read_toml(path), path.parent
     listings = [_listing_in(table, path) for table in tables]
-    # Several entrants may share a folder, in which a change to one is no change to the others.
-    not_own = {path.resolve(), out.resolve()}
-    for listing in listings:
-        if harmless(listing.folder + listing.file) == listing.folder + listing.file:
-            not_own.add(
-                (root / _with_forward_slashes(f"./{listing.folder}/{listing.file}")).resolve()
-            )
+    folders = Counter(listing.folder for listing in listings)
     entries = []
     for listing, table in zip(listings, tables, strict=True):
-        entry = _entry(harmless(listing.name).strip(), partial(_entrant, listing, root), not_own)
+        make = partial(_entrant, listing, root, unpacked / file_name_for(listing.name))
+        # In a folder that several share, a change to one must be no change to the others.
+        shares_folder = bool(listing.folder) and folders[listing.folder] > 1
+        not_own = None if shares_folder else {path.resolve(), out.resolve()}
+        entry = _entry(harmless(listing.name).strip(), make, not_own)
         details = {key: str(value) for key, value in table.items() if key not in _KEYS}
         entries.append(entry._replace(details=details))
     return Field(entries, [])
@@ -254,28 +252,34 @@ def _explain_syntax(error: Exception, text: str) -> str:
     return " ".join(sentences)
 
 
-def _entry(name: str, make: Callable[[], Entrant], not_own: set[Path]) -> Entry:
+def _entry(name: str, make: Callable[[], Entrant], not_own: set[Path] | None) -> Entry:
+    """With None for `not_own`, only the files that the entrant names count as its contents."""
     try:
         entrant = make()
         contents = ""
-        if entrant.own_folder:
+        if entrant.own_folder and not_own is not None:
             folder = Path(entrant.own_folder)
             contents = contents_hash(folder, files_in(folder, not_own))
         elif entrant.command:
             contents = contents_hash(Path(entrant.folder), map(Path, entrant.own_files))
-    except (BadBot, CannotRun, OSError) as error:
+    except (BadBot, BadSubmission, CannotRun, OSError) as error:
         return Entry(name, Entrant(name), problem=f"could not be loaded: {error}")
     return Entry(name, entrant, contents=contents)
 
 
-def _entrant(listing: _Listing, root: Path) -> Entrant:
-    """Return the bot that a listing names. Raises `BadBot` and `CannotRun`."""
+def _entrant(listing: _Listing, root: Path, unpack_to: Path) -> Entrant:
+    """Return the bot that a listing names. Raises `BadBot`, `BadSubmission` and `CannotRun`."""
     # In TOML's double quotes, the \b of "sub\bot.py" is a backspace.
     if any(harmless(text) != text for text in (listing.folder, listing.file)):
         raise BadBot("Its path has a control character. In TOML, put 'single' quotes around it.")
     if listing.level:
         return _house_bot(listing.level.lower())
     folder = root / _with_forward_slashes(listing.folder)
+    named = folder / _with_forward_slashes(listing.file)
+    is_archive = named.suffix.lower() == ".zip" and named.is_file()
+    is_folder = bool(listing.folder or listing.file) and named.is_dir()
+    if not listing.command and (is_archive or is_folder):
+        return _submitted(find_bot(named.resolve(), unpack_to))
     if not os.path.isdir(folder):
         raise BadBot(f"There is no folder {folder}.")
     if listing.command:
@@ -285,8 +289,9 @@ def _entrant(listing: _Listing, root: Path) -> Entrant:
         return Entrant(listing.name, command=words, folder=own, own_folder=own_folder)
     file = read_bot(str(folder / _with_forward_slashes(listing.file or "bot.py")))
     start_folder = folder.resolve() if listing.folder else Path(file.path).parent
-    # A file that lies beside the list is a lone one.
-    own = "" if start_folder == root.resolve() and not listing.folder else str(start_folder)
+    # With no `folder`, a file is a lone one, unless it is the bot.py of a folder of its own.
+    is_main_file = Path(file.path).name.lower() == "bot.py" and start_folder != root.resolve()
+    own = str(start_folder) if listing.folder or is_main_file else ""
     return Entrant(file.source, file, folder=str(start_folder), own_folder=own)
 
 

@@ -5,6 +5,7 @@ folders are made from that afresh after each run, so they hold nothing of an ear
 """
 
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from nlk_lab.runner.plan import Fixture, Plan
 from nlk_lab.runner.results import ForfeitRecord, Result
 from nlk_lab.tournament.entrants import file_name_for
 from nlk_lab.tournament.report import COLUMNS, describe_disqualification, figures, heading
-from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
+from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary, short_reason
 from nlk_net.bots.failure import harmless_lines
 
 _KEPT = "kept"
@@ -24,6 +25,7 @@ _OUTPUT = "output.txt"
 _MOST_OUTPUT_BYTES = 64 * 1024
 _LOST_GAMES = 5
 _FORFEITS = 20
+_FORFEITS_OF_A_KIND = 2
 
 
 def keep(out: Path, plan: Plan, result: Result) -> None:
@@ -55,7 +57,7 @@ def write_handouts(out: Path, summary: TournamentSummary) -> Path:
         shutil.copytree(_kept_for(out, standing.entrant), folder)
         own = [each for each in summary.forfeit_records if each.bot == standing.entrant]
         lines = _standing_lines(summary, standing)
-        for forfeit in own[:_FORFEITS]:
+        for forfeit in _some_of_each_kind(own):
             lines += ["", *_forfeit_lines(forfeit, out, folder)]
         if lost := sorted(folder.glob("lost-*")):
             lines += ["", f"To see why a game was lost, run: nlk review {lost[0].name}"]
@@ -86,6 +88,16 @@ def _standing_lines(summary: TournamentSummary, standing: EntrantStanding) -> li
     if standing.tied_with_next:
         lines.append("The games cannot tell it from the place below.")
     return lines
+
+
+def _some_of_each_kind(forfeits: list[ForfeitRecord]) -> list[ForfeitRecord]:
+    seen: Counter[str] = Counter()
+    chosen = []
+    for forfeit in forfeits:
+        seen[short_reason(forfeit)] += 1
+        if seen[short_reason(forfeit)] <= _FORFEITS_OF_A_KIND:
+            chosen.append(forfeit)
+    return chosen[:_FORFEITS]
 
 
 def _forfeit_lines(forfeit: ForfeitRecord, out: Path, folder: Path) -> list[str]:

@@ -32,6 +32,7 @@ from nlk_net.bots.failure import harmless_lines
 from nlk_net.text import harmless
 
 _STAGE_GROWTH = 3  # A stage has this many times the games that count so far.
+_MOST_GAMES_IN_DOUBT = 5 * FIRST_GAMES  # Others may keep forfeiting before a bot can show itself.
 _FORFEITS_FOLDER = "forfeits"
 
 
@@ -153,11 +154,15 @@ class Tournament:
         return max(0, self._games - tally.counted, *self._games_to_catch_up(tally).values())
 
     def _games_to_catch_up(self, tally: TournamentTally) -> dict[int, int]:
-        """Return how far each bot that has missed a run is below its share of the games."""
+        """Return how many games each bot lacks that has missed a run, or has only forfeited."""
         seats = self._plan.seats
         share = self._games * seats // max(len(tally.active), seats)
         late = [bot for bot in tally.active if bot not in self._file.always_there]
-        return {bot: share - tally.games[bot] for bot in late if tally.games[bot] < share}
+        lacking = {bot: share - tally.games[bot] for bot in late if tally.games[bot] < share}
+        for bot, forfeits in tally.in_doubt.items():
+            if forfeits and tally.games[bot] < _MOST_GAMES_IN_DOUBT:
+                lacking[bot] = max(lacking.get(bot, 0), FIRST_GAMES - forfeits)
+        return lacking
 
     def _next_stage(self) -> Stage | None:
         tally, file, seats = self._tally, self._file, self._plan.seats
@@ -225,7 +230,11 @@ class Tournament:
             games=earlier.games,
             meetings=earlier.meetings,
             random=Random(f"{self._plan.seed!a}:stage:{stage.start}"),
-            late=[bot for bot in self._games_to_catch_up(earlier) if earlier.games[bot] < usual],
+            late=[
+                bot
+                for bot in self._games_to_catch_up(earlier)
+                if earlier.games[bot] < usual or earlier.in_doubt.get(bot)
+            ],
         )
 
     def _to_store(self, result: Result) -> StoredGame:

@@ -64,7 +64,8 @@ class TournamentTally:
         self._losses_by_table: Counter[Loss] = Counter()
         self._fillers = fillers  # They are all rated as one bot, which has the first number.
         played = sorted((game for game in games if game.seating), key=lambda game: game.number)
-        self.disqualified = _disqualified(entries, played)  # Each bot is kept with the reason.
+        # Those in doubt have finished no game yet, and each has the number of its forfeits.
+        self.disqualified, self.in_doubt = _disqualified(entries, played)
         self.active = [bot for bot in entries if bot not in self.disqualified]
         self._failed_to_load = {game.loser for game in played if game.final}
         counting = {*self.active, *fillers}
@@ -130,13 +131,16 @@ class TournamentTally:
         )
 
 
-def _disqualified(entries: Mapping[int, Entry], played: list[StoredGame]) -> dict[int, str]:
+def _disqualified(
+    entries: Mapping[int, Entry], played: list[StoredGame]
+) -> tuple[dict[int, str], dict[int, int]]:
     """Return the reason for each bot that cannot be loaded, or forfeits all its first games.
 
-    A game that another bot has forfeited says nothing of this one.
+    A game that another bot has forfeited says nothing of this one. The second result has the
+    forfeits of the bots for which that is still open.
     """
     reasons = {bot: entry.problem for bot, entry in entries.items() if entry.problem}
-    in_doubt = dict.fromkeys(entries.keys() - reasons.keys(), 0)  # Each has its forfeits so far.
+    in_doubt = dict.fromkeys(entries.keys() - reasons.keys(), 0)
     for game in played:
         if game.forfeit is None:
             for bot in game.seating:
@@ -150,7 +154,7 @@ def _disqualified(entries: Mapping[int, Entry], played: list[StoredGame]) -> dic
                 reasons[bot] = f"forfeited all of its first {FIRST_GAMES} games; last it {last}"
             if bot in reasons:
                 del in_doubt[bot]
-    return reasons
+    return reasons, in_doubt
 
 
 def short_reason(forfeit: ForfeitRecord) -> str:

@@ -21,6 +21,7 @@ MAX_FILES = 2000
 _LITTER = ("__pycache__", "__MACOSX")
 _DEFINES_BOT = re.compile(rb"\bdef choose\b|^choose\s*=|\bas choose\b", re.MULTILINE)
 _LINK = "{name} is a link. Hand in the file itself."
+_PROGRAMS = " For a program in another language, list the entrants in a TOML file."
 _SEARCHED_BYTES = MIB
 
 
@@ -44,9 +45,7 @@ def find_bot(item: Path, unpack_to: Path) -> Submission:
     if item.suffix.lower() == ".zip":
         _unpack(item, unpack_to)
         return _bot_in_folder(unpack_to)
-    raise BadSubmission(
-        "It is no Python file, folder or zip archive. A TOML file can list a program."
-    )
+    raise BadSubmission(f"Its name ends in neither .py nor .zip.{_PROGRAMS}")
 
 
 def holds_one_bot(folder: Path) -> bool:
@@ -97,7 +96,7 @@ def _bot_in_folder(folder: Path) -> Submission:
     python = [path for path in files if path.suffix.lower() == ".py"]
     if not python:
         is_zipped = any(path.suffix.lower() == ".zip" for path in files)
-        advice = " Unpack the archive that is in it." if is_zipped else ""
+        advice = " Unpack the archive that is in it." if is_zipped else _PROGRAMS
         raise BadSubmission(f"It holds no Python file.{advice}")
     candidates = [path for path in python if path.name.lower() == "bot.py"]
     candidates = candidates or [path for path in python if _defines_bot(path)] or python

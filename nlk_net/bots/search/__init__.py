@@ -29,7 +29,8 @@ from nlk_net.text import mark
 
 NO_EXPERT = mark('The expert needs the extra `fast`. In a clone, run: pip install ".[fast]"')
 COMPILING = mark("Compiling the search. This takes some seconds, and happens only once.")
-FORBIDDEN_IN = "NLK_NO_HOUSE_SEARCH"  # A contest sets this variable for its entrants.
+
+_is_forbidden = False
 
 
 def log_compiling() -> None:
@@ -146,9 +147,15 @@ COMPILED_SEARCH = Search(
 )
 
 
+def forbid_searches() -> None:
+    """Have `hard`, `expert` and `analyse` fail in this process, which is that of an entrant."""
+    global _is_forbidden
+    _is_forbidden = True
+
+
 def installed_search() -> Search:
     """Return the compiled search if Numba is installed, and otherwise the plain one."""
-    if FORBIDDEN_IN in os.environ:
+    if _is_forbidden:
         raise RuntimeError("This contest forbids the house's searches: hard, expert and analyse.")
     return COMPILED_SEARCH if has_numba() else PLAIN_SEARCH
 
