@@ -23,8 +23,8 @@ from benchmarks.web_nuisances import hints, web_nuisances
 from nlk_client.web.admission import MAX_VISITS
 
 _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_load, endurance
-_BOTS = engine, playouts, arena, verdicts, intervals, host_ratings, tournament, learning
-_CONTESTS = (large_tournament,)
+_BOTS = engine, playouts, arena, learning
+_CONTESTS = verdicts, intervals, host_ratings, tournament, large_tournament
 _COACH = reviews, calibration, facts
 BENCHMARKS = {
     run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_CONTESTS, *_COACH, expert_match)

@@ -10,7 +10,6 @@ work is one bout played out.
 """
 
 import logging
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
