@@ -26,11 +26,10 @@ _HOST = speed, crowds, hard_bots, nuisances, web, web_nuisances, hints, page_loa
 _BOTS = engine, playouts, arena, learning
 _CONTESTS = verdicts, intervals, host_ratings, tournament, large_tournament
 _COACH = reviews, calibration, facts
-BENCHMARKS = {
-    run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_CONTESTS, *_COACH, expert_match)
-}
-# Training changes the product, so it runs only when it is named.
+BENCHMARKS = {run.__name__: run for run in (start, records, *_HOST, *_BOTS, *_CONTESTS, *_COACH)}
+# The match is very long, and training changes the product. So they run only when they are named.
 _BY_DEFAULT = list(BENCHMARKS)
+BENCHMARKS["expert_match"] = expert_match
 BENCHMARKS["train_expert"] = train_expert
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

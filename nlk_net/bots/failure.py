@@ -1,6 +1,5 @@
 """Telling an author what their bot did wrong."""
 
-import os
 import re
 import traceback
 
@@ -11,6 +10,7 @@ from nlk_net.text import harmless
 _LAST_EVENTS = 3
 # Pickle gives this error for a class that it cannot find. The wording depends on Python's version.
 _MISSING_PICKLED_CLASS = re.compile("Can't get attribute|module '__main__' has no")
+_RELATIVE_PATH = re.compile(r"[\w.](?!:)")
 _SIGNATURE_ADVICE = (
     "Write `def choose(turn)`. In a class write `def choose(self, turn)`, and let "
     "`__init__` take only `self`."
@@ -20,7 +20,7 @@ _PICKLE_ADVICE = (
     "the bot, import it in both, and save the model again."
 )
 _BESIDE_ADVICE = (
-    "That file lies beside the bot, and not in the current folder. Open it as "
+    "That file was looked for in the current folder. If it lies beside the bot, open it as "
     "`pathlib.Path(__file__).parent / {name!r}`."
 )
 
@@ -59,17 +59,9 @@ def authors_traceback(error: BaseException) -> str:
         return f"{text}\n{_SIGNATURE_ADVICE}"
     if isinstance(error, AttributeError) and _MISSING_PICKLED_CLASS.search(str(error)):
         return f"{text}\n{_PICKLE_ADVICE}"
-    if isinstance(error, FileNotFoundError) and _lies_beside_code(error):
+    if isinstance(error, FileNotFoundError) and _RELATIVE_PATH.match(str(error.filename or "")):
         return f"{text}\n{_BESIDE_ADVICE.format(name=error.filename)}"
     return text
-
-
-def _lies_beside_code(error: FileNotFoundError) -> bool:
-    if not isinstance(error.filename, str):
-        return False
-    frames = traceback.extract_tb(error.__traceback__)
-    folders = (os.path.dirname(frame.filename) for frame in frames)
-    return any(os.path.isfile(os.path.join(folder, error.filename)) for folder in folders)
 
 
 def describe_turn(turn: Turn) -> str:

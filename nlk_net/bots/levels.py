@@ -43,7 +43,7 @@ def hard(turn: Turn) -> Move:
 
 
 def expert(turn: Turn) -> Move:
-    """Return the best move of a search like `hard`'s, but far deeper.
+    """Return the best move of a compiled search, which a small network guides.
 
     Raises `ImportError` without the extra `fast`.
     """
