@@ -18,6 +18,8 @@ from nlk_net.bots.reasons.facts import Reason, Reasons
 from nlk_net.bots.search import Search
 from nlk_net.bots.yardstick import usual_first
 from nlk_net.game import Card, Game, Move
+from nlk_net.game.cards import MIN_PLAYERS
+from nlk_net.game.rules import STANDARD
 
 MISTAKE = 0.2  # A move is a mistake if another would make the chance of losing smaller by so much.
 _FIRST_SAMPLES = 2
@@ -40,6 +42,7 @@ class Verdict:
     played: Move
     moves: dict[Move, Analysis]  # The best move comes first.
     reasons: Reasons | None  # Only a mistake has them.
+    is_calibrated: bool  # Its chances are known to be right for such a game. See docs/coach.md.
 
     @property
     def best(self) -> Move:
@@ -64,9 +67,10 @@ def advise(game: Game, search: Search, visible: Collection[Card] | None = None) 
 
 def judge(game: Game, played: Move, search: Search, seed: str = "") -> Verdict:
     """Return the verdict on a move. `seed` varies the samples that follow the first look."""
+    is_calibrated = search.compiled and game.players == MIN_PLAYERS and game.rules == STANDARD
     analyser, hinted = _first_look(game, search)
     if played == hinted:
-        return Verdict(played, analyser.results(), None)
+        return Verdict(played, analyser.results(), None, is_calibrated)
     analyser.reseed(seed)
     if not search.compiled:
         analyser.prove()
@@ -80,12 +84,13 @@ def judge(game: Game, played: Move, search: Search, seed: str = "") -> Verdict:
     moves = analyser.results()
     best = _rivals(moves, played)[0]
     if best.gain < max(MISTAKE, best.noise):
-        return Verdict(played, moves, None)
+        return Verdict(played, moves, None, is_calibrated)
     is_shown = analyser.complete_line(played, lost=True)
     if not (is_shown and analyser.complete_line(best.move, lost=False)):
-        return Verdict(played, moves, None)
+        return Verdict(played, moves, None, is_calibrated)
     moves = analyser.results()
-    return Verdict(played, moves, contrast(game, moves[played].line, moves[best.move].line))
+    reasons = contrast(game, moves[played].line, moves[best.move].line)
+    return Verdict(played, moves, reasons, is_calibrated)
 
 
 def _first_look(game: Game, search: Search) -> tuple[Analyser, Move]:

@@ -31,7 +31,9 @@ from nlk_client.session.hints import hint_for
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
 from nlk_client.state.game import GameState
 from nlk_client.text.style import Style
+from nlk_net.bots import Analysis
 from nlk_net.bots.search.solver import Solver
+from nlk_net.bots.verdict import Verdict
 from nlk_net.game import Replay
 from nlk_net.game.game import phase_of
 from nlk_net.game.record import decode, encode
@@ -298,3 +300,12 @@ def test_scores_of_version_1_open(encoding, tmp_path):
     text = (ROOT / "tests/data/practice-1.json").read_text()
     (tmp_path / "practice.json").write_text(text, encoding)
     assert read_progress(pytest.fail) == Progress(**json.loads(text))
+
+
+@pytest.mark.parametrize(
+    ("lose", "is_calibrated", "shown"),
+    [(0.001, True, "about 5% to lose"), (0.62, True, "about 60%"), (0.7, False, "probably lost")],
+)
+def test_a_chance_is_a_figure_only_where_that_is_calibrated(lose, is_calibrated, shown):
+    verdict = Verdict("pass", {"pass": Analysis(lose, 0, ("pass",), None)}, None, is_calibrated)
+    assert shown in review_text.verdict_text(verdict, GameState.of(finished(1), 0), STYLE)

@@ -11,12 +11,13 @@ from nlk_client.text.decisions import in_full
 from nlk_client.text.names import player_names
 from nlk_client.text.reasons import reason_text
 from nlk_client.text.style import Style
-from nlk_net.bots import Analysis
 from nlk_net.bots.verdict import Verdict
+from nlk_net.game import Move
 from nlk_net.text import mark
 
 _BAD_DEAL = 1.5  # A deal is bad if the chance of losing is this many times the fair share.
 _GOOD_DEAL = 0.5
+_CHANCE_STEP = 0.05
 # An estimate is put into the words of the first of these limits that it is below.
 _RISKS = (
     (0.1, mark("very likely safe")),
@@ -76,7 +77,7 @@ def mistake_text(review: Review, mistake: Judged, style: Style) -> list[str]:
 def verdict_text(verdict: Verdict, state: GameState, style: Style) -> str:
     """Return the verdict on a move that the player has tried in this position."""
     if not verdict.mistake:
-        move, risk = in_full(verdict.played, state, style), _risk(verdict.moves[verdict.played])
+        move, risk = in_full(verdict.played, state, style), _risk(verdict, verdict.played)
         return tr("No mistake: {move} ({risk}).", move=move, risk=risk)
     played, better = _words_for_both(verdict, state, style)
     lines = [
@@ -93,19 +94,24 @@ def _words_for_both(verdict: Verdict, state: GameState, style: Style) -> list[di
     return [
         {
             "move": in_full(move, state, style),
-            "risk": _risk(verdict.moves[move]),
+            "risk": _risk(verdict, move),
             "why": reason_text(reason, state.seat, player_names(state.names), style),
         }
         for move, reason in zip((verdict.played, verdict.best), verdict.reasons, strict=True)
     ]
 
 
-def _risk(found: Analysis) -> str:
-    """Return words and no figure, since the estimates are not exact enough. See docs/coach.md."""
+def _risk(verdict: Verdict, move: Move) -> str:
+    """Return a figure only where those have been measured to be right, and otherwise words."""
+    found = verdict.moves[move]
     if found.proved == "safe":
         return tr("proved safe")
     if found.proved == "lost":
         return tr("proved lost")
+    if verdict.is_calibrated:
+        # Only a proof may claim 0% or 100%.
+        steps = min(max(round(found.lose / _CHANCE_STEP), 1), round(1 / _CHANCE_STEP) - 1)
+        return tr("about {chance} to lose", chance=f"{steps * _CHANCE_STEP:.0%}")
     return tr(next(words for limit, words in _RISKS if found.lose < limit))
 
 
