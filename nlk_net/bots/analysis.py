@@ -226,7 +226,8 @@ class _Estimator:
         work = ceil(self.search.analysis_work * _LINE_SHARE)
         tree = self.search.tree(phase, phase.to_move, self.random, work // _LEAST_WORK_PER_NODE)
         tree.run(work, self._exploration())
-        return [tree.branches()[0].move]
+        # A very small search may have had no room for the moves.
+        return [branch.move for branch in tree.branches()[:1]] or phase.legal[:1]
 
     def sample_gifts(self, phase: PhaseOne, moves: list[Move]) -> dict[Move, float]:
         """Return the chance of losing after each of `moves`, as the mean over a few guesses."""
