@@ -42,7 +42,7 @@ COMMANDS = {
         "bot": "Seat a bot at a host's table, over the network.",
         "arena": "Measure bots against each other at one table.",
         "compare": "Say whether one bot is better than another, and stop as soon as that is known.",
-        "tournament": "Rate 4 to 200 bots at changing tables.",
+        "tournament": "Rate 4 to 200 bots at changing tables, each in a sandbox.",
         "retry": "Give a bot a turn once more.",
         "check": "Check that a client in any language keeps to the protocol.",
         "schema": "Print the JSON Schema of every message.",

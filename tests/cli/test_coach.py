@@ -37,7 +37,7 @@ def test_a_game_is_reviewed_counted_and_listed_once(nlk):
 
 
 def test_a_puzzle_from_a_pipe(nlk):
-    shown = nlk.start("puzzle", "--seed", 1, "--pace", 0, "--lang", "uk", typing="\n").finish()
+    shown = nlk.start("puzzle", "--seed", 1, "--pace", 0, "--lang", "uk", typing="\n3\n").finish()
     assert "Порятунок: " in shown
 
 
@@ -75,4 +75,4 @@ def test_without_fast_the_expert_is_refused_and_a_review_is_rough(tmp_path):
             assert 'pip install ".[fast]"' in nlk.fails(*command, "expert")
         shown = nlk.start("join", nlk.host().address, typing="bot expert\n").finish()
         assert 'pip install ".[fast]"' in shown
-        assert "These figures are rough." in nlk.start("review", OLD_GAME, "--plain").finish()
+        assert "This review is rough." in nlk.start("review", OLD_GAME, "--plain").finish()

@@ -65,7 +65,7 @@ def test_a_record_that_went_through_an_editor_reads_the_same(data):
 @pytest.mark.parametrize(
     ("data", "complaint"),
     [
-        (b"", "line 1: this is not the header"),
+        (b"", "line 1: the file is empty"),
         (edited(1, []), "line 1: this is not the header"),
         (edited(1, ['{"format": "nlk-game", "version": 2}']), "line 1: a newer nlk"),
         (edited(2, []), "line 2: this cannot follow"),

@@ -68,7 +68,7 @@ async def test_a_visit_outlasts_a_hint_and_a_review_whose_searches_fail(monkeypa
                 await page.tap("ready")
                 await page.until(lambda _: page.moves)
                 await page.tap("hint")
-                await page.until(told("Hint: "))
+                await page.until(told("No hint could be worked out."))
                 await play_first_moves(page)
                 await page.tap("review")
                 await page.until(told("The search failed."))

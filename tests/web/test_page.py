@@ -165,6 +165,7 @@ def test_an_update_keeps_the_elements_and_the_focus_that_it_does_not_concern(nlk
     log = ["takes", "leads", "takes"]
     show(["7C", "8C", "9C"], playable=["9C"], new_lines=log, log=log)
     nine = page.locator('[data-move="lead 9C"]')
+    expect(nine).to_be_enabled()  # A card that has just come rests for a moment.
     nine.focus()
     remember_elements(page)
     show(["8C", "9C", "AS"], playable=["8C", "9C"], new_lines=["beats"], log=[*log[1:], "beats"])

@@ -37,7 +37,7 @@ def club(nlk, url):
     flags = shlex.split(command.replace("https://cards.example.org/", url))
     game = ["--players", 4, "--bots", 3, "--turn-seconds", 0]
     host = nlk.start("host", *flags, *game, "--port", 0, "--web-port", web_port, "--data", "store")
-    host.read_until("browser open")
+    host.read_until(f"Your proxy must lead to port {web_port}")
     host.web_port = web_port
     return host
 

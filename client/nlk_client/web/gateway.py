@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 # With no key, all visitors share the host's count of wrong passwords. None may use it up alone.
 GUESSES_WITHOUT_KEY = 5
 # Three players who do not look at their phones then delay the fourth's first move by under 15 s.
-FORCED_MOVE_SECONDS = 3
+FORCED_MOVE_SECONDS = 2.7
 _RECONNECT_SECONDS = 120
 
 
