@@ -198,13 +198,13 @@ async def _time_hints(port: int, beside: str) -> list[float]:
         waits.append(time.perf_counter() - started)
 
     visitor = Visitor(port)
-    await visitor.enter("Ann", table="hints", settings={"pace": 0})
     async with trio.open_nursery() as nursery:
         if beside == "reviews":
             await nursery.start(_review_for_ever, port)
         elif beside == "visitors":
             await nursery.start(keep_playing, port, VISITORS)
             await trio.sleep(_SECONDS_TO_PHASE_TWO)
+        await visitor.enter("Ann", table="hints", settings={"pace": 0})
         async with visitor.page() as page:
             while len(waits) < HINTS:
                 await _play_game(page, ask_for_hint)

@@ -20,9 +20,10 @@ from nlk_net.text import harmless
 # The command NAME is the function NAME in commands/NAME.py. Its summary here is the first sentence
 # of that function's docstring, and a test holds the two equal.
 COMMANDS = {
-    "Playing alone": {
+    "For a player": {
         "learn": "Learn the game by playing it, in about three minutes.",
         "play": "Play alone against bots, with no set-up.",
+        "join": "Play at a host's table, by its address or its link.",
         "rules": "Read the rules in one screen.",
         "review": "Find the moves that decided a finished game, and play on from them.",
         "puzzle": "Find the one way out of an endgame.",
@@ -30,22 +31,25 @@ COMMANDS = {
         "history": "List your finished games.",
         "replay": "Step through a finished game with all hands open.",
     },
-    "Playing with friends": {
+    "For the evening's host": {
         "host": "Run a host for friends and bots to join.",
-        "join": "Play at a host's table, by its address or its link.",
         "tables": "List a host's tables.",
         "standings": "Show a host's standings: games, losses and ratings.",
-        "web": "Serve the page for phones and browsers, for a host that runs elsewhere.",
-        "admin": "Manage a host that you run on this machine.",
     },
-    "Writing bots": {
-        "bot": "Seat a bot at a host's table, over the network.",
+    "For a club's operator": {
+        "admin": "Manage a host that you run on this machine.",
+        "web": "Serve the page for phones and browsers, for a host that runs elsewhere.",
+    },
+    "For a bot's author": {
         "arena": "Measure bots against each other at one table.",
         "compare": "Say whether one bot is better than another, and stop as soon as that is known.",
-        "tournament": "Rate 4 to 200 bots at changing tables, each in a sandbox.",
-        "retry": "Give a bot a turn once more.",
+        "bot": "Seat a bot at a host's table, over the network.",
+        "retry": "Give a bot the turn at which it failed once more.",
         "check": "Check that a client in any language keeps to the protocol.",
         "schema": "Print the JSON Schema of every message.",
+    },
+    "For a contest's organiser": {
+        "tournament": "Rate 4 to 200 bots at changing tables, each in a sandbox.",
     },
 }
 # The values of these options are not paths.
@@ -76,6 +80,7 @@ class _LazyGroup(click.Group):
     cls=_LazyGroup,
     commands=[click.Command(name) for section in COMMANDS.values() for name in section],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`nlk COMMAND --help` gives an example and the options.",
 )
 @click.version_option(package_name="nlk")
 def nlk() -> None:

@@ -270,7 +270,7 @@ def seconds(flag: str, default: float, help: str) -> Callable[[F], F]:
     return click.option(flag, type=SECONDS, default=default, show_default=True, help=help)
 
 
-reconnect = seconds("--reconnect", 120, "How long to keep trying when the link is lost.")
+reconnect = seconds("--reconnect", 120, "How long to keep trying if the connection is lost.")
 
 
 def table(envvar: str | None = None) -> Callable[[F], F]:

@@ -1,6 +1,7 @@
 """`nlk --help` lists the commands without loading them."""
 
 import pkgutil
+import re
 import subprocess
 import sys
 
@@ -30,3 +31,14 @@ def test_help_and_version_load_no_command(flag):
     assert "nlk_cli.main" in imported
     for slow in ("nlk_cli.options", "nlk_net.game", "trio", "msgspec"):
         assert slow not in imported
+
+
+@pytest.mark.parametrize("name", nlk.commands)
+def test_a_commands_help_has_an_example_and_each_option_once_in_short_lists(name):
+    command = nlk.get_command(click.Context(nlk), name)
+    text = CliRunner().invoke(nlk, [name, "--help"]).output
+    assert re.search(rf"^Examples?:\n  nlk {name}\b", text, re.M)
+    lists = [re.findall(r"^  (--[\w-]+)", section, re.M) for section in text.split("\n\n")]
+    flags = [each.opts[0] for each in command.params if isinstance(each, click.Option)]
+    assert sorted(flag for listed in lists for flag in listed) == sorted(flags)
+    assert max(map(len, lists)) <= 8

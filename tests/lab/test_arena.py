@@ -54,7 +54,9 @@ def test_each_deal_seats_each_bot_in_each_seat(seats):
     plan = Plan(
         entrants=(Entrant("easy"),) * seats, seats=seats, seed="s", rules=STANDARD, move_seconds=1
     )
-    fixtures = [fixture for batch in batches(plan, 2000) for fixture in batch]
+    planned = list(batches(plan, 2000))
+    assert all(len({fixture.deal for fixture in batch}) == len(batch) for batch in planned)
+    fixtures = sorted(fixture for batch in planned for fixture in batch)
     assert [fixture.number for fixture in fixtures] == list(range(2000))
     setups = [plan.setup(fixture, 0) for fixture in fixtures[5 * seats : 6 * seats]]
     assert len({(setup.secret, setup.dealer) for setup in setups}) == 1

@@ -155,3 +155,34 @@ def test_a_bot_that_is_loaded_again_has_let_go_of_its_model(nlk):
         "arena", "big.py", "--games", 64, "--jobs", 1, "--move-seconds", TIMEOUT, "--json"
     )
     assert json.loads(run.finish())["forfeit_records"] == []
+
+
+@needs_sandbox
+def test_a_bot_in_the_arena_cannot_carry_a_deal_over_to_its_next_seat(nlk):
+    bot = """
+import builtins, pathlib
+
+games = builtins.__dict__.setdefault("games", {})
+
+def choose(turn):
+    dealt = turn.events[0]
+    note = pathlib.Path("/tmp", dealt.commitment)
+    if not note.exists():
+        note.write_text(dealt.game)
+    assert games.setdefault(dealt.commitment, dealt.game) == note.read_text() == dealt.game
+    return turn.legal[0]
+"""
+    write(nlk.folder, {"bots/remembers.py": bot})
+    options = ["--sandbox", "--games", 8, "--jobs", 1, "--move-seconds", TIMEOUT, "--json"]
+    summary = json.loads(nlk.start("arena", "bots/remembers.py", *options).finish())
+    assert (summary["deals"], summary["forfeit_records"]) == (2, [])
+
+
+def test_a_program_may_not_call_the_houses_search_either(nlk):
+    script = "from nlk_client import run_bot\nfrom nlk_net.bots import hard\nrun_bot(hard)"
+    command = json.dumps(shlex.join([sys.executable, "script.py"]))
+    listed = f'[[entrant]]\nname = "script"\ncommand = {command}'
+    write(nlk.folder, {"script.py": script, "club.toml": listed})
+    options = ["--check", "--trust", "--no-house-search", "--move-seconds", TIMEOUT]
+    out = nlk.start("tournament", "club.toml", *options).finish(1, traceback=True)
+    assert "forbids the house's searches" in out

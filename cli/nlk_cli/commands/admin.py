@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from nlk_cli.help import Command
 from nlk_cli.output import output_style
 from nlk_cli.running import run
 from nlk_cli.status.report import HostReport, from_rows
@@ -47,7 +48,7 @@ _TARGETS = {
 }
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk admin status", "nlk admin backup club.zip"])
 @click.argument(
     "action",
     type=click.Choice(["status", *_HEADINGS, *_TARGETS, "link", "new-link", "gateway-key"]),

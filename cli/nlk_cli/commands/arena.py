@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from nlk_cli import contest, options
+from nlk_cli.help import Command
 from nlk_cli.output import show_result
 from nlk_lab.arena.report import report_lines
 from nlk_lab.arena.run import Arena
@@ -13,7 +14,17 @@ from nlk_lab.runner.plan import Limits
 from nlk_net.game.cards import MAX_PLAYERS
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk arena mybot.py", "nlk arena mybot.py hard --games 200 --save-losses lost"],
+    groups={
+        "The games": "--games --players --against --rule --seed",
+        "Limits for the bots": "--move-seconds --memory --sandbox",
+        "Where to play": "--jobs --scheduler",
+        "The results": "--save-losses --json",
+    },
+    epilog=options.RULES_HELP,
+)
 @click.argument("sources", metavar="BOT...", nargs=-1, required=True, type=contest.ENTRANT)
 @contest.games(1000, "How many games.")
 @options.players("Seats. Default: one for each BOT, and at least 4.")

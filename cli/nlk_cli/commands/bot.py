@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_encoding
 from nlk_cli.running import reporting_bot_errors, run_client, until_interrupted
 from nlk_client.bots.runner import BotRunner, Report
@@ -17,7 +18,15 @@ from nlk_net.bots.instance import Bot
 from nlk_net.io.bot_names import account_name_for, name_at_host
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    examples=["nlk bot host:7000 --bot mybot.py"],
+    groups={
+        "The bot": "--bot --name --seed --keep-going",
+        "The host": "--table --games --password --reconnect",
+        "Debugging": "--save-games --trace",
+    },
+)
 @click.argument(
     "invitation", metavar="HOST[:PORT]|LINK", type=options.INVITATION, envvar="NLK_ADDRESS"
 )

@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.running import run, terminate_on_hang_up, until_interrupted
 from nlk_lab.check.run import check_client
 from nlk_lab.check.scenarios import SCENARIOS, Scenario
@@ -13,7 +14,11 @@ _INTERRUPTED = 130
 _TERMINATED = 143
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    cls=Command,
+    examples=["nlk check -- node bot.mjs"],
+    context_settings={"allow_interspersed_args": False},
+)
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
 @click.option("--only", metavar="SCENARIO", help="Run this scenario alone.")
 @options.seconds("--patience", 5, "How long the client may take over one step.")

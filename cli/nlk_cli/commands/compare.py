@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import contest, options
+from nlk_cli.help import Command
 from nlk_cli.output import show_result
 from nlk_lab.compare.report import report_lines
 from nlk_lab.compare.run import Comparison
@@ -25,7 +26,17 @@ def _margin(text: str) -> float:
     return margin
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk compare new.py old.py"],
+    groups={
+        "The verdict": "--margin --games --json",
+        "The games": "--players --against --rule --seed",
+        "Limits for the bots": "--move-seconds --memory --sandbox",
+        "Where to play": "--jobs --scheduler",
+    },
+    epilog=options.RULES_HELP,
+)
 @click.argument("new", type=contest.ENTRANT, metavar="NEW")
 @click.argument("old", type=contest.ENTRANT, metavar="OLD")
 @click.option(

@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_style, show_lines
 from nlk_cli.saved_game import WATCHED_PREFIX, read_history, whose_games_lines
 from nlk_client.coach.stats import company, company_text
@@ -18,7 +19,7 @@ _SHOWN = 20
 _WATCHED_SHOWN = 5
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk history --all"])
 @click.option("--all", "show_all", is_flag=True, help=f"List all, not just the latest {_SHOWN}.")
 @options.whose_games
 @options.lang

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.hosting import HostOptions, PageOptions, host_until_stopped
 from nlk_cli.tunnel import find_cloudflared
 from nlk_net.game import Rules
@@ -22,7 +23,20 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
     )
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk host --web --play", "nlk host --share --play --match 3", "nlk host --port 7000"],
+    groups={
+        "How friends get in": "--web --share --port --password",
+        "The table main": "--players --bots --rule --match --turn-seconds --seed",
+        "Playing in this terminal": "--play --name --lang --pace --plain --bell",
+        "The store": "--fresh --data --store-mib",
+        "A club's server": "--bind --web-port --web-url --web-proxy --tls --tls-cert --tls-key",
+        "Limits": "--max-connections --max-per-address --max-tables",
+        "Bots": "--ladder --trace",
+    },
+    epilog=options.RULES_HELP,
+)
 @options.port("--port", default=DEFAULT_PORT)
 @options.bind
 @click.option("--web", is_flag=True, help="Also serve a page, for phones and browsers.")
@@ -47,7 +61,8 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @click.option(
     "--ladder",
     is_flag=True,
-    help="Match those who join the table ladder, under --players and --rule. A move there has "
+    help="Keep seating those who join the table `ladder` with others near their rating, "
+    "under --players and --rule. A move there has "
     f"{LADDER_SECONDS} s, unless you give --turn-seconds.",
 )
 @options.seed
@@ -65,9 +80,9 @@ def _limit(flag: str, default: int, help: str) -> Callable[[options.F], options.
 @options.tls_cert
 @options.tls_key
 @options.trace
-@_limit("--max-connections", Limits.connections, "Connections in all.")
-@_limit("--max-per-address", Limits.per_address, "Connections from one address, loopback aside.")
-@_limit("--max-tables", Limits.tables, "Tables.")
+@_limit("--max-connections", Limits.connections, "The most connections in all.")
+@_limit("--max-per-address", Limits.per_address, "The most from any other machine's address.")
+@_limit("--max-tables", Limits.tables, "The most tables.")
 @click.option("--play", is_flag=True, help="Sit down at main yourself, in this terminal.")
 @options.name
 @options.pace()

@@ -7,6 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.menu import at_terminal, choose_claim, choose_host, read_code
 from nlk_cli.output import show_lines
 from nlk_cli.presenting import Presentation
@@ -22,7 +23,17 @@ from nlk_client.session.config import Preferences, Reach, SessionConfig
 _SECONDS_BETWEEN_ASKS = 2
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk join host:7000", 'nlk join "https://cards.example.org/" --name Anna'],
+    groups={
+        "Who you are": "--name --code --password",
+        "The table": "--table --watch --games",
+        "If you make the table": "--players --rule --match",
+        "Your terminal": "--lang --pace --plain --bell --reconnect",
+    },
+    epilog=options.RULES_HELP,
+)
 @click.argument("invitation", metavar="[HOST[:PORT]|LINK]", type=options.INVITATION, required=False)
 @options.name
 @click.option(

@@ -4,6 +4,7 @@ import click
 
 from nlk_cli import options
 from nlk_cli.commands.play import play
+from nlk_cli.help import Command
 from nlk_cli.menu import at_terminal
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
 from nlk_client.i18n import later
@@ -12,7 +13,7 @@ from nlk_client.model.tutorial import teach
 from nlk_client.state.game import Aids
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk learn", "nlk learn --lang hu"])
 @options.name
 @options.pace(0.7)
 @options.plain

@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.local_game import play_alone
 from nlk_cli.presenting import full_screen_possible
 from nlk_client.folders import games_folder
@@ -13,7 +14,16 @@ from nlk_net.game.cards import MIN_PLAYERS
 from nlk_server.settings import Settings
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk play", "nlk play --players 6 --level hard --match 3"],
+    groups={
+        "The game": "--players --level --rule --match --games --seed",
+        "Practice": "--aids --open-hands --drill",
+        "Your terminal": "--name --lang --pace --plain --bell",
+    },
+    epilog=options.RULES_HELP,
+)
 @options.players("Seats, yours included. Default: 4.", default=MIN_PLAYERS)
 @click.option(
     "--level",

@@ -6,13 +6,14 @@ from random import Random
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
 from nlk_cli.saved_game import read_history
 from nlk_client.coach.progress import ScoresInFile
 from nlk_client.coach.puzzles import give_puzzles, lost_among
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk puzzle --count 5"])
 @click.option("--count", type=click.IntRange(min=1), metavar="N", help="Stop after this many.")
 @click.option(
     "--depth",

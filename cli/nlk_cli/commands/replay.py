@@ -3,6 +3,7 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_style, show_lines
 from nlk_cli.presenting import full_screen_possible
 from nlk_cli.running import run, until_interrupted
@@ -14,7 +15,7 @@ from nlk_net.game.record import Record
 from nlk_net.game.replay import check_record
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk replay", "nlk replay 2 --verify"])
 @click.argument("file", required=False)
 @click.option("--plain", is_flag=True, help="Print the game instead of stepping through it.")
 @click.option("--verify", is_flag=True, help="Check every move and the shuffle.")

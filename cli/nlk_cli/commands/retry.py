@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.running import reporting_bot_errors
 from nlk_lab.bots.loading import load_bot
 from nlk_lab.retry import read_retry, run_retry
@@ -13,7 +14,7 @@ from nlk_net.bots.failure import BotFailure, harmless_lines
 from nlk_net.io.positions import BadPosition
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk retry mybot.py position.json --pdb"])
 @click.argument("source", metavar="BOT", type=options.BOT)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
@@ -29,7 +30,7 @@ from nlk_net.io.positions import BadPosition
 def retry(
     source: str, file: Path, turn: int | None, seat: int | None, debug: bool, move_seconds: float
 ) -> None:
-    """Give a bot a turn once more.
+    """Give a bot the turn at which it failed once more.
 
     FILE is the position that a failure saved, or a saved game. The bot first gets its earlier turns
     of that game, so that it has the same memory and the same random numbers. With no --turn, its

@@ -7,6 +7,7 @@ import click
 import trio
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.menu import at_terminal
 from nlk_cli.output import output_style, show_lines, warn
 from nlk_cli.presenting import coach_in_lines, coach_on_screen, full_screen_possible
@@ -25,7 +26,7 @@ from nlk_net.game.replay import check_record
 _PROGRESS_WIDTH = 30
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk review", "nlk review 2 --plain"])
 @click.argument("file", required=False)
 @click.option("--seat", type=int, metavar="N", help="Whose moves, counted from 0. Default: yours.")
 @click.option("--seed", metavar="TEXT", default="", help="Search with other random numbers.")

@@ -6,6 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_style
 from nlk_cli.running import run_client
 from nlk_client.connection.handshake import fetch_pages
@@ -15,7 +16,7 @@ from nlk_net.protocol.replies import Standing, Standings
 from nlk_net.protocol.requests import GetStandings
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk standings host:7000 --all-time"])
 @options.invitation
 @click.option("--all-time", is_flag=True, help="Every account, by rating, instead of this evening.")
 @click.option("--ladder", is_flag=True, help="The ladder's ratings, time-outs and latest games.")

@@ -3,13 +3,14 @@
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_style, show_result, warn
 from nlk_cli.saved_game import read_history, whose_games_lines
 from nlk_client.coach.progress import FORMAT, Progress, read_progress
 from nlk_client.coach.stats import stats_lines, stats_of
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk stats"])
 @options.whose_games
 @options.as_json
 @options.lang

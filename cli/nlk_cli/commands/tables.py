@@ -5,6 +5,7 @@ from functools import partial
 import click
 
 from nlk_cli import options
+from nlk_cli.help import Command
 from nlk_cli.output import output_style
 from nlk_cli.running import run_client
 from nlk_client.connection.handshake import fetch_pages
@@ -14,7 +15,7 @@ from nlk_net.protocol.replies import Tables
 from nlk_net.protocol.requests import ListTables
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk tables host:7000"])
 @options.invitation
 @options.password
 @options.lang

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from nlk_cli import contest, options
+from nlk_cli.help import Command
 from nlk_cli.menu import at_terminal
 from nlk_cli.output import show_result
 from nlk_client.folders import data_folder
@@ -25,7 +26,17 @@ from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.text import harmless
 
 
-@click.command(epilog=options.RULES_HELP)
+@click.command(
+    cls=Command,
+    examples=["nlk tournament club/ --check", "nlk tournament club/ --games 10000 --anchor normal"],
+    groups={
+        "The games": "--check --games --players --rule --seed",
+        "Limits for the entrants": "--move-seconds --memory --no-house-search --trust",
+        "Where to play": "--jobs --scheduler",
+        "The results": "--out --anchor --json",
+    },
+    epilog=options.RULES_HELP,
+)
 @click.argument("entrants", type=click.Path(exists=True, path_type=Path))
 @contest.games(10_000, "How many games in all.")
 @options.players("Seats at each table. Default: 4.", default=MIN_PLAYERS)
@@ -41,9 +52,13 @@ from nlk_net.text import harmless
 @click.option(
     "--anchor",
     type=click.Choice(LEVEL_NAMES, case_sensitive=False),
-    help="Enter this house bot, and rate it 1500, so that ratings compare between runs.",
+    metavar="LEVEL",
+    help=f"Enter this house bot ({', '.join(LEVEL_NAMES)}) and rate it 1500, so that ratings "
+    "compare between runs.",
 )
-@click.option("--no-house-search", is_flag=True, help="Forbid entrants hard, expert and analyse.")
+@click.option(
+    "--no-house-search", is_flag=True, help="Stop entrants from calling hard, expert or analyse."
+)
 @click.option("--trust", is_flag=True, help="Run the entrants with your rights, in no sandbox.")
 @contest.shared_options
 def tournament(

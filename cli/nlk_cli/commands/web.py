@@ -8,6 +8,7 @@ import click
 import trio
 
 from nlk_cli import greeting, options
+from nlk_cli.help import Command
 from nlk_cli.output import output_encoding
 from nlk_cli.running import hang_ups, run_client
 from nlk_client.connection.address import Address
@@ -24,7 +25,7 @@ from nlk_net.text import harmless
 _LONGEST_KEY = 128
 
 
-@click.command()
+@click.command(cls=Command, examples=["nlk web host:7000 --key KEY"])
 @options.address
 @options.port("--web-port", "--port", default=options.web_port_for(DEFAULT_PORT))
 @options.bind

@@ -16,6 +16,7 @@ from nlk_client.connection.invitation import Invitation
 from nlk_client.errors import ungrouped
 from nlk_client.folders import positions_folder
 from nlk_net.bots.instance import Bot, BotLike
+from nlk_net.bots.search import FORBIDDING_VARIABLE, forbid_searches
 from nlk_net.io.bot_names import name_for
 from nlk_net.io.positions import where_and_how_to_retry
 
@@ -42,6 +43,8 @@ async def play_bot(
     The address may be a page's link, which then gives the table and the key.
     A lost and a regained host are logged as warnings.
     """
+    if os.environ.get(FORBIDDING_VARIABLE):
+        forbid_searches()
     source = _file_of(bot)
     report = Report(warn=log.warning)
     address = address or os.environ.get("NLK_ADDRESS") or "localhost"

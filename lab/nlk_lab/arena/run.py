@@ -16,8 +16,8 @@ from nlk_lab.runner.run import record_forfeit, running
 from nlk_net.game.cards import MIN_PLAYERS
 
 _WANTED_BATCHES = 64
-_MAX_DEALS_PER_BATCH = 50
-_MIN_DEALS_WITH_PROGRAMS = 10  # A program is started for each batch, which is slow.
+_MAX_GAMES_PER_BATCH = 200
+_MIN_GAMES_WITH_SLOW_START = 64  # A program or a sandbox is started anew for each batch.
 
 
 class Arena:
@@ -41,7 +41,9 @@ class Arena:
         fillers = [replace(entrant_for(source), filler=True) for source in against]
         entrants = [entrant_for(source) for source in sources]
         entrants += islice(cycle(fillers), seats - len(sources))
-        self._plan = replace(options.plan(entrants, seats), keep_losses=losses_folder is not None)
+        self._plan = replace(
+            options.plan(entrants, seats), repeats_deals=True, keep_losses=losses_folder is not None
+        )
         self._options = options
         self._games = games
         self._losses_folder = losses_folder
@@ -68,13 +70,17 @@ class Arena:
 
 
 def batches(plan: Plan, games: int) -> Iterator[Batch]:
-    """Yield all the games, in batches of whole deals."""
-    min_deals = _MIN_DEALS_WITH_PROGRAMS if plan.has_programs else 1
-    deals = max(min_deals, games // plan.seats // _WANTED_BATCHES)
-    size = plan.seats * min(deals, _MAX_DEALS_PER_BATCH)
-    for start in range(0, games, size):
-        numbers = range(start, min(start + size, games))
-        yield [_fixture(plan, number) for number in numbers]
+    """Yield all the games, so that no batch has a deal twice.
+
+    Bots start afresh in each batch. So none can remember the talon of a deal that it meets again.
+    """
+    is_slow_to_start = plan.has_programs or plan.limits.sandbox
+    least = _MIN_GAMES_WITH_SLOW_START if is_slow_to_start else plan.seats
+    size = min(max(least, games // _WANTED_BATCHES), _MAX_GAMES_PER_BATCH)
+    for start in range(0, games, size * plan.seats):
+        stop = min(start + size * plan.seats, games)
+        for first in range(start, min(start + plan.seats, stop)):
+            yield [_fixture(plan, number) for number in range(first, stop, plan.seats)]
 
 
 def _fixture(plan: Plan, number: int) -> Fixture:

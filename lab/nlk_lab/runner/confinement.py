@@ -19,6 +19,7 @@ import psutil
 from nlk_lab.runner import launcher, sandbox
 from nlk_lab.runner.plan import Entrant, Plan
 from nlk_lab.runner.results import Forfeit
+from nlk_net.bots.search import FORBIDDING_VARIABLE
 from nlk_net.io.files import MIB
 from nlk_net.io.processes.blocking import Process
 
@@ -67,6 +68,8 @@ class Confinement:
         if self.is_sandbox:
             command = sandbox.in_sandbox(self._plan, entrant, command, program)
         environment = {**(sandbox.environment() if self.is_sandbox else os.environ), **variables}
+        if not self._plan.limits.house_search:
+            environment[FORBIDDING_VARIABLE] = "1"
         output = None
         if self.keeps_output:
             environment["PYTHONUNBUFFERED"] = "1"

@@ -85,6 +85,8 @@ class PythonBot:
         self._entrant = entrant
         self._move_seconds = plan.move_seconds
         self._may_search = plan.limits.house_search
+        # Only a sandbox can keep a bot from carrying something over, and only in a new process.
+        self._restarts = plan.repeats_deals and plan.limits.sandbox
         self._confinement = confinement
         self._process: _BotProcess | None = None
         self._loaded = False
@@ -137,6 +139,8 @@ class PythonBot:
 
     def end_batch(self) -> None:
         self._loaded = False
+        if self._restarts:
+            self.close()
 
     def close(self) -> None:
         if self._process:

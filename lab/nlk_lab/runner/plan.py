@@ -105,6 +105,7 @@ class Plan:
     seed: str
     rules: Rules
     move_seconds: float
+    repeats_deals: bool = False  # A bot meets a deal again, in another batch.
     anonymous: bool = False  # Bots are not told whom they play.
     # A bot that cannot be loaded only forfeits. Without this, it stops the contest.
     disqualifies: bool = False

@@ -28,6 +28,8 @@ from nlk_net.text import mark
 
 NO_EXPERT = mark('The expert needs the extra `fast`. In a clone, run: pip install ".[fast]"')
 COMPILING = mark("Compiling the search. This takes some seconds, and happens only once.")
+# A contest sets this in the environment of an entrant's program, which may play by `run_bot`.
+FORBIDDING_VARIABLE = "NLK_NO_HOUSE_SEARCH"
 
 _is_forbidden = False
 
