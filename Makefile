@@ -41,7 +41,7 @@ bench: .venv/has-test .venv/tried-fast $(addsuffix /made,$(filter .venv/release-
 
 screenshot: .venv/has-test
 	$(BIN)/python -m tests.support.screenshot docs/screenshot.svg
-	$(BIN)/python -m tests.support.phone_screenshot docs/phones.jpg
+	$(BIN)/python -m tests.support.phone_screenshot docs/phone.gif
 
 node_modules: package.json
 	npm install --no-audit --no-fund --silent

@@ -152,7 +152,7 @@ SCENARIOS = [
     ),
     Scenario(
         "resuming",
-        "To keep a seat across a lost connection, connect again and put the `token` from `welcome` in "
+        "To keep a seat across a lost connection, connect again with the `token` of `welcome` in "
         '`hello`. See "Coming back" in protocol.md.',
         excused=(Code.STALE_TURN,),
         resumes=True,
