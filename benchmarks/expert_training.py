@@ -12,14 +12,7 @@ from typing import Any
 import numpy as np
 
 from nlk_net.bots.search.compiled import network
-from nlk_net.bots.search.compiled.compiler import (
-    add_to_row,
-    chance,
-    compiled,
-    dot_row,
-    helper,
-    large_helper,
-)
+from nlk_net.bots.search.compiled.compiler import chance, compiled, helper, large_helper
 from nlk_net.bots.search.compiled.guided_tree import (
     ENDS,
     NO_LOSER,
@@ -39,6 +32,7 @@ from nlk_net.bots.search.compiled.network import (
 )
 from nlk_net.bots.search.compiled.nodes import ROOT
 from nlk_net.bots.search.compiled.records import record_type, to_records
+from nlk_net.bots.search.compiled.vectors import add_to_row, dot_row
 from nlk_net.bots.search.guidance import PLACES
 from nlk_net.game.bits import Bits, lowest_number
 from nlk_net.game.bitwise import phase_one

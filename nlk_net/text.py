@@ -93,3 +93,8 @@ def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"
     return f"{number:,} {noun}s"
+
+
+def harmless_lines(text: str) -> str:
+    """Make a text safe to print, as `harmless` does, but keep its line breaks."""
+    return "\n".join(harmless(line) for line in text.split("\n"))

@@ -53,6 +53,7 @@ def restore(file: Path, folder: Path) -> None:
     )
     click.echo(_what_it_holds(manifest, restored.contents))
     click.echo(_NOT_HELD)
+    click.echo("If you have replaced the link's key or removed a device since, do that again.")
     click.echo("The coming deals have new secrets.")
     if restored.games_called_off:
         games = counted(restored.games_called_off, "game")

@@ -45,6 +45,7 @@ from nlk_net.io.listeners import (
 from nlk_net.io.secret_file import gateway_key
 from nlk_net.protocol.keys import without_keys
 from nlk_net.protocol.replies import Standings
+from nlk_net.text import counted
 from nlk_server.deployment import CannotDeploy, Deployment, DeployOptions, deploy
 from nlk_server.host import SHUT_DOWN, Host
 from nlk_server.settings import Settings
@@ -258,7 +259,7 @@ def _what_goes_on(host: Host) -> str:
     players = sum(1 for player in host.lobby.roster if player.table and not player.watching)
     if not players:
         return "The evening goes on."
-    who = "1 player" if players == 1 else f"{players} players"
+    who = counted(players, "player")
     if not games:
         return f"The evening goes on: {who} may return."
     what = "an unfinished game" if games == 1 else f"{games} unfinished games"

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import click
 
 from nlk_cli.running import run_client
-from nlk_client.connection.handshake import fetch_ladder_game
+from nlk_client.connection.fetching import fetch_ladder_game
 from nlk_client.connection.invitation import Invitation
 from nlk_client.errors import LinkNeeded, PasswordNeeded, garbled
 from nlk_net.game.record import new_record

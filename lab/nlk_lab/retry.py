@@ -10,13 +10,13 @@ from typing import NamedTuple
 from nlk_lab.formatting import align_columns
 from nlk_lab.runner.plan import module_seed_for, seed_for
 from nlk_lab.runner.time_limits import MORE_TIME, TOOK_OVER
-from nlk_net.bots.failure import describe_turn, harmless_lines
+from nlk_net.bots.failure import describe_turn
 from nlk_net.bots.instance import Bot, BotInstance, seed_modules
 from nlk_net.bots.turn import Position, Turn
 from nlk_net.game import BadRecord, Move, Replay, record
 from nlk_net.io.files import MIB, FileProblem, TooLarge, read_bytes
 from nlk_net.io.positions import BadPosition, read_position
-from nlk_net.text import decode_text
+from nlk_net.text import decode_text, harmless_lines
 
 _MAX_MIB = record.MAX_BYTES // MIB
 _FORMAT_NAMED_WITHIN = 200  # A saved game names its format within this many characters.
@@ -28,7 +28,6 @@ class Retry(NamedTuple):
     position: Position
     played: tuple[Move, ...] = ()  # A saved game tells which move was made at each of them.
     list_all: bool = False  # Otherwise only the last turn is shown.
-    module_seed: str = "0"
     timed_out: bool = False  # The position was saved because the bot took too long.
 
 
@@ -76,12 +75,12 @@ def _retry_of_game(data: bytes, path: Path, seat: int | None, turn: int | None) 
         seed=seed_for(replay.setup.secret, seat),
         rules=replay.setup.rules,
         events=tuple(replay.events[: events_before_move[last_turn - 1]]),
+        module_seed=module_seed_for(replay.setup.secret),
     )
     return Retry(
         position,
         played=tuple(moves[:last_turn]),
         list_all=turn is None,
-        module_seed=module_seed_for(replay.setup.secret),
     )
 
 
@@ -90,7 +89,7 @@ def run_retry(bot: Bot, retry: Retry, seconds: float) -> str:
 
     A move that takes over `seconds` ends this process, and shows where the bot was.
     """
-    seed_modules(retry.module_seed)
+    seed_modules(retry.position.module_seed)
     instance = BotInstance(bot, retry.position.seed)
     choices = [(turn, _choose_in_time(instance, turn, seconds)) for turn in retry.position.turns()]
     if retry.list_all:

@@ -5,7 +5,7 @@ import traceback
 
 from nlk_net.bots.turn import Position, Turn
 from nlk_net.game.rules import STANDARD
-from nlk_net.text import harmless
+from nlk_net.text import harmless_lines
 
 _LAST_EVENTS = 3
 # Pickle gives this error for a class that it cannot find. The wording depends on Python's version.
@@ -75,8 +75,3 @@ def describe_turn(turn: Turn) -> str:
         lines.append(f"turn.rules = {turn.rules}")
     lines.append(f"turn.events[-{_LAST_EVENTS}:] = {turn.events[-_LAST_EVENTS:]}")
     return "\n    ".join(["The position:", *lines])
-
-
-def harmless_lines(text: str) -> str:
-    """Make a text safe to print, as `harmless` does, but keep its line breaks."""
-    return "\n".join(harmless(line) for line in text.split("\n"))

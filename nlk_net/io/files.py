@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
+from nlk_net.io.disk import flush_file, flush_folder
 from nlk_net.text import Say, decode_text
 
 if TYPE_CHECKING:
@@ -116,9 +117,10 @@ def write_atomically(
         with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             file.write(data)
             if durable:
-                file.flush()
-                os.fsync(file.fileno())
+                flush_file(file)
         os.replace(draft, path)
+        if durable:
+            flush_folder(path.parent)
     except BaseException:
         with suppress(OSError):
             os.unlink(draft)

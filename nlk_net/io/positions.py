@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from nlk_net.bots.failure import BotFailure, describe_turn, harmless_lines
+from nlk_net.bots.failure import BotFailure, describe_turn
 from nlk_net.bots.turn import Position
 from nlk_net.io.files import Damaged, FileProblem, decode_versioned, write_atomically
-from nlk_net.text import decode_text
+from nlk_net.text import decode_text, harmless_lines
 
 FORMAT = "nlk-position"
 VERSION = 1

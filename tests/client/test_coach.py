@@ -5,12 +5,14 @@ from datetime import datetime
 from functools import partial
 from itertools import count, product
 from random import Random
+from types import SimpleNamespace
 
 import click
 import pytest
 import trio
 
 from nlk_client.coach import puzzles, review_text
+from nlk_client.coach.board import Stop
 from nlk_client.coach.history import history_of
 from nlk_client.coach.lines import step_through_line
 from nlk_client.coach.progress import (
@@ -26,6 +28,7 @@ from nlk_client.folders import games_folder
 from nlk_client.line.coach import LineCoach
 from nlk_client.line.terminal import TerminalConsole
 from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.controls import Command
 from nlk_client.saved_games import save
 from nlk_client.session.hints import hint_for
 from nlk_client.session.searcher import SearchProgress, ThreadSearcher
@@ -309,3 +312,21 @@ def test_scores_of_version_1_open(encoding, tmp_path):
 def test_a_chance_is_a_figure_only_where_that_is_calibrated(lose, is_calibrated, shown):
     verdict = Verdict("pass", {"pass": Analysis(lose, 0, ("pass",), None)}, None, is_calibrated)
     assert shown in review_text.verdict_text(verdict, GameState.of(finished(1), 0), STYLE)
+
+
+async def test_going_back_during_a_search_goes_back_only_once(nursery):
+    display = SimpleNamespace(redraw=lambda: None)
+    board = CoachBoard(display, Style("utf-8"), 0, ThreadSearcher(HASTY))
+
+    async def search():
+        with board.searching():
+            board.perform(Command("back"))
+            await trio.sleep_forever()
+
+    async def answer():
+        board.perform(Command("answer", "1"))
+
+    with pytest.raises(Stop):
+        await search()
+    nursery.start_soon(answer)
+    assert await board.ask("Again?", ["No", "Yes"]) == 1

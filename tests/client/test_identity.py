@@ -11,7 +11,7 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from nlk_client import Address, ClientError, Reconnecting, Ticket, connect
-from nlk_client.connection.handshake import fetch_pages
+from nlk_client.connection.fetching import fetch_pages
 from nlk_client.connection.saved_identity import connect_with_saved_token
 from nlk_client.connection.token_store import Origin, claim_ticket
 from nlk_client.i18n import Translator

@@ -61,8 +61,10 @@ async def test_a_watcher_catches_up_when_the_next_game_has_begun(autojump_clock)
 async def test_what_came_before_a_failure_is_still_shown(autojump_clock):
     playback = Playback(1)
     playback.put(MOVE)
+    playback.put(MOVE)
     playback.fail(ClientError("gone"))
-    assert await playback.next() == MOVE
+    assert await playback.next() == await playback.next() == MOVE
+    assert (trio.current_time(), playback.pace) == (0, 1)  # A page saves the pace that it is told.
     with pytest.raises(ClientError):
         await playback.next()
 

@@ -5,7 +5,7 @@ import trio
 from trio.testing import memory_stream_pair
 
 from nlk_client import ClientError, connect
-from nlk_client.connection.handshake import fetch_pages
+from nlk_client.connection.fetching import fetch_pages
 from nlk_client.errors import ungrouped
 from nlk_net.protocol.replies import Tables
 from nlk_net.protocol.requests import ListTables

@@ -235,3 +235,14 @@ def test_a_file_beside_the_bot_that_is_not_in_the_current_folder_is_pointed_out(
     run = nlk.start("arena", "bots/tuned.py")
     run.finish(1, traceback=True)
     assert "pathlib.Path(__file__).parent / 'params.json'" in run.err
+
+
+def test_a_retry_has_the_random_numbers_and_the_names_that_the_bot_had(nlk):
+    bot = "import random\ndef choose(turn): raise ValueError(random.random(), turn.events[0].names)"
+    (nlk.folder / "unlucky.py").write_text(bot)
+    options = ["--games", 8, "--seed", 1, "--move-seconds", TIMEOUT, "--json"]
+    run = nlk.start("compare", "unlucky.py", "easy", *options)
+    record = json.loads(run.finish(traceback=True))["forfeit_records"][-1]
+    retry = nlk.start("retry", "unlucky.py", record["file"])
+    retry.finish(1, traceback=True)
+    assert record["details"].splitlines()[-1] in retry.err

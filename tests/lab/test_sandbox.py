@@ -186,3 +186,11 @@ def test_a_program_may_not_call_the_houses_search_either(nlk):
     options = ["--check", "--trust", "--no-house-search", "--move-seconds", TIMEOUT]
     out = nlk.start("tournament", "club.toml", *options).finish(1, traceback=True)
     assert "forbids the house's searches" in out
+
+
+@needs_sandbox
+def test_a_sandboxed_bot_in_the_arena_does_not_see_the_data_folder_beside_it(nlk):
+    prying = "import os\nassert os.listdir('home') == []\n"
+    write(nlk.folder, {"prying.py": prying + FIRST, "home/account.json": "secret"})
+    options = ["--sandbox", "--games", 1, "--move-seconds", TIMEOUT, "--json"]
+    assert json.loads(nlk.start("arena", "prying.py", *options).finish())["games"] == 1

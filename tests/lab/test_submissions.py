@@ -130,11 +130,17 @@ def test_a_check_tells_a_class_from_one_persons_folder(tmp_path, names, entrants
 @pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs a privilege there")
 def test_a_cluster_is_sent_an_inner_folder_whole_and_no_siblings_file(tmp_path):
     files = {"ada/inner/bot.py": FIRST, "ada/inner/helper.py": "", "ada/__MACOSX/x": ""}
-    write(tmp_path / "club", files)
+    write(tmp_path / "club", files | {"ada/inner/engine/bot.py": ""})
     (tmp_path / "club/ada/__MACOSX/link").symlink_to(tmp_path / "club/other.py")
     options = ContestOptions(None, {}, 1, 1, None, Limits(sandbox=True))
     _, sent = pack(options.plan([entry.entrant for entry in read(tmp_path).entries], 4))
-    assert set(sent) == {"0/inner/bot.py", "0/inner/helper.py", "0/__MACOSX/x", "lone-1/other.py"}
+    assert set(sent) == {
+        "0/inner/bot.py",
+        "0/inner/helper.py",
+        "0/inner/engine/bot.py",
+        "0/__MACOSX/x",
+        "lone-1/other.py",
+    }
 
 
 def test_a_list_takes_archives_and_one_entrys_change_is_no_others(tmp_path):
@@ -150,3 +156,17 @@ def test_a_list_takes_archives_and_one_entrys_change_is_no_others(tmp_path):
     before = fingerprints("a.py", "b.zip")
     write(tmp_path / "class", {"c.py": FIRST, "notes.txt": ""})
     assert fingerprints("a.py", "b.zip", "c.py")[:2] == before
+
+
+def test_a_tournament_that_begins_anew_hands_out_nothing_of_the_last(nlk):
+    def hold(*names):
+        write(nlk.folder / "class.2025", {f"{n}.py": f"print('I am {n}')\n{FIRST}" for n in names})
+        options = ["--games", 4, "--trust", "--move-seconds", TIMEOUT]
+        nlk.start("tournament", "class.2025", *options).finish()
+
+    hold("b", "c", "d", "e")
+    (nlk.folder / "class.2025-results/results.jsonl").unlink()
+    (nlk.folder / "class.2025/e.py").unlink()
+    hold("a")
+    (output,) = nlk.folder.glob("class.2025-results/entrants/a-*/output.txt")
+    assert output.read_text() == "I am a\n"

@@ -15,7 +15,8 @@ import pytest
 from nlk_cli.main import COMMANDS
 from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import ForfeitRecord, RunError
-from nlk_lab.tournament.entrants import Entry, read_field
+from nlk_lab.tournament.entrants import read_field
+from nlk_lab.tournament.entries import Entry
 from nlk_lab.tournament.ratings import Ratings
 from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, StoredGame, open_results
 from nlk_lab.tournament.schedule import Schedule
@@ -344,7 +345,7 @@ def test_results_that_notepad_saved_still_open(tmp_path):
     text = (ROOT / "tests/data/tournament-1.jsonl").read_text("utf-8")
     (tmp_path / "results.jsonl").write_text(text, "utf-8-sig", newline="\r\n")
     with open_results(tmp_path) as file:
-        assert sum(game.was_completed for game in file.games.values()) == 12
+        assert sum(bool(game.seating) and not game.forfeit for game in file.games.values()) == 12
 
 
 @pytest.mark.parametrize(

@@ -82,10 +82,13 @@ def test_whoever_has_the_most_loses_their_oldest_but_not_those_with_a_newcomer(r
     assert (kept["Cid's"], kept["shared"]) == (5, 5)
 
 
-def test_guests_who_are_new_in_each_game_count_as_their_address(rig):
+@pytest.mark.parametrize("has_accounts", [False, True])
+def test_players_who_are_new_in_each_game_count_as_their_address(rig, has_accounts):
     play(rig, sit(rig, "Ann's", rig.hello("Ann")), 5)
     for number in range(70):
         guest = rig.hello("Eve", source="192.0.2.1")
+        if has_accounts:
+            rig.lobby.roster.by_name.get(guest.last("welcome")["name"]).account = f"{number:032x}"
         guest.say("join", table=f"Eve's {number}", players=4)
         for kind in ("add_bot", "add_bot", "add_bot", "ready"):
             guest.say(kind)

@@ -147,3 +147,16 @@ def test_a_taken_name_with_a_number_gets_a_higher_one():
     asked = ["Anna", "Anna", "Anna 2", "Anna 2", "Agent 007", "Agent 007"]
     given = [rig.hello(name).last("welcome")["name"] for name in asked]
     assert given == ["Anna", "Anna 2", "Anna 3", "Anna 4", "Agent 007", "Agent 007 2"]
+
+
+def test_a_restart_lifts_no_kick_from_somebody_who_came_back_as_a_new_player(start):
+    rig = start()
+    olga = rig.join("Olga")
+    rig.join("Bob", source="192.0.2.1")
+    olga.say("kick", name="Bob")
+    rig.wait(1)
+    disguised = rig.hello("Eve", source="192.0.2.1")
+    assert disguised.refused("join") == "kicked"
+    rig = start()
+    rig.resume(olga)
+    assert rig.hello("Eve", source="192.0.2.1", token=disguised.token).refused("join") == "kicked"

@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from benchmarks.visitor import Visitor
-from nlk_client.connection.handshake import accepts_key
+from nlk_client.connection.fetching import accepts_key
 from nlk_client.web import admission, connection_limits, page_link, server, visit
 from nlk_client.web.cookie import CookieCodec, new_identity
 from nlk_client.web.serving import serve

@@ -86,6 +86,11 @@ async def test_aids_and_the_drill_work_only_among_house_bots():
                     await cleo.tap("move", cleo.moves[0]["move"], turn=cleo.moves[0]["turn"])
                 await cleo.receive()
             assert open_cards(cleo) == 0
+            # A puzzle takes the drill's place, and the game goes on after it.
+            await cleo.tap("puzzles")
+            await cleo.until(lambda view: not told("Who holds")(view))
+            await cleo.tap("back")
+            await cleo.until(lambda view: view["mode"] == "play" and cleo.moves)
 
 
 async def test_the_page_says_that_a_releases_games_belong_to_nobody(tmp_path):

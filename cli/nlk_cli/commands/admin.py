@@ -10,7 +10,7 @@ from nlk_cli.output import output_style
 from nlk_cli.running import run
 from nlk_cli.status.report import HostReport, from_rows
 from nlk_client.connection.address import Address
-from nlk_client.connection.handshake import fetch_pages
+from nlk_client.connection.fetching import fetch_pages
 from nlk_client.errors import ClientError, Garbled, PasswordNeeded
 from nlk_client.folders import host_folder
 from nlk_net.io.files import FileProblem, Missing, Unreadable
@@ -19,7 +19,7 @@ from nlk_net.protocol.errors import Code
 from nlk_net.protocol.limits import DEFAULT_PORT
 from nlk_net.protocol.replies import Listing
 from nlk_net.protocol.requests import Admin
-from nlk_net.text import harmless
+from nlk_net.text import counted, harmless
 from nlk_server.admin_file import AdminFile, read_admin_file
 
 _LONGEST_NAME = 128
@@ -233,7 +233,7 @@ def _export(store: Path, folder: Path) -> None:
         damage = str(error)
     except StoreError as error:
         raise click.ClickException(str(error)) from None
-    games = "1 game" if written == 1 else f"{written} games"
+    games = counted(written, "game")
     click.echo(f"Wrote {games} to {folder}. `nlk replay FILE` shows one.")
     if damage:
         raise click.ClickException(damage)

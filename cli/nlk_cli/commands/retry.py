@@ -10,8 +10,9 @@ from nlk_cli.help import Command
 from nlk_cli.running import reporting_bot_errors
 from nlk_lab.bots.loading import load_bot
 from nlk_lab.retry import read_retry, run_retry
-from nlk_net.bots.failure import BotFailure, harmless_lines
+from nlk_net.bots.failure import BotFailure
 from nlk_net.io.positions import BadPosition
+from nlk_net.text import harmless_lines
 
 
 @click.command(cls=Command, examples=["nlk retry mybot.py position.json --pdb"])

@@ -9,7 +9,7 @@ from nlk_cli import options
 from nlk_cli.help import Command
 from nlk_cli.output import output_style
 from nlk_cli.running import run_client
-from nlk_client.connection.handshake import fetch_pages
+from nlk_client.connection.fetching import fetch_pages
 from nlk_client.connection.invitation import Invitation
 from nlk_client.text.standings import host_standings
 from nlk_net.protocol.replies import Standing, Standings

@@ -11,12 +11,12 @@ from nlk_cli import contest, options
 from nlk_cli.help import Command
 from nlk_cli.menu import at_terminal
 from nlk_cli.output import show_result
-from nlk_client.folders import data_folder
 from nlk_lab.runner.options import ContestOptions
 from nlk_lab.runner.plan import Limits
 from nlk_lab.runner.sandbox import why_no_sandbox
 from nlk_lab.tournament import check
-from nlk_lab.tournament.entrants import Field, read_field, with_anchor
+from nlk_lab.tournament.entrants import read_field, with_anchor
+from nlk_lab.tournament.entries import Field
 from nlk_lab.tournament.handouts import write_handouts
 from nlk_lab.tournament.report import report_lines
 from nlk_lab.tournament.results_file import open_results
@@ -90,11 +90,12 @@ def tournament(
     folder = "ada"
     """
     if out is None:
-        out = Path(f"{entrants.resolve().stem}-results")
+        name = entrants.resolve().name if entrants.is_dir() else entrants.stem
+        out = Path(f"{name}-results")
     limits = Limits(
         memory_mib=memory,
         house_search=not no_house_search,
-        hidden=tuple(str(path.resolve()) for path in (out, entrants, data_folder())),
+        hidden=tuple(str(path.resolve()) for path in (out, entrants)),
     )
 
     def options_for(field: Field) -> ContestOptions:

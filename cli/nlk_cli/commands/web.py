@@ -12,7 +12,7 @@ from nlk_cli.help import Command
 from nlk_cli.output import output_encoding
 from nlk_cli.running import hang_ups, run_client
 from nlk_client.connection.address import Address
-from nlk_client.connection.handshake import accepts_key
+from nlk_client.connection.fetching import accepts_key
 from nlk_client.folders import data_folder, host_folder
 from nlk_client.web.secret import gateway_secret
 from nlk_client.web.serving import GatewayConfig, Started, serve

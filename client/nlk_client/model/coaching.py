@@ -64,7 +64,7 @@ class CoachBoard:
     def tell_progress(self, progress: SearchProgress) -> None:
         """Show how far a search has come. Raises `Stop` if the player has gone back meanwhile."""
         if isinstance(self._reply, Stop):
-            raise self._reply
+            self._take_reply()
         self.scene.progress = progress
         self._display.redraw()
 
@@ -74,7 +74,7 @@ class CoachBoard:
         with trio.CancelScope() as self._searching:
             yield
         if self._searching.cancelled_caught:
-            raise Stop
+            self._take_reply()
 
     def set_up(self, game: GameState) -> None:
         scene = self.scene
@@ -147,6 +147,10 @@ class CoachBoard:
     async def _wait_for_reply(self) -> Move | int:
         self._display.redraw()
         await self._replied.wait()
+        return self._take_reply()
+
+    def _take_reply(self) -> Move | int:
+        """Return the player's reply, or raise `Stop`. Either way it is used only once."""
         reply = self._reply
         assert reply is not None
         self._reply, self._replied = None, trio.Event()

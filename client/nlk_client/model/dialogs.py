@@ -1,15 +1,14 @@
 """Every dialog, as data. An action opens one by its name, and each presenter draws its blocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
-from itertools import groupby
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from nlk_client import i18n
 from nlk_client.i18n import tr
-from nlk_client.model import account_dialogs, practice_dialogs, table_form
+from nlk_client.model import account_dialogs, practice_dialogs, standings_dialogs, table_form
 from nlk_client.model.actions import ACTIONS, Place, button, buttons, reachable
 from nlk_client.model.banners import BANNER_KEY
 from nlk_client.model.blocks import (
@@ -23,8 +22,6 @@ from nlk_client.model.blocks import (
     Item,
     Lines,
     Paragraph,
-    Podium,
-    PodiumStep,
     Problem,
     QrCode,
     Rows,
@@ -35,20 +32,19 @@ from nlk_client.model.effects import Opens, pace_text
 from nlk_client.model.model import Model
 from nlk_client.state.client import place_to_join
 from nlk_client.state.game import known_rules
-from nlk_client.text import rule_sheet, rules, standings, tables
+from nlk_client.text import rule_sheet, rules, tables
 from nlk_client.text.keys import key_name
 from nlk_client.text.links import link_tail
 from nlk_client.text.names import player_name, player_names, table_name
 from nlk_client.text.style import Style
 from nlk_net.game.cards import MIN_PLAYERS
 from nlk_net.protocol.limits import LADDER_TABLE
-from nlk_net.protocol.replies import Standing, Standings, TableInfo, Tables, TableSummary
+from nlk_net.protocol.replies import TableInfo, Tables, TableSummary
 from nlk_net.text import MAX_NAME, mark
 
 Builder: TypeAlias = Callable[[Model, TableInfo], list[Block]]
 
 _PAUSE_MINUTES = (2, 5, 15, 30)
-_PODIUM_STEPS = 3
 
 
 def build(model: Model) -> Dialog | None:
@@ -175,7 +171,7 @@ def word_help_rows() -> list[list[str]]:
 
 def _invite(model: Model, table: TableInfo) -> list[Block]:
     reach = model.session.reach
-    if model.key_is_replaced:
+    if model.inviting.key_is_replaced:
         text = tr("Your link has been replaced. Ask whoever runs the host for the new one.")
         return [Paragraph(text)]
     if reach.tunnel == "opening":
@@ -196,51 +192,6 @@ def _invite(model: Model, table: TableInfo) -> list[Block]:
     return blocks
 
 
-def _standings(model: Model, table: TableInfo) -> list[Block]:
-    assert model.dialog
-    parts: list[tuple[str, Sequence[Standing]]] = []
-    if table.standings:
-        parts.append((" ".join(standings.table_heading(table)), table.standings))
-    for page in model.dialog.lists:
-        if isinstance(page, Standings) and page.players:
-            parts.append((standings.host_heading(page), page.players))
-    if table.ladder:
-        parts.reverse()  # The ladder's own standings came last, and matter most here.
-    if not parts and not model.dialog.wanted:
-        return [Paragraph(tr("No finished games yet."))]
-    blocks: list[Block] = []
-    for heading, players in parts:
-        blocks += [Heading(heading), standings_rows(players)]
-    if note := standings.rating_note([row for _, players in parts for row in players]):
-        blocks.append(Paragraph(note))
-    return blocks
-
-
-def _podium(model: Model, _table: TableInfo) -> list[Block]:
-    assert model.dialog
-    table = model.dialog.table  # The table itself may have begun another match since.
-    blocks: list[Block] = [
-        Heading(standings.match_winners(table, model.state.name)),
-        podium(table),
-        Paragraph(" ".join(standings.table_heading(table))),
-        standings_rows([player for _, player in standings.places(table.standings)]),
-    ]
-    return [*blocks, Buttons([button(model, "rematch")])]
-
-
-def podium(table: TableInfo) -> Podium:
-    """Return the three best places of a match that is over. Its loser has none of them."""
-    steps = []
-    for place, sharing in groupby(standings.places(table.standings), lambda placed: placed[0]):
-        players = [player for _, player in sharing if player.name != table.match_loser]
-        if players:
-            names = player_names(player.name for player in players)
-            steps.append(PodiumStep(place, names, tr("lost {n}", n=players[0].losses)))
-    if steps and len(steps[0].names) <= _PODIUM_STEPS:  # A few winners each get a step.
-        steps[:1] = [replace(steps[0], names=[name]) for name in steps[0].names]
-    return Podium(steps[:_PODIUM_STEPS])
-
-
 def _history(model: Model, _table: TableInfo) -> list[Block]:
     """Return the latest notice first, since a long history begins out of view."""
     scene = model.scene
@@ -256,12 +207,6 @@ def _confirm(model: Model, _table: TableInfo) -> list[Block]:
         Paragraph(str(model.confirmation.warning)),
         Buttons([button(model, "close_dialog"), proceed]),
     ]
-
-
-def standings_rows(players: Sequence[Standing]) -> Rows:
-    headings, *rows = standings.rows(players)
-    used = len([heading for heading in headings if heading])  # The last column may be empty.
-    return Rows(list(headings[:used]), [list(row[:used]) for row in rows])
 
 
 def _tables(model: Model, here: TableInfo) -> list[Block]:
@@ -369,8 +314,8 @@ DIALOGS: dict[str, tuple[str, Builder]] = {
     "key_help": (mark("Keys and rules"), _key_help),
     "word_help": (mark("Commands"), _word_help),
     "invite": (mark("Invite"), _invite),
-    "standings": (mark("Standings"), _standings),
-    "podium": (mark("Match"), _podium),
+    "standings": (mark("Standings"), standings_dialogs.all_standings),
+    "podium": (mark("Match"), standings_dialogs.end_of_match),
     "history": (mark("What has happened"), _history),
     "confirm": (mark("Are you sure?"), _confirm),
     "tables": (mark("Tables"), _tables),

@@ -17,6 +17,7 @@ from nlk_client.i18n import Phrase, Words, later
 from nlk_client.model import notices, table_news
 from nlk_client.model.banners import banner_for, friends_are_ready
 from nlk_client.model.coaching import CoachBoard
+from nlk_client.model.inviting import Inviting
 from nlk_client.model.learning import Learning, WayOn
 from nlk_client.model.lessons import Lessons
 from nlk_client.model.mover import Mover
@@ -32,7 +33,6 @@ from nlk_client.session.session import Arrival, Decision, Happened, News, ReachC
 from nlk_client.state.client import place_to_join
 from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
-from nlk_client.text.links import link_tail
 from nlk_client.text.qr_code import qr_image
 from nlk_client.text.style import Style
 from nlk_client.text.tables import cost_of_leaving
@@ -64,7 +64,6 @@ from nlk_net.protocol.requests import Join, Request
 
 _MOST_UNSENT = 1000  # This many commands may wait for a host that does not read.
 _MOST_UNSTARTED = 10  # A task starts at once, and there is at most one of each kind.
-_CUT_OFF_WITHIN_SECONDS = 60  # Whoever goes this soon after the tunnel has come through it.
 
 Task: TypeAlias = Callable[[], Awaitable[None]]
 CoachWork: TypeAlias = Callable[[CoachBoard], Awaitable[None]]
@@ -86,8 +85,6 @@ class Model:
         self.learning: Learning | None = None
         self.mover = Mover(session, self.request)
         self.at_host = AtHost(self.send, session.questions)
-        self.key_is_replaced = False  # The player's own link lets nobody else in any more.
-        self.has_new_link = False  # The operator has yet to look at the link of a new tunnel.
         self.devices: tuple[DeviceInfo, ...] = ()  # They were listed last.
         self.sign_in_requests: tuple[SignInRequest, ...] = ()  # Only the operator gets any.
 
@@ -105,6 +102,7 @@ class Model:
         self.leaving = False
         # Reading trio's clock this way also works from Textual's side.
         self.now = trio.lowlevel.current_clock().current_time
+        self.inviting = Inviting(session, self.scene, self.send, self.now)
 
         # A code is slow to make, and other visitors can push it out of the cache that all share.
         self.qr_image = lru_cache(maxsize=1)(qr_image)
@@ -124,7 +122,6 @@ class Model:
         self._hinting = trio.CancelScope()
         self._reviewing = trio.CancelScope()
         self._awaiting_forced_move = trio.CancelScope()
-        self._tunnel_died_at: float | None = None  # It is None again after a pause for that.
         self._stand_in = StandIn()
         self._has_come_back = False  # What a bot played is told once the host has heard of it.
 
@@ -185,7 +182,7 @@ class Model:
             self.sign_in_requests,
             is_covered=is_covered,
             lost_seat=self._lost_seat,
-            has_new_link=self.has_new_link,
+            has_new_link=self.inviting.has_new_link,
         )
         if self.learning and self.learning.friends_are_ready and not scene.banner:
             scene.banner = friends_are_ready(can_deal=self.learning.friends_can_deal)
@@ -208,7 +205,7 @@ class Model:
         try:
             self._to_send.send_nowait(asked)
         except trio.WouldBlock:
-            # The link is about to be given up, and that also loses what has been queued.
+            # The connection is about to be given up, and that also loses what has been queued.
             self.say(later("The host has stopped answering."))
 
     def request(self, *asked: Request) -> None:
@@ -253,7 +250,7 @@ class Model:
     def open_dialog(self, dialog: OpenDialog) -> None:
         self.dialog = dialog
         if dialog.name == "invite":
-            self.has_new_link = False
+            self.inviting.has_new_link = False
         if self.session.offline:
             dialog.wanted.clear()
         self._ask_for_next_list()
@@ -373,7 +370,8 @@ class Model:
         board = self._open_board(Aids.NONE)
         board.title = later("Memory drill")
         scores = self.at_host if self.session.config.scores_at_host else ScoresInFile()
-        with suppress(Stop):
+        self._reviewing = trio.CancelScope()  # A puzzle or the tutorial may take its place.
+        with self._reviewing, suppress(Stop):
             await drill(board, game, scores, self.say)
         self._close_board(board)
 
@@ -416,9 +414,7 @@ class Model:
             case ReachChanged(before):
                 self._reach_changed(before)
             case KeyReplaced():
-                # The operator's own reach gets the new key.
-                self.key_is_replaced = not self.session.config.hosting
-                self._show_link()
+                self.inviting.key_replaced()
             case SignInRequests(waiting):
                 self.sign_in_requests = waiting
             case Pong():
@@ -430,35 +426,11 @@ class Model:
             case Phrase():
                 self.say(news)
 
-    def _show_link(self) -> None:
-        """Put the link to the present table into the scene, if friends can use one."""
-        reach, table = self.session.reach, self.state.table
-        self.scene.web_address = self.scene.invitation = ""
-        if table and reach.page and not self.key_is_replaced:
-            self.scene.web_address = reach.page + link_tail(place_to_join(table), reach.key)
-        if reach.commands and not (table and table.key):
-            self.scene.invitation = reach.commands[0]
-
     def _reach_changed(self, before: Reach) -> None:
-        self._show_link()
+        self.inviting.show_link()
         if self._told_table and self.session.config.hosting:
             self._tell_how_to_join(before)
-            if before.tunnel == "open" and before.page != self.session.reach.page:
-                self._tunnel_died_at = self.now()
-                self._pause_for_friends()
-
-    def _pause_for_friends(self) -> None:
-        """Pause the operator's game if the tunnel's death has cut off one of its people.
-
-        Passing on a new link takes longer than the host waits before a bot plays their seats.
-        """
-        table, died_at = self.state.table, self._tunnel_died_at
-        if table is None or died_at is None or self.now() - died_at > _CUT_OFF_WITHIN_SECONDS:
-            return
-        is_anybody_away = any(not (seat.connected or seat.bot) for seat in table.players)
-        if is_anybody_away and table.playing and self.state.is_owner and not table.paused_by:
-            self._tunnel_died_at = None
-            self.send(requests.Pause())
+            self.inviting.notice_dead_tunnel(before)
 
     def _tell_how_to_join(self, before: Reach | None) -> None:
         assert self.state.table
@@ -468,7 +440,7 @@ class Model:
         if reach.tunnel != "open":
             return
         if self.in_own_game or self.dialog or self.board:
-            self.has_new_link = True
+            self.inviting.has_new_link = True
         else:
             self.open_dialog(OpenDialog("invite", self.state.table, asked_for=False))
 
@@ -500,7 +472,7 @@ class Model:
         self._told_table = table
         self._just_welcomed = self._lost_seat = False
         self._set_countdown(table)
-        self._show_link()
+        self.inviting.show_link()
         if before and place_to_join(before) != place_to_join(table):
             self.scene.notices.clear()
             self.scene.chat_lines.clear()
@@ -538,7 +510,7 @@ class Model:
             self.scene.chat_lines.discard(lambda line: line.name in silenced)
         for notice in table_news.changes(before, table, self.state.name, was_away=was_away):
             self.tell(notice)
-        self._pause_for_friends()
+        self.inviting.pause_for_friends()
         match_just_ended = before.playing and table.match_loser is not None
         # A watcher may be a television, on which nobody would close the dialog.
         if match_just_ended and not (self.dialog or self.board or self.state.watching):

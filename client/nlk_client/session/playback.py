@@ -128,7 +128,7 @@ class Playback(Generic[Own]):
     def fail(self, error: ClientError) -> None:
         """Have `next` raise this error, once it has hurried through the rest."""
         self._failure = error
-        self.set_pace(0)
+        self._wake()
 
     def set_pace(self, pace: float) -> None:
         self.pace = pace
@@ -182,7 +182,7 @@ class Playback(Generic[Own]):
             return _AT_ONCE
         if not self._backlog:
             return _NEVER
-        if self.skipping or not self._has_room.is_set():
+        if self.skipping or self._failure or not self._has_room.is_set():
             return _AT_ONCE
         first, _ = self._backlog[0]
         if self._game_just_ended and isinstance(first, TableInfo):

@@ -70,10 +70,6 @@ def kind(player: SeatInfo) -> str:
     return tr("bot")
 
 
-def lost(player: SeatInfo) -> str:
-    return tr("lost {n}", n=player.losses)
-
-
 def status(player: SeatInfo, table: TableInfo) -> str:
     if not player.connected or player.dozing:
         return tr("away")
@@ -140,7 +136,7 @@ def player_rows(table: TableInfo, style: Style) -> list[str]:
             own(player.name) if seat == table.seat else player_name(player.name),
             kind(player),
             status(player, table),
-            lost(player) if show_losses else "",
+            tr("lost {n}", n=player.losses) if show_losses else "",
             ", ".join(marks(player.name, table)),
         )
         for seat, player in enumerate(table.players)
@@ -243,3 +239,11 @@ def table_list(tables: Sequence[TableSummary], style: Style) -> list[str]:
         for table in tables
     ]
     return style.columns(rows, indent="")
+
+
+def losses_at(player: SeatInfo, table: TableInfo) -> int:
+    """Return the losses that a seat shows."""
+    for standing in table.standings:
+        if standing.name == player.name:
+            return standing.losses
+    return 0 if table.match else player.losses  # A match counts from its own start.

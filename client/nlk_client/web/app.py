@@ -146,7 +146,11 @@ class Routes:
         # The answer to `/start` has set a cookie, so a browser that sends none refuses them.
         if not self._identity(request):
             self._site.warn("A visitor sent no cookie. Their browser or a proxy has dropped it.")
-            return Outcome(failure(ClientError(page_words().no_cookies)))
+            error = ClientError.say(
+                "This page needs cookies to keep your seat. Allow them, and reload. If they are "
+                "allowed, a proxy in front of the game drops them."
+            )
+            return Outcome(failure(error))
         if entry.no_socket:
             self._site.warn(
                 "A visitor's page cannot open its WebSocket. A proxy must speak HTTP/1.1, and pass "

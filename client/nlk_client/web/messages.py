@@ -305,7 +305,6 @@ class Words(Struct):
     offline: str
     unreachable: str
     incomplete: str
-    no_cookies: str
     taken: str
     here: str
     menu: str

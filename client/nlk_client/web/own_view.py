@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from nlk_client.i18n import current_language, tr
-from nlk_client.model import captions, dialogs
+from nlk_client.model import captions
 from nlk_client.model.actions import Place, buttons
 from nlk_client.model.controls import Button
 from nlk_client.model.model import Model
 from nlk_client.model.notices import Tone
 from nlk_client.model.scene import Scene
+from nlk_client.model.standings_dialogs import podium
 from nlk_client.state.game import GameState
 from nlk_client.text.decisions import describe, task
 from nlk_client.web.messages import (
@@ -79,7 +80,7 @@ def interval(scene: Scene) -> Interval:
         if text and tone is not Tone.QUIET
     ]
     if scene.table and scene.table.match_loser is not None and not scene.table.playing:
-        return Interval(lines, [], dialogs.podium(scene.table))
+        return Interval(lines, [], podium(scene.table))
     losers_cards = []
     last_game = scene.game
     if last_game and last_game.ended and last_game.ended.loser is not None:

@@ -18,8 +18,8 @@ import msgspec
 from nlk_client.i18n import current_language, tr
 from nlk_client.model import captions
 from nlk_client.model.blocks import Rows
-from nlk_client.model.dialogs import standings_rows
 from nlk_client.model.scene import Scene
+from nlk_client.model.standings_dialogs import standings_rows
 from nlk_client.state.game import GameState, known_rules
 from nlk_client.text import tables
 from nlk_client.text.names import player_name
@@ -170,13 +170,6 @@ def _player_notes(player: SeatInfo, table: TableInfo) -> list[str]:
     kind = tables.kind(player)
     if kind:
         notes.append(kind)
-    if losses := _losses(player, table):
+    if losses := tables.losses_at(player, table):
         notes.append(tr("lost {n}", n=losses))
     return notes
-
-
-def _losses(player: SeatInfo, table: TableInfo) -> int:
-    for standing in table.standings:
-        if standing.name == player.name:
-            return standing.losses
-    return 0 if table.match else player.losses  # A match counts from its own start.

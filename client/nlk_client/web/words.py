@@ -88,10 +88,6 @@ def page_words() -> Words:
         offline=tr("No connection. Trying again..."),
         unreachable=tr("The host does not answer. Try again in a moment."),
         incomplete=tr("A part of this page did not load. Reload it."),
-        no_cookies=tr(
-            "This page needs cookies to keep your seat. Allow them, and reload. If they are "
-            "allowed, a proxy in front of the game drops them."
-        ),
         taken=tr("You have opened the game in another tab."),
         here=tr("Play here"),
         menu=tr("Menu"),

@@ -12,14 +12,14 @@ from pathlib import Path
 from types import ModuleType
 
 from nlk_lab.bots.import_isolation import ImportIsolation
-from nlk_net.bots.failure import authors_traceback, harmless_lines
+from nlk_net.bots.failure import authors_traceback
 from nlk_net.bots.instance import Bot, BotLike
 from nlk_net.bots.levels import LEVEL_NAMES, SEARCHING, levels_for, strategy_for, uses_compiled_code
 from nlk_net.bots.search import COMPILING, NO_EXPERT, installed_search
 from nlk_net.io.files import FileProblem, TooLarge, read_bytes
-from nlk_net.text import Say
+from nlk_net.text import Say, harmless_lines
 
-_MAX_MIB = 256
+MAX_MIB = 64  # The code travels to a contest's processes in one message.
 _ANY_BOT_MODULE = "__bot__"
 _COMPILED_SEARCH = re.compile(rb"\b(?:expert|analyse)\b")
 _IMPORT = re.compile(rb"^[ \t]*(?:import|from) (.*)", re.MULTILINE)
@@ -55,7 +55,7 @@ class BotFile:
                 seen |= paths
                 for path in paths:
                     with suppress(FileProblem):
-                        unread.append(read_bytes(path, _MAX_MIB))
+                        unread.append(read_bytes(path, MAX_MIB))
         return False
 
     def load(self) -> Bot:
@@ -87,9 +87,9 @@ def read_bot(source: str) -> BotFile:
     """Read a bot's file without running it. Raises `BadBot`."""
     path = Path(source)
     try:
-        code = read_bytes(path, _MAX_MIB)
+        code = read_bytes(path, MAX_MIB)
     except TooLarge:
-        problem = f"{source} is over {_MAX_MIB} MiB. Keep data in a file beside it."
+        problem = f"{source} is over {MAX_MIB} MiB. Keep data in a file beside it."
         raise BadBot(harmless_lines(problem)) from None
     except FileProblem as error:
         # A tournament's fingerprint of a missing bot is made from these words, so they must stay.

@@ -49,20 +49,24 @@ class SequentialTest:
         """
         if not self.deals:
             return -1, 1
-        spread = self._sum_of_squares - self._sum * self.difference + 2
-        scale = (
-            spread / self.deals / self._margin
-        ) ** 2  # It is narrowest where tests tend to end.
+        spread = self._spread
+        # This makes the interval narrowest where tests tend to end.
+        scale = (spread / self.deals / self._margin) ** 2
         width = sqrt((spread + scale) * log((spread + scale) / (scale * ERROR**2))) / self.deals
         return max(-1, self.difference - width), min(1, self.difference + width)
+
+    @property
+    def _spread(self) -> float:
+        """Return the sum of the squared deviations from the mean."""
+        # The 2 is as if one deal had gone each way, so that early luck cannot make this tiny.
+        return self._sum_of_squares - self._sum * self.difference + 2
 
     def add(self, difference: int) -> None:
         """Count one deal, given as the new bot's losses in it minus the old one's."""
         self.deals += 1
         self._sum += difference
         self._sum_of_squares += difference * difference
-        # The 2 is as if one deal had gone each way, so that early luck cannot make this tiny.
-        variance = (self._sum_of_squares - self._sum * self.difference + 2) / self.deals
+        variance = self._spread / self.deals
         for verdict, mean in list(self._hypotheses.items()):
             log_ratio = mean * (self._sum - self.deals * mean / 2) / variance
             if log_ratio >= _UPPER_BOUND:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nlk_lab.runner.confinement import Confinement
 from nlk_lab.runner.contestants import Contestant, HouseBot, PythonBot
-from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan, seed_for
+from nlk_lab.runner.plan import Batch, Entrant, Fixture, Plan, module_seed_for, seed_for, with_names
 from nlk_lab.runner.program_table import ProgramBot
 from nlk_lab.runner.results import Forfeited, Result
 from nlk_net.bots.turn import Position
@@ -91,7 +91,8 @@ class BatchPlayer:
                 result.forfeit = forfeited.forfeit
             else:
                 forfeiting_seat = replay.game.to_move
-                result.forfeit = replace(forfeited.forfeit, position=_position_in(replay))
+                position = _position_in(replay, plan.setup(fixture, forfeiting_seat).names)
+                result.forfeit = replace(forfeited.forfeit, position=position)
             result.loser = fixture.seating[forfeiting_seat]
             result.forfeit = self._confinements[result.loser].explain(result.forfeit)
         else:
@@ -116,12 +117,13 @@ def _play_moves(replay: Replay, seated: list[Contestant], result: Result) -> Non
         result.loser = result.seating[game.outcome.loser]
 
 
-def _position_in(replay: Replay) -> Position:
+def _position_in(replay: Replay, names: tuple[str, ...]) -> Position:
     """Return the turn of the seat that is to move, as `nlk retry` needs it."""
     seat = replay.game.to_move
     return Position(
         seat=seat,
         seed=seed_for(replay.setup.secret, seat),
         rules=replay.setup.rules,
-        events=tuple(replay.events),
+        events=tuple(with_names(replay.events, names)),
+        module_seed=module_seed_for(replay.setup.secret),
     )

@@ -23,8 +23,8 @@ MAX_FILES = 2000
 _MAX_FILES_LISTED = 10 * MAX_FILES
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules")
-# A subfolder that holds one of these is another entrant, an environment or a run's results.
-_SKIPPED_IF_HOLDING = ("bot.py", "pyvenv.cfg", "results.jsonl")
+# A subfolder that holds one of these is an environment or a run's results.
+_SKIPPED_IF_HOLDING = ("pyvenv.cfg", "results.jsonl")
 
 FilesByPath: TypeAlias = dict[str, bytes]
 
@@ -34,6 +34,7 @@ def pack(plan: Plan) -> tuple[Plan, FilesByPath]:
     folder_names: dict[Path, str] = {}
     files: FilesByPath = {}
     entrants = []
+    left_behind = {*plan.limits.hidden, *(entrant.own_folder for entrant in plan.entrants)}
     for entrant in plan.entrants:
         if not entrant.file:
             entrants.append(entrant)
@@ -48,7 +49,7 @@ def pack(plan: Plan) -> tuple[Plan, FilesByPath]:
             name = folder_names[folder]
         else:
             name = folder_names[folder] = str(len(folder_names))
-            for inner, data in _read_folder(folder, path, plan.limits).items():
+            for inner, data in _read_folder(folder, path, left_behind, plan.limits).items():
                 files[f"{name}/{inner}"] = data
         file = replace(entrant.file, path=f"{name}/{path.relative_to(folder).as_posix()}")
         files[file.path] = file.code
@@ -78,9 +79,8 @@ def unpack(plan: Plan, files: FilesByPath, root: Path) -> Plan:
     return replace(plan, entrants=tuple(entrants))
 
 
-def _read_folder(folder: Path, bot: Path, limits: Limits) -> FilesByPath:
-    paths = list(islice(_list_files(folder, bot), _MAX_FILES_LISTED))
-    paths = [path for path in paths if str(path) not in limits.hidden]
+def _read_folder(folder: Path, bot: Path, left_behind: set[str], limits: Limits) -> FilesByPath:
+    paths = list(islice(_list_files(folder, bot, left_behind), _MAX_FILES_LISTED))
     if limits.sandbox:  # A link must not bring in what the sandbox would hide.
         paths = [path for path in paths if path.resolve() == path]
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_MIB << 20:
@@ -91,12 +91,13 @@ def _read_folder(folder: Path, bot: Path, limits: Limits) -> FilesByPath:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def _list_files(root: Path, bot: Path) -> Iterator[Path]:
+def _list_files(root: Path, bot: Path, left_behind: set[str]) -> Iterator[Path]:
     """Yield the readable files that are not hidden, those nearest to `root` first."""
     folders = deque([root])
     while folders:
         for path in sorted(folders.popleft().glob("[!.]*")):
-            if not os.access(path, os.R_OK):
+            is_left_behind = str(path) in left_behind and not bot.is_relative_to(path)
+            if is_left_behind or not os.access(path, os.R_OK):
                 continue
             if path.is_file():
                 yield path

@@ -13,14 +13,13 @@ from msgspec.structs import replace
 from nlk_lab.bots.loading import BadBot, load_bot
 from nlk_lab.runner.bot_process import Answer, Ask, Load, NewGame, Prepare
 from nlk_lab.runner.confinement import Confinement
-from nlk_lab.runner.plan import Entrant, Plan, module_seed_for, seed_for
+from nlk_lab.runner.plan import Entrant, Plan, module_seed_for, seed_for, with_names
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.stack_timer import HANG_HEADING
 from nlk_lab.runner.time_limits import MORE_TIME, START_SECONDS, too_slow
 from nlk_net.bots.instance import BotInstance
 from nlk_net.bots.turn import turn_in
 from nlk_net.game import Move, Replay
-from nlk_net.game.events import Dealt
 from nlk_net.io.processes.blocking import Child
 from nlk_net.io.processes.messages import ChildDied, ChildHung
 from nlk_net.io.processes.tree import python_command
@@ -119,10 +118,7 @@ class PythonBot:
 
     def choose(self, replay: Replay) -> tuple[Move, float]:
         game = replay.game
-        events = replay.events[self._events_told :]
-        if events and isinstance(events[0], Dealt):
-            # In an anonymous contest, each bot is given its own names for the players.
-            events[0] = replace(events[0], names=self._names)
+        events = with_names(replay.events[self._events_told :], self._names)
         request = Ask(self._new_game, events, game.legal_moves, game.view(game.to_move))
         self._new_game = None
         self._events_told = len(replay.events)

@@ -9,10 +9,11 @@ from contextlib import suppress
 
 import msgspec
 
-from nlk_lab.bots.loading import BadBot, prepare_level
+from nlk_lab.bots.loading import MAX_MIB, BadBot, prepare_level
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.results import Result, RunError
 from nlk_lab.runner.sandbox import why_no_sandbox
+from nlk_net.io.files import MIB
 from nlk_net.io.processes.blocking import Child
 from nlk_net.io.processes.messages import ChildFailed
 from nlk_net.io.processes.tree import python_command
@@ -33,6 +34,12 @@ def prepare_machine(plan: Plan) -> None:
     if plan.limits.sandbox and (problem := why_no_sandbox()):
         raise RunError(problem)
     files = [entrant.file for entrant in plan.entrants if entrant.file]
+    if sum(len(file.code) for file in set(files)) > MAX_MIB * MIB:
+        largest = max(files, key=lambda file: len(file.code))
+        raise RunError(
+            f"The bots' own Python files are over {MAX_MIB} MiB together, and the largest is "
+            f"{largest.source}. Keep its data in a file beside it."
+        )
     # A sandbox cannot keep what it compiles.
     if plan.limits.house_search and any(file.uses_compiled_search for file in files):
         with suppress(BadBot):  # A bot that needs the search is told so.

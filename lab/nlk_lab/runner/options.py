@@ -3,8 +3,9 @@
 import math
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from nlk_client.folders import data_folder
 from nlk_lab.runner.plan import Entrant, Limits, Plan
 from nlk_net.game import Rules
 
@@ -22,11 +23,13 @@ class ContestOptions:
 
     def plan(self, entrants: Iterable[Entrant], seats: int) -> Plan:
         """Return the plan for these entrants, with all of its switches off."""
+        # The data folder has the user's accounts, and the positions of deals that may come again.
+        hidden = (*self.limits.hidden, str(data_folder().resolve()))
         return Plan(
             entrants=tuple(entrants),
             seats=seats,
             seed=secrets.token_hex(_SEED_BYTES) if self.seed is None else self.seed,
             rules=Rules().with_options(self.rules),
             move_seconds=math.inf if self.move_seconds == 0 else self.move_seconds,
-            limits=self.limits,
+            limits=replace(self.limits, hidden=hidden),
         )

@@ -8,15 +8,19 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
+
+from msgspec import structs
 
 from nlk_lab.bots.loading import BotFile, prepare_level, read_bot
 from nlk_lab.processes import NO_SHELL, CannotRun, needs_shell, resolve_command
 from nlk_net.bots.levels import levels_for
 from nlk_net.bots.search import installed_search
 from nlk_net.game import Rules
+from nlk_net.game.events import Dealt, Event
 from nlk_net.game.shuffle import digest
 from nlk_net.io.bot_names import name_for
 from nlk_server.embedding import DealSetup
@@ -150,6 +154,14 @@ class Plan:
             name = "Program" if entrant.command else name_for(entrant.source)
             names.append(f"{name} {number}")
         return names
+
+
+def with_names(events: Sequence[Event], names: tuple[str, ...]) -> list[Event]:
+    """Return events with the names that one bot is shown, which differ in an anonymous contest."""
+    return [
+        structs.replace(event, names=names) if isinstance(event, Dealt) else event
+        for event in events
+    ]
 
 
 def module_seed_for(secret: str) -> str:

@@ -15,8 +15,9 @@ from nlk_lab.runner.options import ContestOptions
 from nlk_lab.runner.plan import Batch, Plan
 from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import ForfeitRecord, Result, RunError
-from nlk_net.bots.failure import BotFailure, harmless_lines
+from nlk_net.bots.failure import BotFailure
 from nlk_net.io.positions import failure_report, save_position
+from nlk_net.text import harmless_lines
 
 
 class Runner(Protocol):
@@ -48,9 +49,16 @@ class Run:
                     for output in result.output.values():
                         click.echo(harmless_lines(output), err=True, nl=False)
                 if result.forfeit and result.forfeit.final and not self._plan.disqualifies:
-                    raise BadBot(harmless_lines(result.forfeit.details))
+                    raise BadBot(harmless_lines(self._why_it_cannot_play(result)))
                 yield result
             self.progress.show()
+
+    def _why_it_cannot_play(self, result: Result) -> str:
+        assert result.forfeit
+        assert result.loser is not None
+        reason, details = result.forfeit.reason, result.forfeit.details
+        source = self._plan.entrants[result.loser].source
+        return details if source in details else f"{source} {reason}. {details}"
 
     def explain_first_forfeit(self, result: Result) -> None:
         """Print what went wrong, if this result is the first forfeit of its bot."""

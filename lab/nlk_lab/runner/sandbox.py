@@ -137,8 +137,7 @@ def _not_its_own(plan: Plan, entrant: Entrant) -> set[str]:
     for other in plan.entrants:
         if other.own_folder:
             paths.add(other.own_folder)
-        if other.file or not other.own_folder:
-            paths.update(other.own_files)
+        paths.update(other.own_files)
     if entrant.own_folder:  # Another run's results may have the same seed.
         paths.update(str(each.parent) for each in Path(entrant.own_folder).glob("*/results.jsonl"))
     own = [entrant.own_folder, *entrant.own_files]

@@ -9,8 +9,8 @@ from nlk_lab.runner.plan import Entrant, Fixture
 from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import Result
 from nlk_lab.runner.run import record_forfeit, running
-from nlk_lab.tournament.entrants import Field, PassedOver, describe_passed_over
-from nlk_net.bots.failure import harmless_lines
+from nlk_lab.tournament.entries import Field, PassedOver, describe_passed_over
+from nlk_net.text import harmless_lines
 
 GAMES = 4
 _OUTPUT_SHOWN = 1000

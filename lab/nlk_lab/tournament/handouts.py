@@ -8,17 +8,16 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from nlk_client.saved_games import save
 from nlk_lab.formatting import align_columns
-from nlk_lab.runner.plan import Fixture, Plan
+from nlk_lab.runner.plan import Fixture, Plan, with_names
 from nlk_lab.runner.results import ForfeitRecord, Result
-from nlk_lab.tournament.entrants import file_name_for
+from nlk_lab.tournament.entries import file_name_for
 from nlk_lab.tournament.report import COLUMNS, describe_disqualification, figures, heading
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary, short_reason
-from nlk_net.bots.failure import harmless_lines
+from nlk_net.text import harmless_lines
 
+FORFEITS_FOLDER = "forfeits"
 _KEPT = "kept"
 _HANDOUTS = "entrants"
 _OUTPUT = "output.txt"
@@ -38,7 +37,7 @@ def keep(out: Path, plan: Plan, result: Result) -> None:
         folder, seat = _kept_for(out, result.loser), result.seating.index(result.loser)
         if len(list(folder.glob("lost-*"))) < _LOST_GAMES:
             names = plan.setup(Fixture(result.number, result.number, result.seating), seat).names
-            events = [replace(result.events[0], names=names), *result.events[1:]]
+            events = with_names(result.events, names)
             save(
                 folder,
                 events,
@@ -47,6 +46,13 @@ def keep(out: Path, plan: Plan, result: Result) -> None:
                 seat,
                 name=f"lost-{result.number}",
             )
+
+
+def forget_kept(out: Path) -> None:
+    """Remove what an earlier tournament has kept here, since its numbers were other bots'."""
+    for folder in (out / _KEPT).glob("*"):
+        if folder.name.isdecimal():
+            shutil.rmtree(folder)
 
 
 def write_handouts(out: Path, summary: TournamentSummary) -> Path:
@@ -103,7 +109,7 @@ def _some_of_each_kind(forfeits: list[ForfeitRecord]) -> list[ForfeitRecord]:
 def _forfeit_lines(forfeit: ForfeitRecord, out: Path, folder: Path) -> list[str]:
     """Describe a forfeit, and copy its position into the folder."""
     lines = [harmless_lines(f"In game {forfeit.game} it {forfeit.reason}."), forfeit.details]
-    if forfeit.file and (position := out / "forfeits" / Path(forfeit.file).name).is_file():
+    if forfeit.file and (position := out / FORFEITS_FOLDER / Path(forfeit.file).name).is_file():
         shutil.copy(position, folder)
         lines.append(f"To have that turn again, run: nlk retry YOUR_BOT.py {position.name}")
     return lines

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import jinja2
 
-from nlk_lab.tournament.entrants import describe_passed_over
+from nlk_lab.tournament.entries import describe_passed_over
 from nlk_lab.tournament.report import COLUMNS, figures, heading, notes, place_text
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.game.rules import changed_options

@@ -5,7 +5,7 @@ import io
 from collections.abc import Mapping
 
 from nlk_lab.formatting import align_columns
-from nlk_lab.tournament.entrants import Entry, describe_passed_over
+from nlk_lab.tournament.entries import Entry, describe_passed_over
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.rating_scale import MEAN_RATING
 from nlk_net.text import counted, harmless

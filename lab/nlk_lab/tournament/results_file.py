@@ -64,11 +64,6 @@ class StoredGame(msgspec.Struct, array_like=True, omit_defaults=True):
     forfeit: ForfeitRecord | None = None
     final: bool = False  # The bot that forfeited cannot play at all.
 
-    @property
-    def was_completed(self) -> bool:
-        """Return whether the game was played to its end."""
-        return bool(self.seating) and self.forfeit is None
-
 
 class ResultsFile:
     """The open file and the games in it. `open_results` makes one."""

@@ -21,19 +21,17 @@ from nlk_lab.runner.plan import Batch, Entrant
 from nlk_lab.runner.progress import Progress
 from nlk_lab.runner.results import Result, RunError
 from nlk_lab.runner.run import Run, record_forfeit, running
-from nlk_lab.tournament.entrants import Entry, Field
-from nlk_lab.tournament.handouts import keep
+from nlk_lab.tournament.entries import Entry, Field
+from nlk_lab.tournament.handouts import FORFEITS_FOLDER, forget_kept, keep
 from nlk_lab.tournament.page import render_page
 from nlk_lab.tournament.report import as_csv, describe_disqualification
 from nlk_lab.tournament.results_file import FORMAT, VERSION, Header, ResultsFile, Stage, StoredGame
 from nlk_lab.tournament.schedule import Schedule
 from nlk_lab.tournament.standings import FIRST_GAMES, TournamentSummary, TournamentTally
-from nlk_net.bots.failure import harmless_lines
-from nlk_net.text import harmless
+from nlk_net.text import harmless, harmless_lines
 
 _STAGE_GROWTH = 3  # A stage has this many times the games that count so far.
 _MOST_GAMES_IN_DOUBT = 5 * FIRST_GAMES  # Others may keep forfeiting before a bot can show itself.
-_FORFEITS_FOLDER = "forfeits"
 
 
 class Tournament:
@@ -60,6 +58,8 @@ class Tournament:
         self._folder = file.path.parent
         self._options = replace(options, seed=_known_seed(options.seed, file))
         plan = self._options.plan([], seats)
+        if file.header is None:
+            forget_kept(self._folder)
         file.begin(
             Header(
                 format=FORMAT,
@@ -195,8 +195,7 @@ class Tournament:
 
         for result in run.play(unplayed_batches()):
             self._check_still_loads(result)
-            if not result.skipped:
-                run.progress.games += 1
+            run.progress.games += 1
             numbers = batch_of_game.pop(result.number)
             arrived[numbers].append(result)
             # Only whole batches are stored, since a bot may remember the games of its batch.
@@ -238,14 +237,12 @@ class Tournament:
         )
 
     def _to_store(self, result: Result) -> StoredGame:
-        if result.skipped:
-            return StoredGame(result.number, seating=())
         if result.forfeit is None:
             return StoredGame(result.number, result.seating, result.loser)
-        record = record_forfeit(result, self._folder / _FORFEITS_FOLDER)
+        record = record_forfeit(result, self._folder / FORFEITS_FOLDER)
         if record.file:
             # The path is made relative, so that the results can be moved or passed on.
-            record.file = f"{_FORFEITS_FOLDER}/{Path(record.file).name}"
+            record.file = f"{FORFEITS_FOLDER}/{Path(record.file).name}"
         return StoredGame(result.number, result.seating, result.loser, record, result.forfeit.final)
 
     def _announce_disqualified(self, progress: Progress) -> None:

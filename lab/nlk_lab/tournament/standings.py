@@ -8,7 +8,7 @@ import msgspec
 
 from nlk_lab.runner.results import ForfeitRecord
 from nlk_lab.runner.time_limits import TOOK_OVER
-from nlk_lab.tournament.entrants import Entry, PassedOver
+from nlk_lab.tournament.entries import Entry, PassedOver
 from nlk_lab.tournament.ratings import Loss, Rating, Ratings
 from nlk_lab.tournament.results_file import StoredGame
 

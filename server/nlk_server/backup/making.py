@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from nlk_net.io.disk import flush_file, flush_folder
 from nlk_net.io.files import Damaged, FileProblem, Missing, read_bytes
 from nlk_server.backup.archive import (
     FORMAT,
@@ -23,7 +24,6 @@ from nlk_server.backup.archive import (
 )
 from nlk_server.backup.checking import BackupError, unpack_and_check
 from nlk_server.store.copies import Contents, copy_store
-from nlk_server.store.disk import flush_file, flush_folder
 from nlk_server.store.errors import StoreError
 from nlk_server.store.folder import STORE_FILE, last_rebuilt
 

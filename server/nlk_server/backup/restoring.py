@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from nlk_net.io.disk import flush_file, flush_folder
 from nlk_net.io.files import Damaged, FileProblem
 from nlk_server.backup.archive import SMALL_FILES, Manifest, create_private
 from nlk_server.backup.checking import BackupError, unpack_and_check
 from nlk_server.store.copies import Contents, draw_new_secrets
-from nlk_server.store.disk import flush_file, flush_folder
 from nlk_server.store.errors import StoreError
 from nlk_server.store.folder import STORE_FILE
 from nlk_server.store.store import locked_store

@@ -24,7 +24,7 @@ from typing import TypeAlias
 
 import msgspec
 
-from nlk_server.store.disk import flush_file
+from nlk_net.io.disk import flush_file
 from nlk_server.store.folder import LOG_FILES, MARK_FILE
 
 _HEADER = struct.Struct(">II")  # A header holds the body's length and its CRC-32.

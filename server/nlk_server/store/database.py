@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
+from nlk_net.io.disk import flush_folder
 from nlk_server.lobby.accounts import Account
 from nlk_server.store import eviction
 from nlk_server.store.change_log import Changes
 from nlk_server.store.checksums import checksum
-from nlk_server.store.disk import flush_folder
 from nlk_server.store.migrations import migrate
 from nlk_server.store.pages import PAGE_SIZE
 from nlk_server.store.records import Checkpoint, HostRecord, StoredState

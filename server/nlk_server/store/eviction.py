@@ -18,6 +18,7 @@ from nlk_net.sharing import LOOPBACK
 from nlk_server.lobby.accounts import Accounts, account_key
 from nlk_server.table.player import GUEST, Player
 
+_GAMES_WHILE_NEW = 50
 _DROPPED_AT_ONCE = 5  # The size is measured again after so many games.
 _DROP_OLDEST = """
 DELETE FROM results WHERE id = (SELECT min(id) FROM results WHERE bots_only = ? AND owner = ?)
@@ -47,8 +48,10 @@ def owner_among(players: Sequence[Player], accounts: Accounts) -> str:
         return player.bot, player.level is not None, account.games if account else 0
 
     owner = min(players, key=rank)
-    if owner.account.startswith(GUEST) and owner.source != LOOPBACK:
-        return f"address {owner.source}"  # A guest could be somebody new in each game.
+    account = accounts.get(account_key(owner))
+    is_new = owner.account.startswith(GUEST) or not account or account.games <= _GAMES_WHILE_NEW
+    if is_new and owner.source != LOOPBACK:
+        return f"address {owner.source}"  # One person could be somebody new in each game.
     return account_key(owner)
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from nlk_server.store.disk import flush_file, flush_folder
+from nlk_net.io.disk import flush_file, flush_folder
 
 STORE_FILE = "store.sqlite3"
 JOURNAL_FILE = f"{STORE_FILE}-journal"  # With it SQLite undoes a checkpoint that was cut short.

@@ -22,13 +22,13 @@ from pathlib import Path
 import filelock
 import msgspec
 
+from nlk_net.io.disk import flush_folder
 from nlk_net.text import counted
 from nlk_server.lobby.lobby import Lobby
 from nlk_server.lobby.practice import Found, Lookup
 from nlk_server.settings import STORE_MIB
 from nlk_server.store import database
 from nlk_server.store.change_log import ChangeLog, Changes, Commit, Mark, Row, read_logs
-from nlk_server.store.disk import flush_folder
 from nlk_server.store.errors import InUse, StoreError, Unreadable, cannot_use, explaining
 from nlk_server.store.folder import (
     LOG_FILES,

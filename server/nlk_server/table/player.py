@@ -91,6 +91,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True):
     account: str = ""
     asked_name: str = ""  # It is empty if they got the name that they asked for.
     access: Access = Access.OUTSIDE
+    enrolled_at: float | None = None  # It tells whether a kick or a mute was there before them.
 
 
 @dataclass(slots=True, eq=False)
@@ -142,6 +143,8 @@ class Player:
             came_after=record.came_after,
             access=record.access,
         )
+        if record.enrolled_at is not None:
+            player.enrolled_at = record.enrolled_at - offset
         if record.last_seen is None:
             # They were connected when the host stopped, so they get the whole grace period.
             player.away_since = now
@@ -167,6 +170,7 @@ class Player:
             account=self.account,
             asked_name="" if self.asked_name == self.name else self.asked_name,
             access=self.access,
+            enrolled_at=None if self.enrolled_at == -math.inf else self.enrolled_at + offset,
         )
 
     def restore_place(self, table: str, status: Status) -> None:

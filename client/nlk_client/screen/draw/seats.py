@@ -142,8 +142,9 @@ class _GameSeat:
     def _cards_and_losses(self, room: int) -> str:
         """Return the number of cards, and the games lost in the longest form that fits."""
         cards = card_count(len(self.hand))
-        if self.player and self.player.losses:
-            for losses in (tables.lost(self.player), f"✗{self.player.losses}"):
+        table = self.frame.table
+        if self.player and table and (lost := tables.losses_at(self.player, table)):
+            for losses in (tr("lost {n}", n=lost), f"✗{lost}"):
                 text = cards + _SEPARATOR + losses
                 if len(cells(text)) <= room:
                     return text

@@ -65,7 +65,6 @@ export function showReaction(name, reaction) {
   const place = (seat.firstElementChild ?? seat).getBoundingClientRect();
   const origin = felt.getBoundingClientRect();
   const element = decorative(make("span", "reaction", reaction));
-  element.dataset.from = name;
   element.style.left = `${place.x + place.width / 2 - origin.x}px`;
   element.style.top = `${place.y + place.height / 2 - origin.y}px`;
   showFor(REACTION_MS, felt, element);

@@ -8,7 +8,7 @@ import { playerName } from "./sentences.js";
 export class Chat {
   /**
    * @param {NewLines} saidBefore It gets no bubbles, and does not count as unread.
-   * @param {(text: string) => void} say
+   * @param {(text: string) => boolean} say It returns false if the line cannot be sent now.
    */
   constructor(saidBefore, say) {
     /** @type {NumberedLine[]} */
@@ -20,8 +20,7 @@ export class Chat {
     keepThroughReload(this.field, "chat");
     byId("say").onsubmit = (event) => {
       event.preventDefault();
-      if (!this.field.value.trim()) return;
-      say(this.field.value);
+      if (!this.field.value.trim() || !say(this.field.value)) return;
       this.field.value = "";
       this.field.dispatchEvent(new Event("input"));
     };

@@ -43,7 +43,7 @@ export class Room {
     this.wasAskedToMove = controls.isAskedToMove(view);
     this.movedAt = -Infinity;
     this.guard = new TapGuard(this.root, () => this.focusSuggestion());
-    this.chat = new Chat(view.chat, (text) => this.send({ action: "say", argument: text }));
+    this.chat = new Chat(view.chat, (text) => this.say(text));
     this.taps = new Taps({
       transmit: (tap) => link.send(tap),
       reconnect: () => link.wake(),
@@ -274,16 +274,30 @@ export class Room {
 
   /** @param {Announcements} announcements */
   announce({ news, remarks, splash }) {
-    const { banner, call, lesson, mode, note, words } = this.view;
+    const { call, lesson, mode, note, words } = this.view;
     // Between games the news stays in view below the table, and a learner has enough to read.
     const unseen = news.filter((text) => text !== lesson?.text && text !== note);
     if (call && mode !== "learn" && unseen.length > 0) {
       showBubble(sentence("p", "news", unseen.join(" ")));
     }
     // The banner tells of a lost connection for as long as it lasts.
-    const isCutOff = banner?.kind === "offline" || banner?.kind === "stopped";
-    if (remarks.length > 0 && !isCutOff) showRemarks(remarks);
+    if (remarks.length > 0 && !this.isCutOffFromHost()) showRemarks(remarks);
     if (splash) showSplash(splash, words);
+  }
+
+  isCutOffFromHost() {
+    const kind = this.view.banner?.kind;
+    return kind === "offline" || kind === "stopped";
+  }
+
+  /**
+   * Send a line of chat, unless the host would not get it. Return whether it was sent.
+   * @param {string} text
+   */
+  say(text) {
+    if (this.isCutOffFromHost()) return false;
+    this.send({ action: "say", argument: text });
+    return true;
   }
 
   alert() {

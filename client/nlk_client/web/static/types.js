@@ -85,7 +85,6 @@
  * @property {string} offline
  * @property {string} unreachable
  * @property {string} incomplete
- * @property {string} noCookies
  * @property {string} taken
  * @property {string} here
  * @property {string} menu

@@ -18,7 +18,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from nlk_net.bots.search.compiled.compiler import dot_row, helper, large_helper, multiply, sum_rows
+from nlk_net.bots.search.compiled.compiler import helper, large_helper
+from nlk_net.bots.search.compiled.vectors import dot_row, multiply, sum_rows
 from nlk_net.bots.search.guidance import PLACES
 from nlk_net.game.bits import OF_SUIT, Bits, lowest_card, lowest_number
 from nlk_net.game.cards import CARDS, SUITS
