@@ -101,7 +101,7 @@ def test_a_killed_host_is_reported_and_can_be_backed_up(nlk):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no cron.")
 def test_the_nightly_job_of_the_docs_is_silent_unless_it_fails(nlk):
-    job = code_block("docs/hosting.md", "crontab").split(maxsplit=5)[-1].replace(r"\%", "%")
+    job = code_block("docs/club.md", "crontab").split(maxsplit=5)[-1].replace(r"\%", "%")
     job = job.replace("/opt/nlk/bin/nlk", shlex.join(NLK)).replace("/var/lib/nlk", "store")
     command = ["sh", "-c", job.replace("/var/backups/nlk", ".")]
     failing = nlk.spawn(command)

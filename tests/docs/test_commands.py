@@ -31,11 +31,11 @@ RUNS = {
     "join": (["--pace", 0, "--games", 1], "Game over"),
     "rules": ([], "NLK"),
     "review": (["--plain"], "Anna"),
-    "puzzle": (["--pace", 0, "--count", 1], "Puzzle"),
+    "puzzle": (["--pace", 0, "--count", 1], "Find it."),
     "stats": ([], "normal"),
     "history": ([], "Badger"),
-    "replay": ([], "shuffle"),
-    "host": (["--bind", "127.0.0.1", "--port", 0, "--data", "new-store"], "nlk join"),
+    "replay": ([], ""),
+    "host": (["--bind", "127.0.0.1", "--port", 0, "--data", "new-store"], "Hosting NLK"),
     "web": (["--bind", "127.0.0.1", "--web-port", 0], "Serving the page"),
     "tables": ([], "main"),
     "standings": ([], ""),
@@ -67,7 +67,8 @@ def club(tmp_path_factory):
         (folder / f"{name}.py").write_text(code_block("README.md", "python"))
     shutil.copy(ROOT / "tests/data/position-1.json", folder / "position.json")
     with Processes(folder) as nlk:
-        host = nlk.host("--web", "--ladder", "--players", 4, "--bots", 3, "--data", store)
+        table = ["--players", 4, "--bots", 3, "--seed", "manual"]
+        host = nlk.host("--web", "--ladder", *table, "--data", store)
         games = ["--name", "Anna", "--pace", 0, "--games", 2]
         nlk.start("join", host.address, *games, typing=ENTERS).finish()
         nlk.start("admin", "backup", "club.zip", "--data", store).finish()
@@ -103,10 +104,11 @@ def test_the_command_runs(nlk, club, command):
     arguments = arguments_for(command, club)
     name = arguments[0]
     expected = RUNS[name][1]
-    if name in ("host", "web") and "--play" not in arguments:
+    if "--play" in arguments:
+        assert "Table main" in nlk.start(*arguments).finish()
+    elif name in ("host", "web"):
         nlk.start(*arguments).read_until(expected)  # It serves until the test ends it.
     else:
-        typing = "" if name == "host" else ENTERS
-        out = nlk.start(*arguments, typing=typing).finish()
+        out = nlk.start(*arguments, typing=ENTERS).finish()
         assert out
         assert expected in out

@@ -28,7 +28,7 @@ class Frame(NamedTuple):
 def _stage(page):
     if page.locator('[data-action="ready"]').count():
         return "over"
-    return "phase two" if page.locator(".held-card").count() else "phase one"
+    return "phase two" if page.locator(".bout").count() else "phase one"
 
 
 def record_game(anna):
@@ -45,7 +45,7 @@ def record_game(anna):
         elif now - offered_at > _THINKING_SECONDS:
             page.locator(".suggested").click()
             offered_at = None
-    while time.monotonic() < now + 3:
+    while time.monotonic() < now + 2:
         frames.append(Frame(time.monotonic(), page.screenshot(), "over"))
     return frames
 
@@ -58,7 +58,7 @@ def moving_picture(frames):
     stretches = [
         (starts["phase one"], starts["phase one"] + 6),
         (starts["phase two"] - 1, starts["phase two"] + 13),
-        (starts["over"] - 0.5, starts["over"] + 3),
+        (starts["over"] - 3, starts["over"] + 1.5),
     ]
     pictures, durations = [], []
     for frame, following in pairwise(frames):
