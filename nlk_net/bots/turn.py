@@ -58,7 +58,7 @@ def turn_in(
     )
 
 
-class Position(msgspec.Struct, frozen=True, kw_only=True):
+class Position(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A turn as plain data, to be saved or sent to another process."""
 
     seat: int

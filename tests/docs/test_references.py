@@ -51,7 +51,7 @@ def test_both_readmes_lead_to_every_page_and_show_the_same_commands():
 @each_page
 def test_each_command_in_the_text_has_the_options_that_it_is_given(page):
     for text in quoted(page) + displayed_commands(page):
-        if found := re.match(r"nlk ([a-z]+)(.*)", text):
+        if found := re.match(r"nlk ([a-z]+)( .*|$)", text):
             own_arguments = found[2].partition(" -- ")[0]
             assert set(re.findall(r"--[a-z][\w-]*", own_arguments)) <= flags_of(found[1]), text
 

@@ -180,7 +180,7 @@ def test_a_prompt_with_impossible_moves_ends_in_one_line(client, legal, unknown_
 
 @pytest.mark.parametrize("client", ["tables", "standings", "admin"])
 def test_a_list_of_long_pages_is_given_up(client, monkeypatch):
-    monkeypatch.setattr("nlk_client.connection.handshake.MAX_LIST_FOOTPRINT", MIB)
+    monkeypatch.setattr("nlk_client.connection.fetching.MAX_LIST_FOOTPRINT", MIB)
     warm_up(client)
     _, answers = conversation(client)
     (page,) = copy.deepcopy(answers[REQUESTS[client]])

@@ -60,11 +60,13 @@ async def test_a_learner_is_told_that_the_friends_are_about_to_deal_and_can_skip
         await bob.until(lambda view: view["seats"][0]["role"] == "ready")
         async with sitting(port, "Ann", action="learn") as ann:
             await ann.until(told("Your friends are waiting for more players."))
-            for _ in range(3):
-                await bob.tap("add_bot")
-            await ann.until(told("Your friends are about to deal."))
-            await ann.tap(ann.view["banner"]["button"]["action"])
-            await bob.until(told("Ann sits down."))
+            # Cid is not ready, or the deal would race with the learner's tap.
+            async with sitting(port, "Cid"):
+                for _ in range(2):
+                    await bob.tap("add_bot")
+                await ann.until(told("Your friends are about to deal."))
+                await ann.tap(ann.view["banner"]["button"]["action"])
+                await bob.until(told("Ann sits down."))
 
 
 @pytest.mark.parametrize(("asked_for", "step"), [("4", 4), ("", 0), ("-1", 0), ("9999", 0)])

@@ -74,6 +74,7 @@ def check_hint(player):
         player.resize(*size)
         player.tap("hint")
         hint = player.page.locator("#remarks div")
+        hint.filter(has_text="Hint:").wait_for()  # A slow hint first says that it is waiting.
         assert len(hint.inner_text()) > 40
         assert hint.evaluate(_IS_WHOLE)
 

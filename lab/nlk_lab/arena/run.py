@@ -17,7 +17,7 @@ from nlk_net.game.cards import MIN_PLAYERS
 
 _WANTED_BATCHES = 64
 _MAX_GAMES_PER_BATCH = 200
-_MIN_GAMES_WITH_SLOW_START = 64  # A program or a sandbox is started anew for each batch.
+_MIN_GAMES_WITH_PROCESSES = 32  # A program or a sandbox starts anew for each batch, which is slow.
 
 
 class Arena:
@@ -74,8 +74,9 @@ def batches(plan: Plan, games: int) -> Iterator[Batch]:
 
     Bots start afresh in each batch. So none can remember the talon of a deal that it meets again.
     """
-    is_slow_to_start = plan.has_programs or plan.limits.sandbox
-    least = _MIN_GAMES_WITH_SLOW_START if is_slow_to_start else plan.seats
+    # The size must not depend on the sandbox, or that would change the results of a seed.
+    has_processes = any(entrant.file or entrant.command for entrant in plan.entrants)
+    least = _MIN_GAMES_WITH_PROCESSES if has_processes else plan.seats
     size = min(max(least, games // _WANTED_BATCHES), _MAX_GAMES_PER_BATCH)
     for start in range(0, games, size * plan.seats):
         stop = min(start + size * plan.seats, games)

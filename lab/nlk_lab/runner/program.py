@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -18,13 +19,15 @@ from nlk_lab.runner.plan import Entrant
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.time_limits import too_slow
 from nlk_net.io.processes.blocking import TICK_SECONDS, Process, ticks
-from nlk_net.io.processes.messages import exit_text
+from nlk_net.io.processes.messages import EXIT_SECONDS, exit_text
 from nlk_net.protocol.errors import FATAL, Code, Refusal
 from nlk_net.protocol.framing import FrameReader
 from nlk_net.protocol.limits import MAX_REQUEST_BYTES
 from nlk_server.embedding import Link
 
-ADVICE = "`nlk check -- COMMAND` shows the frames."
+_ADVICE = "`nlk check -- COMMAND` shows the frames."
+LEFT = Forfeit("left in a game", _ADVICE)
+HUNG_UP = Forfeit("hung up in a game", _ADVICE)
 GETTING_READY = "It must connect to NLK_ADDRESS, join, and send `ready` before each game."
 _SEND_SECONDS = 5
 
@@ -81,9 +84,18 @@ class Program(EntrantLink):
 
     def close(self) -> None:
         self.closed = True
+        if self.forfeit in (LEFT, HUNG_UP):
+            self._wait_for_exit()
         self._process.end()
         with suppress(OSError), self._socket:  # Closing alone would not wake the reader.
             self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _wait_for_exit(self) -> None:
+        """A program that fails often disconnects first, and only then prints what went wrong."""
+        for _ in ticks(EXIT_SECONDS):
+            if self._process.poll() is not None:
+                return
+            time.sleep(TICK_SECONDS)
 
     def _start(self, command: list[str], confinement: Confinement) -> socket.socket:
         """Start the program, and return the socket on which it will connect."""
@@ -137,7 +149,7 @@ class Program(EntrantLink):
                         hear(self, body)
         except Refusal as refusal:
             self.refuse(refusal)
-        hear(self, Forfeit("hung up in a game", ADVICE))
+        hear(self, HUNG_UP)
 
     def refuse(self, refusal: Refusal, re: str | None = None) -> None:
         if refusal.code in FATAL and not self.forfeit:

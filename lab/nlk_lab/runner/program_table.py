@@ -14,7 +14,7 @@ from time import perf_counter
 
 from nlk_lab.runner.confinement import Confinement
 from nlk_lab.runner.plan import Entrant, Plan
-from nlk_lab.runner.program import ADVICE, GETTING_READY, EntrantLink, Program
+from nlk_lab.runner.program import GETTING_READY, LEFT, EntrantLink, Program
 from nlk_lab.runner.results import Forfeit, Forfeited
 from nlk_lab.runner.time_limits import START_SECONDS, too_slow
 from nlk_net.game import Move, Replay
@@ -158,7 +158,7 @@ class _ProgramTable:
             self._games.serve(program, requests.Join())
         elif isinstance(request, requests.Leave):
             # The table must not hear of it, or a house bot would play on for the program.
-            program.forfeit = Forfeit("left in a game", ADVICE)
+            program.forfeit = LEFT
             program.send(frame(Left(MAIN_TABLE)))
         elif isinstance(request, requests.ChangeRequest | requests.OwnerRequest):
             raise BadMessage("This table cannot be changed.")

@@ -13,7 +13,8 @@ from nlk_lab.tournament.entries import Field, PassedOver, describe_passed_over
 from nlk_net.text import harmless_lines
 
 GAMES = 4
-_OUTPUT_SHOWN = 1000
+_LINES_SHOWN = 40
+_CHARACTERS_OF_LINE = 300
 
 
 class Checked(msgspec.Struct):
@@ -84,4 +85,5 @@ def _note_failure(checked: Checked, result: Result) -> None:
     record = record_forfeit(result)
     checked.problem, checked.details, checked.file = record.reason, record.details, record.file
     if output := result.output.get(record.bot, "").strip():
-        checked.details += f"\nIt printed:\n{harmless_lines(output[-_OUTPUT_SHOWN:])}"
+        last_lines = [line[:_CHARACTERS_OF_LINE] for line in output.splitlines()[-_LINES_SHOWN:]]
+        checked.details += harmless_lines("\n".join(["\nIt printed:", *last_lines]))
