@@ -11,7 +11,7 @@ from nlk_lab.formatting import align_columns
 from nlk_lab.runner.plan import module_seed_for, seed_for
 from nlk_lab.runner.time_limits import MORE_TIME, TOOK_OVER
 from nlk_net.bots.failure import describe_turn
-from nlk_net.bots.instance import Bot, BotInstance, seed_modules
+from nlk_net.bots.instance import Bot, BotInstance
 from nlk_net.bots.turn import Position, Turn
 from nlk_net.game import BadRecord, Move, Replay, record
 from nlk_net.io.files import MIB, FileProblem, TooLarge, read_bytes
@@ -89,8 +89,7 @@ def run_retry(bot: Bot, retry: Retry, seconds: float) -> str:
 
     A move that takes over `seconds` ends this process, and shows where the bot was.
     """
-    seed_modules(retry.position.module_seed)
-    instance = BotInstance(bot, retry.position.seed)
+    instance = BotInstance(bot, retry.position.seed, retry.position.module_seed)
     choices = [(turn, _choose_in_time(instance, turn, seconds)) for turn in retry.position.turns()]
     if retry.list_all:
         rows = [["Turn", "In the game", "Now"]]
@@ -98,7 +97,9 @@ def run_retry(bot: Bot, retry: Retry, seconds: float) -> str:
             played = retry.played[index]
             if len(turn.legal) > 1:
                 rows.append([str(index + 1), played, "the same" if move == played else move])
-        return "\n".join([*align_columns(rows), "", "--turn N shows one."])
+        return "\n".join(
+            [*align_columns(rows), "", "Forced moves are left out. --turn N shows one turn."]
+        )
 
     _, last_move = choices[-1]
     outcome = f"{bot.source} plays {last_move!r}, which is legal."

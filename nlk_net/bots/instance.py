@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol, TypeAlias
 
+from msgspec.structs import replace
+
 from nlk_net.bots.failure import BotFailure, authors_traceback
 from nlk_net.bots.turn import Position, Strategy, Turn
 from nlk_net.game import Move
@@ -40,12 +42,15 @@ class Bot:
 
 
 class BotInstance:
-    """One bot in one game."""
+    """One bot in one game. With a `module_seed`, `random` and NumPy are seeded for that game."""
 
-    def __init__(self, bot: Bot, seed: str) -> None:
+    def __init__(self, bot: Bot, seed: str, module_seed: str | None = None) -> None:
         self.random = Random(seed)
         self._bot = bot
         self._seed = seed
+        self._module_seed = module_seed
+        if module_seed is not None:
+            seed_modules(module_seed)
         self._strategy: Strategy | None = None
 
     def choose(self, turn: Turn) -> Move:
@@ -66,6 +71,8 @@ class BotInstance:
     def _failure(self, reason: str, details: str, turn: Turn) -> BotFailure:
         events = tuple(turn.events)
         position = Position(seat=turn.view.seat, seed=self._seed, rules=turn.rules, events=events)
+        if self._module_seed is not None:
+            position = replace(position, module_seed=self._module_seed)
         return BotFailure(self._bot.source, reason, details, position)
 
 

@@ -65,7 +65,7 @@ class Position(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     seed: str  # It seeds `Turn.random` at the seat's first turn.
     rules: Rules
     events: tuple[Event, ...]
-    module_seed: str = "0"  # A contest seeds `random` and NumPy with it before the game.
+    module_seed: str = "0"  # `random` and NumPy were seeded with it before the game.
 
     def turns(self) -> Iterator[Turn]:
         """Yield the seat's earlier turns in this game, and last this one. Raises `ValueError`."""

@@ -14,7 +14,7 @@ class Counter:
     def choose(self, turn):
         self.turns += 1
         if self.turns == 5:
-            raise ValueError(f"drew {turn.random.random()}")
+            raise ValueError(f"drew {turn.random.random()} and {__import__('random').random()}")
         return turn.random.choice(turn.legal)
 """
 

@@ -246,3 +246,7 @@ def test_a_retry_has_the_random_numbers_and_the_names_that_the_bot_had(nlk):
     retry = nlk.start("retry", "unlucky.py", record["file"])
     retry.finish(1, traceback=True)
     assert record["details"].splitlines()[-1] in retry.err
+    saved_by_retry = retry.err.split()[-1]
+    again = nlk.start("retry", "unlucky.py", saved_by_retry)
+    again.finish(1, traceback=True)
+    assert again.err == retry.err

@@ -261,10 +261,13 @@ def test_each_entrant_gets_a_folder_with_nothing_of_the_others(nlk):
     assert [word in text for word in ("bob", "the-seed")] == [False] * 2
     page = (out / "standings.html").read_text("utf-8")
     assert ("anchored on easy (the house)" in page, "the-seed" in page) == (True, False)
+    assert [word in page for word in ("crashed", "ann.py", "turn.random")] == [True, False, False]
     assert "which is legal" in nlk.start("retry", "easy", next(folder.glob("*.json"))).finish()
     assert "In the game" in nlk.start("retry", "easy", next(folder.glob("lost-*"))).finish()
     with (out / "standings.csv").open(encoding="utf-8-sig") as file:
-        assert {row["name"]: row["id"] for row in csv.DictReader(file)}["ann"] == "'=0ann"
+        ann = {row["name"]: row for row in csv.DictReader(file)}["ann"]
+    assert (ann["id"], ann["feedback_folder"]) == ("'=0ann", folder.name)
+    assert f"ann is in place {ann['place']} of 5" in text
 
 
 def test_a_tournament_from_before_a_house_rule_resumes_only_with_its_standard_value(tmp_path):
@@ -290,6 +293,7 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
     assert "typo is disqualified: it could not be loaded: Cannot read" in shown
     page = (nlk.folder / "club-results/standings.html").read_text("utf-8")
     assert ("=c&lt;i&gt;" in page, "<i>" in page, page.count("<circle")) == (True, False, 4)
+    assert "Disqualified: it could not be loaded</td>" in page
     with (nlk.folder / "club-results/standings.csv").open(encoding="utf-8-sig") as file:
         games = {row["name"]: row["games"] for row in csv.DictReader(file)}
     assert games == {"Győző": "12", "b": "12", "'=c<i>": "12", "program": "12", "typo": "0"}

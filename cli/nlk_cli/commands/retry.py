@@ -50,4 +50,5 @@ def retry(
             if debug and failure.__cause__:
                 click.echo(failure)
                 pdb.post_mortem(failure.__cause__.__traceback__)
+                raise click.exceptions.Exit(1) from None
             raise

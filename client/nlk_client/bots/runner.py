@@ -21,7 +21,7 @@ from nlk_client.text.narration import result, shuffle_report
 from nlk_client.text.style import Style
 from nlk_net.bots import Turn, normal
 from nlk_net.bots.failure import BotFailure
-from nlk_net.bots.instance import Bot, BotInstance, seed_modules
+from nlk_net.bots.instance import Bot, BotInstance
 from nlk_net.game.shuffle import digest
 from nlk_net.io.positions import failure_report
 from nlk_net.protocol.errors import Code
@@ -63,7 +63,7 @@ class Report:
         if state.table.ladder:
             return
         if missing := empty_seats(state.table):
-            self._show(f"Waiting for {missing} more.")
+            self._show(f"Waiting for {missing} more. A host with --bots fills free seats itself.")
         if state.table.seat is None:
             self._show("Waiting for a seat.")
 
@@ -150,7 +150,7 @@ class BotRunner:
         self._keep_going = keep_going
         self._seed = secrets.token_hex(8) if seed is None else seed
         # Only a bot from a file gets `random` and NumPy seeded. A script's are its own business.
-        self._seeds_modules = seed is not None and bot.use_imports is not None
+        self._seeds_modules = bot.use_imports is not None
         self._state = ClientState()
         self._instance: BotInstance | None = None
         self._instance_game_id = ""
@@ -218,9 +218,8 @@ class BotRunner:
         """Return the bot's instance for a game. Each game gets a new one."""
         if self._instance is None or self._instance_game_id != game_id:
             seed = f"{self._seed}:{self._state.games_over}"
-            if self._seeds_modules:
-                seed_modules(digest(ascii(seed)))
-            self._instance = BotInstance(self._bot, seed)
+            module_seed = digest(ascii(seed)) if self._seeds_modules else None
+            self._instance = BotInstance(self._bot, seed, module_seed)
             self._instance_game_id = game_id
         return self._instance
 

@@ -18,6 +18,8 @@ def report_lines(summary: ArenaSummary) -> list[str]:
         lines.append(_describe_copies(copies))
     for difference in summary.differences:
         lines.append(_describe_difference(difference, summary.bots))
+    if any(bot.forfeits for bot in summary.bots):
+        lines.append("Forfeits count as losses here. Fix their cause before you judge the play.")
     return lines
 
 

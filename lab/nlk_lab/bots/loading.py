@@ -60,6 +60,9 @@ class BotFile:
 
     def load(self) -> Bot:
         """Return a fresh copy, which shares no variable with any other. Raises `BadBot`."""
+        if self.code.startswith(b"PK\3\4"):
+            problem = f"{self.source} is a zip archive. Unpack it, and give the bot's Python file."
+            raise BadBot(harmless_lines(problem))
         if b"\0" in self.code:  # Python refuses this too, but without saying what to do.
             raise BadBot(harmless_lines(_NOT_PYTHON.format(source=self.source)))
         folder = Path(self.path).parent

@@ -111,9 +111,8 @@ class _BotRunner:
         if request.new_game:
             assert self._bot
             self._game = request.new_game
-            self._instance = BotInstance(self._bot, self._game.seed)
+            self._instance = BotInstance(self._bot, self._game.seed, self._game.module_seed)
             self._events = []
-            seed_modules(self._game.module_seed)
         assert self._instance
         self._events += request.events
         turn = Turn(

@@ -5,7 +5,6 @@ folders are made from that afresh after each run, so they hold nothing of an ear
 """
 
 import shutil
-from collections import Counter
 from pathlib import Path
 
 from nlk_client.saved_games import save
@@ -15,6 +14,7 @@ from nlk_lab.runner.results import ForfeitRecord, Result
 from nlk_lab.tournament.entries import file_name_for
 from nlk_lab.tournament.report import COLUMNS, describe_disqualification, figures, heading
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary, short_reason
+from nlk_net.rating_scale import MEAN_RATING
 from nlk_net.text import harmless_lines
 
 FORFEITS_FOLDER = "forfeits"
@@ -23,8 +23,7 @@ _HANDOUTS = "entrants"
 _OUTPUT = "output.txt"
 _MOST_OUTPUT_BYTES = 64 * 1024
 _LOST_GAMES = 5
-_FORFEITS = 20
-_FORFEITS_OF_A_KIND = 2
+_KINDS_OF_FORFEIT = 20
 
 
 def keep(out: Path, plan: Plan, result: Result) -> None:
@@ -63,8 +62,8 @@ def write_handouts(out: Path, summary: TournamentSummary) -> Path:
         shutil.copytree(_kept_for(out, standing.entrant), folder)
         own = [each for each in summary.forfeit_records if each.bot == standing.entrant]
         lines = _standing_lines(summary, standing)
-        for forfeit in _some_of_each_kind(own):
-            lines += ["", *_forfeit_lines(forfeit, out, folder)]
+        for alike in _by_kind(own)[:_KINDS_OF_FORFEIT]:
+            lines += ["", *_forfeit_lines(alike, out, folder)]
         if lost := sorted(folder.glob("lost-*")):
             lines += ["", f"To see why a game was lost, run: nlk review {lost[0].name}"]
         if (folder / _OUTPUT).exists():
@@ -89,6 +88,10 @@ def _standing_lines(summary: TournamentSummary, standing: EntrantStanding) -> li
         "",
         *align_columns([list(COLUMNS), figures(standing)]),
     ]
+    if summary.anchor:
+        lines.append(
+            f"The places include {summary.anchor}, whose rating is fixed at {MEAN_RATING}."
+        )
     if place and ranked[place - 1].tied_with_next:
         lines.append("The games cannot tell it from the place above.")
     if standing.tied_with_next:
@@ -96,19 +99,19 @@ def _standing_lines(summary: TournamentSummary, standing: EntrantStanding) -> li
     return lines
 
 
-def _some_of_each_kind(forfeits: list[ForfeitRecord]) -> list[ForfeitRecord]:
-    seen: Counter[str] = Counter()
-    chosen = []
+def _by_kind(forfeits: list[ForfeitRecord]) -> list[list[ForfeitRecord]]:
+    kinds: dict[str, list[ForfeitRecord]] = {}
     for forfeit in forfeits:
-        seen[short_reason(forfeit)] += 1
-        if seen[short_reason(forfeit)] <= _FORFEITS_OF_A_KIND:
-            chosen.append(forfeit)
-    return chosen[:_FORFEITS]
+        kinds.setdefault(short_reason(forfeit), []).append(forfeit)
+    return list(kinds.values())
 
 
-def _forfeit_lines(forfeit: ForfeitRecord, out: Path, folder: Path) -> list[str]:
-    """Describe a forfeit, and copy its position into the folder."""
+def _forfeit_lines(alike: list[ForfeitRecord], out: Path, folder: Path) -> list[str]:
+    """Describe the first of some like forfeits, and copy its position into the folder."""
+    forfeit = alike[0]
     lines = [harmless_lines(f"In game {forfeit.game} it {forfeit.reason}."), forfeit.details]
+    if len(alike) > 1:
+        lines.append(f"It forfeited {len(alike):,} games in this way.")
     if forfeit.file and (position := out / FORFEITS_FOLDER / Path(forfeit.file).name).is_file():
         shutil.copy(position, folder)
         lines.append(f"To have that turn again, run: nlk retry YOUR_BOT.py {position.name}")

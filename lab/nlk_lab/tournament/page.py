@@ -1,8 +1,8 @@
 """A tournament's results as one HTML page, which has no script and fetches nothing.
 
 This module works out the figures, and `templates/standings.html` lays them out. Jinja2 escapes
-every value, since names and tracebacks come from the entrants. The page may be handed out while
-games are still to be played, so it has no seed.
+every value, since names come from the entrants. The page is for everybody, and may be handed out
+while games are still to be played. So it has no seed, no file's name and no line of a bot's code.
 """
 
 from collections import Counter, defaultdict
@@ -10,13 +10,11 @@ from dataclasses import dataclass
 
 import jinja2
 
-from nlk_lab.tournament.entries import describe_passed_over
 from nlk_lab.tournament.report import COLUMNS, figures, heading, notes, place_text
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.game.rules import changed_options
 from nlk_net.rating_scale import MEAN_RATING
 
-_FORFEITS_SHOWN_PER_BOT = 5
 _STRONGEST_COLOUR = 0.65
 _GAMES_FOR_HALF_COLOUR = 4
 
@@ -59,12 +57,16 @@ class _HeadToHead:
         return f"{_STRONGEST_COLOUR * lead / (self.games + _GAMES_FOR_HALF_COLOUR):.0%}"
 
 
+def _without_details(reason: str) -> str:
+    return reason.partition(":")[0]
+
+
 def render_page(summary: TournamentSummary, lost_beside: Counter[tuple[int, int]]) -> bytes:
     """Return the page. `lost_beside` is that of the tournament's tally."""
     ranked = [each for each in summary.standings if each.interval and not each.disqualified]
-    forfeits_by_bot = defaultdict(list)
+    forfeits_by_bot: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for record in summary.forfeit_records:
-        forfeits_by_bot[record.bot].append(record)
+        forfeits_by_bot[record.bot][_without_details(record.reason)] += 1
 
     def head_to_head(bot: EntrantStanding, other: EntrantStanding) -> _HeadToHead:
         return _HeadToHead(
@@ -83,7 +85,7 @@ def render_page(summary: TournamentSummary, lost_beside: Counter[tuple[int, int]
         heading=heading(summary),
         notes=notes(summary),
         place_text=place_text,
-        passed_over=list(map(describe_passed_over, summary.passed_over)),
+        without_details=_without_details,
         house_rules=list(changed_options(summary.rules)),
         standings=summary.standings,
         ranked=ranked,
@@ -93,6 +95,5 @@ def render_page(summary: TournamentSummary, lost_beside: Counter[tuple[int, int]
         axis=_Axis(ranked),
         head_to_head=head_to_head,
         forfeits_by_bot=dict(forfeits_by_bot),
-        forfeits_shown=_FORFEITS_SHOWN_PER_BOT,
     )
     return page.encode(errors="replace")

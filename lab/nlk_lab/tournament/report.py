@@ -5,14 +5,26 @@ import io
 from collections.abc import Mapping
 
 from nlk_lab.formatting import align_columns
-from nlk_lab.tournament.entries import Entry, describe_passed_over
+from nlk_lab.tournament.entries import Entry, describe_passed_over, file_name_for
 from nlk_lab.tournament.standings import EntrantStanding, TournamentSummary
 from nlk_net.rating_scale import MEAN_RATING
 from nlk_net.text import counted, harmless
 
 TIED = "~"
 COLUMNS = ("Rating", "95% interval", "Games", "Lost", "Forfeits")
-_CSV_COLUMNS = ("name", "rating", "low", "high", "games", "losses", "forfeits", "disqualified")
+_CSV_COLUMNS = (
+    "name",
+    "rating",
+    "low",
+    "high",
+    "games",
+    "losses",
+    "forfeits",
+    "disqualified",
+    "place",
+    "tied_with_next",
+    "feedback_folder",
+)
 
 
 def heading(summary: TournamentSummary) -> str:
@@ -71,7 +83,7 @@ def as_csv(summary: TournamentSummary, entries: Mapping[int, Entry]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*_CSV_COLUMNS, *map(_escape_formula, further)])
-    for standing in summary.standings:
+    for place, standing in enumerate(summary.standings, 1):
         low, high = standing.interval or (None, None)
         writer.writerow(
             [
@@ -83,6 +95,9 @@ def as_csv(summary: TournamentSummary, entries: Mapping[int, Entry]) -> bytes:
                 standing.losses,
                 standing.forfeits,
                 standing.disqualified,
+                None if standing.disqualified else place,
+                standing.tied_with_next,
+                _escape_formula(file_name_for(standing.name)),
                 *(
                     _escape_formula(entries[standing.entrant].details.get(key, ""))
                     for key in further

@@ -45,6 +45,8 @@ def find_bot(item: Path, unpack_to: Path) -> Submission:
     if item.suffix.lower() == ".zip":
         _unpack(item, unpack_to)
         return _bot_in_folder(unpack_to)
+    if ".py" in map(str.lower, item.suffixes):
+        raise BadSubmission(f"Rename it, so that its name ends in .py and not in {item.suffix}.")
     raise BadSubmission(f"Its name ends in neither .py nor .zip.{_PROGRAMS}")
 
 
