@@ -189,7 +189,10 @@ async def test_a_failed_puzzle_shows_why_and_can_be_tried_again_but_counts_once(
     assert re.search(r"No: .* loses\. \w", why)
     assert "The way out" not in why
     assert re.search(r"The way out: .*\. \w", way_out)
-    assert (task_again, solved) == (task, "Solved! Streak: 0; best: 0.")
+    assert (task_again, solved) == (
+        task,
+        "Solved, but only a first try counts. Streak: 0; best: 0.",
+    )
     assert (read_progress(print).puzzles_tried, read_progress(print).puzzles_solved) == (1, 0)
 
 

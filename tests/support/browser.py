@@ -191,7 +191,7 @@ class Visitor:
 
         Playwright reports frames apart from the page, so `view` may lag behind it.
         """
-        turn = self.page.get_attribute(".suggested", "data-turn")
+        turn = self.page.get_attribute("[data-move]", "data-turn")
         while f'"turn": {turn},' not in json.dumps(self.view):
             self.page.wait_for_timeout(10)
         return self.view

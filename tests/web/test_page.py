@@ -270,9 +270,10 @@ def test_a_lost_game_is_reviewed_and_played_on_at_phone_size(nlk, visit):
     ann.page.reload()
     ann.page.get_by_role("button", name="Play on").click()
     finished = ann.page.get_by_role("button", name="Back to the review")
-    while ann.page.wait_for_selector('.suggested:enabled, #buttons :text("Back to")'):
+    while ann.page.wait_for_selector('[data-move]:enabled, #buttons :text("Back to")'):
         if finished.count():
             break
+        assert ann.page.locator(".suggested").count() == 0  # The usual move was the mistake.
         ann.play(best_move(ann.view_of_decision()))
     ann.see("You survived from there!")
     finished.click()

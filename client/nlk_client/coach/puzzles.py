@@ -280,13 +280,14 @@ async def _go_over(
     board: Board, puzzle: Puzzle, failure: _Failure | None, score: str, ways_on: list[_Choice]
 ) -> _Choice:
     """Let the player try a failed puzzle as often as they like, and return the way on."""
+    praise = tr("Solved, but only a first try counts.") if failure else tr("Solved!")
     while failure:
         choice = await _after_failure(board, failure, score, ways_on)
         if choice is not _Choice.AGAIN:
             board.say(score)
             return choice
         failure = await _attempt(board, puzzle)
-    solved = f"{tr('Solved!')} {score}"
+    solved = f"{praise} {score}"
     if _Choice.NEXT not in ways_on:
         board.say(solved)
         return _Choice.STOP

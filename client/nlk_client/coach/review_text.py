@@ -52,7 +52,9 @@ def overview(review: Review) -> list[str]:
     if mistakes:
         lines.append(trn("{n} move was a mistake.", "{n} moves were mistakes.", mistakes))
     else:
-        lines.append(tr("The search finds no clear mistake in your moves."))
+        lines.append(
+            tr("The search finds no clear mistake in your moves. It does not mark small slips.")
+        )
     if review.rough:
         lines.append(tr("This review is rough. The extra `fast` sharpens it."))
     return lines

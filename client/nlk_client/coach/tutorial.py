@@ -105,7 +105,7 @@ STEPS: tuple[Step, ...] = (
     Watch(1),
     Read(
         mark(
-            "Badger beat all four, and four players may attack with no more than that. "
+            "Badger beat all four. With four players, an attack has at most four cards. "
             "These cards leave the game, and Badger attacks next."
         )
     ),
@@ -139,7 +139,8 @@ STEPS: tuple[Step, ...] = (
     Read(mark("Crane is left with cards, and loses. Everybody else wins. That is the game!")),
 )
 CLOSING_WORDS = mark(
-    "In a real game a clock may run, and a move with no choice is made for you if you wait."
+    "In a real game a clock may run, and a move with no choice is made for you if you wait. "
+    "The marked move is only the usual one, and a hint gives the best."
 )
 
 

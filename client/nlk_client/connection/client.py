@@ -140,8 +140,8 @@ class Client:
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
         if isinstance(self._handshake.sign_in.endpoint, PageAddress):
             raise Unreachable.say(
-                "The host has gone away: no answer for {n} s. Its link may have changed. Run the "
-                "same command with the present link, to return to your seat.",
+                "The host has gone away: no answer for {n} s. Run the same command when it is "
+                "back, to return to your seat. If its link has changed, give the new one.",
                 n=f"{self._reconnect_seconds:g}",
             )
         raise Unreachable.say(

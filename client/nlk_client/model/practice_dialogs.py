@@ -71,7 +71,8 @@ def statistics(model: Model, _table: TableInfo) -> list[Block]:
         heading, *chart = trend_lines(stats.trend, model.scene.style, _TREND_WIDTH)
         blocks += [Paragraph(heading), Lines(chart)] if chart else [Paragraph(heading)]
     blocks += [Paragraph(line) for line in practice_lines(stats)]
-    if stats.games:
+    # A level that the player has tried already would be no news.
+    if stats.games and all(group.level != stats.next_level for group in stats.groups):
         level = tables.level(stats.next_level)
         blocks.append(Paragraph(tr("The level of bots to try next: {level}.", level=level)))
     return blocks

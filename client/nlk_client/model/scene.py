@@ -123,6 +123,7 @@ class Scene:
     forced_after: float | None = None  # The prompt's only move is made after this many seconds.
     suggested: Move = ""  # The usual move for the prompt is suggested, until a hint replaces it.
     hints_given: int = 0  # It rises at each hint, even if the suggestion stays the same.
+    hinted_prompt: Prompt | None = None  # The latest hint was for this prompt.
     offers_hint: bool = False  # The coach's prompt may have one.
     question: Question | None = None
     progress: SearchProgress | None = None
@@ -162,6 +163,7 @@ class Scene:
 
     def suggest(self, move: Move) -> None:
         self.suggested = move
+        self.hinted_prompt = self.prompt
         self.hints_given += 1
 
     def keep(self, notice: Notice) -> None:

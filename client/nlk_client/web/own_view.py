@@ -93,7 +93,7 @@ def hand_inputs(scene: Scene, game: GameState | None) -> tuple[object, ...]:
     if not game or game.seat is None:
         return ()
     cards = tuple(game.hands[game.seat])
-    return (cards, game.trump, scene.prompt, scene.suggested, current_language())
+    return (cards, game.trump, scene.prompt, scene.suggested, scene.hints_given, current_language())
 
 
 def own_hand(scene: Scene, game: GameState | None) -> list[HeldCard] | None:
@@ -184,6 +184,6 @@ def _offer(scene: Scene, game: GameState, move: Move) -> MoveOffer | None:
     if not scene.prompt or move not in scene.prompt.legal:
         return None
     label = describe(move, game, scene.style)
-    # In a puzzle the usual move is mostly the wrong one, so it must not look like advice.
-    advises = bool(scene.table or scene.tutorial or scene.offers_hint)
+    # In a puzzle or in Play on, the usual move is often the mistake. It must not look like advice.
+    advises = bool(scene.table or scene.tutorial or scene.hinted_prompt is scene.prompt)
     return MoveOffer(move, scene.prompt.turn, label, advises and move == scene.suggested)

@@ -139,13 +139,14 @@ class Admin:
         holder = self._devices.holder_of(name, now)
         if holder is None:
             raise BadMessage(
-                f"No account has the name {name!r}. `nlk standings --all-time` lists them."
+                f"No account has the name {name!r}. `nlk standings HOST --all-time` lists them."
             )
         code = self._devices.new_code(holder.account, None, now)
         log.info("The operator has made a code for a new device of %s.", holder.name)
         return (
             f"{code} is the code for {holder.name}, who types it after that name. "
-            f"It is good once, for {CODE_SECONDS // 60} minutes."
+            f"It is good once, for {CODE_SECONDS // 60} minutes. "
+            "A lost device stays signed in until its player removes it under Your devices."
         )
 
     def _approve(self, number: str, now: float) -> str:

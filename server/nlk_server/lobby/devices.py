@@ -80,6 +80,7 @@ class Devices:
             return
         if isinstance(request, requests.RemoveDevice):
             self._remove(player.account, request.id, link.device)
+            log.info("%s has removed a device.", player.name)
         player.tell(self._describe(player.account, link.device, now))
 
     def new_code(self, account: str, issuer: Device | None, now: float) -> str:

@@ -6,11 +6,12 @@ import { sentence } from "./sentences.js";
 const WIDTH = 340;
 const HEIGHT = 56;
 const MARK_RADIUS = 8;
+const SCALE_WIDTH = 30;
 // The margins leave room for a mark at the edge of the chart.
 const PLOT = {
   x: MARK_RADIUS,
   y: MARK_RADIUS,
-  width: WIDTH - 2 * MARK_RADIUS,
+  width: WIDTH - 2 * MARK_RADIUS - SCALE_WIDTH,
   height: HEIGHT - MARK_RADIUS,
 };
 
@@ -45,6 +46,8 @@ function chart({ title, values, marks, current }) {
     svg("rect", PLOT),
     svg("polygon", { points: outline.map(({ x, y }) => `${x},${y}`).join(" ") }),
     svg("text", { x: PLOT.x + 4, y: PLOT.y + 12 }, title),
+    svg("text", { class: "scale", x: WIDTH, y: PLOT.y + 8 }, "100%"),
+    svg("text", { class: "scale", x: WIDTH, y: HEIGHT }, "0%"),
     ...marks.map((index, n) => mark(points[index], n + 1, index === current)),
   );
 }
