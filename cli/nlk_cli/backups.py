@@ -30,7 +30,7 @@ def back_up(folder: Path, file: Path) -> None:
         manifest, contents, older_kept_as = make_backup(folder, file)
     except BackupError as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"Wrote {file}, and checked it.")
+    click.echo(f"Wrote {file} from the store in {folder}, and checked it.")
     click.echo(_what_it_holds(manifest, contents))
     click.echo(_NOT_HELD)
     if older_kept_as:

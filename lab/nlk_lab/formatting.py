@@ -6,6 +6,8 @@ from nlk_client.text.style import pad, width
 
 _NAME_COLUMN = 1
 
+FORFEITS_COUNT = "Forfeits count as losses here. Fix their cause before you judge the play."
+
 
 def align_columns(rows: Sequence[Sequence[str]]) -> list[str]:
     """Return a line for each row. The second column is aligned left, and the others right."""

@@ -1,6 +1,7 @@
 """Giving a bot the turns of a saved position or game again."""
 
 import os
+import re
 import sys
 import threading
 import traceback
@@ -20,6 +21,11 @@ from nlk_net.text import decode_text, harmless_lines
 
 _MAX_MIB = record.MAX_BYTES // MIB
 _FORMAT_NAMED_WITHIN = 200  # A saved game names its format within this many characters.
+_ABOUT_THE_LIST = (
+    "Forced moves are left out, and --turn N shows one turn. "
+    "The random numbers are the same only in a game that the arena saved."
+)
+_TOOK_OVER_SECONDS = re.compile(rf'"{TOOK_OVER} ([0-9]{{1,5}}(?:\.[0-9]+)?) s')
 
 
 class Retry(NamedTuple):
@@ -28,7 +34,7 @@ class Retry(NamedTuple):
     position: Position
     played: tuple[Move, ...] = ()  # A saved game tells which move was made at each of them.
     list_all: bool = False  # Otherwise only the last turn is shown.
-    timed_out: bool = False  # The position was saved because the bot took too long.
+    time_limit: float = 0  # The position was saved because the bot took over so many seconds.
 
 
 def read_retry(path: Path, seat: int | None, turn: int | None) -> Retry:
@@ -47,7 +53,8 @@ def read_retry(path: Path, seat: int | None, turn: int | None) -> Retry:
         return _retry_of_game(data, path, seat, turn)
     if seat is not None or turn is not None:
         raise BadPosition(f"{path} is no saved game, so it takes neither --turn nor --seat.")
-    return Retry(read_position(data, path), timed_out=f'"{TOOK_OVER}' in text)
+    took_over = _TOOK_OVER_SECONDS.search(text)
+    return Retry(read_position(data, path), time_limit=float(took_over[1]) if took_over else 0)
 
 
 def _retry_of_game(data: bytes, path: Path, seat: int | None, turn: int | None) -> Retry:
@@ -97,9 +104,7 @@ def run_retry(bot: Bot, retry: Retry, seconds: float) -> str:
             played = retry.played[index]
             if len(turn.legal) > 1:
                 rows.append([str(index + 1), played, "the same" if move == played else move])
-        return "\n".join(
-            [*align_columns(rows), "", "Forced moves are left out. --turn N shows one turn."]
-        )
+        return "\n".join([*align_columns(rows), "", _ABOUT_THE_LIST])
 
     _, last_move = choices[-1]
     outcome = f"{bot.source} plays {last_move!r}, which is legal."

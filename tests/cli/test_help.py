@@ -38,6 +38,7 @@ def test_a_commands_help_has_an_example_and_each_option_once_in_short_lists(name
     command = nlk.get_command(click.Context(nlk), name)
     text = CliRunner().invoke(nlk, [name, "--help"]).output
     assert re.search(rf"^Examples?:\n  nlk {name}\b", text, re.M)
+    below_description = text.partition("\nExample")[2]
     lists = [
         re.findall(r"^  (?!--help)(--[\w-]+)", section, re.M) for section in text.split("\n\n")
     ]

@@ -158,7 +158,7 @@ def test_an_entrant_that_hangs_loses_and_is_shown_where_it_was(nlk):
     assert 'hang.py", line 2 in choose' in hang["details"]
     position = nlk.folder / "club-results" / hang["file"]
     assert "which is legal" in nlk.start("retry", "easy", position).finish()
-    retry = nlk.start("retry", "hang.py", position, "--move-seconds", 0.1)
+    retry = nlk.start("retry", "hang.py", position)
     assert 'hang.py", line 2, in choose' in retry.finish(1) + retry.err
 
 

@@ -23,19 +23,25 @@ from nlk_net.text import harmless_lines
 )
 @click.option("--seat", type=int, metavar="N", help="Of a saved game. Default: whoever saved it.")
 @click.option("--pdb", "debug", is_flag=True, help="Open the debugger at an exception.")
-@options.seconds(
+@click.option(
     "--move-seconds",
-    5,
-    "Stop a move that takes longer, if the bot has run out of time there; 0 for no limit.",
+    type=options.SECONDS,
+    help="Stop a move that takes longer; 0 for no limit. Default: any limit that it passed.",
 )
 def retry(
-    source: str, file: Path, turn: int | None, seat: int | None, debug: bool, move_seconds: float
+    source: str,
+    file: Path,
+    turn: int | None,
+    seat: int | None,
+    debug: bool,
+    move_seconds: float | None,
 ) -> None:
     """Give a bot the turn at which it failed once more.
 
     FILE is the position that a failure saved, or a saved game. The bot first gets its earlier turns
-    of that game, so that it has the same memory and the same random numbers. With no --turn, its
-    choices in a saved game are listed beside those that were made.
+    of that game, so that it has the same memory. In a position, or a game that the arena saved, it
+    has the same random numbers too. With no --turn, its choices in a saved game are listed beside
+    those that were made.
     """
     try:
         turns = read_retry(file, seat, turn)
@@ -44,7 +50,7 @@ def retry(
     with reporting_bot_errors():
         try:
             bot = load_bot(source)
-            seconds = move_seconds if turns.timed_out else 0
+            seconds = turns.time_limit if move_seconds is None else move_seconds
             click.echo(harmless_lines(run_retry(bot, turns, seconds)))
         except BotFailure as failure:
             if debug and failure.__cause__:

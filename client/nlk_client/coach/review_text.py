@@ -80,7 +80,8 @@ def verdict_text(verdict: Verdict, state: GameState, style: Style) -> str:
     """Return the verdict on a move that the player has tried in this position."""
     if not verdict.mistake:
         move, risk = in_full(verdict.played, state, style), _risk(verdict, verdict.played)
-        return tr("No mistake: {move} ({risk}).", move=move, risk=risk)
+        judged = tr("No mistake: {move} ({risk}).", move=move, risk=risk)
+        return f"{judged} {tr('No other move is clearly much better.')}"
     played, better = _words_for_both(verdict, state, style)
     lines = [
         tr("A mistake: {move} ({risk}). {why}", **played),

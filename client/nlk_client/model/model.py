@@ -35,7 +35,7 @@ from nlk_client.state.game import Aids, GameState
 from nlk_client.text.host_errors import error_text
 from nlk_client.text.qr_code import qr_image
 from nlk_client.text.style import Style
-from nlk_client.text.tables import cost_of_leaving
+from nlk_client.text.tables import cost_of_moving
 from nlk_net.game import Move
 from nlk_net.game.events import Ended
 from nlk_net.protocol import requests
@@ -227,7 +227,7 @@ class Model:
             go()
             return
         assert self.state.table
-        warning = Phrase(cost_of_leaving, self.state.table)
+        warning = Phrase(cost_of_moving, self.state.table)
         self.ask_first(Confirmation(warning, later("Leave the game"), go))
 
     def leave(self) -> None:

@@ -219,6 +219,11 @@ def cost_of_leaving(table: TableInfo) -> str:
     return tr("A bot finishes your game, and a loss counts for you.")
 
 
+def cost_of_moving(table: TableInfo) -> str:
+    """A link may lead away too, so the reader does not always know why they are being asked."""
+    return f"{tr('You are about to go to another table.')} {cost_of_leaving(table)}"
+
+
 def dozes(table: TableInfo) -> bool:
     """Return whether a bot plays the reader's seat, because they did not answer."""
     return table.playing and table.seat is not None and table.players[table.seat].dozing

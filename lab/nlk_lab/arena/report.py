@@ -1,7 +1,7 @@
 """The arena's results in words."""
 
 from nlk_lab.arena.tally import ArenaSummary, BotStatistics, Difference, PooledCopies
-from nlk_lab.formatting import align_columns
+from nlk_lab.formatting import FORFEITS_COUNT, align_columns
 from nlk_net.text import counted, harmless
 
 
@@ -19,7 +19,7 @@ def report_lines(summary: ArenaSummary) -> list[str]:
     for difference in summary.differences:
         lines.append(_describe_difference(difference, summary.bots))
     if any(bot.forfeits for bot in summary.bots):
-        lines.append("Forfeits count as losses here. Fix their cause before you judge the play.")
+        lines.append(FORFEITS_COUNT)
     return lines
 
 

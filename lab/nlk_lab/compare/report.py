@@ -1,7 +1,7 @@
 """A comparison's results in words."""
 
 from nlk_lab.compare.run import ComparedBot, ComparisonSummary
-from nlk_lab.formatting import align_columns
+from nlk_lab.formatting import FORFEITS_COUNT, align_columns
 from nlk_net.text import counted, harmless
 
 
@@ -12,11 +12,13 @@ def report_lines(summary: ComparisonSummary) -> list[str]:
         _row("NEW", summary.new),
         _row("OLD", summary.old),
     ]
+    caution = [FORFEITS_COUNT] if summary.new.forfeits or summary.old.forfeits else []
     return [
         f"{played}. Seed: {harmless(summary.seed)}",
         "",
         *align_columns(rows),
         "",
+        *caution,
         f"NEW's rate less OLD's: {100 * summary.difference:+.1f} points (95% interval: "
         f"{100 * summary.interval[0]:+.1f} to {100 * summary.interval[1]:+.1f}).",
         f"Verdict: {summary.verdict}; {_meaning(summary)}",

@@ -59,7 +59,8 @@ def figures(standing: EntrantStanding) -> list[str]:
         rating = f"{standing.rating:.0f}"
         interval = f"{low:.0f} to {high:.0f}"
     games, forfeits = f"{standing.games:,}", f"{standing.forfeits:,}"
-    return [rating, interval, games, f"{standing.rate:.1%}", forfeits]
+    lost = f"{standing.rate:.1%}" if standing.games else "-"
+    return [rating, interval, games, lost, forfeits]
 
 
 def describe_disqualification(name: str, reason: str) -> str:
