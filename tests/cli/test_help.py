@@ -39,9 +39,8 @@ def test_a_commands_help_has_an_example_and_each_option_once_in_short_lists(name
     text = CliRunner().invoke(nlk, [name, "--help"]).output
     assert re.search(rf"^Examples?:\n  nlk {name}\b", text, re.M)
     below_description = text.partition("\nExample")[2]
-    lists = [
-        re.findall(r"^  (?!--help)(--[\w-]+)", section, re.M) for section in text.split("\n\n")
-    ]
+    sections = below_description.split("\n\n")
+    lists = [re.findall(r"^  (?!--help)(--[\w-]+)", section, re.M) for section in sections]
     flags = [each.opts[0] for each in command.params if isinstance(each, click.Option)]
     assert sorted(flag for listed in lists for flag in listed) == sorted(flags)
     assert max(map(len, lists)) <= 8

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from nlk_net.game import Game, IllegalMove, Rules, shuffled
 from nlk_net.game.cards import CARDS, pack
-from nlk_net.game.events import Discarded, Out
+from nlk_net.game.events import Dealt, Discarded, Out
+from nlk_net.game.public_state import PublicState
 from nlk_net.game.rules import OPTIONS
 
 RULES = st.builds(Rules, **{name: st.sampled_from(values) for name, values in OPTIONS.items()})
@@ -79,3 +80,19 @@ def test_an_illegal_move_gets_a_reason_and_changes_nothing(dealt):
             with pytest.raises(IllegalMove, match=r"\w+\.$"):
                 game.play(move)
         assert (game.view(0), game.legal_moves) == before
+
+
+@settings(max_examples=100)
+@given(games())
+def test_whoever_follows_the_events_sees_what_the_engine_has(dealt):
+    game, _, random = dealt
+    seats = range(game.players)
+    names = tuple(map(str, seats))
+    state = PublicState(Dealt("", 0, "", names, game.view(0).tops, ("",) * len(seats)), game.rules)
+    for events in play_out(game, random.choice):
+        for event in events:
+            state.apply(event)
+        view = game.view(0)
+        if view.phase == 2 and not game.outcome:
+            assert (state.attacker, state.defender) == (view.attacker, view.defender)
+            assert list(map(set, state.hands)) == [set(game.view(seat).hand) for seat in seats]

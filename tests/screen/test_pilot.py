@@ -18,6 +18,7 @@ from nlk_net.bots.analysis import analyse_with
 from nlk_net.bots.search import PLAIN_SEARCH
 from nlk_net.game import Rules
 from nlk_net.game.record import decode
+from nlk_net.game.rules import OPTIONS
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess
 from tests.support.games import HASTY
@@ -167,7 +168,8 @@ async def test_the_lobby_adds_and_removes_bots_changes_rules_and_starts():
         await anna.see("Crane leaves")
         await anna.press("r")
         await anna.see("Size and rules─")
-        await anna.press("right", "right", "up", "up", "right", "enter")
+        up_to_take = ["up"] * (len(OPTIONS) - list(OPTIONS).index("take"))  # It wraps round.
+        await anna.press("right", "right", *up_to_take, "right", "enter")
         await anna.see("picks up the whole table")
         assert anna.scene.table.size == 5
         await anna.press("f")
