@@ -1,11 +1,13 @@
 """Bridges the gaps of Wine 8, for every Python process of `make test-wine`."""
 
+import _winapi
 import sys
 import time
 from importlib.abc import MetaPathFinder
 from importlib.machinery import PathFinder
 
 sys.modules["_wmi"] = None  # it crashes Wine
+del _winapi.CopyFile2  # Wine lacks it, and `shutil` has another way.
 
 
 def patch_trio(module):
