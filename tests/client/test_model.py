@@ -159,7 +159,7 @@ async def test_nobody_walks_out_of_their_game_by_a_slip():
     async with open_host(Settings(players=4, bots=3, seed="lines")) as host, person(host) as ann:
         await ann.enter_until("Your move")
         for slip in ("watch out", "join us"):
-            assert "a loss counts for you" in await ann.type(slip)
+            assert "A bot finishes your game" in await ann.type(slip)
         assert ann.model.in_own_game
 
 
