@@ -1,6 +1,7 @@
 """Running a host for a club: `nlk admin status`, `backup` and `restore`, with real processes."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -169,10 +170,11 @@ async def test_status_follows_the_players_and_each_child_process(nlk):
         "bot search": "running",
     }
 
-    search = children(status)["gateway search"]["pid"]
-    freeze(search)
-    (problem,) = get_status(nlk)["problems"]
-    assert f"gateway search (process {search}) is stopped" in problem
+    if "WINEPREFIX" not in os.environ:  # Wine does not tell that a process is suspended.
+        search = children(status)["gateway search"]["pid"]
+        freeze(search)
+        (problem,) = get_status(nlk)["problems"]
+        assert f"gateway search (process {search}) is stopped" in problem
     psutil.Process(children(status)["gateway"]["pid"]).kill()
     status = get_status(nlk, until=lambda status: children(status)["gateway"]["restarts"])
     assert children(status)["gateway"]["state"] == "running"

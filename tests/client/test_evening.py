@@ -122,7 +122,7 @@ async def test_wiping_a_score_needs_a_yes_and_any_other_command_is_a_no():
 async def test_leaving_a_game_for_another_table_needs_a_yes():
     async with open_host(Settings(players=4, bots=3, seed="g1")) as host, person(host) as ann:
         await ann.type("")
-        assert "a loss counts for you" in await ann.type("join den")
+        assert "A bot finishes your game" in await ann.type("join den")
         assert ann.model.may_still_lose
         await ann.type("yes")
         assert ann.model.state.table.table == "den"

@@ -42,7 +42,8 @@ def arena(nlk, *arguments, traceback=False):
     summary = json.loads(process.finish(traceback=traceback))
     for bot in summary["bots"]:
         assert bot.pop("ms_per_move") >= 0
-    return summary, process.err
+    # A slow machine gets a line of progress every few seconds.
+    return summary, re.sub(r"(?m)^[\d,]+ of [\d,]+ games .*\n", "", process.err)
 
 
 def column(summary, name):

@@ -441,7 +441,7 @@ def with_sql(script):
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n"
 BAD_FILES = {
-    "missing": (lambda path: path.unlink(), "No such file|cannot find"),
+    "missing": (lambda path: path.unlink(), "No such file|cannot find|not found"),
     "empty": (lambda path: path.write_bytes(b""), "not a backup"),
     "text": (lambda path: path.write_text("Dear diary,\n" * 9), "not a backup"),
     "another archive": (with_members({MANIFEST: None}), "not a backup"),

@@ -33,7 +33,7 @@ def running_module(ancestor, module):
     """Return the ids of the processes below `ancestor` that run this module."""
     pids = []
     for process in psutil.Process(ancestor).children(recursive=True):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):  # Wine gives the second for a process that is ending.
             if process.cmdline()[1:4] == ["-P", "-m", module]:
                 pids.append(process.pid)
     return pids

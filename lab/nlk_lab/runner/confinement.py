@@ -119,7 +119,7 @@ class Confinement:
     def take_output(self) -> str:
         taken = self._output[:]
         del self._output[: len(taken)]
-        return taken.decode(errors="replace")
+        return taken.decode(errors="replace").replace("\r\n", "\n")
 
     def _read_output(self, descriptor: int) -> None:
         with open(descriptor, "rb", buffering=0) as pipe:
