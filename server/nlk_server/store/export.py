@@ -4,7 +4,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -66,7 +66,7 @@ def _results(folder: Path, problems: list[str]) -> Iterator[bytes]:
 
 def _game_file(data: bytes) -> tuple[str, bytes]:
     result = msgspec.json.decode(data, type=ResultRecord)
-    date = datetime.fromtimestamp(result.date).astimezone()
+    date = datetime.fromtimestamp(result.date, UTC).astimezone()
     setup = result.setup
     deal = Deal(setup, result.moves.split(","))
     if deal.game.outcome is None or deal.game.outcome.loser != result.loser:
