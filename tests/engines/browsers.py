@@ -91,7 +91,9 @@ _COLLECT_ERRORS = """
         sessionStorage.errors ??= "";
         const note = error => { sessionStorage.errors += `${error}\\n` };
         addEventListener("error", event => note(`${event.filename}: ${event.message}`));
-        addEventListener("unhandledrejection", event => note(event.reason));
+        addEventListener("unhandledrejection", ({reason}) => {
+            note(`${reason?.stack?.split("\\n")[0]}: ${reason}`);
+        });
         addEventListener("securitypolicyviolation", event => note(event.violatedDirective));
     }
     return sessionStorage.errors;
