@@ -34,7 +34,7 @@ def back_up(folder: Path, file: Path) -> None:
     click.echo(_what_it_holds(manifest, contents))
     click.echo(_NOT_HELD)
     if older_kept_as:
-        note = f"The older backup is from before the store was damaged. It is now {older_kept_as}"
+        note = f"The older backup may have what this store lacks. It is now {older_kept_as}"
         click.echo(note, err=True)
 
 

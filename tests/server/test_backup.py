@@ -342,6 +342,18 @@ def test_a_backup_from_before_damage_is_kept_beside_the_new_one(old, backup):
     assert len(list(backup.parent.iterdir())) == 2
 
 
+def test_a_stale_copy_of_a_store_does_not_replace_a_backup_with_later_games(old, backup, new):
+    restore_backup(backup, new)
+    with hosting(new, DATE + 100_000) as rig:
+        ann = member(rig, "Ann")
+        ann.say("join")
+        ann.say("ready")
+        rig.play()
+    assert make_backup(new, backup).older_kept_as is None
+    fuller = backup.read_bytes()
+    assert make_backup(old, backup).older_kept_as.read_bytes() == fuller
+
+
 def test_a_host_whose_store_is_gone_says_so(old):
     def notes(folder):
         options = DeployOptions(fresh=False, store_mib=1, tls=False, tls_cert=None, tls_key=None)

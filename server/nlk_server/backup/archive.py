@@ -41,6 +41,7 @@ class Manifest(msgspec.Struct):
     date: Annotated[float, msgspec.Meta(ge=0, le=_YEAR_3000)]  # It is in Unix time.
     host: str | None  # A host has no id until it has stored something.
     files: list[str]
+    last_game: float = 0  # The latest game was finished at this Unix time.
 
 
 class NotABackup(FileProblem):

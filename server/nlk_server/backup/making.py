@@ -23,7 +23,7 @@ from nlk_server.backup.archive import (
     read_manifest,
 )
 from nlk_server.backup.checking import BackupError, unpack_and_check
-from nlk_server.store.copies import Contents, copy_store
+from nlk_server.store.copies import Contents, copy_store, date_of_last_game
 from nlk_server.store.errors import StoreError
 from nlk_server.store.folder import STORE_FILE, last_rebuilt
 
@@ -52,7 +52,7 @@ def make_backup(folder: Path, path: Path) -> Made:
                 f"{path} is the backup of another host than the one in {folder}, and was left as "
                 "it is. Give another name, or delete it first."
             )
-        kept = _keep_if_before_damage(path, older, folder) if older else None
+        kept = _keep_if_it_has_more(path, older, manifest, folder) if older else None
         draft.replace(path)
         flush_folder(path.parent)
     except Damaged as problem:
@@ -86,13 +86,17 @@ def _check_store_exists(folder: Path) -> None:
         raise BackupError(advice) from None
 
 
-def _keep_if_before_damage(path: Path, older: Manifest, folder: Path) -> Path | None:
-    """Rename a backup that may have what the store has since lost, and return its new path."""
+def _keep_if_it_has_more(path: Path, older: Manifest, new: Manifest, folder: Path) -> Path | None:
+    """Rename a backup that may have what this store lacks, and return its new path."""
     rebuilt = last_rebuilt(folder)
-    if rebuilt is None or rebuilt < older.date:
+    if rebuilt is not None and rebuilt >= older.date:
+        why = "before-damage"
+    elif older.last_game > new.last_game:  # The store is an old copy, or has been restored.
+        why = "with-later-games"
+    else:
         return None
     date = time.strftime("%Y%m%d-%H%M%S", time.localtime(older.date))
-    return path.replace(path.with_stem(f"{path.stem}-before-damage-{date}"))
+    return path.replace(path.with_stem(f"{path.stem}-{why}-{date}"))
 
 
 def _older_backup(path: Path) -> Manifest | None:
@@ -119,6 +123,7 @@ def _write_draft(folder: Path, draft: Path) -> None:
         copies = Path(temporary)
         date = time.time()
         host = copy_store(folder, copies / STORE_FILE)
+        last_game = date_of_last_game(copies / STORE_FILE)
         names = [STORE_FILE]
         for name in SMALL_FILES:
             with suppress(Missing):
@@ -126,7 +131,7 @@ def _write_draft(folder: Path, draft: Path) -> None:
                 with create_private(copies / name) as copy:
                     copy.write(data)
                 names.append(name)
-        pack(Manifest(FORMAT, date, host, names), copies, file)
+        pack(Manifest(FORMAT, date, host, names, last_game), copies, file)
         flush_file(file)
 
 

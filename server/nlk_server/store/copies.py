@@ -49,6 +49,13 @@ def copy_store(folder: Path, path: Path) -> str | None:
             return database.read_host(db).id
 
 
+def date_of_last_game(path: Path) -> float:
+    """Return when a copy's latest game was finished, or 0 if it has none. Raises `FileProblem`."""
+    with _explaining(path), closing(database.connect(path)) as db:
+        row = db.execute("SELECT record FROM results ORDER BY id DESC LIMIT 1").fetchone()
+        return msgspec.json.decode(row[0], type=ResultRecord).date if row else 0
+
+
 def check_copy(path: Path) -> Contents:
     """Read all of a copy, and fill a lobby from it as a start does. Raises `FileProblem`."""
     with _explaining(path):
