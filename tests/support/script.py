@@ -1,9 +1,11 @@
 """The line client against a real host in this process, with a console that a test drives."""
 
+import math
 from contextlib import asynccontextmanager
 
+import pytest
 import trio
-from trio.testing import wait_all_tasks_blocked
+from trio.testing import MockClock, wait_all_tasks_blocked, wait_all_threads_completed
 
 from nlk_client import connect
 from nlk_client.i18n import Translator, current_language
@@ -16,6 +18,23 @@ from nlk_client.text.style import Style
 from nlk_net.protocol.requests import Join
 from nlk_server.host import InProcess
 from tests.support.games import HASTY
+
+
+async def wait_until_settled():
+    """Wait until all tasks are blocked, and until the threads that search for hints have ended.
+
+    A mock clock stands still meanwhile. It would otherwise jump for as long as a thread really
+    takes, and so by more on a busy machine.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        clock = trio.lowlevel.current_clock()
+        # If another task has stopped the clock, it is that task which starts it again.
+        if isinstance(clock, MockClock) and clock.autojump_threshold < math.inf:
+            patch.setattr(clock, "autojump_threshold", math.inf)
+        await wait_all_tasks_blocked()
+        while trio.to_thread.current_default_thread_limiter().borrowed_tokens:
+            await wait_all_threads_completed()
+            await wait_all_tasks_blocked()
 
 
 class Script(Console):
@@ -36,10 +55,7 @@ class Script(Console):
         before = len(self.shown)
         for text in texts:
             self.keys.send_nowait(text if isinstance(text, Line) else Line(text, self.question))
-        await wait_all_tasks_blocked()
-        while trio.to_thread.current_default_thread_limiter().borrowed_tokens:  # a hint
-            await trio.testing.wait_all_threads_completed()
-            await wait_all_tasks_blocked()
+        await wait_until_settled()
         return "\n".join(self.shown[before:])
 
     async def end_input(self):

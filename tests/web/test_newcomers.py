@@ -1,7 +1,5 @@
 """The gateway's part in learning, in playing against bots, and in phase one."""
 
-from types import SimpleNamespace
-
 import pytest
 import trio
 
@@ -9,7 +7,6 @@ from benchmarks.visitor import Visitor
 from nlk_client.coach.tutorial import STEPS
 from nlk_client.model.actions import perform
 from nlk_client.model.controls import Command
-from nlk_client.state import client as client_state
 from nlk_client.web.gateway import FORCED_MOVE_SECONDS
 from nlk_net.game.events import Kept
 from nlk_server.host import open_host
@@ -149,24 +146,27 @@ async def test_a_forced_move_waits_for_the_player_but_only_once_in_a_turn(autoju
             await ann.type("")
             await bob.type("")
             await ann.type("skip")  # It ends at her turn, though that has no choice in it.
-            while not (scene.prompt and scene.prompt.legal == ("draw",)):
-                await trio.sleep(0.1)
             await trio.sleep(FORCED_MOVE_SECONDS - 0.2)
+            assert scene.prompt.legal == ("draw",)
             perform(ann.model, Command("move", "draw"))
             await ann.type()
             assert scene.forced_after == FORCED_MOVE_SECONDS
-            asked, game = trio.current_time(), scene.game
-            while not (isinstance(game.events[-1], Kept) and game.events[-1].seat == game.seat):
-                await trio.sleep(0.1)
-            assert FORCED_MOVE_SECONDS <= trio.current_time() - asked < 2 * FORCED_MOVE_SECONDS
+
+            # She taps no more. One move is made for her in this turn, and three in her next.
+            game = scene.game
+            for card in ("AD", "9D"):
+                while not scene.prompt:
+                    await trio.sleep(0.1)
+                asked = trio.current_time()
+                while Kept(game.seat, card) not in game.events:
+                    await trio.sleep(0.1)
+                waited = trio.current_time() - asked
+                assert FORCED_MOVE_SECONDS - 0.2 < waited < 2 * FORCED_MOVE_SECONDS
 
 
 @pytest.mark.parametrize("seed", range(6))
-async def test_at_four_seats_everybody_has_a_move_within_15_seconds(
-    seed, autojump_clock, monkeypatch
-):
+async def test_at_four_seats_everybody_has_a_move_within_15_seconds(seed, autojump_clock):
     """None of the others taps. Even so, only about one deal in sixty takes a little longer."""
-    monkeypatch.setattr(client_state, "secrets", SimpleNamespace(token_hex=lambda _: "cut"))
     async with (
         open_host(Settings(players=4, seed=f"deal {seed}")) as host,
         person(host, "Ann", **AS_ON_THE_PAGE) as ann,
