@@ -194,7 +194,7 @@ def test_late_changed_and_restored_entrants_do_not_restart_the_contest(nlk):
     def run(games=40):
         before = results.read_bytes() if results.exists() else b""
         options = ["--games", games, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
-        process = nlk.start("tournament", "club", *options)
+        process = nlk.start("tournament", "club", "--seed", "late", *options)
         summary = json.loads(process.finish())
         assert results.read_bytes().startswith(before)
         return {each["name"]: each for each in summary["standings"]}, summary, process.err
@@ -211,7 +211,10 @@ def test_late_changed_and_restored_entrants_do_not_restart_the_contest(nlk):
     assert restored["e"]["entrant"] == first["e"]["entrant"]
     assert restored["e"]["games"] >= first["e"]["games"]
     assert restored["late"]["games"] >= 40 * 4 // 6
-    assert run(games=120)[1]["games"] == 120
+    longer, summary, _ = run(games=120)
+    # Both have missed a run. With this seed, one of them lacks its share after 120 games.
+    assert 120 < summary["games"] <= 124
+    assert min(longer["late"]["games"], longer["e"]["games"]) == 120 * 4 // 6
     batches = [json.loads(line) for line in results.read_text().splitlines() if line[0] == "["]
     numbers = [game[0] for batch in batches for game in batch]
     assert len(numbers) == len(set(numbers))
@@ -288,7 +291,7 @@ def test_a_toml_file_with_a_program_and_names_that_stay_text(nlk):
     program = f'[[entrant]]\nname = "program"\nfolder = "sub"\ncommand = {json.dumps(command)}'
     write(nlk.folder, {"sub/bot.py": FIRST, "club.toml": TOML + program})
     shutil.copy(ROOT / "tests/lab/client.py", nlk.folder / "sub")
-    options = ["--games", 12, "--players", 5, "--move-seconds", TIMEOUT, "--trust"]
+    options = ["--games", 12, "--players", 5, "--seed", 1, "--move-seconds", TIMEOUT, "--trust"]
     shown = nlk.start("tournament", "club.toml", *options).finish()
     assert "typo is disqualified: it could not be loaded: Cannot read" in shown
     page = (nlk.folder / "club-results/standings.html").read_text("utf-8")
@@ -419,7 +422,7 @@ def test_latecomers_never_fill_a_table(entrants, late):
 def test_a_bot_that_no_longer_loads_though_it_is_unchanged_stops_the_run_and_loses_nothing(nlk):
     files = {f"{name}.py": "from _helper import choose" for name in "abcd"}
     write(nlk.folder / "club", files | {"_helper.py": NORMAL})
-    command = ["tournament", "club", "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
+    command = ["tournament", "club", "--seed", 1, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
     nlk.start(*command, "--games", 4).finish()
     write(nlk.folder / "club", {"_helper.py": ""})
     stopped = nlk.start(*command, "--games", 8)
@@ -433,7 +436,7 @@ def test_bots_that_always_fail_get_no_place_however_short_the_contest(nlk):
     late = "def choose(turn):\n assert turn.view.phase == 1\n return turn.legal[0]"
     files = {"early.py": "def choose(turn): 1 / 0", "late.py": late, "a.py": NORMAL, "b.py": NORMAL}
     write(nlk.folder / "club", files)
-    options = ["--games", 4, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
+    options = ["--games", 4, "--seed", 1, "--move-seconds", TIMEOUT, "--jobs", 1, *TRUSTING]
     summary = json.loads(nlk.start("tournament", "club", *options).finish(traceback=True))
     out = {each["name"] for each in summary["standings"] if each["disqualified"]}
     assert (out, summary["games"]) == ({"early", "late"}, 4)
