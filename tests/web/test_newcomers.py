@@ -161,7 +161,7 @@ async def test_a_forced_move_waits_for_the_player_but_only_once_in_a_turn(autoju
                 while Kept(game.seat, card) not in game.events:
                     await trio.sleep(0.1)
                 waited = trio.current_time() - asked
-                assert FORCED_MOVE_SECONDS - 0.2 < waited < 2 * FORCED_MOVE_SECONDS
+                assert FORCED_MOVE_SECONDS <= waited < 2 * FORCED_MOVE_SECONDS
 
 
 @pytest.mark.parametrize("seed", range(6))
