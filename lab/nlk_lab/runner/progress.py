@@ -20,13 +20,16 @@ class Progress:
         self._in_place = sys.stderr.isatty()
         self._started_at = time.monotonic()
         self._shown_at = self._started_at
+        self._logged_games = resumed_after
         self._line_width = 0
 
     def show(self) -> None:
-        """Write the line, unless it was written a moment ago."""
+        """Write the line, unless it was written a moment ago or would tell a log nothing new."""
         now = time.monotonic()
         pause = _TERMINAL_SECONDS if self._in_place else _LOG_SECONDS
         if now - self._shown_at < pause:
+            return
+        if not self._in_place and self.games == self._logged_games:
             return
         self._shown_at = now
         line = self._line(now - self._started_at)
@@ -35,6 +38,7 @@ class Progress:
             self._line_width = len(line)
         else:
             click.echo(line, err=True)
+            self._logged_games = self.games
 
     def clear(self) -> None:
         """Erase the line at a terminal, with the ^C that may have been echoed after it."""
